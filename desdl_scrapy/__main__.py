@@ -1,0 +1,3 @@
+from desdl_scrapy.cli import main
+
+main(prog_name="desdl")

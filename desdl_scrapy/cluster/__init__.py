@@ -1,0 +1,1 @@
+"""Scrapyd: eggs, jobs and the timetable."""

@@ -1,0 +1,1 @@
+"""A fetched page: the browser's tree, visible text, paths, forms and typed values."""

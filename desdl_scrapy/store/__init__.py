@@ -1,0 +1,1 @@
+"""The database: relations, runs, history and pending requests."""

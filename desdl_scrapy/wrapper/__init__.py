@@ -1,0 +1,1 @@
+"""Oe-patterns: learning, extracting, bootstrapping and health."""

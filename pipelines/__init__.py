@@ -1,0 +1,1 @@
+"""This project's own item pipelines and DESDLets."""

@@ -1,0 +1,30 @@
+import shutil
+from contextlib import ExitStack
+from functools import partial
+
+import pytest
+from hypothesis import settings
+
+from tests.support import Site, require, run_program
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def desdl(tmp_path):
+    """Runs the real command in the test's folder."""
+    return partial(run_program, "desdl", cwd=tmp_path)
+
+
+@pytest.fixture
+def serve():
+    """Starts a `Site` that lasts as long as the test."""
+    with ExitStack() as sites:
+        yield lambda pages: sites.enter_context(Site(pages))
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The path of the browser."""
+    return require(shutil.which("chromium"), "chromium on PATH")
