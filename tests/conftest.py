@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 from hypothesis import settings
 
+from tests.postgres import Postgres
 from tests.support import Site, require, run_program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -28,3 +29,23 @@ def serve():
 def chromium():
     """The path of the browser."""
     return require(shutil.which("chromium"), "chromium on PATH")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """The server that tests share. One that stops a server starts a `Postgres` of its own."""
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.create_database()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'harvest.db'}"
+    return request.getfixturevalue("postgres_url")

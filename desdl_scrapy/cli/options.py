@@ -1,8 +1,12 @@
 """Options that several commands share."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from desdl_scrapy.store.database import Database
 
 database_option = click.option(
     "--db",
@@ -15,3 +19,10 @@ output_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write to a file, in the format of its suffix: .jsonl, .json, .csv or .xml.",
 )
+
+
+def open_database(db: str | None, *, create: bool = False) -> "Database":
+    """The database that `database_option` names."""
+    from desdl_scrapy.store.database import Database, database_url
+
+    return Database(database_url(db), create=create)

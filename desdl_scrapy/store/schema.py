@@ -1,0 +1,105 @@
+"""The engine's own tables, which every database has."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+FORMAT_VERSION = 1
+
+metadata = MetaData()
+
+# SQLite makes a key the row's own id only when its type is spelled INTEGER.
+Serial = BigInteger().with_variant(Integer, "sqlite")
+
+
+class Instant(TypeDecorator[datetime]):
+    """A time that comes back in UTC, also from SQLite, which keeps no zone."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+# One row. Counting a publication locks it, so runs are published one at a time.
+header = Table(
+    "desdl_format",
+    metadata,
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("publications", Integer, nullable=False),
+)
+
+runs = Table(
+    "desdl_runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site", Text, nullable=False, index=True),
+    Column("parameters", JSON, nullable=False),
+    # A hash of the site and the parameters: a run can remove only what its own scope found.
+    Column("scope", Text, nullable=False, index=True),
+    Column("script_hash", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("started", Instant, nullable=False),
+    Column("ended", Instant),
+    Column("report", JSON, nullable=False),
+    # Runs are not always published in the order in which they started.
+    Column("publication", Integer),
+    Column("published", Instant),
+    Column("limited", Boolean, nullable=False, default=False),
+    Column("accepted", Boolean, nullable=False, default=False),
+    Column("pruned", Boolean, nullable=False, default=False),
+    sqlite_autoincrement=True,
+)
+
+# The catalogue of nested tables.
+tables = Table(
+    "desdl_tables",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("mapping", JSON, nullable=False),
+    # Random, not counted: a rolled-back change must not share a stamp with a later one.
+    Column("stamp", Text, nullable=False),
+    Column("next_id", BigInteger, nullable=False),
+)
+
+# Which tables a run speaks for, and the columns that identify its objects there.
+run_tables = Table(
+    "desdl_run_tables",
+    metadata,
+    Column("run", ForeignKey(runs.c.id), primary_key=True),
+    Column("table_id", ForeignKey(tables.c.id), primary_key=True),
+    Column("key", JSON, nullable=False),
+)
+
+# Which page led to which, as hashes of their addresses. Of a scope's published runs, only the
+# last has rows here.
+visits = Table(
+    "desdl_visits",
+    metadata,
+    Column("run", Integer, nullable=False, index=True),
+    Column("address", BigInteger, nullable=False),
+    Column("parent", BigInteger),
+    Column("outcome", Text, nullable=False),
+)
+
+CORE_TABLES = (header, runs, tables, run_tables, visits)
