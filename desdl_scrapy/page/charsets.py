@@ -10,3 +10,8 @@ def encode(text: str, charset: str) -> bytes:
         encoding = webencodings.UTF8
     data: bytes = webencodings.encode(text, encoding, errors="xmlcharrefreplace")
     return data
+
+
+def output_name(label: str) -> str | None:
+    encoding = webencodings.lookup(label)
+    return encoding.name if encoding else None

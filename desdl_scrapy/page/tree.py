@@ -3,9 +3,24 @@
 The rest of the engine takes its node types from here, so the parser is named in `page/` alone.
 """
 
-from turbohtml import Document, Element, Node, Text
+from collections.abc import Iterator
 
-__all__ = ["BLOCKS", "UNSEEN", "Document", "Element", "Node", "Text", "collapse", "visible_text"]
+import turbohtml
+from turbohtml import Document, Element, Namespace, Node, Text
+
+__all__ = [
+    "BLOCKS",
+    "UNSEEN",
+    "Document",
+    "Element",
+    "Node",
+    "Text",
+    "ancestors",
+    "collapse",
+    "is_html",
+    "parse_html",
+    "visible_text",
+]
 
 # Elements whose edges part words: those that the HTML standard's style sheet does not set inline.
 BLOCKS = frozenset(
@@ -15,6 +30,25 @@ BLOCKS = frozenset(
     tbody td textarea tfoot th thead title tr ul xmp""".split()  # noqa: SIM905
 )
 UNSEEN = frozenset({"script", "style", "noscript", "template", "iframe", "noembed", "noframes"})
+
+
+def parse_html(
+    source: bytes | str, charset: str | None = None, *, positions: bool = False
+) -> Document:
+    document = turbohtml.parse(source, encoding=charset, scripting=True, positions=positions)
+    for template in document.select("template"):
+        template.clear()  # a browser keeps a template's content out of the tree
+    return document
+
+
+def is_html(element: Element) -> bool:
+    """False inside SVG and MathML."""
+    return element.namespace is Namespace.HTML
+
+
+def ancestors(node: Node) -> Iterator[Element]:
+    """The elements around a node, nearest first."""
+    return (each for each in node.ancestors if isinstance(each, Element))
 
 
 def collapse(text: str) -> str:

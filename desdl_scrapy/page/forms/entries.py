@@ -1,0 +1,113 @@
+"""The names and values that a form sends: the HTML standard's entry list."""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from desdl_scrapy.page.forms.controls import (
+    BUTTONS,
+    CHECKABLE,
+    ControlState,
+    choice_value,
+    default_selection,
+    has,
+    is_disabled,
+    keyword,
+    kind_of,
+    options_of,
+    texts,
+)
+from desdl_scrapy.page.forms.sanitise import sanitise
+from desdl_scrapy.page.tree import Element, ancestors
+
+_WITH_DIRECTION = (
+    "email",
+    "hidden",
+    "password",
+    "search",
+    "submit",
+    "tel",
+    "text",
+    "textarea",
+    "url",
+)
+_STRONG_DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
+
+
+class Entry(NamedTuple):
+    name: str
+    value: str
+    is_file: bool = False
+
+
+def entry_list(
+    controls: list[Element], submitter: Element | None, filled: list[ControlState], charset: str
+) -> Iterator[Entry]:
+    states = {state.control: state for state in filled}
+    checked = _checked(controls, filled)
+    for control in controls:
+        kind = kind_of(control)
+        left_out = (kind in BUTTONS and control != submitter) or (
+            kind in CHECKABLE and control not in checked
+        )
+        if not left_out and not is_disabled(control):
+            yield from _entries(states.get(control) or ControlState(control), charset)
+
+
+def _checked(controls: list[Element], filled: list[ControlState]) -> set[Element]:
+    """In a group of radio buttons, the last to be checked unchecks the rest."""
+    boxes = dict.fromkeys(control for control in controls if kind_of(control) in CHECKABLE)
+    changes = [(box, True) for box in boxes if has(box, "checked")]
+    changes += [(state.control, bool(state.checked)) for state in filled if state.control in boxes]
+    groups: dict[Element | str | None, Element] = {}
+    for box, checked in changes:
+        group = box.attr("name") if kind_of(box) == "radio" else box
+        if checked:
+            groups[group] = box
+        elif groups.get(group) == box:
+            del groups[group]
+    return set(groups.values())
+
+
+def _entries(state: ControlState, charset: str) -> Iterator[Entry]:
+    control = state.control
+    kind, name = kind_of(control), control.attr("name") or ""
+    if kind == "image":
+        yield from (Entry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
+    elif not name:
+        return
+    elif kind == "select":
+        options = options_of(control)
+        indexes = default_selection(control, options) if state.selected is None else state.selected
+        selected = (options[index] for index in indexes)
+        yield from (Entry(name, choice_value(each)) for each in selected if not is_disabled(each))
+    elif kind in CHECKABLE:
+        yield Entry(name, choice_value(control))
+    elif kind == "file":
+        yield Entry(name, "", is_file=True)
+    else:
+        value = sanitise(control, _default_value(control) if state.value is None else state.value)
+        yield Entry(name, charset if kind == "hidden" and name.lower() == "_charset_" else value)
+        if has(control, "dirname") and kind in _WITH_DIRECTION and control.tag != "button":
+            yield Entry(control.attr("dirname") or "", _direction(control, value))
+
+
+def _default_value(control: Element) -> str:
+    if control.tag == "textarea":
+        return control.text
+    if control.tag == "input" and kind_of(control) == "submit" and not has(control, "value"):
+        return "Submit"
+    return control.attr("value") or ""
+
+
+def _direction(control: Element, value: str) -> str:
+    for element in (control, *ancestors(control)):
+        direction = keyword(element, "dir")
+        if direction in ("ltr", "rtl"):
+            return element.attr("dir") or direction
+        if direction == "auto" or element.tag == "bdi":
+            unread = ("script", "style", "textarea")
+            text = value if element == control else "".join(texts(element, skipping=unread))
+            strong = (_STRONG_DIRECTIONS.get(unicodedata.bidirectional(each)) for each in text)
+            return next(filter(None, strong), "ltr")
+    return "ltr"
