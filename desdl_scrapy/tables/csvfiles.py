@@ -1,0 +1,91 @@
+"""Reading CSV as programs, people and spreadsheets save it. Every cell stays text."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import TextIO
+
+from desdl_scrapy.errors import InputError, Location
+from desdl_scrapy.files import MEGABYTE
+from desdl_scrapy.tables.scheme import CELL_NOTES, Object
+from desdl_scrapy.tables.spreadsheet import from_cell
+
+MAX_CELL_SIZE = 64 * MEGABYTE
+
+_DELIMITERS = ",;\t|"
+_EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?\s*', re.IGNORECASE)
+_SAMPLE_LINES = 50
+
+
+def read_csv(file: TextIO, name: str) -> Iterator[Object]:
+    rows = _rows(file, name)
+    header_line, cells = next(rows, (1, []))
+    header = _header(cells, Location(name, header_line))
+    notes = [column for column in header if column.partition(".")[0] in CELL_NOTES]
+    for line, cells in rows:
+        row: Object = {
+            column: from_cell(cell) for column, cell in zip(header, cells, strict=False) if cell
+        }
+        if "" in row or any(cells[len(header) :]):
+            raise InputError(
+                f"this row has a value in a column that line {header_line} gives no name",
+                at=Location(name, line),
+                cure="name every column in the first row, delete any title above that row, "
+                "and put quotes around a value that holds the delimiter",
+            )
+        for column in notes:
+            note, dot, described = column.partition(".")
+            if dot and column in row and note not in header:
+                row.setdefault(note, {})[described] = row.pop(column)
+        yield row
+
+
+def read_header(file: TextIO, name: str) -> list[str]:
+    line, cells = next(_rows(file, name), (1, []))
+    return [column for column in _header(cells, Location(name, line)) if column]
+
+
+def _header(cells: list[str], at: Location) -> list[str]:
+    header = [from_cell(cell.strip()) for cell in cells]
+    for column, uses in Counter(header).items():
+        if column and uses > 1:
+            raise InputError(f"two columns are named {column!r}", at=at, cure="rename one")
+    return header
+
+
+def _rows(file: TextIO, name: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not empty, each with the line that it starts on."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_SIZE))
+    sample = list(islice(file, _SAMPLE_LINES))
+    if hint := _EXCEL_HINT.fullmatch(sample[0] if sample else ""):
+        sample[0] = "\n"
+    delimiter = hint[1] if hint else max(_DELIMITERS, key=lambda each: _fit(sample, each))
+    # Some people type a space after every delimiter. In other files, such a space is data.
+    header = next((line for line in sample if line.strip()), "")
+    is_spaced = 0 < header.count(delimiter) == header.count(f"{delimiter} ")
+    reader = csv.reader(
+        chain(sample, file), delimiter=delimiter, skipinitialspace=is_spaced, strict=True
+    )
+    line = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"this row is not CSV ({error})",
+            at=Location(name, line),
+            cure="close each quote, and double a quote that is part of a value",
+        ) from error
+
+
+def _fit(sample: list[str], delimiter: str) -> tuple[bool, int, int]:
+    """How well a delimiter cuts the sample into a header and rows of the same width."""
+    try:
+        widths = [len(row) for row in csv.reader(sample, delimiter=delimiter) if any(row)] or [0]
+    except csv.Error:
+        return False, 0, 0
+    return widths[0] > 1, widths.count(widths[0]), widths[0]
