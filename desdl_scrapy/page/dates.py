@@ -55,8 +55,11 @@ _TIME = re.compile(
 _SPELT_OUT = re.compile(
     r"(?<!\d)\d\d?(?:\.|er|º)? (?:de )?[^\W\d]{3,}\.?,? (?:del? )?[12]\d{3}(?!\d)"
 )
+_RANGE_START = re.compile(r"(?<![\d:])\d\d?(?:st|nd|rd|th|\.)? ?(?:-|to|&|and) ?$")
+_DURATION = re.compile(r"\d+ ?[^\W\d]+(?<![前后後전])")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3})?")
 _YEAR_ALONE = re.compile(r"\(?([12]\d{3})[)年]?")
+_MAX_LENGTH = 500
 _MAX_WORDS_LENGTH = 80
 _MINGUO_EPOCH = 1911
 
@@ -66,11 +69,12 @@ def read_date(text: str, language: str = "", order: Callable[[], str] = str) -> 
 
     `order` gives DMY, MDY, YMD or nothing. It is called only for a date such as 01/02/2024.
     """
-    text = plain_forms(text)
+    if len(text := plain_forms(text)) > _MAX_LENGTH:
+        return None
     if found := list(_whole_dates(text, language, order)):
         days = {day for day, _ in found}
         start, end = found[0][1]
-        if len(days) > 1 or (day := days.pop()) is None:
+        if len(days) > 1 or _RANGE_START.search(text, 0, start) or (day := days.pop()) is None:
             return None
         return day.isoformat() + _time_in(f"{text[:start]} {text[end:]}")
     if year := _YEAR_ALONE.fullmatch(text):
@@ -149,7 +153,10 @@ def _time_in(text: str) -> str:
     hour = int(found["hour"])
     if half := found["half"] or found["cjk_half"]:
         hour = hour % 12 + (12 if half in ("p", "P", "下午", "午後", "오후") else 0)
-    zone = (found["offset"] or "").strip() or ("Z" if found["utc"] else "")
+    offset = (found["offset"] or "").strip()
+    if offset.startswith("-") and ":" in offset and not (found["second"] or text.startswith(" T")):
+        offset = ""  # 10:00-12:00 is from ten to twelve
+    zone = offset or ("Z" if found["utc"] else "")
     with suppress(ValueError):
         clock = f"{hour:02}:{found['minute'] or '00'}:{found['second'] or '00'}{zone}"
         return f"T{time.fromisoformat(clock).isoformat()}"
@@ -158,12 +165,16 @@ def _time_in(text: str) -> str:
 
 def _in_words(text: str, language: str) -> str | None:
     if spelt := _SPELT_OUT.findall(text):
-        day = _absolute(spelt[0], language) if len(set(spelt)) == 1 else None
+        if len(set(spelt)) > 1 or _RANGE_START.search(text, 0, text.index(spelt[0])):
+            return None
+        day = _absolute(spelt[0], language)
         return day and day + _time_in(text)
     if len(text) > _MAX_WORDS_LENGTH or not any(map(str.isalpha, text)):
         return None
     if re.search(r"\d{4}", text):
         return _absolute(text, language)
+    if _DURATION.fullmatch(text):  # dateparser takes "2 years" for two years ago
+        return None
     relative = _parser(language, "relative-time").get_date_data(text).date_obj
     return relative.date().isoformat() if relative else None
 

@@ -40,6 +40,7 @@ _POWERS = {
 _GROUPED = re.compile(r"\d{1,3}(?:([., '])\d{3})(?:\1\d{3})*|\d{1,2}(?:,\d\d)+,\d{3}")
 _TWO_READINGS = re.compile(r"(?!0)\d{1,3}([.,])\d{3}")
 _SCALE = re.compile(r"(?i)(?<=\d)( stars?)? ?(?:/|out of) ?(?:5|10|100)(?:[.,]0)?(?![.,]?\d)")
+_FRACTION = re.compile("[¼-¾⅐-⅞]")
 _ASIDE = re.compile(r"\([^()]*\)")
 
 
@@ -57,6 +58,7 @@ class Numeral:
         """`decimal` is the mark that starts a fraction where, as in 1.234, it might also group."""
         if len(self.digits) > _MAX_DIGITS:
             return None
+        decimal = decimal or ("." if self.power else "")
         doubt = _TWO_READINGS.fullmatch(self.digits)
         cut = max(self.digits.rfind("."), self.digits.rfind(","))
         mark = self.digits[cut]
@@ -98,6 +100,8 @@ def read_integer(text: str) -> int | None:
 def _only_number(text: str, decimal: str) -> Number | None:
     if text.isdecimal() and len(text) <= _MAX_DIGITS:
         return int(text)
+    if _FRACTION.search(text):
+        return None
     text = _SCALE.sub("", without_asides(plain_forms(text)))
     values = {numeral.value(decimal) for numeral in numerals(text)}
     return values.pop() if len(values) == 1 else None

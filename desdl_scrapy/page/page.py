@@ -7,13 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import turbohtml
-import webencodings
-
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.files import MEGABYTE, read_bytes
-from desdl_scrapy.page import urls
-from desdl_scrapy.page.tree import Document, Element
+from desdl_scrapy.page import charsets, urls
+from desdl_scrapy.page.tree import Document, parse_html
+from desdl_scrapy.page.xml_pages import declared_encoding, looks_like_xml, parse_xml_page
 
 if TYPE_CHECKING:
     from parsel import Selector
@@ -21,6 +19,8 @@ if TYPE_CHECKING:
 MAX_PAGE_BYTES = 32 * MEGABYTE
 
 _CHARSET = re.compile(r"""(?i);\s*charset\s*=\s*["']?([^"';\s]+)""")
+_JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')
+_SNIFFED_LENGTH = 1024
 
 
 class Page:
@@ -50,30 +50,34 @@ class Page:
 
     @cached_property
     def is_xml(self) -> bool:
-        return self.media_type.endswith(("/xml", "+xml")) and "xhtml" not in self.media_type
+        if self.media_type.endswith(("/xml", "+xml")):
+            return "xhtml" not in self.media_type
+        return looks_like_xml(self._start)
 
     @cached_property
     def document(self) -> Document:
         if self.is_xml:
-            return self._parse_xml()
-        document = turbohtml.parse(
-            self.body, encoding=self._declared_charset, scripting=True, positions=False
-        )
-        for template in document.select("template"):
-            template.clear()  # a browser keeps a template's content out of the tree
-        return document
+            return parse_xml_page(self.text)
+        if isinstance(self.body, str):
+            return parse_html(self.text)
+        return parse_html(self.body, self._declared_charset)
 
     @cached_property
     def charset(self) -> str:
-        return self.document.encoding or self._declared_charset or "utf-8"
+        if isinstance(self.body, str):
+            return self._declared_charset or "UTF-8"
+        if given := charsets.marked_name(self.body) or self._declared_charset:
+            return given
+        if self.is_xml:
+            return charsets.output_name(declared_encoding(self._start)) or "UTF-8"
+        return "UTF-8" if self._is_json else self.document.encoding or "UTF-8"
 
     @cached_property
     def text(self) -> str:
         """The source, decoded."""
         if isinstance(self.body, str):
-            return self.body
-        text: str = webencodings.decode(self.body, self.charset)[0]
-        return text
+            return self.body.removeprefix("\ufeff")
+        return charsets.decode(self.body, self.charset)
 
     @cached_property
     def json(self) -> Any:
@@ -96,14 +100,15 @@ class Page:
     @cached_property
     def language(self) -> str:
         """The tag in `<html lang>`, which tells how the page writes its numbers and dates."""
-        root = self.document.root
-        return (root.attr("lang") or "").strip() if root else ""
+        if self._is_json or (root := self.document.root) is None:
+            return ""
+        return (root.attr("lang") or root.attr("xml:lang") or "").strip()
 
     @cached_property
     def base_url(self) -> str:
-        base = self.document.select_one("base[href]")
-        href = base.attr("href") if isinstance(base, Element) else None
-        return (href and urls.resolve(href, self.url)) or self.url
+        base = None if self._is_json else self.document.select_one("base[href]")
+        url = base and urls.resolve(base.attr("href") or "", self.url, self.charset)
+        return url if url and urls.scheme_of(url) not in ("data", "javascript") else self.url
 
     def resolve(self, reference: str) -> str | None:
         """Where a link on this page leads, or None if it is no address."""
@@ -112,22 +117,17 @@ class Page:
     @cached_property
     def _declared_charset(self) -> str | None:
         label = _CHARSET.search(self.content_type)
-        encoding = label and webencodings.lookup(label[1])
-        return encoding.name if encoding else None
+        return charsets.name_of(label[1]) if label else None
 
-    def _parse_xml(self) -> Document:
-        """lxml reads it, for its charsets and DTDs; one kind of tree then serves every path."""
-        from lxml import etree
+    @cached_property
+    def _start(self) -> str:
+        """Enough of the source to tell what kind of page it is, before its charset is known."""
+        start = self.body[:_SNIFFED_LENGTH]
+        if isinstance(start, str):
+            return start.removeprefix("\ufeff")
+        marked = charsets.marked_name(start)
+        return charsets.decode(start, marked) if marked else start.decode("latin-1")
 
-        from desdl_scrapy.page.xml import parse_xml
-
-        if isinstance(self.body, str):
-            data, charset = self.body.encode(), "utf-8"
-        else:
-            data, charset = self.body, self._declared_charset or ""
-        try:
-            root = parse_xml(data.lstrip(), charset or None)
-            etree.strip_elements(root, etree.Entity, with_tail=False)
-            return turbohtml.parse_xml(etree.tostring(root, encoding="unicode"))
-        except (etree.XMLSyntaxError, turbohtml.HTMLParseError, LookupError) as error:
-            raise PageError(f"the page is not well-formed XML ({error})") from error
+    @cached_property
+    def _is_json(self) -> bool:
+        return self.media_type.endswith("json") or bool(_JSON_START.match(self._start))

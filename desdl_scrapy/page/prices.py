@@ -30,7 +30,11 @@ _SIGN = rf"(?:[A-Z]{{1,3}}|US )?{_SYMBOL}|[元円원]|[^\W\d]\.[^\W\d]|U\$S|S/|[
 _BEFORE = re.compile(
     rf"(?:(?<![\w.,-])(?P<minus>-))?(?:(?P<code>\b[A-Z]{{3}}) )?(?P<sign>{_SIGN})\.? ?$"
 )
-_AFTER = re.compile(rf"(?:[.,:]-+)? ?(?P<sign>{_SIGN})(?: ?(?P<code>[A-Z]{{3}})\b)?")
+# In "3 £5.50" the sign is the next number's.
+_AFTER = re.compile(rf"(?:[.,:]-+)? ?(?P<sign>(?>{_SIGN}))(?!\d)(?: ?(?P<code>[A-Z]{{3}})\b)?")
+_CENTS = re.compile(r"(?<![\d.,])(\d\d?) ?¢|(?<![\d.,])(\d\d?)p\b")
+_MILLIONS = re.compile(rf"({_SYMBOL}[\d.,]+)m\b")
+_ORDINARY_WORDS = {"ALL", "BOB", "CUP", "GEL", "MAD", "MOP", "PEN", "SOS", "TOP", "TRY"}
 _SIGN_REACH = 16
 _EURO_AS_MARK = re.compile(r"(?<=\d) ?€ ?(\d\d)(?![.,]?\d| ?[€%])")
 _SPLIT_CENTS = re.compile(r"(?<=\d) ?([.,]) (?=\d\d(?![\d%]))|(?<=\d) ([.,])(?=\d\d(?!\d))")
@@ -48,6 +52,8 @@ def read_price(text: str, language: str = "") -> Price | None:
     if _FREE.fullmatch(text):
         return Price(0, None)
     text = _SPLIT_CENTS.sub(r"\1\2", text)  # shops set the cents in an element of their own
+    text = _MILLIONS.sub(r"\1M", text)
+    text = _CENTS.sub(lambda coin: f"$0.{coin[1]:0>2}" if coin[1] else f"£0.{coin[2]:0>2}", text)
     if text.count("€") == 1:
         text = _EURO_AS_MARK.sub(r",\1 €", text)
     amounts = [
@@ -84,7 +90,7 @@ def _currency_in(found: re.Match[str] | None) -> str | None:
     if not found:
         return None
     currency = _currency(found["sign"].replace(" ", ""))
-    if currency in _SHARED_SIGNS and found["code"]:
+    if currency in _SHARED_SIGNS and _is_code(found["code"] or ""):
         return _currency(found["code"]) or currency
     return currency
 
@@ -106,7 +112,7 @@ def _currency(sign: str) -> str | None:
 
 
 def _is_code(currency: str) -> bool:
-    return len(currency) == 3 and currency.isupper()
+    return len(currency) == 3 and currency.isupper() and currency not in _ORDINARY_WORDS
 
 
 def _decimal(currency: str | None, language: str) -> str:

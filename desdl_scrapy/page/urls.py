@@ -8,16 +8,25 @@ import ada_url
 from desdl_scrapy.page.charsets import encode
 
 _QUERY = re.compile(r"(?s)([^?#]*\?)([^#]*)(.*)")
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_BLANKS = "".join(map(chr, range(0x21)))
+_LINE_BREAKS = str.maketrans("", "", "\t\n\r")
+_PRINTABLE = bytes(range(0x21, 0x7F)).replace(b"#", b"")
 
 
 def resolve(reference: str, base: str = "", charset: str = "utf-8") -> str | None:
     """The absolute address, or None if there is none. A query is in the page's charset."""
-    if not reference.isascii() and (parts := _QUERY.fullmatch(reference)):
-        query = _BEYOND_ASCII.sub(
-            lambda run: quote_from_bytes(encode(run[0], charset), safe=""), parts[2]
-        )
-        reference = parts[1] + query + parts[3]
+    if reference.isascii():
+        return _join(base, reference)
+    reference = encode(reference, "utf-8").decode().strip(_BLANKS).translate(_LINE_BREAKS)
+    url = _join(base, reference)
+    parts = _QUERY.fullmatch(reference)
+    if not url or not parts or scheme_of(url) not in ("file", "ftp", "http", "https"):
+        return url
+    query = quote_from_bytes(encode(parts[2], charset, lacking=b"%%26%%23%d%%3B"), _PRINTABLE)
+    return _join(base, parts[1] + query + parts[3])
+
+
+def _join(base: str, reference: str) -> str | None:
     try:
         url: str = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
     except ValueError:

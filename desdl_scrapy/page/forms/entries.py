@@ -20,17 +20,7 @@ from desdl_scrapy.page.forms.controls import (
 from desdl_scrapy.page.forms.sanitise import sanitise
 from desdl_scrapy.page.tree import Element, ancestors
 
-_WITH_DIRECTION = (
-    "email",
-    "hidden",
-    "password",
-    "search",
-    "submit",
-    "tel",
-    "text",
-    "textarea",
-    "url",
-)
+_WITH_DIRECTION = ("email", "hidden", "password", "search", "tel", "text", "textarea", "url")
 _STRONG_DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 
 
@@ -47,11 +37,13 @@ def entry_list(
     checked = _checked(controls, filled)
     for control in controls:
         kind = kind_of(control)
-        left_out = (kind in BUTTONS and control != submitter) or (
-            kind in CHECKABLE and control not in checked
-        )
-        if not left_out and not is_disabled(control):
-            yield from _entries(states.get(control) or ControlState(control), charset)
+        if is_disabled(control) or (kind in CHECKABLE and control not in checked):
+            continue
+        state = states.get(control) or ControlState(control)
+        if kind == "submit":  # Chromium sends its direction first, pressed or not
+            yield from _direction_entry(control, _value(state))
+        if kind not in BUTTONS or control == submitter:
+            yield from _entries(state, charset)
 
 
 def _checked(controls: list[Element], filled: list[ControlState]) -> set[Element]:
@@ -85,19 +77,28 @@ def _entries(state: ControlState, charset: str) -> Iterator[Entry]:
         yield Entry(name, choice_value(control))
     elif kind == "file":
         yield Entry(name, "", is_file=True)
+    elif kind == "hidden" and name.lower() == "_charset_":
+        yield Entry(name, charset)
     else:
-        value = sanitise(control, _default_value(control) if state.value is None else state.value)
-        yield Entry(name, charset if kind == "hidden" and name.lower() == "_charset_" else value)
-        if has(control, "dirname") and kind in _WITH_DIRECTION and control.tag != "button":
-            yield Entry(control.attr("dirname") or "", _direction(control, value))
+        yield Entry(name, value := _value(state))
+        if kind in _WITH_DIRECTION:
+            yield from _direction_entry(control, value)
 
 
-def _default_value(control: Element) -> str:
+def _value(state: ControlState) -> str:
+    control = state.control
+    if state.value is not None:
+        return sanitise(control, state.value)
     if control.tag == "textarea":
         return control.text
     if control.tag == "input" and kind_of(control) == "submit" and not has(control, "value"):
         return "Submit"
-    return control.attr("value") or ""
+    return sanitise(control, control.attr("value") or "")
+
+
+def _direction_entry(control: Element, value: str) -> Iterator[Entry]:
+    if has(control, "dirname") and control.attr("name") and control.tag != "button":
+        yield Entry(control.attr("dirname") or "", _direction(control, value))
 
 
 def _direction(control: Element, value: str) -> str:

@@ -15,6 +15,7 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Document, Element, ancestors, is_html, parse_html
 
 _FORMS_AND_CONTROLS = ", ".join(("form", *CONTROLS))
+_FORMATTING = frozenset("a b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
 _END_TAG = re.compile(r"(?i)(?=</form[\t\n\f\r />])")
 # A template may stand anywhere and changes nothing around it. In a comment or a script it is text.
 _END_MARK = "<template desdl-form-end></template>"
@@ -92,14 +93,38 @@ def _parser_owners(source: str, elements: list[Element]) -> dict[Element, Elemen
     twins = marked.select(_FORMS_AND_CONTROLS)
     if len(twins) != len(elements):
         return {}  # a mark fell inside a broken tag
-    events: list[tuple[Element, Element | None]] = list(zip(twins, elements, strict=True))
-    events += [(mark, None) for mark in marked.select("template[desdl-form-end]")]
-    events.sort(key=lambda event: event[0].position or (0, 0))
+    originals = dict(zip(twins, elements, strict=True))
+    events = [*twins, *marked.select("template[desdl-form-end]")]
     owners = {}
     pointer = None
-    for _, element in events:
-        if element is None or _is_form(element):
+    for element in sorted(events, key=lambda event: event.position or (0, 0)):
+        if element not in originals:
+            pointer = None
+        elif _is_form(element):
             pointer = element
-        elif pointer is not None and kind_of(element):
-            owners[element] = pointer
+        elif pointer is not None and kind_of(element) and not _was_moved_from(pointer, element):
+            owners[originals[element]] = originals[pointer]
     return owners
+
+
+def _was_moved_from(form: Element, control: Element) -> bool:
+    """A control forgets its form when the parser moves it, and the form does not go with it."""
+    for moved in (control, *ancestors(control)):
+        if isinstance(moved.parent, Element) and _mends_misnesting(moved.parent):
+            return moved not in (form, *ancestors(form))
+    return False
+
+
+def _mends_misnesting(element: Element) -> bool:
+    """Whether this is the second <b> that the parser makes of `<b><div></b>`.
+
+    The block is moved to just after the first, and the copy has the first's place in the source.
+    """
+    if element.tag not in _FORMATTING or element.previous_sibling is not None:
+        return False
+    for block in ancestors(element):
+        if isinstance(before := block.previous_sibling, Element):
+            return before.position == element.position
+        if before is not None:
+            break
+    return False
