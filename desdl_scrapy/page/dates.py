@@ -62,6 +62,8 @@ _YEAR_ALONE = re.compile(r"\(?([12]\d{3})[)年]?")
 _MAX_LENGTH = 500
 _MAX_WORDS_LENGTH = 80
 _MINGUO_EPOCH = 1911
+_BUDDHIST_EPOCH = 543
+_THAI_YEARS = range(2400, 2700)
 
 
 def read_date(text: str, language: str = "", order: Callable[[], str] = str) -> str | None:
@@ -90,7 +92,7 @@ def read_date(text: str, language: str = "", order: Callable[[], str] = str) -> 
 
 def order_shown(text: str) -> str:
     """DMY or MDY, if the dates in some text that have only one reading all agree on it."""
-    orders = set()
+    orders: set[str] = set()
     for first, _, second, year in _FIGURES.findall(plain_forms(text)):
         if len(year) == 4 and len(readings := _readings(first, second, year)) == 1:
             orders.update(readings)
@@ -133,7 +135,7 @@ def _year(figures: str, text: str = "", language: str = "") -> int:
         return year + _MINGUO_EPOCH
     if len(figures) <= 2:
         return year + (2000 if year < 69 else 1900)  # as POSIX has it
-    return year
+    return year - _BUDDHIST_EPOCH if year in _THAI_YEARS else year
 
 
 def _month(written: str) -> int:

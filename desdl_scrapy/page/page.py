@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Self
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.files import MEGABYTE, read_bytes
 from desdl_scrapy.page import charsets, urls
-from desdl_scrapy.page.tree import Document, parse_html
+from desdl_scrapy.page.html_pages import parse_html
+from desdl_scrapy.page.tree import Document
 from desdl_scrapy.page.xml_pages import declared_encoding, looks_like_xml, parse_xml_page
 
 if TYPE_CHECKING:

@@ -5,7 +5,6 @@ The rest of the engine takes its node types from here, so the parser is named in
 
 from collections.abc import Iterator
 
-import turbohtml
 from turbohtml import Document, Element, Namespace, Node, Text
 
 __all__ = [
@@ -18,7 +17,6 @@ __all__ = [
     "ancestors",
     "collapse",
     "is_html",
-    "parse_html",
     "visible_text",
 ]
 
@@ -30,15 +28,6 @@ BLOCKS = frozenset(
     tbody td textarea tfoot th thead title tr ul xmp""".split()  # noqa: SIM905
 )
 UNSEEN = frozenset({"script", "style", "noscript", "template", "iframe", "noembed", "noframes"})
-
-
-def parse_html(
-    source: bytes | str, charset: str | None = None, *, positions: bool = False
-) -> Document:
-    document = turbohtml.parse(source, encoding=charset, scripting=True, positions=positions)
-    for template in document.select("template"):
-        template.clear()  # a browser keeps a template's content out of the tree
-    return document
 
 
 def is_html(element: Element) -> bool:

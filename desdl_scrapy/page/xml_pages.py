@@ -3,6 +3,7 @@
 import html
 import re
 from html.entities import html5
+from typing import Any
 
 import turbohtml
 
@@ -42,7 +43,7 @@ def parse_xml_page(source: str) -> Document:
 
     try:
         root = parse_xml(source.lstrip().encode(errors="replace"), "utf-8")
-        dtd = root.getroottree().docinfo.internalDTD  # type: ignore[attr-defined]
+        dtd: Any = root.getroottree().docinfo.internalDTD
         declared = {each.name: each.content or "" for each in dtd.entities()} if dtd else {}
         return turbohtml.parse_xml(_expand(etree.tostring(root, encoding="unicode"), declared))
     except (etree.XMLSyntaxError, turbohtml.HTMLParseError) as error:

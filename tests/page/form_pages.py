@@ -30,7 +30,7 @@ TYPES = [
 ]
 ACTIONS = ["/echo", "echo?old=1", "", " /echo ", "/echo?é=許#part", "../echo/é", "?x", "#part"]
 METHODS = ["get", "post", "post", "POST", "put", ""]
-ENCTYPES = ["multipart/form-data", "TEXT/PLAIN", "application/x-www-form-urlencoded", "odd"]
+ENCTYPES = ["multipart/form-data", "application/x-www-form-urlencoded", "odd"]
 DIRECTIONS = ["ltr", "rtl", "RTL", "auto", "odd"]
 WRAPPERS = [
     "<div>{}</div>", "<p>{}", "<b>{}</b>", "<label>{}</label>", "<div dir=rtl>{}</div>",
@@ -53,6 +53,8 @@ class FormPage:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.charset = self.random.choice(CHARSETS)
+        # Where a button changes text/plain, Chromium labels the body one way and writes it another.
+        self.plain_text = self.random.random() < 0.4
         base = self.random.choice(["", "", "<base href='/other/place?b'>"])
         forms = "".join(self.form() + self.control() for _ in range(3))
         self.source = f"<!doctype html>{base}<body>{self.control()}{forms}"
@@ -76,7 +78,7 @@ class FormPage:
             id=(0.6, ["f", "g"]),
             action=(0.8, ACTIONS),
             method=(0.8, METHODS),
-            enctype=(0.5, ENCTYPES),
+            enctype=(0.5, [*ENCTYPES, "TEXT/PLAIN"] if self.plain_text else ENCTYPES),
             accept_charset=(0.2, ["utf-8", "odd big5", "latin1,utf-8", "utf-16", "odd", ""]),
         )
         return self.fill(self.random.choice(LAYOUTS).replace("{form}", start))
@@ -141,6 +143,6 @@ class FormPage:
             dirname=(0.1, ["d"]),
             formaction=(0.2, ACTIONS),
             formmethod=(0.2, METHODS),
-            formenctype=(0.2, ENCTYPES),
+            formenctype=(0 if self.plain_text else 0.2, ENCTYPES),
         )
         return start + ("Go</button>" if tag == "button" else "")

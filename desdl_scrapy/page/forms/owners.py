@@ -11,8 +11,9 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from desdl_scrapy.page.forms.controls import CONTROLS, has, kind_of
+from desdl_scrapy.page.html_pages import parse_html
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import Document, Element, ancestors, is_html, parse_html
+from desdl_scrapy.page.tree import Document, Element, ancestors, is_html
 
 _FORMS_AND_CONTROLS = ", ".join(("form", *CONTROLS))
 _FORMATTING = frozenset("a b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
