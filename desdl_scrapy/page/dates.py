@@ -27,17 +27,18 @@ _WHOLE_DATES = [
     re.compile(rf"(?ai)(?<!\d){pattern}(?!\d)")
     for pattern in (
         rf"{_YEAR}(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)",
-        r"(?P<year>\d{2,4}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?(?=[日일号號])",
+        r"(?P<year>\d{1,4}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?(?=[日일号號])",
         rf"{_DAY}(?: of)?[-/ ]?{_MONTH},?[-/ ]?{_YEAR}",
         rf"(?P<day>\d\d?)-{_MONTH}-(?P<year>\d\d)",
         rf"\b{_MONTH} ?{_DAY}(?:, ?| ){_YEAR}",
+        rf"\b{_MONTH} {_DAY}, '?(?P<year>\d\d)$",
         rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=$|T)",
     )
 ]
 _MONTHS_ALONE = [
     re.compile(rf"(?ai){pattern}")
     for pattern in (
-        rf"{_MONTH},? {_YEAR}",
+        rf"(?:\D*\b)?{_MONTH},? {_YEAR}\D*",
         rf"{_YEAR} ?[-/年년] ?(?P<month>\d\d?) ?[月월]?",
         rf"(?P<month>\d\d?)[-/.]{_YEAR}",
     )
@@ -56,12 +57,14 @@ _SPELT_OUT = re.compile(
     r"(?<!\d)\d\d?(?:\.|er|º)? (?:de )?[^\W\d]{3,}\.?,? (?:del? )?[12]\d{3}(?!\d)"
 )
 _RANGE_START = re.compile(r"(?<![\d:])\d\d?(?:st|nd|rd|th|\.)? ?(?:-|to|&|and) ?$")
+_WORD = re.compile(r"[^\W\d]{3}")
+_AGO = re.compile(r"(?i)\b(?:(?:(?:\d+|an?) [a-z]+,? )+ago|(?<=: )(?:yesterday|today))\b")
 _DURATION = re.compile(r"\d+ ?[^\W\d]+(?<![前后後전])")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3})?")
 _YEAR_ALONE = re.compile(r"\(?([12]\d{3})[)年]?")
 _MAX_LENGTH = 500
 _MAX_WORDS_LENGTH = 80
-_MINGUO_EPOCH = 1911
+_ERAS = {"民國": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
 _BUDDHIST_EPOCH = 543
 _THAI_YEARS = range(2400, 2700)
 
@@ -73,7 +76,7 @@ def read_date(text: str, language: str = "", order: Callable[[], str] = str) -> 
     """
     if len(text := plain_forms(text)) > _MAX_LENGTH:
         return None
-    if found := list(_whole_dates(text, language, order)):
+    if found := list(_whole_dates(text, order)):
         days = {day for day, _ in found}
         start, end = found[0][1]
         if len(days) > 1 or _RANGE_START.search(text, 0, start) or (day := days.pop()) is None:
@@ -100,12 +103,12 @@ def order_shown(text: str) -> str:
 
 
 def _whole_dates(
-    text: str, language: str, order: Callable[[], str]
+    text: str, order: Callable[[], str]
 ) -> Iterator[tuple[date | None, tuple[int, int]]]:
     """Each thing shaped like a date, with its span. None is one that cannot be read."""
     for pattern in _WHOLE_DATES:
         for found in pattern.finditer(text):
-            year = _year(found["year"], text, language)
+            year = _year(found["year"], text)
             yield _date(year, _month(found["month"]), int(found["day"])), found.span()
     for found in _FIGURES.finditer(text):
         yield _settle(found, order), found.span()
@@ -129,10 +132,12 @@ def _readings(first: str, second: str, year: str) -> dict[str, date]:
     return {order: day for order, day in both.items() if day}
 
 
-def _year(figures: str, text: str = "", language: str = "") -> int:
+def _year(figures: str, text: str = "") -> int:
     year = int(figures)
-    if len(figures) == 3 or (len(figures) == 2 and ("民國" in text or "tw" in language.lower())):
-        return year + _MINGUO_EPOCH
+    if len(figures) < 4 and (era := next((name for name in _ERAS if name in text), None)):
+        return year + _ERAS[era]
+    if len(figures) == 3:  # Taiwan's, with the era left unsaid
+        return year + _ERAS["民國"]
     if len(figures) <= 2:
         return year + (2000 if year < 69 else 1900)  # as POSIX has it
     return year - _BUDDHIST_EPOCH if year in _THAI_YEARS else year
@@ -174,10 +179,12 @@ def _in_words(text: str, language: str) -> str | None:
     if len(text) > _MAX_WORDS_LENGTH or not any(map(str.isalpha, text)):
         return None
     if re.search(r"\d{4}", text):
-        return _absolute(text, language)
+        day = _absolute(text, language) if _WORD.search(text) else None
+        return day + _time_in(text) if day and day.count("-") == 2 else day
     if _DURATION.fullmatch(text):  # dateparser takes "2 years" for two years ago
         return None
-    relative = _parser(language, "relative-time").get_date_data(text).date_obj
+    phrase = ago[0] if (ago := _AGO.search(text)) else text
+    relative = _parser(language, "relative-time").get_date_data(phrase).date_obj
     return relative.date().isoformat() if relative else None
 
 
@@ -188,7 +195,8 @@ def _absolute(text: str, language: str) -> str | None:
         found = _parser(languages, "absolute-time").get_date_data(text)
         if day := found.date_obj:
             written: str = day.date().isoformat()
-            return written[:7] if found.period == "month" else written
+            has_day = day.day in map(int, re.findall(r"\d+", text))  # or it has borrowed today's
+            return written if found.period == "day" and has_day else written[:7]
     return None
 
 

@@ -8,26 +8,36 @@ from desdl_scrapy.page.tree import Document, Element, Node
 _TABLE_PARTS = "table, tbody, tfoot, thead, tr"
 
 
-def parse_html(
-    source: bytes | str, charset: str | None = None, *, positions: bool = False
-) -> Document:
-    document = turbohtml.parse(source, encoding=charset, scripting=True, positions=positions)
-    holders = set()
-    for element in document.select("template, input[type=hidden i]"):
-        if element.tag == "template":
-            element.clear()  # a browser keeps a template's content out of the tree
-        else:
-            holders.add(element.parent)
-    if any(holder and _has_input_before_table(holder) for holder in holders):
+def parse_html(source: bytes | str, charset: str | None = None) -> Document:
+    document = _parse(source, charset)
+    holders = {hidden.parent for hidden in document.select("input[type=hidden i]")}
+    if any(holder and _has_input_from_table(holder) for holder in holders):
         if not isinstance(source, str):
             source = charsets.decode(source, document.encoding or "UTF-8")
         _return_inputs_to_tables(document, source)
     return document
 
 
-def _has_input_before_table(holder: Node) -> bool:
-    tags = (child.tag for child in _elements_in(holder))
-    return "input" in tags and "table" in tags  # the second search goes on from the first
+def place_in_source(element: Element) -> tuple[int, int]:
+    return element.position or (0, 0)
+
+
+def _parse(source: bytes | str, charset: str | None = None) -> Document:
+    document = turbohtml.parse(source, encoding=charset, scripting=True)
+    for template in document.select("template"):
+        template.clear()  # a browser keeps a template's content out of the tree
+    return document
+
+
+def _has_input_from_table(holder: Node) -> bool:
+    """What the parser moves out of a table comes before it in the tree, but not in the source."""
+    last_input = (0, 0)
+    for child in _elements_in(holder):
+        if child.tag == "input":
+            last_input = place_in_source(child)
+        elif child.tag == "table" and place_in_source(child) < last_input:
+            return True
+    return False
 
 
 def _return_inputs_to_tables(document: Document, source: str) -> None:
@@ -36,28 +46,17 @@ def _return_inputs_to_tables(document: Document, source: str) -> None:
     A hidden input between a table's rows stays there. But where the page has characters beyond
     Latin-1 the parser misreads its type, and moves it out. A copy without them shows where it goes.
     """
-    narrow = source.replace("&", "?").encode("latin-1", "replace").decode("latin-1")
-    model = _parse_with_positions(narrow)
-    if not model.select_one(f":is({_TABLE_PARTS}) > input"):
-        return
-    places = [each.position for each in _parse_with_positions(source).select("input")]
-    inputs = dict(zip(places, document.select("input"), strict=False))
+    model = _parse(source.replace("&", "?").encode("latin-1", "replace").decode("latin-1"))
+    inputs = {each.position: each for each in document.select("input")}
     for right, part in zip(model.select(_TABLE_PARTS), document.select(_TABLE_PARTS), strict=False):
-        others = iter([child for child in _elements_in(part) if child.tag != "input"])
+        others = (child for child in _elements_in(part) if child.tag != "input")
         following = next(others, None)
         for child in _elements_in(right):
             if child.tag != "input":
                 following = next(others, None)
             elif (stray := inputs.get(child.position)) is not None:
-                place = part.append if following is None else following.insert_before
-                place(stray.extract())
-
-
-def _parse_with_positions(source: str) -> Document:
-    document = turbohtml.parse(source, scripting=True)
-    for template in document.select("template"):
-        template.clear()
-    return document
+                put = part.append if following is None else following.insert_before
+                put(stray.extract())
 
 
 def _elements_in(node: Node) -> list[Element]:

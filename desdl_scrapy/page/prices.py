@@ -36,8 +36,11 @@ _CENTS = re.compile(r"(?<![\d.,])(\d\d?) ?¢|(?<![\d.,])(\d\d?)p\b")
 _MILLIONS = re.compile(rf"({_SYMBOL}[\d.,]+)m\b")
 _ORDINARY_WORDS = {"ALL", "BOB", "CUP", "GEL", "MAD", "MOP", "PEN", "SOS", "TOP", "TRY"}
 _SIGN_REACH = 16
-_EURO_AS_MARK = re.compile(r"(?<=\d) ?€ ?(\d\d)(?![.,]?\d| ?[€%])")
-_SPLIT_CENTS = re.compile(r"(?<=\d) ?([.,]) (?=\d\d(?![\d%]))|(?<=\d) ([.,])(?=\d\d(?!\d))")
+_EURO_AS_MARK = re.compile(r"(?<=\d) ?€(?: (?=\d\d$))?(\d\d)(?![.,]?\d| ?[€%])")
+_SPLIT_MARK = re.compile(
+    r"(?<=\d) ?([.,]) (?=\d\d(?![\d%])|\d{3}(?:$|[.,]))|(?<=\d) ([.,])(?=\d\d\b)"
+)
+_LOOSE_CENTS = re.compile(rf"({_SYMBOL} ?\d+) (\d\d)$")
 _FREE = re.compile(r"(?i)(?:free|gratis|grátis|gratuite?|kostenlos|бесплатно|免费|免費|無料)[.!]?")
 
 
@@ -51,7 +54,8 @@ def read_price(text: str, language: str = "") -> Price | None:
     text = without_asides(plain_forms(text))
     if _FREE.fullmatch(text):
         return Price(0, None)
-    text = _SPLIT_CENTS.sub(r"\1\2", text)  # shops set the cents in an element of their own
+    text = _SPLIT_MARK.sub(r"\1\2", text)  # shops set the cents in an element of their own
+    text = _LOOSE_CENTS.sub(r"\1.\2", text)
     text = _MILLIONS.sub(r"\1M", text)
     text = _CENTS.sub(lambda coin: f"$0.{coin[1]:0>2}" if coin[1] else f"£0.{coin[2]:0>2}", text)
     if text.count("€") == 1:

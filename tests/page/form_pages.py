@@ -53,7 +53,7 @@ class FormPage:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.charset = self.random.choice(CHARSETS)
-        # Where a button changes text/plain, Chromium labels the body one way and writes it another.
+        # Chromium garbles a text/plain form whose button changes its method or encoding.
         self.plain_text = self.random.random() < 0.4
         base = self.random.choice(["", "", "<base href='/other/place?b'>"])
         forms = "".join(self.form() + self.control() for _ in range(3))
@@ -102,12 +102,16 @@ class FormPage:
 
     def input(self, shared):
         kind = self.random.choice(TYPES)
+        shared = shared | {"checked": (0.6, [""])}
+        if kind == "radio":
+            # One that is checked and has form= unchecks another form's as the page is parsed.
+            shared["name"] = (1, ["r", "s"])
+            del shared[self.random.choice(["checked", "form", "form", "form"])]
         return self.tag(
             "input",
-            **shared | ({"name": (1, ["r", "s"])} if kind == "radio" else {}),
+            **shared,
             type=(0.95, [kind]),
             value=(0.8, VALUES.get(kind, TEXTS)),
-            checked=(0.6, [""]),
             multiple=(0.2, [""]),
             dirname=(0.1, ["d", ""]),
             dir=(0.1, DIRECTIONS),
@@ -142,7 +146,7 @@ class FormPage:
             value=(0.6, TEXTS),
             dirname=(0.1, ["d"]),
             formaction=(0.2, ACTIONS),
-            formmethod=(0.2, METHODS),
+            formmethod=(0 if self.plain_text else 0.2, METHODS),
             formenctype=(0 if self.plain_text else 0.2, ENCTYPES),
         )
         return start + ("Go</button>" if tag == "button" else "")

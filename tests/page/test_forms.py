@@ -80,7 +80,8 @@ def test_a_fill_by_path_leaves_other_checkboxes_but_not_other_radio_buttons():
         ("<input name=x type=file>", "the control x takes a file, and a script cannot upload one"),
         (
             f"<select name=x>{SIZES}</select>",
-            'the control x has no option "typed"; choose from "s" (Small), "m" (Medium), "l" (Large)',
+            'the control x has no option "typed"; '
+            'choose from "s" (Small), "m" (Medium), "l" (Large)',
         ),
         (SHIPPING, 'the control x has no option "typed"; choose from "sea" (By sea), "air"'),
     ],

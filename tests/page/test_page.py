@@ -124,7 +124,8 @@ def test_a_hundred_thousand_levels_can_be_read():
 
 
 def test_a_hidden_input_stays_between_the_rows_of_a_table():
-    table = '<table><input type="hidden" value="許"><tbody><tr></tr><input type="hidden"></tbody></table>'
+    hidden = '<input type="hidden" value="許">'
+    table = f"<table>{hidden}<tbody><tr></tr>{hidden}</tbody></table>"
     assert Page(table.encode()).document.select_one("body").inner_html == table
 
 

@@ -74,7 +74,8 @@ def test_integers_are_never_rounded(text, integer):
         ("$12.99 ($0.50/oz)", (12.99, "$")), ("$5.00$5.00", (5, "$")), ("$1.2M", (1200000, "$")),
         ("$1.5m", (1500000, "$")), ("KWD 1.250", (1.25, "KWD")), ("Price 12", (12, None)),
         ("NOW $5", (5, "$")), ("$5 ALL SIZES", (5, "$")), ("99¢", (0.99, "$")),
-        ("50p", (0.5, "GBP")),
+        ("50p", (0.5, "GBP")), ("100€ 20 left", None), ("35€ 99", (35.99, "EUR")),
+        ("$1, 299", (1299, "$")), ("$12 99", (12.99, "$")),
         ("Free", (0, None)), ("Free shipping", None), ("Call us", None), ("50%", None),
         ("$10 - $20", None), ("$10-20", None), ("Was $20, now $15", None),
     ],
@@ -105,6 +106,8 @@ def test_a_price_has_three_decimals_only_where_language_and_currency_agree(text,
         ("Publié le 1er août 2024", "2024-08-01"), ("5 de marzo de 2024", "2024-03-05"),
         ("5 марта 2024 г.", "2024-03-05"), ("March 2024", "2024-03"), ("marzo 2024", "2024-03"),
         ("25/12/2567", "2024-12-25"),
+        ("平成30年3月5日", "2018-03-05"), ("Mar 5, 24", "2024-03-05"), ("Q1 2024", None),
+        ("Released March 2024", "2024-03"), ("Tue Mar 05 10:30:00 2024", "2024-03-05T10:30:00"),
         ("(1999)", "1999"), ("2024-03-05T10:30:00.123Z", "2024-03-05T10:30:00+00:00"),
         ("2024-03-05T10:30:00-05:00", "2024-03-05T10:30:00-05:00"),
         ("Tue, 05 Mar 2024 10:30:00 +0100", "2024-03-05T10:30:00+01:00"),
@@ -132,7 +135,7 @@ def test_the_page_settles_which_figure_is_the_day(language, body, iso):
 
 def test_a_relative_date_counts_from_today():
     earliest = date.today() - timedelta(3)
-    found = [value("3 days ago", "date"), value("vor 3 Tagen", "date", "de")]
+    found = [value("Posted 3 days ago", "date"), value("vor 3 Tagen", "date", "de")]
     assert set(found) <= {str(earliest), str(date.today() - timedelta(3))}
 
 

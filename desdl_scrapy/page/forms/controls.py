@@ -63,7 +63,7 @@ def is_disabled(element: Element) -> bool:
         return False
     child = element
     for parent in ancestors(element):
-        if parent.tag == "fieldset" and has(parent, "disabled") and child != _legend(parent):
+        if parent.tag == "fieldset" and has(parent, "disabled") and not _is_first_legend(child):
             return True
         child = parent
     return has(element, "disabled")
@@ -104,9 +104,9 @@ def texts(root: Element, skipping: tuple[str, ...]) -> Iterator[str]:
             waiting.extend(reversed(node.children))
 
 
-def _legend(fieldset: Element) -> Element | None:
-    children = (child for child in fieldset.children if isinstance(child, Element))
-    return next((child for child in children if child.tag == "legend"), None)
+def _is_first_legend(element: Element) -> bool:
+    earlier = (each for each in element.previous_siblings if isinstance(each, Element))
+    return element.tag == "legend" and all(each.tag != "legend" for each in earlier)
 
 
 def _is_listed(option: Element, select: Element) -> bool:

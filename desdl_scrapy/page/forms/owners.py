@@ -11,7 +11,7 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from desdl_scrapy.page.forms.controls import CONTROLS, has, kind_of
-from desdl_scrapy.page.html_pages import parse_html
+from desdl_scrapy.page.html_pages import parse_html, place_in_source
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Document, Element, ancestors, is_html
 
@@ -90,7 +90,7 @@ def _may_be_misnested(document: Document, around: dict[Element, Element | None])
 
 def _parser_owners(source: str, elements: list[Element]) -> dict[Element, Element]:
     """Parses the source again with each `</form>` marked, and replays the parser's form pointer."""
-    marked = parse_html(_END_TAG.sub(_END_MARK, source), positions=True)
+    marked = parse_html(_END_TAG.sub(_END_MARK, source))
     twins = marked.select(_FORMS_AND_CONTROLS)
     if len(twins) != len(elements):
         return {}  # a mark fell inside a broken tag
@@ -98,7 +98,7 @@ def _parser_owners(source: str, elements: list[Element]) -> dict[Element, Elemen
     events = [*twins, *marked.select("template[desdl-form-end]")]
     owners = {}
     pointer = None
-    for element in sorted(events, key=lambda event: event.position or (0, 0)):
+    for element in sorted(events, key=place_in_source):
         if element not in originals:
             pointer = None
         elif _is_form(element):
