@@ -10,6 +10,7 @@ from sqlalchemy import (
     DateTime,
     Dialect,
     ForeignKey,
+    Index,
     Integer,
     MetaData,
     Table,
@@ -103,3 +104,32 @@ visits = Table(
 )
 
 CORE_TABLES = (header, runs, tables, run_tables, visits)
+
+
+def entries_table(table_id: int, top: Table) -> Table:
+    """A stored table's history: a row for each unbroken stretch of runs that held an object.
+
+    A run writes an entry for each object that it finds. When it is published, these take over
+    from the entries of the same objects, so an unchanged harvest leaves nothing behind.
+    """
+    name = f"desdl_entries_{table_id}"
+    return Table(
+        name,
+        top.metadata,
+        Column("id", Serial, primary_key=True, autoincrement=False),  # the current order
+        Column("oid", Serial, ForeignKey(top.c.OID), nullable=False),
+        Column("run", Integer, nullable=False),  # the last run that found the object
+        Column("since", Integer, nullable=False),  # the first
+        Column("page", Text),
+        Column("pattern", Text),
+        Column("address", BigInteger),  # as in `visits`
+        Column("key", BigInteger),  # a hash of the key's values
+        Column("original", Serial),  # the OID of the first of several equal objects
+        Column("copies", Integer),  # on that first one: how many more the run has found
+        Column("first_id", Serial),  # the id of the entry that began the stretch
+        Column("until", Integer),  # the run that changed or removed the object
+        Column("replaces", Serial),  # the OID of its version before a change
+        Column("replaced", Boolean),
+        Index(f"{name}_oid", "oid", "run", unique=True),
+        Index(f"{name}_run", "until", "run"),
+    )

@@ -1,0 +1,67 @@
+"""Many rows in and out by the driver's quickest way, without SQLAlchemy's work on each value."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import count
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, Table, any_, bindparam
+from sqlalchemy.types import NullType
+
+_ROWS_AT_ONCE = 1000
+_cursor_numbers = count()
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
+    """The rows are of one length, and fill the table's first columns."""
+    if not rows:
+        return
+    names = ", ".join(_quoted(column.name) for column in list(table.columns)[: len(rows[0])])
+    target = f"{_quoted(table.name)} ({names})"
+    with closing(connection.connection.cursor()) as cursor:
+        if connection.dialect.name == "sqlite":
+            marks = ", ".join("?" * len(rows[0]))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+        else:
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+
+
+def stream_rows(
+    connection: Connection, query: Select[*tuple[Any, ...]]
+) -> Generator[Any, None, None]:
+    """The driver's own rows, fetched as they are needed. Close it before the transaction ends."""
+    compiled = query.compile(connection, compile_kwargs={"render_postcompile": True})
+    driver: Any = connection.connection.driver_connection
+    if connection.dialect.name == "sqlite":
+        values = [compiled.params[name] for name in compiled.positiontup or ()]  # type: ignore[attr-defined]
+        with closing(driver.execute(str(compiled), values)) as cursor:
+            yield from cursor
+    else:
+        with driver.cursor(f"desdl_{next(_cursor_numbers)}") as cursor:
+            cursor.execute(str(compiled), compiled.params)
+            while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+                yield from rows
+
+
+def rows_among(
+    connection: Connection,
+    query: Select[*tuple[Any, ...]],
+    column: ColumnElement[Any],
+    values: Sequence[Any],
+) -> Iterator[Any]:
+    """The query's rows whose indexed `column` has one of the values."""
+    if not values:
+        return
+    if connection.dialect.name == "postgresql":
+        among = query.where(column == any_(bindparam("values", type_=NullType())))
+        yield from connection.execute(among, {"values": list(values)})
+        return
+    among = query.where(column.in_(bindparam("values", expanding=True, type_=NullType())))
+    for start in range(0, len(values), _ROWS_AT_ONCE):
+        yield from connection.execute(among, {"values": values[start : start + _ROWS_AT_ONCE]})
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
