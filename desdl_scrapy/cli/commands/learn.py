@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("examples_file", metavar="EXAMPLES", type=click.Path(path_type=Path))
+@click.argument("samples", metavar="[PAGE]...", nargs=-1)
+@click.option(
+    "-o",
+    "--output",
+    metavar="PATTERN",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The pattern file to write, by convention NAME.oep.json.",
+)
+def command(examples_file: Path, samples: tuple[str, ...], output: Path) -> None:
+    """Learn a pattern from a few example objects.
+
+    Each PAGE is a further, unlabelled sample: a file, a folder of pages, or a URL.
+    """
+    from desdl_scrapy.errors import DesdlError, InputError
+    from desdl_scrapy.wrapper.batch import expand, open_page
+    from desdl_scrapy.wrapper.examples import Examples
+    from desdl_scrapy.wrapper.learn import learn
+
+    examples = Examples.load(examples_file)
+    if output.exists() and output.samefile(examples_file):
+        raise InputError("is the examples file", at=output, cure="give the pattern its own name")
+    pages = []
+    for source in expand(samples):
+        try:
+            pages.append(open_page(source))
+        except DesdlError as error:
+            raise type(error)(error.cause, at=source, cure=error.cure) from error
+    learned = learn(examples, pages)
+    learned.pattern.save(output)
+    click.echo(learned.report(), err=True)
+    click.echo(f"Wrote {output}.", err=True)

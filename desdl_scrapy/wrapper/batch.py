@@ -1,0 +1,136 @@
+"""Extraction from many files, folders and URLs, on all cores when that pays."""
+
+import os
+import re
+import signal
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from desdl_scrapy.errors import DesdlError, InputError, PageError
+from desdl_scrapy.files import MEGABYTE
+from desdl_scrapy.page import urls
+from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
+from desdl_scrapy.tables.scheme import Object
+from desdl_scrapy.wrapper.pattern import Pattern
+
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml", ".xml")
+FETCH_SECONDS = 60
+LARGE_BATCH = 100  # files; fewer are done before other processes have started
+
+_CHUNK = 32
+_URL = re.compile(r"(?i)([a-z][a-z0-9+.-]+)://")
+
+
+class Outcome(NamedTuple):
+    source: str
+    objects: list[Object]
+    error: str = ""
+
+
+def expand(arguments: Iterable[str]) -> list[str]:
+    """URLs and files as they were given, and for a folder the pages in it, at any depth."""
+    sources = []
+    for argument in arguments:
+        path = Path(argument)
+        if scheme := _URL.match(argument):
+            if scheme[1].lower() not in ("http", "https") or not urls.resolve(argument):
+                cure = "give an http or https address, a file or a folder"
+                raise InputError("cannot be fetched", at=argument, cure=cure)
+            sources.append(argument)
+        elif os.path.isdir(path):  # noqa: PTH112 (it does not raise for a name that is too long)
+            sources += _pages_in(path)
+        elif os.path.exists(path):  # noqa: PTH110
+            sources.append(argument)
+        else:
+            raise InputError("there is no such file or folder", at=argument, cure="check the path")
+    return sources
+
+
+def _pages_in(folder: Path) -> list[str]:
+    pages = [
+        str(path)
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in PAGE_SUFFIXES and not path.name.startswith(".") and path.is_file()
+    ]
+    if not pages:
+        cause = f"has no pages ({', '.join(PAGE_SUFFIXES)})"
+        raise InputError(cause, at=folder, cure="name the files themselves")
+    return pages
+
+
+def open_page(source: str) -> Page:
+    return _fetch(source) if _URL.match(source) else Page.read(Path(source))
+
+
+def _fetch(url: str) -> Page:
+    import http.client
+    from urllib import request
+
+    # Only these handlers, so that a redirect cannot lead to file: or ftp:.
+    opener = request.OpenerDirector()
+    for handler in (
+        request.ProxyHandler,
+        request.HTTPHandler,
+        request.HTTPSHandler,
+        request.HTTPCookieProcessor,
+        request.HTTPRedirectHandler,
+        request.HTTPDefaultErrorHandler,
+        request.HTTPErrorProcessor,
+        request.UnknownHandler,
+    ):
+        opener.add_handler(handler())
+    opener.addheaders = [("User-Agent", f"desdl-scrapy/{version('desdl-scrapy')}")]
+    deadline = time.monotonic() + FETCH_SECONDS
+    body = bytearray()
+    try:
+        with opener.open(urls.resolve(url) or url, timeout=FETCH_SECONDS) as response:
+            while chunk := response.read1(MEGABYTE):
+                body += chunk
+                if len(body) > MAX_PAGE_BYTES:
+                    raise PageError(f"is over the limit of {MAX_PAGE_BYTES // MEGABYTE} MB")
+                if time.monotonic() > deadline:
+                    raise PageError(f"took over {FETCH_SECONDS} s to arrive")
+            if response.length:
+                raise PageError("was cut off before its end")
+            return Page(bytes(body), response.url, response.headers.get("Content-Type", ""))
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        reason = getattr(error, "reason", error) if not hasattr(error, "code") else error
+        raise PageError(f"cannot be fetched ({reason})") from error
+
+
+def extract_all(pattern: Pattern, sources: Sequence[str]) -> Iterator[Outcome]:
+    """In the order given. A page that fails is an outcome too. URLs are fetched one at a time."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if len(sources) < LARGE_BATCH or (cores or 1) < 2 or any(map(_URL.match, sources)):
+        yield from (_extract_one(pattern, source) for source in sources)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from functools import partial
+
+    chunks = [sources[start : start + _CHUNK] for start in range(0, len(sources), _CHUNK)]
+    pool = ProcessPoolExecutor(min(cores or 1, len(chunks)), initializer=_leave_interrupts)
+    try:
+        for outcomes in pool.map(partial(_extract_chunk, pattern), chunks):
+            yield from outcomes
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _leave_interrupts() -> None:
+    """Ctrl-C is for the parent to handle."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _extract_chunk(pattern: Pattern, sources: Sequence[str]) -> list[Outcome]:
+    return [_extract_one(pattern, source) for source in sources]
+
+
+def _extract_one(pattern: Pattern, source: str) -> Outcome:
+    try:
+        objects = pattern.extract(open_page(source))
+    except DesdlError as error:
+        return Outcome(source, [], str(DesdlError(error.cause, at=source, cure=error.cure)))
+    return Outcome(source, [{**each, "_page": source} for each in objects])

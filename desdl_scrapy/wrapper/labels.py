@@ -1,0 +1,192 @@
+"""The words that a reader takes as the label of a place: beside it, above it, or over it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, visible_text
+from desdl_scrapy.wrapper.places import Place
+
+RELATIONS = ("after", "before", "beside", "under", "column", "below", "reads")
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "th", "dt", "caption", "legend"})
+EMPHASES = frozenset({"b", "strong", "label"})
+LONGEST_LABEL = 60
+
+_REACH = 80  # nodes; a label is near, and a bound keeps long pages linear
+_WORD = re.compile(r"[^\W\d_]")
+_NOISE = re.compile(r"\(s\)|[\W_]+")
+_LONE_NUMBER = re.compile(r"(?<![\w-])\d[\d.,]*(?!\w)")
+
+
+@lru_cache(maxsize=20_000)
+def stem(text: str) -> str:
+    """What is compared of a label, so that "Director:" is "Directors" and "DIRECTOR(S)"."""
+    words = _NOISE.sub(" ", _LONE_NUMBER.sub(" ", text.casefold())).split()
+    return " ".join(word.removesuffix("s") if len(word) > 3 else word for word in words)
+
+
+@dataclass(frozen=True, order=True)
+class Label:
+    """`up` counts the blocks that lie around the place and not around its label."""
+
+    relation: str
+    text: str
+    up: int = 0
+
+    @cached_property
+    def key(self) -> tuple[str, int]:
+        return stem(self.text), self.up
+
+
+class Scan:
+    """A page that is being read, with what has been worked out about it so far."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self._headings: dict[Node, Text | None] = {}
+        self._cells: dict[Node, list[Element]] = {}
+
+    @cached_property
+    def positions(self) -> dict[Node, int]:
+        return {node: position for position, node in enumerate(self.page.document.descendants)}
+
+    def bears(self, place: Place, label: Label) -> bool:
+        key = label.key
+        return any((stem(text), up) == key for text, up, _ in self.labels(place, label.relation))
+
+    def labels(self, place: Place, relation: str) -> Iterator[tuple[str, int, Node]]:
+        """Each text in that relation to the place, with its `up` and its node."""
+        match relation:
+            case "after" | "before":
+                forward = relation == "before"
+                for text, up in _neighbours(place.last if forward else place.first, forward):
+                    yield text.data, up, text
+                    return
+            case "beside":
+                yield from _openings(place.first)
+            case "under":
+                if heading := self._heading(place.first):
+                    yield heading.data, 0, heading
+            case "column" | "below":
+                if cell := self._cell_above(place.element, topmost=relation == "column"):
+                    yield visible_text(cell), 0, cell
+            case _:
+                element = place.element
+                words = visible_text(element) or element.attr("alt") or ""
+                for word in words.split()[:8]:
+                    yield word, 0, element
+
+    def _heading(self, node: Node) -> Text | None:
+        """A walk ends where an earlier one has been, so a whole page is walked once."""
+        heading = None
+        trail = []
+        for earlier, _ in _walk(node, forward=False):
+            if earlier in self._headings:
+                heading = self._headings[earlier]
+                break
+            if isinstance(earlier, Text) and is_heading(earlier):
+                heading = earlier
+                break
+            trail.append(earlier)
+        self._headings.update(dict.fromkeys(trail, heading))
+        return heading
+
+    def _cell_above(self, element: Element, *, topmost: bool) -> Element | None:
+        cell = element.closest("td, th")
+        row = cell.parent if cell else None
+        table = cell.closest("table") if cell else None
+        if cell is None or table is None or not isinstance(row, Element):
+            return None
+        if topmost:
+            above = table.select_one("tr")
+        else:
+            above = next((e for e in row.previous_siblings if isinstance(e, Element)), None)
+        if above is None or above == row or cell not in (cells := self._columns(row)):
+            return None
+        index, heads = cells.index(cell), self._columns(above)
+        return heads[index] if len(heads) == len(cells) else None
+
+    def _columns(self, row: Element) -> list[Element]:
+        """A row's cells, each as often as it spans columns."""
+        if row not in self._cells:
+            self._cells[row] = [
+                cell
+                for cell in row.children
+                if isinstance(cell, Element)
+                for _ in range(_span(cell))
+            ]
+        return self._cells[row]
+
+
+def _span(cell: Element) -> int:
+    span = (cell.attr("colspan") or "").strip()
+    return max(int(span), 1) if span.isdecimal() and len(span) < 3 else 1
+
+
+def is_heading(text: Text) -> bool:
+    """Whether a text is set as headings and labels are."""
+    words = text.data.strip()
+    if len(words) > LONGEST_LABEL or not _WORD.search(words):
+        return False
+    if words.endswith((":", "：")):
+        return True
+    parent = text.parent
+    for _ in range(3):
+        if not isinstance(parent, Element) or parent.tag == "a":
+            return False
+        if parent.tag in HEADINGS or parent.tag in EMPHASES:
+            return True
+        parent = parent.parent
+    return False
+
+
+def _walk(node: Node, forward: bool) -> Iterator[tuple[Node, int]]:
+    """The nodes on one side, nearest first, each with the number of blocks that were left."""
+    up = 0
+    current: Node | None = node
+    entered = 0
+    while current is not None:
+        sibling = current.next_sibling if forward else current.previous_sibling
+        if sibling is None:
+            current = current.parent
+            if entered:
+                entered -= 1
+            elif isinstance(current, Element) and current.tag in BLOCKS:
+                up += 1
+            continue
+        current = sibling
+        while isinstance(current, Element) and len(current) and current.tag not in UNSEEN:
+            current = current[0 if forward else -1]
+            entered += 1
+        yield current, up
+
+
+def _neighbours(node: Node, forward: bool) -> Iterator[tuple[Text, int]]:
+    """The texts nearby that hold a word. A number is someone's value, and ends the search."""
+    own = isinstance(node, Element) and node.tag in BLOCKS
+    for _, (other, up) in zip(range(_REACH), _walk(node, forward), strict=False):
+        if isinstance(other, Text):
+            if _WORD.search(other.data):
+                yield other, up + own
+            elif any(map(str.isdigit, other.data)):
+                return
+
+
+def _openings(node: Node) -> Iterator[tuple[str, int, Node]]:
+    """The first words of each of the nearest blocks around a node, where they are not its own."""
+    up = 0
+    inner = node
+    for outer in node.ancestors:
+        if not isinstance(outer, Element) or up > 3:
+            return
+        if outer.tag in BLOCKS:
+            up += 1
+            for _, each in zip(range(_REACH), outer.descendants, strict=False):
+                if each == inner:
+                    break
+                if isinstance(each, Text) and _WORD.search(each.data):
+                    yield each.data, up, each
+                    break
+            inner = outer

@@ -1,0 +1,87 @@
+"""Learns a pattern from examples, and says what it has learned."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from desdl_scrapy.errors import InputError, suggest
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.tables.inference import infer_scheme
+from desdl_scrapy.tables.scheme import Table
+from desdl_scrapy.wrapper.declarations import check_types
+from desdl_scrapy.wrapper.examples import Examples
+from desdl_scrapy.wrapper.learn.explanation import ColumnReport, Learned, explain, faults_of
+from desdl_scrapy.wrapper.learn.frames import is_one_a_page, page_frame
+from desdl_scrapy.wrapper.learn.landmarks import find_landmarks
+from desdl_scrapy.wrapper.learn.looks import Looks
+from desdl_scrapy.wrapper.learn.marking import MarkedRow, Marker, element_at
+from desdl_scrapy.wrapper.learn.survey import Survey
+from desdl_scrapy.wrapper.learn.tables import TableLearner, variants_of
+from desdl_scrapy.wrapper.pattern import Pattern
+
+__all__ = ["ColumnReport", "Learned", "learn"]
+
+SAMPLES_STUDIED = 10  # further samples are only extracted from, for the counts and the advice
+
+
+def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
+    """`samples` are unlabelled pages of the same kind. Raises InputError for a bad example."""
+    given = examples.examples
+    bodies = {example.page.body for example in given}
+    samples = [page for page in samples if page.body not in bodies]
+    studied = samples[:: len(samples) // SAMPLES_STUDIED or 1][:SAMPLES_STUDIED]
+    survey = Survey(_distinct([*(example.page for example in given), *studied]))
+    marker = Marker(survey, given, examples.source)
+    pages = [marker.rows(page) for page in range(len(given))]
+    rows = [row for page in pages for row in page]
+    if not rows:
+        cure = "give at least one object with a value from its page"
+        raise InputError("there is nothing to learn from", at=examples.source, cure=cure)
+    scheme = infer_scheme([row.plain() for row in rows], given=examples.scheme)
+    check_types(dict(examples.types), scheme, examples.source)
+    complete = [span for span, example in zip(survey.pages, given, strict=False) if example.complete]
+    learner = TableLearner(Looks(survey), complete, _wrong(examples, survey, rows))
+    pattern = _pattern(learner, scheme, pages)
+    if faults := faults_of(pattern, given, pages):
+        strict = replace(learner, is_strict=True, rivals={})
+        other = _pattern(strict, scheme, pages) if _varies(scheme) else pattern
+        if len(faults_of(other, given, pages)) < len(faults):
+            pattern, learner = other, strict
+    landmarks = find_landmarks(pattern, [each.page for each in given if each.objects])
+    pattern = replace(pattern, types=dict(examples.types), landmarks=landmarks)
+    return explain(pattern, given, pages, samples, learner.rivals)
+
+
+def _distinct(pages: Sequence[Page]) -> list[Page]:
+    """A page that is given twice is parsed twice, since a node has one position."""
+    return [
+        Page(page.body, page.url, page.content_type) if page in pages[:index] else page
+        for index, page in enumerate(pages)
+    ]
+
+
+def _pattern(learner: TableLearner, scheme: Table, pages: Sequence[Sequence[MarkedRow]]) -> Pattern:
+    rows = [row for page in pages for row in page]
+    variants = variants_of(scheme, rows)
+    survey = learner.looks.survey
+    if is_one_a_page(learner.looks, pages):
+        return Pattern(scheme, learner.columns(scheme.name, variants, page_frame(survey, rows), ""))
+    return Pattern(scheme, learner.table(scheme.name, variants, page_frame(survey, []), ""))
+
+
+def _varies(table: Table) -> bool:
+    inner = (each for variant in table.variants for each in variant if isinstance(each, Table))
+    return len(table.variants) > 1 or any(map(_varies, inner))
+
+
+def _wrong(examples: Examples, survey: Survey, rows: Sequence[MarkedRow]) -> dict[str, list[int]]:
+    columns = list(dict.fromkeys(column for row in rows for column, _ in row.all_marks()))
+    wrong = defaultdict(list)
+    for page, example in enumerate(examples.examples):
+        for each in example.wrong:
+            if each.column not in columns:
+                cause = f'"{each.column}" is marked as wrong, but no example has that column'
+                raise InputError(cause, at=examples.source, cure=suggest(each.column, columns))
+            element = element_at(example, survey, page, each.at, examples.source)
+            wrong[each.column].append(survey.position[element])
+    return wrong

@@ -1,0 +1,226 @@
+"""What the learner says of a pattern: its rules, what they find, and what to teach next."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import unquote
+
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.tables.scheme import Object, Table
+from desdl_scrapy.wrapper.assembly import Row
+from desdl_scrapy.wrapper.examples import Example
+from desdl_scrapy.wrapper.learn.marking import MarkedRow, clip, page_name
+from desdl_scrapy.wrapper.learn.wording import describe, describe_rows
+from desdl_scrapy.wrapper.pattern import Pattern
+from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
+
+_PAGES_COMPARED = 30
+_FAULTS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class ColumnReport:
+    """`column` is a dotted path; "" is the objects themselves. For a table, `found` counts rows."""
+
+    column: str
+    rules: Sequence[str]
+    found: int
+    is_table: bool = False
+
+
+@dataclass(frozen=True)
+class Learned:
+    """The counts are over all `pages`. `faults` are examples that the pattern does not give back."""
+
+    pattern: Pattern
+    columns: Sequence[ColumnReport]
+    pages: int
+    faults: Sequence[str]
+    advice: Sequence[str]
+
+    def report(self) -> str:
+        """All of it as lines for a terminal. A page's control characters are not passed on."""
+        lines = [f"Found on {_counted(self.pages, 'page')}:"]
+        for column in self.columns:
+            noun = "value" if not column.is_table else "row" if column.column else "object"
+            name = f"{column.column}: " if column.column else ""
+            lines.append(f"  {name}{_counted(column.found, noun)}")
+            lines += [f"      {rule}" for rule in column.rules]
+        if self.faults:
+            lines.append("Warning: the pattern does not reproduce these examples:")
+            lines += [f"  {fault}" for fault in self.faults[:_FAULTS_SHOWN]]
+            if unshown := self.faults[_FAULTS_SHOWN:]:
+                lines.append(f"  and {len(unshown)} more")
+        else:
+            lines.append("The pattern reproduces every example.")
+        lines += [f"Advice: {advice}" for advice in self.advice]
+        return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def explain(
+    pattern: Pattern,
+    examples: Sequence[Example],
+    marked: Sequence[Sequence[MarkedRow]],
+    samples: Sequence[Page],
+    rivals: Mapping[str, Sequence[Rule]],
+) -> Learned:
+    pages = [(page_name(each, number), each.page) for number, each in enumerate(examples)]
+    pages += [(_sample_name(page, number), page) for number, page in enumerate(samples)]
+    found = [pattern.rows(page) for _, page in pages]
+    counts = Counter(path for rows in found for path in _paths([row.plain() for row in rows], ""))
+    advice = [
+        f'no example has the column "{column}", so it has no rule; add one that has it'
+        for column in _untaught(pattern.scheme, {path for path, _ in _columns(pattern.table, "")}, "")
+    ]
+    empty = [name for (name, _), rows in list(zip(pages, found, strict=True))[len(examples) :] if not rows]
+    if empty:
+        others = f" and {len(empty) - 1} more" * (len(empty) > 1)
+        advice.append(f"nothing is found on {empty[0]}{others}; if it has objects, add it as an example")
+    for column, rules in rivals.items():
+        doubts = (_doubt(pattern, column, rule, pages, found) for rule in rules)
+        advice += list(filter(None, doubts))[:1]
+    reports = [
+        ColumnReport(path, [describe_rows(rules)], counts[path], is_table=True)
+        if isinstance(rules, TableRules)
+        else ColumnReport(path, [describe(rule) for rule in rules.rules], counts[path])
+        for path, rules in _columns(pattern.table, "")
+    ]
+    return Learned(pattern, reports, len(pages), faults_of(pattern, examples, marked), advice)
+
+
+def _sample_name(page: Page, number: int) -> str:
+    if page.url.startswith("file:"):
+        return PurePosixPath(unquote(page.url)).name
+    return page.url or f"sample {number + 1}"
+
+
+def _join(path: str, name: str) -> str:
+    return f"{path}.{name}" if path else name
+
+
+def _columns(table: TableRules, path: str) -> Iterator[tuple[str, ColumnRules | TableRules]]:
+    yield path, table
+    for column in table.columns:
+        if isinstance(column, TableRules):
+            yield from _columns(column, _join(path, column.name))
+        else:
+            yield _join(path, column.name), column
+
+
+def _untaught(table: Table, taught: set[str], path: str) -> Iterator[str]:
+    for column in dict.fromkeys(each for variant in table.variants for each in variant):
+        if _join(path, column.name) not in taught:
+            yield _join(path, column.name)
+        elif isinstance(column, Table):
+            yield from _untaught(column, taught, _join(path, column.name))
+
+
+def _paths(cell: Any, path: str) -> Iterator[str]:
+    """A column's path, once for each value or row that it has."""
+    for each in cell if isinstance(cell, list) else [cell]:
+        yield path
+        for name, inner in each.items() if isinstance(each, dict) else ():
+            yield from _paths(inner, _join(path, name))
+
+
+def _doubt(
+    pattern: Pattern,
+    column: str,
+    rival: Rule,
+    pages: Sequence[tuple[str, Page]],
+    found: Sequence[Sequence[Row]],
+) -> str | None:
+    """Names the first record on which the column's rules and a rival disagree."""
+    other = replace(pattern, table=_with_rule(pattern.table, "", column, rival))
+    for (name, page), rows in list(zip(pages, found, strict=True))[:_PAGES_COMPARED]:
+        for number, (ours, theirs) in enumerate(zip_longest(rows, other.rows(page)), 1):
+            values = [
+                [pair.value for path, pair in row.pairs() if path == column] if row else []
+                for row in (ours, theirs)
+            ]
+            one, another = next((p for p in zip_longest(*values) if p[0] != p[1]), (None, None))
+            if another is not None:
+                record = name if pattern.table.rows == "page" else f"record {number} of {name}"
+                return (
+                    f"{column}: two rules fit the examples, and for {record} the chosen one gives "
+                    f"{_shown(one)} and the other {_shown(another)}; add it as an example"
+                )
+    return None
+
+
+def _with_rule(table: TableRules, path: str, column: str, rule: Rule) -> TableRules:
+    columns: list[ColumnRules | TableRules] = []
+    for each in table.columns:
+        if isinstance(each, TableRules):
+            columns.append(_with_rule(each, _join(path, each.name), column, rule))
+        elif _join(path, each.name) == column:
+            columns.append(replace(each, rules=(rule, *each.rules[1:])))
+        else:
+            columns.append(each)
+    return replace(table, columns=tuple(columns))
+
+
+def _shown(cell: Any) -> str:
+    if isinstance(cell, list):
+        return clip(", ".join(map(_shown, cell)), 160)
+    if isinstance(cell, dict):
+        return f"a row with {_shown(next(iter(cell.values())))}"
+    return "nothing" if cell is None else f'"{clip(cell, 60)}"'
+
+
+def faults_of(
+    pattern: Pattern, examples: Sequence[Example], marked: Sequence[Sequence[MarkedRow]]
+) -> list[str]:
+    faults = []
+    for number, (example, rows) in enumerate(zip(examples, marked, strict=True)):
+        found = [row.plain() for row in pattern.rows(example.page)]
+        differences = _row_faults([row.plain() for row in rows], found, example, "")
+        faults += [f"{page_name(example, number)}: {each}" for each in differences]
+    return faults
+
+
+def _row_faults(given: list[Object], found: list[Object], example: Example, path: str) -> list[str]:
+    """Pairs each example row with the extracted row that has most of its values."""
+    faults = []
+    left = list(found)
+    for row in given:
+        nearest = max(left, key=lambda other: _overlap(row, other), default=None)
+        if nearest is None or not _overlap(row, nearest):
+            faults.append(f"{path or 'the pattern'} misses {_shown(row)}")
+            continue
+        left.remove(nearest)
+        for name in row if example.partial else row | nearest:
+            faults += _cell_faults(row.get(name), nearest.get(name), example, _join(path, name))
+    if example.complete:
+        faults += [f"{path or 'the pattern'} also finds {_shown(row)}" for row in left]
+    return faults
+
+
+def _overlap(row: Object, other: Object) -> int:
+    return sum(
+        _overlap(cell[0], other[name][0]) if _is_table(cell) and _is_table(other[name])
+        else 2 * (cell == other[name]) + (isinstance(cell, list) and cell[0] in other[name])
+        for name, cell in row.items()
+        if name in other
+    )
+
+
+def _is_table(cell: Any) -> bool:
+    return isinstance(cell, list) and isinstance(cell[0], dict)
+
+
+def _cell_faults(given: Any, found: Any, example: Example, path: str) -> list[str]:
+    if _is_table(given) and _is_table(found):
+        return _row_faults(given, found, example, path)
+    if isinstance(given, list) and isinstance(found, list) and not _is_table(found):
+        missing = Counter(given) - Counter(found)
+        if not missing and (not example.complete or len(given) == len(found)):
+            return []
+    return [] if given == found else [f"{path} gives {_shown(found)}, not {_shown(given)}"]

@@ -1,0 +1,258 @@
+"""What can be said of a place's surroundings, and how far each such thing is to be trusted.
+
+A cost is a prior: labels and meaningful names are cheap, looks cost more, and positions and
+generated names cost most, since they fit a few examples and then fail.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from desdl_scrapy.page.tree import Element, Node, Text, collapse
+from desdl_scrapy.wrapper.labels import LONGEST_LABEL, Label, Scan, is_heading, stem
+from desdl_scrapy.wrapper.learn import names
+from desdl_scrapy.wrapper.places import Place
+
+LEVELS = 4  # ancestors whose exact level may be named; those above are "somewhere around"
+
+_NAMING = ("itemprop", "property", "name", "rel", "itemtype", "headers", "for", "data-label")
+_UNTELLING = frozenset({"class", "id", "href", "src", "srcset", "content", "value", "datetime"})
+_TELLING_TAGS = frozenset({"h1", "title", "address", "time", "article", "caption", "cite"})
+_LABEL_COSTS = {
+    "after": 0.55,
+    "beside": 0.65,
+    "column": 0.7,
+    "reads": 0.7,
+    "below": 0.9,
+    "under": 1.0,
+    "before": 1.7,
+}
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One test of a place: a piece of CSS, a label, a `part` or a `like`.
+
+    The CSS applies to the ancestor at `level` (0 is the element), or to any if `is_loose`.
+    A telling feature says what a thing is. A positional one says only where it comes.
+    """
+
+    cost: float
+    css: str = ""
+    level: int = 0
+    is_loose: bool = False
+    label: Label | None = None
+    part: int = 0
+    like: str = ""
+    is_telling: bool = False
+    is_positional: bool = False
+
+    @cached_property
+    def selector(self) -> str:
+        return selector([self])
+
+    @property
+    def is_tag(self) -> bool:
+        return bool(self.css) and self.css[0] not in ".#[:" and not self.css.endswith("+ ")
+
+    @property
+    def slot(self) -> object:
+        """A rule has room for one feature in each slot."""
+        if self.label:
+            return self.label.relation
+        if self.css.endswith("+ "):
+            return "sibling", self.level
+        return (self.css, self.level) if self.css else "part" if self.part else "like"
+
+
+def selector(features: Iterable[Feature]) -> str:
+    fixed: dict[int, list[str]] = defaultdict(list)
+    loose: dict[int, list[str]] = defaultdict(list)
+    order = sorted(
+        (each for each in features if each.css),
+        key=lambda each: (not each.css.endswith("+ "), not each.is_tag, each.css[0] == ":", each.css),
+    )
+    for feature in order:
+        (loose if feature.is_loose else fixed)[feature.level].append(feature.css)
+    top = max(fixed, default=0)
+    steps = [_compound(fixed[level]) for level in range(top, -1, -1)]
+    outer = [_compound(loose[level]) for level in sorted(loose, reverse=True) if level > top]
+    inner = [f":is({_compound(loose[level])} *)" for level in sorted(loose) if level <= top]
+    return " ".join([*outer, " > ".join(steps)]) + "".join(inner)
+
+
+def _compound(pieces: list[str]) -> str:
+    compound = "".join(dict.fromkeys(pieces))
+    return f"{compound}*" if not compound or compound.endswith("+ ") else compound
+
+
+def markup_features(element: Element, column: str, reach: int) -> list[Feature]:
+    """Only an ancestor below `reach`, the level of the row, tells what a value is."""
+    lineage = [element, *(each for each in element.ancestors if isinstance(each, Element))]
+    features = []
+    for level, each in enumerate(lineage[:16]):
+        if level and each.tag in ("body", "html") and level > 1:
+            break
+        step = 0.12 * min(level, 3) + 0.04 * max(level - 3, 0)
+        for css, cost in traits(each, column):
+            is_telling = cost <= 1.1 and level < reach and level <= 5
+            if level <= LEVELS:
+                features.append(Feature(cost + step, css, level, is_telling=is_telling))
+            if level and cost < names.GENERATED:
+                # Being inside a named element outlasts changes of nesting; it says less, too.
+                loose = cost + step + (0.05 if level == 1 else -0.05)
+                features.append(Feature(loose, css, level, True, is_telling=is_telling))
+        tag, is_telling = names.tag_css(each), each.tag in _TELLING_TAGS and level < min(reach, 3)
+        if level <= LEVELS:
+            cost = 0.7 + step if level else 0.1
+            features.append(Feature(cost, tag, level, is_telling=is_telling))
+        if level and each.tag not in ("div", "span"):
+            is_heading_tag = bool(re.fullmatch(r"h\d", each.tag)) and level < min(reach, 3)
+            telling = is_telling or is_heading_tag
+            features.append(Feature(0.65 + step, tag, level, True, is_telling=telling))
+        if level <= LEVELS + 2:
+            features += _turns(each, level, step)
+        if level <= 2:
+            features += _kin(each, level, step, column, is_inside=level < reach)
+    return features
+
+
+def traits(element: Element, column: str = "") -> Iterator[tuple[str, float]]:
+    """The element's own classes, id and attributes, as CSS."""
+
+    def priced(name: str, cost: float) -> float:
+        return cost - 0.35 if cost < names.PASSING and names.resembles(name, column) else cost
+
+    for name in names.classes(element)[:12]:
+        yield names.class_css(name), priced(name, names.distrust(name))
+        if module := re.match(r"([A-Za-z][\w-]{3,}?(?:__|--|_))[\w-]*\d[\w-]*$", name):
+            yield names.attribute_css("class", module[1], "*"), priced(module[1], 1.1)
+    if name := element.attr("id"):
+        yield names.id_css(name), priced(name, min(names.distrust(name), 1.8) - 0.05)
+        if (head := re.match(r"\D{3,}(?=\d)", name)) and not head[0].startswith("ctl"):
+            yield names.attribute_css("id", head[0], "^"), priced(head[0], 0.95)
+        if tail := re.search(r"(?<=\d)\D{5,}$", name):
+            yield names.attribute_css("id", tail[0], "$"), priced(tail[0], 0.85)
+    for name in islice(element.attrs, 16):
+        value = element.attr(name) or ""
+        if name in ("href", "src"):
+            yield from ((css, priced(css[6:], cost)) for css, cost in _link_traits(name, value))
+        elif name not in _UNTELLING and not name.startswith("on"):
+            is_naming = name in _NAMING or bool(re.match(r"data-(test|qa|cy|field|title|th)", name))
+            if value and len(value) <= 60:
+                cost = 0.7 if is_naming and not re.search(r"\d\d", value) else 1.75
+                yield names.attribute_css(name, value), priced(value, cost)
+            yield f"[{names.escape(name)}]", priced(name, 1.5 if name[:5] == "data-" else 1.9)
+
+
+def _link_traits(name: str, link: str) -> Iterator[tuple[str, float]]:
+    """The words of an address, each with the marks that set it off: `/tag/`, `user?`, `.pdf`."""
+    host = re.match(r"(?:\w+:)?//[^/]*", link)
+    path = link[host.end() :] if host else link
+    for word in islice(re.finditer(r"[^\W\d_]{2,}", path), 10):
+        piece = path[max(word.start() - 1, 0) : word.end() + 1].rstrip("0123456789")
+        is_segment = piece[-1] in "/?=:." or word.end() == len(path)
+        yield names.attribute_css(name, piece, "*"), 1.25 if is_segment else 1.6
+    if host:
+        yield names.attribute_css(name, "http", "^"), 1.9
+    yield f"[{name}]", 1.5
+
+
+def _turns(element: Element, level: int, step: float) -> Iterator[Feature]:
+    def count(siblings: Iterator[Node]) -> int:
+        near = islice(siblings, 120)
+        return 1 + sum(isinstance(each, Element) and each.tag == element.tag for each in near)
+
+    number, from_end = count(element.previous_siblings), count(element.next_siblings)
+    is_cell = element.tag in ("td", "th")  # a table's columns do keep their places
+    turns = [(f":nth-of-type({number})", 1.3 if is_cell else 1.7 if number == 1 else 2.4)]
+    if from_end <= 3:
+        turns.append((f":nth-last-of-type({from_end})", 2.0 if from_end == 1 else 2.7))
+    if number > 1:
+        turns.append((":not(:first-of-type)", 1.8))
+    if from_end > 1:
+        turns.append((":not(:last-of-type)", 2.3))
+    for css, cost in turns:
+        css = css.replace("nth-of-type(1)", "first-of-type")
+        css = css.replace("nth-last-of-type(1)", "last-of-type")
+        yield Feature(cost + step, css, level, is_positional=not is_cell)
+
+
+def _kin(element: Element, level: int, step: float, column: str, is_inside: bool) -> Iterator[Feature]:
+    """What comes just before the element, and what it holds: an icon often serves as a label."""
+    previous = next((e for e in element.previous_siblings if isinstance(e, Element)), None)
+    if previous is not None:
+        yield Feature(1.5 + step, f"{names.tag_css(previous)} + ", level, is_positional=True)
+        for css, cost in islice(traits(previous, column), 6):
+            yield Feature(cost + 0.65 + step, f"{css} + ", level, is_positional=cost > 0.6)
+    if not element.attr("class"):
+        yield Feature(1.6 + step, ":not([class])", level)
+    children = [each for each in element.children if isinstance(each, Element)]
+    if is_inside and len(children) <= 12:
+        if not children:
+            yield Feature(1.9, ":not(:has(> *))")
+        for child in children[:4]:
+            yield Feature(1.7 + step, f":has(> {names.tag_css(child)})", level)
+            for css, cost in islice(traits(child, column), 4):
+                yield Feature(cost + 0.6 + step, f":has(> {css})", level)
+
+
+def exclusions(wrong: Element, right: Element) -> Iterator[Feature]:
+    """What a look-alike has, near itself, that the value lacks."""
+    own = {css for each in (right, *right.ancestors) if isinstance(each, Element) for css, _ in traits(each)}
+    lineage = [wrong, *(each for each in wrong.ancestors if isinstance(each, Element))]
+    tags = {each.tag for each in right.ancestors if isinstance(each, Element)}
+    for level, each in enumerate(lineage[:6]):
+        found = [(css, cost) for css, cost in traits(each) if css not in own and cost < 2]
+        if level and each.tag not in tags:
+            found.append((names.tag_css(each), 1.0))
+        for css, cost in found[:6]:
+            yield Feature(cost + 0.8 + 0.1 * level, f":not({css} *)" if level else f":not({css})")
+
+
+def label_features(
+    place: Place, scan: Scan, column: str, data: Sequence[str], is_near: Callable[[Node], bool]
+) -> list[Feature]:
+    """`data` are the examples' values: a text that holds one is no label.
+
+    A text that is not near, in the row itself, may be the title of just this page.
+    """
+    features = []
+    for relation, cost in _LABEL_COSTS.items():
+        if relation == "reads" and place.reading.is_visible:
+            continue
+        for written, up, node in scan.labels(place, relation):
+            text, key = collapse(written), stem(written)
+            if not key or len(text) > LONGEST_LABEL or any(f" {v} " in f" {key} " for v in data):
+                continue
+            is_own = relation == "column" or is_near(node)
+            if not is_own and relation != "under":
+                continue
+            extra = 0.25 * max(up - 1 - (relation == "beside"), 0) + 0.1 * max(key.count(" ") - 2, 0)
+            extra += 0.4 * (isinstance(node, Text) and not is_heading(node)) + 1.2 * (not is_own)
+            extra -= 0.35 * names.resembles(text, column)
+            is_telling = is_own and relation != "before" and (relation != "beside" or up < 3)
+            label = Label(relation, text, up)
+            features.append(Feature(cost + extra, label=label, is_telling=is_telling))
+    return features
+
+
+def part_features(place: Place) -> Iterator[Feature]:
+    if place.reading.kind in ("own-text", "lines"):
+        from_end = place.number - place.among - 1
+        yield Feature(0.5 if place.number == 1 else 1.7, part=place.number, is_positional=place.number > 1)
+        yield Feature(0.9 if from_end == -1 else 1.9, part=from_end, is_positional=True)
+
+
+def for_list(feature: Feature) -> Feature:
+    """What singles out one place fits a list of one, and loses the rest of a longer list."""
+    singles_out = (
+        feature.part
+        or (feature.label and feature.label.relation in ("after", "before"))
+        or (feature.is_positional and feature.level == 0)
+        or (feature.css.startswith("#") and feature.level == 0)
+    )
+    return replace(feature, cost=feature.cost + 1.5) if singles_out else feature

@@ -1,0 +1,292 @@
+"""Picks, among the occurrences of each example value, the ones that stand together as a row."""
+
+from bisect import bisect_left, insort
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from math import log2
+from typing import Any, NamedTuple
+
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.page.tree import Element, collapse
+from desdl_scrapy.tables.scheme import Atom, AtomList, Column, Object, Table
+from desdl_scrapy.wrapper.examples import Example, Pinned
+from desdl_scrapy.wrapper.learn import names
+from desdl_scrapy.wrapper.learn.spots import Finder, Spot
+from desdl_scrapy.wrapper.learn.survey import Span, Survey
+from desdl_scrapy.wrapper.places import LINK_ATTRIBUTES, TEXT, Place
+
+_ANCHORS = 150  # occurrences of a row's rarest value that are tried
+_WINDOW = 10  # occurrences of each other value, on either side of it
+
+
+class Key(NamedTuple):
+    """A column. One name may hold an atom in one variant, and a list in another."""
+
+    name: str
+    kind: type[Column]
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """An example value in the page's spelling, the spot that fits its row best, and all of them."""
+
+    value: str
+    spot: Spot
+    spots: Sequence[Spot]
+
+
+@dataclass(eq=False)
+class MarkedRow:
+    example: Example
+    page: int
+    marks: dict[Key, list[Mark]] = field(default_factory=dict)
+    inner: dict[Key, list["MarkedRow"]] = field(default_factory=dict)
+    keys: list[Key] = field(default_factory=list)
+
+    def all_marks(self, above: str = "") -> Iterator[tuple[str, Mark]]:
+        for key, marks in self.marks.items():
+            yield from ((above + key.name, mark) for mark in marks)
+        for key, rows in self.inner.items():
+            for row in rows:
+                yield from row.all_marks(f"{above}{key.name}.")
+
+    def extent(self, survey: Survey) -> Span:
+        spots = [mark.spot for _, mark in self.all_marks()]
+        return Span(
+            min(spot.position for spot in spots),
+            max(survey.position[spot.place.last] for spot in spots),
+        )
+
+    def plain(self) -> Object:
+        """The object as the page spells it."""
+        obj: Object = {}
+        for key in self.keys:
+            if key.kind is Table:
+                obj[key.name] = [row.plain() for row in self.inner[key]]
+            elif key in self.marks:
+                values = [mark.value for mark in self.marks[key]]
+                obj[key.name] = values[0] if key.kind is Atom else values
+        return obj
+
+
+class _Option(NamedTuple):
+    """One way to place a value or a whole row."""
+
+    first: int
+    last: int
+    cost: float
+    used: frozenset[object]
+    placed: Mark | MarkedRow
+
+
+def cells(obj: Object) -> Iterator[tuple[Key, list[Any]]]:
+    """An object's filled cells, each as a list of texts or of rows."""
+    for name, cell in obj.items():
+        items = cell if isinstance(cell, list) else [cell]
+        items = [each for each in items if _is_filled(each)]
+        if items and not name.startswith("_"):
+            kind = Table if isinstance(items[0], dict) else AtomList
+            yield Key(name, kind if isinstance(cell, list) or kind is Table else Atom), items
+
+
+def _is_filled(item: Any) -> bool:
+    if isinstance(item, dict):
+        return any(True for _ in cells(item))
+    return item is not None and bool(str(item).strip())
+
+
+def element_at(example: Example, survey: Survey, page: int, css: str, source: str) -> Element:
+    try:
+        element = survey.scans[page].page.document.select_one(css)
+    except ValueError:
+        element = None
+    if element is None:
+        cause = f"{page_name(example, page)} has no element at {css}"
+        raise InputError(cause, at=source, cure="correct the selector, or leave it out")
+    return element
+
+
+def page_name(example: Example, page: int) -> str:
+    return example.name or example.page.url or f"example {page + 1}"
+
+
+class Marker:
+    def __init__(self, survey: Survey, examples: Sequence[Example], source: str) -> None:
+        self.survey = survey
+        self.examples = examples
+        self.source = source
+        self.finders = [Finder(survey, page) for page in range(len(examples))]
+        # For each column: how many of its values occur in each kind of surroundings.
+        self.support: dict[str, Counter[object]] = defaultdict(Counter)
+        for page, example in enumerate(examples):
+            for obj in example.objects:
+                self._count(obj, page, "")
+
+    def rows(self, page: int) -> list[MarkedRow]:
+        top = self._options({"": list(self.examples[page].objects)}, page, "")
+        row = min(top, key=lambda option: option.cost).placed if top else None
+        return next(iter(row.inner.values())) if isinstance(row, MarkedRow) else []
+
+    def _count(self, obj: Object, page: int, above: str) -> None:
+        for key, items in cells(obj):
+            for item in items:
+                if key.kind is Table:
+                    self._count(item, page, f"{above}{key.name}.")
+                else:
+                    spots = self._spots(item, page, above + key.name)
+                    self.support[above + key.name].update({None, *map(self._surroundings, spots)})
+
+    def _surroundings(self, spot: Spot) -> object:
+        element = spot.place.element
+        parent = element.parent
+        outer = names.step(parent) if isinstance(parent, Element) else ""
+        return spot.place.reading, names.step(element), outer
+
+    def _spots(self, value: Any, page: int, column: str) -> list[Spot]:
+        example, finder = self.examples[page], self.finders[page]
+        text = collapse(str(value))
+        spots = finder.spots(text)
+        if not spots:
+            nearest = finder.nearest(text)
+            cause = f'{column}: "{clip(text)}" is not on {page_name(example, page)}'
+            cure = "copy the value from the saved page"
+            if nearest:
+                cure = f'the nearest text is "{clip(nearest)}"; {cure}'
+            raise InputError(cause, at=self.source, cure=cure)
+        if isinstance(value, Pinned):
+            spots = self._pinned(spots, value, page)
+            if not spots:
+                cause = f'{column}: "{clip(text)}" is not at {value.at}'
+                cure = f"point at it again on {page_name(example, page)}"
+                raise InputError(cause, at=self.source, cure=cure)
+        return spots
+
+    def _pinned(self, spots: list[Spot], pin: Pinned, page: int) -> list[Spot]:
+        """An element inside or around the pinned one may show the same text, and may serve."""
+        survey = self.survey
+        at = survey.position[element_at(self.examples[page], survey, page, pin.at, self.source)]
+        if pin.attribute:
+            return [s for s in spots if s.position == at and s.place.reading.detail == pin.attribute]
+        kept = [s for s in spots if survey.span(at).holds(survey.position[s.place.element])]
+        visible = [spot for spot in kept if spot.place.reading.is_visible]
+        if not visible:
+            return kept
+        return [
+            spot
+            for spot in spots
+            if spot in visible or (spot.place.reading == TEXT and survey.span(spot.position).holds(at))
+        ]
+
+    def _options(self, obj: Object, page: int, above: str) -> list[_Option]:
+        """The ways to place a row: one for each occurrence of its rarest part."""
+        parts: list[tuple[Key, int, list[_Option]]] = []
+        for key, items in cells(obj):
+            path = above + key.name
+            for number, item in enumerate(items):
+                if key.kind is Table:
+                    options = self._options(item, page, f"{path}." if path else "")
+                else:
+                    options = self._value_options(item, page, path)
+                parts.append((key, number, sorted(options, key=lambda option: option.first)))
+        if not parts:
+            return []
+        keys = list(dict.fromkeys(key for key, _, _ in parts))
+        parts.sort(key=lambda part: len(part[2]))
+        anchors = sorted(parts[0][2], key=lambda option: option.cost)[: max(_ANCHORS, 3)]
+        rows = [self._grow(anchor, parts, keys, page) for anchor in anchors[: 3 + 3000 // len(parts)]]
+        least = min(row.cost for row in rows)
+        return [row._replace(cost=row.cost - least) for row in rows if row.cost < least + 8]
+
+    def _value_options(self, value: Any, page: int, column: str) -> list[_Option]:
+        spots = self._spots(value, page, column)
+        support = self.support[column]
+        options = []
+        for spot in _innermost(spots, self.survey):
+            cost = spot_cost(spot) + 3 * (1 - support[self._surroundings(spot)] / support[None])
+            detail = "" if spot.place.reading.is_visible else spot.place.reading.detail
+            used = frozenset({(spot.position, detail, spot.place.offset, spot.start)})
+            mark = Mark(spot.value, spot, spots)
+            options.append(_Option(spot.position, spot.position, cost, used, mark))
+        return options
+
+    def _grow(
+        self, anchor: _Option, parts: list[tuple[Key, int, list[_Option]]], keys: list[Key], page: int
+    ) -> _Option:
+        """Adds the other parts to the anchor, each where it stretches the row least."""
+        chosen: dict[Key, dict[int, _Option]] = defaultdict(dict)
+        chosen[parts[0][0]][parts[0][1]] = anchor
+        first, last, total, used = anchor.first, anchor.last, anchor.cost, set(anchor.used)
+        edges = [first, last]
+        for key, number, options in parts[1:]:
+            before, after = chosen[key].get(number - 1), chosen[key].get(number + 1)
+            middle = bisect_left(options, (before or after or anchor).first, key=lambda o: o.first)
+            scored = []
+            for option in options[max(middle - _WINDOW, 0) : middle + _WINDOW]:
+                cost = option.cost + 6 * len(used & option.used) / len(option.used)
+                cost += 3 * bool(before and option.first < before.first)
+                cost += 3 * bool(after and option.first > after.first)
+                stretch = self._size(min(first, option.first), max(last, option.last))
+                distance = 0.5 * log2(1 + _gap(edges, option)) + 0.3 * (option.last < first)
+                scored.append((cost + stretch + distance, cost, option))
+            _, cost, option = min(scored, key=lambda each: each[0])
+            chosen[key][number] = option
+            first, last, total = min(first, option.first), max(last, option.last), total + cost
+            used |= option.used
+            insort(edges, option.first)
+            insort(edges, option.last)
+        row = MarkedRow(self.examples[page], page, keys=keys)
+        for key in keys:
+            placed = [option.placed for _, option in sorted(chosen[key].items())]
+            if key.kind is Table:
+                row.inner[key] = [each for each in placed if isinstance(each, MarkedRow)]
+            else:
+                row.marks[key] = [each for each in placed if isinstance(each, Mark)]
+        total += self._size(first, last) + 0.5 * log2(1 + last - first)
+        return _Option(first, last, total, frozenset(used), row)
+
+    def _size(self, first: int, last: int) -> float:
+        around = self.survey.around(first, last)
+        return log2(2 + self.survey.end[around] - around)
+
+
+def _gap(edges: list[int], option: _Option) -> int:
+    index = bisect_left(edges, option.first)
+    gaps = [option.first - edges[index - 1]] if index else []
+    if index < len(edges):
+        gaps.append(max(edges[index] - option.last, 0))
+    return min(gaps)
+
+
+def _innermost(spots: Sequence[Spot], survey: Survey) -> list[Spot]:
+    """Each occurrence once, though the elements around it show it too."""
+
+    def breadth(spot: Spot) -> tuple[int, int, bool]:
+        place = spot.place
+        return len(place.text), -survey.position[place.element], place.reading != TEXT
+
+    kept = [spot for spot in spots if not spot.place.reading.is_visible]
+    owners: dict[int, Place] = {}
+    for spot in sorted((each for each in spots if each.place.reading.is_visible), key=breadth):
+        extent = range(spot.position, survey.end[survey.position[spot.place.last]] + 1)
+        if all(owners.get(position, spot.place) is spot.place for position in extent):
+            owners.update(dict.fromkeys(extent, spot.place))
+            kept.append(spot)
+    return kept
+
+
+def spot_cost(spot: Spot) -> float:
+    """How unlikely a user is to have copied a value from there."""
+    reading = spot.place.reading
+    cost = 0 if spot.is_whole else 2.5 - 1.5 * (spot.end - spot.start) / len(spot.place.text)
+    if reading.is_visible:
+        return cost
+    return 1.5 * cost + (0.3 if reading.detail in LINK_ATTRIBUTES else 1.5)
+
+
+def clip(text: str, limit: int = 90) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def without(row: MarkedRow, keys: Sequence[Key]) -> MarkedRow:
+    return replace(row, marks={key: marks for key, marks in row.marks.items() if key not in keys})

@@ -1,0 +1,90 @@
+"""Which classes and ids say what an element is, and how to write them in CSS."""
+
+import re
+from functools import lru_cache
+
+from desdl_scrapy.page.tree import Element
+
+MEANINGFUL, STYLING, GENERATED, PASSING = 0.8, 1.7, 2.4, 3.2
+
+# Words that tell of an element's state or turn, and that its neighbours will not share.
+_STATES = frozenset(
+    """active alt alternate closed collapsed current disabled even expanded first focus hover last
+    loaded odd open selected show shown""".split()  # noqa: SIM905
+)
+# Words of layout and looks, as style frameworks use them.
+_LOOKS = frozenset(
+    """absolute align auto between bg big black block blue bold border bottom btn center clear
+    clearfix col color d dark end fa fixed fl flex float fluid font fr full gap gray green grey
+    h hidden inline italic items justify large lead left lg light m mb md medium middle ml mr ms
+    mt muted mx my no none normal nowrap overflow p pad padding pb pl position pr primary pt pull
+    px py red relative right rounded secondary semibold shadow sm small start text tiny top
+    truncate uppercase v visible w weight white wrap xl xs""".split()  # noqa: SIM905
+)
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
+_HASHED = re.compile(r"(?i:^(css|sc|jsx|svelte|ng|emotion)-)|\d[a-zA-Z]+\d|\d{3}|(?:[a-z][A-Z]){2}")
+_PLAIN = re.compile(r"-?[^\W\d][\w-]*")
+
+
+def words(name: str) -> list[str]:
+    return [word.lower() for word in _WORDS.findall(name)]
+
+
+@lru_cache(maxsize=50_000)
+def distrust(name: str) -> float:
+    """The cost of leaning on a class or an id."""
+    parts = words(name)
+    if not _STATES.isdisjoint(parts) and (len(parts) < 3 or parts[-1] in _STATES):
+        return PASSING
+    if _HASHED.search(name) or not parts:
+        return GENERATED
+    if _LOOKS.issuperset(parts) or re.search(r"[\d:\[/]", name):
+        return STYLING
+    return MEANINGFUL
+
+
+def classes(element: Element) -> list[str]:
+    return (element.attr("class") or "").split()
+
+
+def meaningful(element: Element) -> list[str]:
+    """The selectors of an element's own that say what it is."""
+    found = [class_css(name) for name in classes(element) if distrust(name) == MEANINGFUL]
+    if (name := element.attr("id")) and distrust(name) == MEANINGFUL:
+        found.insert(0, id_css(name))
+    if name := element.attr("itemprop"):
+        found.append(attribute_css("itemprop", name))
+    return found
+
+
+def step(element: Element) -> str:
+    return tag_css(element) + "".join(meaningful(element)[:1])
+
+
+def escape(name: str) -> str:
+    if _PLAIN.fullmatch(name):
+        return name
+    return re.sub(r"^[\d-]|[^\w-]", lambda each: f"\\{ord(each[0]):x} ", name)
+
+
+def tag_css(element: Element) -> str:
+    return escape(element.tag)
+
+
+def class_css(name: str) -> str:
+    return f".{name}" if _PLAIN.fullmatch(name) else attribute_css("class", name, "~")
+
+
+def id_css(name: str) -> str:
+    return f"#{name}" if _PLAIN.fullmatch(name) else attribute_css("id", name)
+
+
+def attribute_css(name: str, value: str, operator: str = "") -> str:
+    quoted = re.sub(r'["\\\x00-\x1f]', lambda each: f"\\{ord(each[0]):x} ", value)
+    return f'[{escape(name)}{operator}="{quoted}"]'
+
+
+def resembles(name: str, column: str) -> bool:
+    """Whether the page calls a thing what the user calls it."""
+    wanted = [word[:5] for word in words(column) if len(word) > 2]
+    return any(word[:5] in wanted for word in words(name))

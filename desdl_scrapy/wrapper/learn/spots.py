@@ -1,0 +1,165 @@
+"""Where on its page an example value occurs."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import regex
+from rapidfuzz import fuzz, process
+
+from desdl_scrapy.page.tree import UNSEEN, Element, visible_text
+from desdl_scrapy.wrapper.learn import names
+from desdl_scrapy.wrapper.learn.survey import Survey
+from desdl_scrapy.wrapper.places import (
+    JSON_SCRIPTS,
+    LINK_ATTRIBUTES,
+    TEXT,
+    Place,
+    Reading,
+    json_places,
+    readings_of,
+)
+
+# Scripts that put no spaces between words may be cut anywhere.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Hangul}"
+_LETTER = rf"(?![{UNSPACED}])[\p{{L}}\p{{M}}]"
+_INSIDE_TOKEN = regex.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]?\d|(?<=\d[.,])\d")
+_LABEL_ROOM = 60  # characters that an ancestor may add to a text, and still be a place for its part
+_PLAIN = str.maketrans("‘’‚“”„–—−‐", "'''\"\"\"----")
+
+
+class Spot(NamedTuple):
+    """An occurrence of a value, from `start` to `end` of a place's text."""
+
+    place: Place
+    position: int
+    start: int
+    end: int
+
+    @property
+    def is_whole(self) -> bool:
+        return self.end - self.start == len(self.place.text)
+
+    @property
+    def value(self) -> str:
+        return self.place.text[self.start : self.end]
+
+
+class Finder:
+    """Finds values on one page of a survey."""
+
+    def __init__(self, survey: Survey, page: int) -> None:
+        self.survey = survey
+        self.page = survey.scans[page].page
+        texts = survey.shelf(TEXT)
+        self.places = [
+            place
+            for index in texts.indexes(survey.pages[page])
+            for place in self._places_in(texts.places[index])
+        ]
+        self._found: dict[str, list[Spot]] = {}
+
+    def _places_in(self, whole: Place) -> Iterator[Place]:
+        element = whole.element
+        if whole.text:
+            yield whole
+        readings = [] if element.tag in UNSEEN else readings_of(element)[1:]
+        for name in element.attrs:
+            if name != "style":
+                readings.append(Reading("attribute", name))
+            if name in LINK_ATTRIBUTES:
+                readings.append(Reading("link", name))
+        for reading in readings:
+            for place in reading.places(element, self.page):
+                if reading.kind != "link" or place.text != element.attr(reading.detail):
+                    yield place
+        if element.tag == "script" and element.matches(JSON_SCRIPTS):
+            yield from json_places(element)
+
+    def spots(self, value: str) -> list[Spot]:
+        """In page order. A value that is nowhere as typed is looked for in other spellings."""
+        if value not in self._found:
+            spots = self._exact(value, whole_tokens=True)
+            if not spots and (spelling := self._respell(value)):
+                spots = self._exact(spelling, whole_tokens=True) or self._exact(spelling, False)
+            self._found[value] = sorted(spots, key=lambda spot: spot.position)
+        return self._found[value]
+
+    def _exact(self, value: str, whole_tokens: bool) -> list[Spot]:
+        position = self.survey.position
+        spots = []
+        shortest: dict[int, int] = {}  # for an element, the shortest text in it that has the value
+        for place in reversed([place for place in self.places if value in place.text]):
+            text = place.text
+            if place.reading.kind == "link" and text != value:
+                continue
+            starts = [
+                start
+                for start in _starts(text, value)
+                if not whole_tokens or _is_token(text, start, start + len(value))
+            ]
+            if place.reading == TEXT and starts:
+                at = position[place.element]
+                least = shortest.get(at, len(text))
+                parent = self.survey.parent[at]
+                shortest[parent] = min(shortest.get(parent, least), least)
+                if len(text) > least + _LABEL_ROOM:
+                    continue
+                if text != value:
+                    spots += self._without_children(place, value)
+            spots += [Spot(place, position[place.first], s, s + len(value)) for s in starts]
+        return spots[::-1]
+
+    def _without_children(self, place: Place, value: str) -> list[Spot]:
+        """An element that is the value, but for a label, badge or link at its edge."""
+        children = [each for each in place.element.children if isinstance(each, Element)]
+        extra = [each for each in children if (text := visible_text(each)) and text not in value]
+        if not 0 < len(extra) <= 3:
+            return []
+        reading = Reading("text-without", ", ".join(sorted(set(map(names.step, extra)))))
+        return [
+            Spot(bare, self.survey.position[bare.first], 0, len(value))
+            for bare in reading.places(place.element, self.page)
+            if bare.text == value
+        ]
+
+    @cached_property
+    def _folded(self) -> list[tuple[str, str]]:
+        texts = dict.fromkeys(place.text for place in self.places)
+        return [(_fold(text), text) for text in sorted(texts, key=len)]
+
+    def _respell(self, value: str) -> str:
+        """The page's own spelling: a style sheet changes case, and an editor changes quotes."""
+        wanted = _fold(value)
+        for folded, text in self._folded if wanted else ():
+            if (start := folded.find(wanted)) >= 0:
+                origins = [index for index, each in enumerate(text) for _ in _fold(each)]
+                return text[origins[start] : origins[start + len(wanted) - 1] + 1]
+        return ""
+
+    def nearest(self, value: str) -> str:
+        texts = [place.text for place in self.places if len(place.text) < 3 * len(value) + 200]
+        best = process.extractOne(value, texts, scorer=fuzz.ratio, processor=str.casefold)
+        longer = [text for text in texts if len(text) > len(value)]
+        part = process.extractOne(value, longer, scorer=fuzz.partial_ratio, score_cutoff=80)
+        if part and (not best or part[1] > best[1] + 10):
+            best = part
+        return best[0] if best else ""
+
+
+def _starts(text: str, value: str) -> Iterator[int]:
+    start = -1
+    for _ in range(8):
+        if (start := text.find(value, start + 1)) < 0:
+            return
+        yield start
+
+
+def _is_token(text: str, start: int, end: int) -> bool:
+    return not (_INSIDE_TOKEN.match(text, start) or _INSIDE_TOKEN.match(text, end))
+
+
+def _fold(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
+    return regex.sub(r"[\s\p{Cf}]+", "", plain)

@@ -1,0 +1,182 @@
+"""The pages of a lesson, numbered as one, so that a set of places is the bits of an integer."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, collapse
+from desdl_scrapy.wrapper.labels import Label, Scan, stem
+from desdl_scrapy.wrapper.places import JSON_SCRIPTS, TEXT, Place, Reading
+
+
+class Span(NamedTuple):
+    """The positions from `first` to `last`, both included."""
+
+    first: int
+    last: int
+
+    def holds(self, position: int) -> bool:
+        return self.first <= position <= self.last
+
+
+class Survey:
+    """Every node has a position: its number in page order, page after page."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self.scans = [Scan(page) for page in pages]
+        self.nodes: list[Node] = []
+        self.pages: list[Span] = []
+        for page in pages:
+            first = len(self.nodes)
+            self.nodes += [page.document, *page.document.descendants]
+            self.pages.append(Span(first, len(self.nodes) - 1))
+        self.position = {node: position for position, node in enumerate(self.nodes)}
+        self.elements = {p: node for p, node in enumerate(self.nodes) if isinstance(node, Element)}
+        self.parent = [-1 if (p := n.parent) is None else self.position[p] for n in self.nodes]
+        self.end = list(range(len(self.nodes)))
+        for position in reversed(range(len(self.nodes))):
+            if (parent := self.parent[position]) >= 0:
+                self.end[parent] = max(self.end[parent], self.end[position])
+        self._source, self._offsets = self._flatten()
+        self._shelves: dict[Reading, Shelf] = {}
+        self._selected: dict[str, list[Element]] = {}
+
+    def _flatten(self) -> tuple[str, list[int]]:
+        """All visible text as one string, of which each element's text is a slice."""
+        pieces = [""] * len(self.nodes)
+        unseen_until = -1
+        for position, node in enumerate(self.nodes):
+            if position <= unseen_until:
+                continue
+            if isinstance(node, Text):
+                pieces[position] = node.data + pieces[position]
+            elif isinstance(node, Element):
+                if node.tag in UNSEEN:
+                    unseen_until = self.end[position]
+                elif node.tag in BLOCKS:
+                    pieces[position] += " "
+                    pieces[self.end[position]] += " "
+        return "".join(pieces), [0, *accumulate(map(len, pieces))]
+
+    def text(self, position: int) -> str:
+        return collapse(self._source[self._offsets[position] : self._offsets[self.end[position] + 1]])
+
+    def span(self, position: int) -> Span:
+        return Span(position, self.end[position])
+
+    def page_of(self, position: int) -> int:
+        return bisect_right(self.pages, position, key=lambda span: span.first) - 1
+
+    def scan_of(self, position: int) -> Scan:
+        return self.scans[self.page_of(position)]
+
+    def lineage(self, position: int) -> Iterator[int]:
+        """An element, then its ancestors."""
+        while position in self.elements:
+            yield position
+            position = self.parent[position]
+
+    def around(self, first: int, last: int) -> int:
+        """The smallest element that holds both positions."""
+        while self.parent[first] >= 0 and (self.end[first] < last or first not in self.elements):
+            first = self.parent[first]
+        return first
+
+    def select(self, css: str) -> list[Element]:
+        if css not in self._selected:
+            self._selected[css] = [e for scan in self.scans for e in scan.page.document.select(css)]
+        return self._selected[css]
+
+    def shelf(self, reading: Reading) -> "Shelf":
+        if reading not in self._shelves:
+            self._shelves[reading] = Shelf(self, reading, self._read(reading))
+        return self._shelves[reading]
+
+    def _read(self, reading: Reading) -> Iterator[Place]:
+        """The shelf of whole texts has the blank elements too, since one may be a row."""
+        for position, element in self.elements.items():
+            if reading.kind == "json":
+                is_read = element.tag == "script" and element.matches(JSON_SCRIPTS)
+            elif not reading.is_visible:
+                is_read = element.attr(reading.detail) is not None
+            elif reading == TEXT or (
+                reading.kind == "text-without" and not element.select_one(reading.detail)
+            ):
+                yield Place(self.text(position), element, reading, element, element)
+                continue
+            else:
+                is_read = element.tag not in UNSEEN
+            if is_read:
+                yield from reading.places(element, self.scan_of(position).page)
+
+
+class Shelf:
+    """The places that one reading finds, in page order. Place n is bit n of a mask."""
+
+    def __init__(self, survey: Survey, reading: Reading, places: Iterable[Place]) -> None:
+        self.survey = survey
+        self.reading = reading
+        self.places = sorted(places, key=lambda place: survey.position[place.first])
+        self.positions = [survey.position[place.first] for place in self.places]
+        self.in_element: dict[Node, list[int]] = defaultdict(list)
+        for index, place in enumerate(self.places):
+            self.in_element[place.element].append(index)
+        self.all = (1 << len(self.places)) - 1
+        self.filled = self.mask(index for index, place in enumerate(self.places) if place.text)
+        self._css: dict[str, int] = {}
+        self._labelled: dict[str, int] = defaultdict(int)
+        self._labels: dict[tuple[str, str, int], list[int]] = defaultdict(list)
+
+    def mask(self, indexes: Iterable[int]) -> int:
+        bits = bytearray(len(self.places) // 8 + 1)
+        for index in indexes:
+            bits[index >> 3] |= 1 << (index & 7)
+        return int.from_bytes(bits, "little")
+
+    def indexes(self, span: Span) -> range:
+        return range(bisect_left(self.positions, span.first), bisect_right(self.positions, span.last))
+
+    def within(self, spans: Iterable[Span]) -> int:
+        return self.mask(index for span in spans for index in self.indexes(span))
+
+    def matching(self, css: str) -> int:
+        if css not in self._css:
+            found = self.in_element.get
+            elements = self.survey.select(css)
+            self._css[css] = self.mask(index for each in elements for index in found(each, ()))
+        return self._css[css]
+
+    def bearing(self, label: Label, among: int) -> int:
+        """Labels are costly, so they are worked out only for the places that are asked about."""
+        relation = label.relation
+        for index in members(among & ~self._labelled[relation]):
+            scan = self.survey.scan_of(self.positions[index])
+            for text, up, _ in scan.labels(self.places[index], relation):
+                self._labels[relation, stem(text), up].append(index)
+        self._labelled[relation] |= among
+        return self.mask(self._labels.get((relation, *label.key), ())) & among
+
+
+def members(mask: int) -> Iterator[int]:
+    digits = bin(mask)[:1:-1]
+    index = -1
+    while (index := digits.find("1", index + 1)) >= 0:
+        yield index
+
+
+class RowCounter:
+    """Counts the rows that a mask touches, with one addition: a row's bits carry into its last."""
+
+    def __init__(self, rows: Iterable[range]) -> None:
+        self._tops = self._bodies = 0
+        for row in rows:
+            if row:
+                top = 1 << row[-1]
+                self._tops |= top
+                self._bodies |= top - (1 << row[0])
+
+    def __call__(self, mask: int) -> int:
+        return ((((mask & self._bodies) + self._bodies) | mask) & self._tops).bit_count()

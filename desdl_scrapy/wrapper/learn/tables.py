@@ -1,0 +1,165 @@
+"""Learns a table's rules: first what a row is, then each column, then the tables inside it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from statistics import mean
+
+from desdl_scrapy.tables.inference import variant_of
+from desdl_scrapy.tables.scheme import Atom, AtomList, Table, Variant
+from desdl_scrapy.wrapper.learn.columns import LearnedColumn, learn_column
+from desdl_scrapy.wrapper.learn.frames import Frame, divide, row_frame
+from desdl_scrapy.wrapper.learn.looks import Looks
+from desdl_scrapy.wrapper.learn.marking import Key, MarkedRow, without
+from desdl_scrapy.wrapper.learn.survey import Span
+from desdl_scrapy.wrapper.learn.trial import Lesson
+from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
+
+Variants = dict[MarkedRow, Variant]
+
+
+@dataclass
+class TableLearner:
+    """`complete` are the pages that have no unlabelled values. `wrong` is by column path.
+
+    When `is_strict`, a column's rule must find nothing in the rows of variants that lack it.
+    """
+
+    looks: Looks
+    complete: Sequence[Span]
+    wrong: dict[str, list[int]]
+    is_strict: bool = False
+    rivals: dict[str, list[Rule]] = field(default_factory=dict)
+
+    def table(self, name: str, variants: Variants, outer: Frame, above: str) -> TableRules:
+        """A table that has many rows to a page."""
+        rows = list(variants)
+        shared = _shared_keys(rows)
+        headings = [self._heading(key, rows, outer, above) for key in shared]
+        own = {without(row, shared): variant for row, variant in variants.items()}
+        table = self.columns(name, own, row_frame(self.looks, list(own), outer, self.complete), above)
+        return replace(table, columns=(*headings, *table.columns))
+
+    def _heading(self, key: Key, rows: Sequence[MarkedRow], outer: Frame, above: str) -> ColumnRules:
+        """A shared column is learned as a table of its own, whose rows are its headings."""
+        distinct = {row.marks[key][0].spot.position: row for row in rows if key in row.marks}
+        headings = [
+            MarkedRow(row.example, row.page, {key: row.marks[key]}, keys=[key])
+            for row in distinct.values()
+        ]
+        frame = row_frame(self.looks, headings, outer, self.complete)
+        frame = replace(frame, rows="order", inside=outer.inside)
+        learned = self._column(key, dict.fromkeys(headings, (Atom(key.name),)), frame, above)
+        return ColumnRules(key.name, tuple(learned.rules), shared=True)
+
+    def columns(self, name: str, variants: Variants, frame: Frame, above: str) -> TableRules:
+        survey = self.looks.survey
+        if frame.rows == "order" and (leader := self._leader(list(variants))):
+            divide(survey, frame, self._column(leader, variants, frame, above).likely)
+        columns: dict[Key, ColumnRules | TableRules] = {}
+        hits: dict[Key, list[tuple[int, int]]] = {}
+        for key in dict.fromkeys(key for row in variants for key in (*row.marks, *row.inner)):
+            if key.kind is Table:
+                inner = _inner_variants(key, variants)
+                columns[key] = self.table(key.name, inner, frame, f"{above}{key.name}.")
+                hits[key] = [(row.extent(survey).first, 1 << 30) for row in inner]
+            else:
+                learned = self._column(key, variants, frame, above)
+                columns[key] = ColumnRules(key.name, tuple(learned.rules), key.kind is AtomList)
+                hits[key] = learned.hits
+                self.rivals[above + key.name] = learned.rivals
+        return TableRules(name, frame.rows, tuple(columns[key] for key in _page_order(hits, frame)))
+
+    def _leader(self, rows: Sequence[MarkedRow]) -> Key | None:
+        """The first of the atoms that most rows have."""
+        firsts: dict[Key, list[int]] = defaultdict(list)
+        for row in rows:
+            start = row.extent(self.looks.survey).first
+            for key, marks in row.marks.items():
+                if key.kind is Atom:
+                    firsts[key].append(marks[0].spot.position - start)
+        return min(firsts, key=lambda key: (-len(firsts[key]), mean(firsts[key])), default=None)
+
+    def _column(self, key: Key, variants: Variants, frame: Frame, above: str) -> LearnedColumn:
+        closed, foreign = [], []
+        for row, span in frame.marked.items():
+            is_own = any((each.name, type(each)) == key for each in variants[row])
+            if not is_own and not self.is_strict:
+                foreign.append(span)
+            elif key in row.marks or not row.example.partial:
+                closed.append(span)
+        data = [mark.value for row in list(variants)[:30] for marks in row.marks.values() for mark in marks]
+        closed += _gaps(self.complete, sorted(frame.marked.values()))
+        wrong = self.wrong.get(above + key.name, [])
+        return learn_column(Lesson(key, frame, self.looks, closed, foreign, wrong, data))
+
+
+def _gaps(pages: Sequence[Span], rows: Sequence[Span]) -> list[Span]:
+    gaps = []
+    for page in pages:
+        first = page.first
+        for row in rows:
+            if page.holds(row.first):
+                gaps.append(Span(first, row.first - 1))
+                first = max(first, row.last + 1)
+        gaps.append(Span(first, page.last))
+    return gaps
+
+
+def variants_of(scheme: Table, rows: Sequence[MarkedRow]) -> Variants:
+    return {row: scheme.variants[variant_of(scheme, row.plain())] for row in rows}
+
+
+def _inner_variants(key: Key, variants: Variants) -> Variants:
+    inner: Variants = {}
+    for row, variant in variants.items():
+        for column in variant:
+            if isinstance(column, Table) and column.name == key.name:
+                inner |= variants_of(column, row.inner.get(key, []))
+    return inner
+
+
+def _shared_keys(rows: Sequence[MarkedRow]) -> list[Key]:
+    """Atoms that several rows take from one spot, as from a heading or a cell that spans them."""
+    uses = Counter(
+        (key, marks[0].spot)
+        for row in rows
+        for key, marks in row.marks.items()
+        if key.kind is Atom
+    )
+    shared = [
+        key
+        for (key, spot), count in uses.items()
+        if count > 1 and not _has_more(key, spot, rows, count)
+    ]
+    is_any_left = all(row.inner or set(row.marks) - set(shared) for row in rows)
+    return list(dict.fromkeys(shared)) if is_any_left else []
+
+
+def _has_more(key, spot, rows, count):  # type: ignore
+    mark = next(row.marks[key][0] for row in rows if key in row.marks and row.marks[key][0].spot == spot)
+    alike = {
+        each.position
+        for each in mark.spots
+        if (each.place.reading, each.place.element.tag, each.place.text)
+        == (spot.place.reading, spot.place.element.tag, spot.place.text)
+    }
+    return len(alike) >= count
+
+
+def _page_order(hits: dict[Key, list[tuple[int, int]]], frame: Frame) -> list[Key]:
+    """Each column goes before the first of those that it mostly precedes in a row."""
+    rows = []
+    for span in list(frame.marked.values())[:50]:
+        inside = {key: [hit for hit in found if span.holds(hit[0])] for key, found in hits.items()}
+        rows.append({key: min(found) for key, found in inside.items() if found})
+
+    def lead(one: Key, other: Key) -> int:
+        both = [row for row in rows if one in row and other in row]
+        return sum((row[one] < row[other]) - (row[one] > row[other]) for row in both)
+
+    order: list[Key] = []
+    for key in hits:
+        after = [index for index, other in enumerate(order) if lead(key, other) > 0]
+        order.insert(min(after, default=len(order)), key)
+    return order

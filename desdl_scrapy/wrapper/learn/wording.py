@@ -1,0 +1,58 @@
+"""A rule in words."""
+
+from desdl_scrapy.wrapper.rules import Rule, TableRules
+
+_RELATIONS = {
+    "after": "after",
+    "before": "before",
+    "beside": "beside",
+    "under": "under",
+    "column": "in the column",
+    "below": "below",
+    "reads": "that reads",
+}
+
+
+def describe(rule: Rule) -> str:
+    words = [_source(rule), _where(rule)]
+    clauses = [" ".join(words)]
+    if rule.like:
+        clauses.append(f"if it matches /{rule.like}/")
+    if rule.cut.regex:
+        clauses.append(f"cut by /{rule.cut.regex}/")
+    if rule.cut.split:
+        clauses.append(f"split at /{rule.cut.split}/")
+    return "failing that, " * rule.fallback + ", ".join(clauses)
+
+
+def describe_rows(table: TableRules) -> str:
+    if isinstance(table.rows, tuple):
+        return "a row for each " + " and each ".join(map(_where, table.rows))
+    if table.rows == "page":
+        return "one object a page"
+    own = [each.name for each in table.columns if not getattr(each, "shared", False)]
+    return f"a row for each run of {', '.join(own)}"
+
+
+def _where(rule: Rule) -> str:
+    labels = (f'{_RELATIONS[label.relation]} "{label.text}"' for label in rule.labels)
+    return " ".join([f"`{rule.css}`", *labels])
+
+
+def _source(rule: Rule) -> str:
+    detail = rule.reading.detail
+    match rule.reading.kind:
+        case "text":
+            return "the text of"
+        case "text-without":
+            return f"the text, without `{detail}`, of"
+        case "attribute":
+            return f"the {detail} attribute of"
+        case "link":
+            return f"the address in the {detail} attribute of"
+        case "json":
+            return f"{detail} in the JSON of"
+    piece = "line" if rule.reading.kind == "lines" else "text node"
+    if rule.part in (0, 1, -1):
+        return f"{('a', 'the first', 'the last')[rule.part]} {piece} of"
+    return f"{piece} {abs(rule.part)}{' from the end' * (rule.part < 0)} of"

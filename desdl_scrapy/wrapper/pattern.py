@@ -1,0 +1,120 @@
+"""The oe-pattern: a scheme, the rules for its columns, and extraction by them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from desdl_scrapy.files import MEGABYTE, read_text, writing
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.tree import Element
+from desdl_scrapy.page.values import apply_types
+from desdl_scrapy.tables.scheme import Object, Table
+from desdl_scrapy.wrapper import pattern_file
+from desdl_scrapy.wrapper.assembly import Row, assemble
+from desdl_scrapy.wrapper.labels import Scan
+from desdl_scrapy.wrapper.rules import TableRules
+
+MAX_PATTERN_BYTES = 4 * MEGABYTE
+
+
+class Response(Protocol):
+    """What is needed of a Scrapy response."""
+
+    @property
+    def body(self) -> bytes: ...
+    @property
+    def url(self) -> str: ...
+    @property
+    def headers(self) -> Any: ...
+
+
+class Found(NamedTuple):
+    """A value as text, and where it came from. `record` counts the page's objects from 0."""
+
+    column: str
+    value: str
+    element: Element
+    attribute: str | None
+    record: int
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """What `desdl learn` makes.
+
+    `landmarks` are selectors that the example pages had around their values. They tell a page of
+    the same kind from one that merely has a heading too.
+    """
+
+    scheme: Table
+    table: TableRules
+    types: Mapping[str, str] = field(default_factory=dict)
+    landmarks: tuple[str, ...] = ()
+
+    @classmethod
+    def load(cls, path: Path | str) -> "Pattern":
+        return cls.from_json(read_text(Path(path), MAX_PATTERN_BYTES), str(path))
+
+    @classmethod
+    def from_json(cls, text: str, source: str) -> "Pattern":
+        """Raises InputError, which names `source`."""
+        return cls(*pattern_file.parse(text, source))
+
+    def to_json(self) -> str:
+        return pattern_file.write(self.scheme, self.table, self.types, self.landmarks)
+
+    def save(self, path: Path | str) -> None:
+        with writing(Path(path)) as file:
+            file.write(self.to_json().encode())
+
+    def extract(self, page: Page | Response | str | bytes, url: str = "") -> list[Object]:
+        """The page's objects: none if it is a page of another kind. Raises PageError."""
+        page = _as_page(page, url)
+        objects = [row.plain() for row in self.rows(page)]
+        return [apply_types(each, self.types, page) for each in objects] if self.types else objects
+
+    def locate(self, page: Page | Response | str | bytes, url: str = "") -> list[Found]:
+        """The values that `extract` gives, each with the dotted path of its column."""
+        return [
+            Found(
+                column,
+                pair.value,
+                pair.place.element,
+                pair.rule.reading.detail if pair.rule.reading.kind in ("attribute", "link") else None,
+                number,
+            )
+            for number, row in enumerate(self.rows(_as_page(page, url)))
+            for column, pair in row.pairs()
+        ]
+
+    def rows(self, page: Page) -> list[Row]:
+        """The objects before their types are applied, each value with its place."""
+        rows = assemble(self.table, self.scheme, Scan(page))
+        return rows if rows and self._is_own_kind(page, rows) else []
+
+    def _is_own_kind(self, page: Page, rows: list[Row]) -> bool:
+        """The more columns are missing, the more landmarks must be there."""
+        if not self.landmarks:
+            return True
+        found = {name for row in rows for name in row.cells}
+        filled = max(
+            sum(column.name in found for column in variant) / len(variant)
+            for variant in self.scheme.variants
+        )
+        needed = int((1 - filled) * len(self.landmarks) + 1e-9) + 1
+        for landmark in self.landmarks:
+            needed -= page.document.select_one(landmark) is not None
+            if not needed:
+                return True
+        return False
+
+
+def _as_page(page: Page | Response | str | bytes, url: str) -> Page:
+    if isinstance(page, Page):
+        return Page(page.body, url, page.content_type) if url and url != page.url else page
+    if isinstance(page, str | bytes):
+        return Page(page, url)
+    header = page.headers.get("Content-Type") or ""
+    content_type = header.decode("latin-1") if isinstance(header, bytes) else header
+    return Page(page.body, url or page.url, content_type)

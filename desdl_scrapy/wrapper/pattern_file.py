@@ -1,0 +1,184 @@
+"""The pattern as a file: small, versioned JSON that a person can read, edit and diff."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import regex
+
+from desdl_scrapy.errors import suggest
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.tables.notation import format_scheme
+from desdl_scrapy.tables.scheme import Table, Variant
+from desdl_scrapy.wrapper.assembly import column_for
+from desdl_scrapy.wrapper.declarations import check_types, read_scheme, read_types
+from desdl_scrapy.wrapper.documents import Part, parse_json
+from desdl_scrapy.wrapper.labels import RELATIONS, Label
+from desdl_scrapy.wrapper.places import KINDS, TEXT, Reading
+from desdl_scrapy.wrapper.rules import ColumnRules, Cut, Rule, TableRules, compiled
+
+FORMAT, VERSION = "oe-pattern", 1
+MAX_REPEAT = 10_000  # the regex package unrolls counted repeats as it compiles
+
+_RULE_KEYS = ("css", "read", "part", *RELATIONS, "like", "regex", "split", "prefer", "fallback")
+_COLUMN_KINDS = ("atom", "list", "table")
+
+
+def write(
+    scheme: Table, table: TableRules, types: Mapping[str, str], landmarks: Sequence[str]
+) -> str:
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "scheme": format_scheme(scheme),
+        "types": dict(sorted(types.items())),
+        "landmarks": landmarks,
+        **_table_json(table),
+    }
+    return json.dumps(_filled(document), ensure_ascii=False, indent=2) + "\n"
+
+
+def _filled(entries: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in entries.items() if value}
+
+
+def _table_json(table: TableRules) -> dict[str, Any]:
+    rows = table.rows if isinstance(table.rows, str) else [_rule_json(r) for r in table.rows]
+    return {"rows": rows, "columns": [_column_json(column) for column in table.columns]}
+
+
+def _column_json(column: ColumnRules | TableRules) -> dict[str, Any]:
+    if isinstance(column, TableRules):
+        return {"table": column.name, **_table_json(column)}
+    return {
+        "list" if column.is_list else "atom": column.name,
+        **_filled({"shared": column.shared}),
+        "rules": [_rule_json(rule) for rule in column.rules],
+    }
+
+
+def _rule_json(rule: Rule) -> dict[str, Any]:
+    labels = {
+        label.relation: {"text": label.text, "up": label.up} if label.up else label.text
+        for label in rule.labels
+    }
+    return _filled(
+        {
+            "css": rule.css,
+            "read": "" if rule.reading == TEXT else str(rule.reading),
+            "part": rule.part,
+            **labels,
+            "like": rule.like,
+            "regex": rule.cut.regex,
+            "split": rule.cut.split,
+            "prefer": rule.prefer,
+            "fallback": rule.fallback,
+        }
+    )
+
+
+def parse(text: str, source: str) -> tuple[Table, TableRules, dict[str, str], tuple[str, ...]]:
+    """The scheme, the rules, the types and the landmarks."""
+    document = parse_json(text, source)
+    if not isinstance(document.value, dict) or document.value.get("format") != FORMAT:
+        document.fail("is not a pattern", "make one with desdl learn")
+    if (version := document.get("version").expect(int)) != VERSION:
+        document.fail(
+            f"is a pattern of version {version}, and this release reads version {VERSION}",
+            "upgrade desdl-scrapy, or learn the pattern again",
+        )
+    document.allow(("format", "version", "scheme", "types", "landmarks", "rows", "columns"))
+    scheme = read_scheme(document.get("scheme"))
+    types = read_types(document.get("types", {}))
+    check_types(types, scheme, source)
+    landmarks = tuple(map(_selector, document.get("landmarks", []).items()))
+    return scheme, _table(document, scheme.name, scheme.variants), types, landmarks
+
+
+def _table(part: Part, name: str, variants: Sequence[Variant]) -> TableRules:
+    given = part.get("rows")
+    rows: Literal["page", "order"] | tuple[Rule, ...]
+    if isinstance(given.value, list):
+        rows = tuple(map(_rule, given.items()))
+    elif given.value == "order" or (given.value == "page" and not part.depth):
+        rows = given.value
+    else:
+        given.fail("does not say what a row is", 'give rules, "order" or, at the top, "page"')
+    columns = tuple(_column(each, variants) for each in part.get("columns").items())
+    return TableRules(name, rows, columns)
+
+
+def _column(part: Part, variants: Sequence[Variant]) -> ColumnRules | TableRules:
+    kind = next((kind for kind in _COLUMN_KINDS if kind in part.expect(dict)), None)
+    if kind is None:
+        part.fail("has no name", 'give it one as "atom", "list" or "table"')
+    name = part.get(kind).expect(str)
+    column: ColumnRules | TableRules
+    if kind == "table":
+        part.allow((kind, "rows", "columns"))
+        column = TableRules(name, "order", ())
+    else:
+        part.allow((kind, "shared", "rules"))
+        rules = tuple(map(_rule, part.get("rules").items()))
+        column = ColumnRules(name, rules, kind == "list", part.get("shared", False).expect(bool))
+    declared = [each for variant in variants if (each := column_for(variant, column))]
+    if not declared:
+        part.fail(f'is the {kind} "{name}", which the scheme lacks', "make the two agree")
+    inner = [variant for each in declared if isinstance(each, Table) for variant in each.variants]
+    return _table(part, name, inner) if kind == "table" else column
+
+
+def _rule(part: Part) -> Rule:
+    part.allow(_RULE_KEYS)
+    prefer = part.get("prefer", "")
+    return Rule(
+        css=_selector(part.get("css")),
+        reading=_reading(part.get("read", "text")),
+        part=part.get("part", 0).expect(int),
+        labels=tuple(_label(key, part.get(key)) for key in part.value if key in RELATIONS),
+        like=_regex(part.get("like", "")),
+        cut=Cut(_regex(part.get("regex", "")), _regex(part.get("split", ""))),
+        prefer=prefer.expect(str) and _selector(prefer),
+        fallback=part.get("fallback", False).expect(bool),
+    )
+
+
+def _label(relation: str, part: Part) -> Label:
+    if not isinstance(part.value, dict):
+        return Label(relation, part.expect(str))
+    part.allow(("text", "up"))
+    return Label(relation, part.get("text").expect(str), part.get("up", 0).expect(int))
+
+
+def _reading(part: Part) -> Reading:
+    kind, _, detail = part.expect(str).partition(" ")
+    if kind not in KINDS:
+        part.fail(f'is "{kind}", which is no way of reading', suggest(kind, KINDS))
+    if kind in ("attribute", "link") and not detail:
+        part.fail("names no attribute", f'write it as "{kind} href"')
+    if kind == "text-without":
+        _selector(Part(detail, part.source, part.path))
+    return Reading(kind, detail)
+
+
+def _selector(part: Part) -> str:
+    css = part.expect(str)
+    try:
+        Page("").document.select_one(css)
+    except (ValueError, RecursionError) as error:
+        part.fail(f"is no CSS selector ({error})", "correct it, or learn the pattern again")
+    return css
+
+
+def _regex(part: Part) -> str:
+    expression = part.expect(str)
+    repeats = 1
+    for count in regex.findall(r"(?<!\\)\{\s*(\d[\d\s]*)", expression):
+        repeats *= max(int("".join(count.split())[:9]), 1)
+        if repeats > MAX_REPEAT:
+            part.fail(f"has counted repeats that come to over {MAX_REPEAT}", "use + or *")
+    try:
+        compiled(expression)
+    except Exception as error:  # noqa: BLE001 (the package lets several kinds of error out)
+        part.fail(f"is no regular expression ({error})", "correct it, or learn the pattern again")
+    return expression

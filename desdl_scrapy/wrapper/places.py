@@ -1,0 +1,174 @@
+"""The places on a page where a value may be, and the ways of reading an element to get them."""
+
+import html
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, collapse, visible_text
+
+KINDS = ("text", "text-without", "own-text", "lines", "attribute", "link", "json")
+LINK_ATTRIBUTES = frozenset({"href", "src", "action", "data-src", "data-href", "poster"})
+JSON_SCRIPTS = 'script[type*="json"]'
+
+
+@dataclass(frozen=True, order=True)
+class Reading:
+    """A way to get text from an element. `detail` is an attribute, a JSON path or a selector."""
+
+    kind: str = "text"
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.detail}".strip()
+
+    @property
+    def is_visible(self) -> bool:
+        return self.kind not in ("attribute", "link", "json")
+
+    def places(self, element: Element, page: Page) -> list["Place"]:
+        """The places, none of them blank, that this reading finds in one element."""
+        match self.kind:
+            case "text":
+                pieces = [(visible_text(element), element, element)]
+            case "own-text":
+                return self._numbered(element, _own_texts(element))
+            case "lines":
+                return self._numbered(element, _lines(element))
+            case "text-without":
+                pieces = [(_text_without(element, self.detail), element, element)]
+            case "attribute":
+                pieces = [(collapse(element.attr(self.detail) or ""), element, element)]
+            case "link":
+                link = element.attr(self.detail)
+                pieces = [((link and page.resolve(link)) or "", element, element)]
+            case _:
+                return [place for place in json_places(element) if place.reading == self]
+        return self._numbered(element, pieces)
+
+    def _numbered(self, element: Element, pieces: list[Any]) -> list["Place"]:
+        pieces = [piece for piece in pieces if piece[0]]
+        return [
+            Place(text, element, self, first, last, number, len(pieces))
+            for number, (text, first, last) in enumerate(pieces, 1)
+        ]
+
+
+TEXT, OWN_TEXT, LINES = Reading("text"), Reading("own-text"), Reading("lines")
+
+
+class Place(NamedTuple):
+    """A text that is read from `element`, and that stretches from node `first` to node `last`."""
+
+    text: str
+    element: Element
+    reading: Reading
+    first: Node
+    last: Node
+    number: int = 1
+    among: int = 1
+    offset: int = 0  # orders the places of one JSON text
+
+
+def places_of(page: Page) -> Iterator[Place]:
+    """Every text, text node, line, attribute and JSON value of a page, in page order.
+
+    A text node or a line that is all of its element is given once, as the element's text.
+    """
+    for element in page.document.select("*"):
+        if element.tag in UNSEEN:
+            if element.matches(JSON_SCRIPTS):
+                yield from json_places(element)
+        else:
+            for reading in readings_of(element):
+                yield from reading.places(element, page)
+        for name in element.attrs:
+            if name not in ("class", "style") and not name.startswith("on"):
+                yield from Reading("attribute", name).places(element, page)
+
+
+def readings_of(element: Element) -> list[Reading]:
+    children = [child for child in element.children if isinstance(child, Element)]
+    if not children:
+        return [TEXT]
+    has_own_text = any(isinstance(each, Text) and each.data.strip() for each in element.children)
+    has_inline = has_own_text or any(child.tag not in BLOCKS for child in children)
+    is_broken = has_inline and (
+        any(child.tag in BLOCKS for child in children) or element.select_one("br") is not None
+    )
+    return [TEXT, *[OWN_TEXT] * has_own_text, *[LINES] * is_broken]
+
+
+def _own_texts(element: Element) -> list[tuple[str, Node, Node]]:
+    """A comment does not part a text: frameworks leave them in the middle of sentences."""
+    runs: list[list[Text]] = [[]]
+    for child in element.children:
+        if isinstance(child, Text):
+            runs[-1].append(child)
+        elif isinstance(child, Element) and runs[-1]:
+            runs.append([])
+    return [_joined(run) for run in runs if run]
+
+
+def _lines(element: Element) -> list[tuple[str, Node, Node]]:
+    """The runs of text between line breaks, leaving out the blocks that the element holds."""
+    runs: list[list[Text]] = [[]]
+    waiting = list(reversed(element.children))
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Text):
+            if runs[-1] or node.data.strip():
+                runs[-1].append(node)
+        elif isinstance(node, Element):
+            if node.tag in BLOCKS:
+                runs.append([])
+            elif node.tag not in UNSEEN:
+                waiting.extend(reversed(node.children))
+    return [_joined(run) for run in runs if run]
+
+
+def _joined(run: list[Text]) -> tuple[str, Node, Node]:
+    return collapse("".join([node.data for node in run])), run[0], run[-1]
+
+
+def _text_without(element: Element, selector: str) -> str:
+    pieces = []
+    for child in element.children:
+        if isinstance(child, Text):
+            pieces.append(child.data)
+        elif isinstance(child, Element) and child.tag not in UNSEEN:
+            if child.tag in BLOCKS:
+                pieces.append(" " if child.matches(selector) else f" {visible_text(child)} ")
+            elif not child.matches(selector):
+                source = child.text
+                before, after = (" " * edge.isspace() for edge in (source[:1], source[-1:]))
+                pieces.append(before + visible_text(child) + after)
+    return collapse("".join(pieces))
+
+
+def json_places(script: Element) -> list[Place]:
+    """The scalars of a JSON text. A path starts at the outermost `@type` and skips arrays."""
+    try:
+        document = json.loads(script.text, strict=False, parse_float=str, parse_int=str)
+    except (ValueError, RecursionError):
+        return []
+    places: list[Place] = []
+    waiting: list[tuple[str, Any]] = [("", document)]
+    while waiting:
+        path, value = waiting.pop()
+        if isinstance(value, list):
+            waiting.extend((path, each) for each in reversed(value))
+        elif isinstance(value, dict):
+            if path in ("", "@graph"):
+                kind = value.get("@type", "")
+                path = str(kind[0] if isinstance(kind, list) and kind else kind)
+            waiting.extend(
+                (key if key == "@graph" or not path else f"{path}.{key}", each)
+                for key, each in reversed(value.items())
+            )
+        elif isinstance(value, str) and (text := collapse(html.unescape(value))):
+            reading = Reading("json", path)
+            places.append(Place(text, script, reading, script, script, offset=len(places)))
+    return places

@@ -1,0 +1,111 @@
+"""Rules, the paper's avp-patterns: where a column's values stand, and which part of the text."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import regex
+
+from desdl_scrapy.errors import PageError
+from desdl_scrapy.page.tree import Element
+from desdl_scrapy.wrapper.labels import Label, Scan
+from desdl_scrapy.wrapper.places import TEXT, Place, Reading
+
+REGEX_SECONDS = 1.0
+
+compiled = lru_cache(maxsize=4096)(regex.compile)
+
+
+@dataclass(frozen=True, order=True)
+class Cut:
+    """The part of a text that is the value: group 1 of `regex`, then split into a list."""
+
+    regex: str = ""
+    split: str = ""
+
+    def values(self, text: str) -> list[tuple[str, int]]:
+        """Each value, with its offset in the text. Raises TimeoutError."""
+        offset = 0
+        if self.regex:
+            match = compiled(self.regex).search(text, timeout=REGEX_SECONDS)
+            if match is None:
+                return []
+            group = min(match.re.groups, 1)
+            text, offset = match[group] or "", match.start(group)
+        parts = compiled(self.split).split(text, timeout=REGEX_SECONDS) if self.split else [text]
+        return [(part.strip(), offset) for part in parts if part and not part.isspace()]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Reads the elements that match `css`, and keeps the places that pass the other tests.
+
+    `part` counts an element's text nodes or lines from 1, or back from -1. Where a row has several
+    places, one in an element that also matches `prefer` wins. A `fallback` is used only for a row
+    in which the rules before it find nothing.
+    """
+
+    css: str
+    reading: Reading = TEXT
+    part: int = 0
+    labels: tuple[Label, ...] = ()
+    like: str = ""
+    cut: Cut = Cut()
+    prefer: str = ""
+    fallback: bool = False
+
+    def elements(self, scan: Scan) -> list[Element]:
+        """What the rule selects when it marks out rows, which need have no text."""
+        return [
+            element
+            for element in scan.page.document.select(self.css)
+            if self._is_labelled(Place("", element, TEXT, element, element), scan)
+        ]
+
+    def find(self, scan: Scan, css: str = "") -> list[tuple[str, int, Place]]:
+        """Each value, with its offset and its place. `css` stands in for the rule's own."""
+        page = scan.page
+        try:
+            return [
+                (value, offset, place)
+                for element in page.document.select(css or self.css)
+                for place in self.reading.places(element, page)
+                if self._admits(place, scan)
+                for value, offset in self.cut.values(place.text)
+            ]
+        except TimeoutError as error:
+            cause = f"a regular expression of the pattern ran for over {REGEX_SECONDS:g} s"
+            raise PageError(cause, cure=f"simplify it in the rule for {self.css}") from error
+
+    def _admits(self, place: Place, scan: Scan) -> bool:
+        if self.part and self.part not in (place.number, place.number - place.among - 1):
+            return False
+        if self.like and not compiled(self.like).search(place.text, timeout=REGEX_SECONDS):
+            return False
+        return self._is_labelled(place, scan)
+
+    def _is_labelled(self, place: Place, scan: Scan) -> bool:
+        return all(scan.bears(place, label) for label in self.labels)
+
+
+@dataclass(frozen=True)
+class ColumnRules:
+    """A `shared` column is written once for the rows that follow, as a heading is."""
+
+    name: str
+    rules: tuple[Rule, ...]
+    is_list: bool = False
+    shared: bool = False
+
+
+@dataclass(frozen=True)
+class TableRules:
+    """A table's columns in page order, and what makes a row.
+
+    A row is the whole "page", an element that one of the rules selects, or, with no element
+    around it, a run of values in "order".
+    """
+
+    name: str
+    rows: Literal["page", "order"] | tuple[Rule, ...]
+    columns: tuple["ColumnRules | TableRules", ...]
