@@ -92,6 +92,16 @@ def test_a_fill_that_cannot_be_sent_says_why(controls, message):
     assert str(raised.value) == message
 
 
+def test_the_last_checked_radio_button_in_the_source_wins_wherever_a_table_moves_it():
+    radio = "<input type=radio name=x checked value={}>"
+    assert query(f"<table><tr><td>{radio.format(1)}</tr>{radio.format(2)}</table>") == "x=2"
+
+
+def test_a_telephone_number_reads_left_to_right_in_any_page():
+    controls = "<p dir=rtl><input name=a dirname=d><input type=tel name=b dirname=e>"
+    assert query(controls) == "a=&d=rtl&b=&e=ltr"
+
+
 def test_only_a_control_can_be_filled():
     with pytest.raises(PageError, match="a <p> cannot be filled"):
         query("<p>", "typed", control="p")

@@ -18,6 +18,7 @@ from desdl_scrapy.page.forms.controls import (
     texts,
 )
 from desdl_scrapy.page.forms.sanitise import sanitise
+from desdl_scrapy.page.html_pages import place_in_source
 from desdl_scrapy.page.tree import Element, ancestors
 
 _WITH_DIRECTION = ("email", "hidden", "password", "search", "tel", "text", "textarea", "url")
@@ -49,7 +50,7 @@ def entry_list(
 def _checked(controls: list[Element], filled: list[ControlState]) -> set[Element]:
     """In a group of radio buttons, the last to be checked unchecks the rest."""
     boxes = dict.fromkeys(control for control in controls if kind_of(control) in CHECKABLE)
-    changes = [(box, True) for box in boxes if has(box, "checked")]
+    changes = [(box, True) for box in sorted(boxes, key=place_in_source) if has(box, "checked")]
     changes += [(state.control, bool(state.checked)) for state in filled if state.control in boxes]
     groups: dict[Element | str | None, Element] = {}
     for box, checked in changes:
@@ -111,4 +112,6 @@ def _direction(control: Element, value: str) -> str:
             text = value if element == control else "".join(texts(element, skipping=unread))
             strong = (_STRONG_DIRECTIONS.get(unicodedata.bidirectional(each)) for each in text)
             return next(filter(None, strong), "ltr")
+        if kind_of(element) == "tel":
+            break
     return "ltr"
