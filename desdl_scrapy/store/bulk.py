@@ -35,7 +35,7 @@ def stream_rows(
     compiled = query.compile(connection, compile_kwargs={"render_postcompile": True})
     driver: Any = connection.connection.driver_connection
     if connection.dialect.name == "sqlite":
-        values = [compiled.params[name] for name in compiled.positiontup or ()]  # type: ignore[attr-defined]
+        values = [compiled.params[name] for name in compiled.positiontup or ()]
         with closing(driver.execute(str(compiled), values)) as cursor:
             yield from cursor
     else:

@@ -146,7 +146,7 @@ def find_table(connection: Connection, name: str) -> StoredTable:
     return StoredTable(row)
 
 
-def lock_table(connection: Connection, name: str) -> Row[Any]:
+def lock_table(connection: Connection, name: str) -> Row[Any, Any]:
     """Makes this the table's only writer, and gives its `stamp` and `next_id`.
 
     A new table is entered in the catalogue, and must `grow` within the transaction.

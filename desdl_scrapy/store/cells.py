@@ -50,7 +50,9 @@ def cleaned(row: Mapping[Any, Any], depth: int = 0) -> Object:
     """
     clean = {}
     for name, cell in row.items():
-        if (type(cell) is str and cell.isascii() and "\0" not in cell) or (cell := _cleaned_cell(name, cell, depth)) is not None:
+        if (type(cell) is str and cell.isascii() and "\0" not in cell) or (
+            cell := _cleaned_cell(name, cell, depth)
+        ) is not None:
             clean[name] = cell
     return clean
 

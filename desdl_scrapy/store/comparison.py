@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import groupby, islice
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -29,6 +29,12 @@ class TableChanges:
     removed: int = 0
     removals_withheld: int = 0
     sharing_key: int = 0
+
+    def __str__(self) -> str:
+        counts = {name.replace("_", " "): count for name, count in asdict(self).items()}
+        records = f"{counts.pop('records'):,} record{'' if self.records == 1 else 's'}"
+        news = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+        return f"{records} ({news or 'no change'})"
 
 
 class _Entry(NamedTuple):
@@ -153,13 +159,11 @@ class Comparison:
 
         with closing(stream_rows(self.connection, ordered)) as rows:
             for key, group in groupby(map(_Entry._make, rows), key=attrgetter("key")):
-                unpaired: Iterable[_Entry] = group
-                if key is not None:
-                    pairs, unpaired = _pair(list(group), run.id, is_safe)
-                    changes.changed += len(pairs)
-                    for old, new in pairs:
-                        yield {"entry": old.id, "until": run.id, "replaced": True}
-                        yield {"entry": new.id, "replaces": old.oid}
+                pairs, unpaired = ([], group) if key is None else _pair(group, run.id, is_safe)
+                changes.changed += len(pairs)
+                for old, new in pairs:
+                    yield {"entry": old.id, "until": run.id, "replaced": True}
+                    yield {"entry": new.id, "replaces": old.oid}
                 for old in unpaired:
                     if is_safe(old):
                         changes.removals_withheld += 1
@@ -176,9 +180,10 @@ class Comparison:
 
 
 def _pair(
-    sharing: list[_Entry], run_id: int, is_safe: Callable[[_Entry], bool]
+    group: Iterable[_Entry], run_id: int, is_safe: Callable[[_Entry], bool]
 ) -> tuple[list[tuple[_Entry, _Entry]], list[_Entry]]:
     """Among the entries of one key: old versions with their new ones, and the old left over."""
+    sharing = list(group)
     missing = [entry for entry in sharing if entry.run != run_id]
     added = {entry.id: entry for entry in sharing if entry.since == run_id}
     by_address: defaultdict[int, deque[_Entry]] = defaultdict(deque)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, exists, select
 
 from desdl_scrapy.store.catalogue import find_table, lock_table
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.runs import State, list_runs
+from desdl_scrapy.store.runs import State, check_site, list_runs
 from desdl_scrapy.store.schema import header, runs, tables, visits
 
 
@@ -24,6 +24,7 @@ def prune(
     """Drops the runs that are older than both `before` and their scope's last `keep` published."""
     with database.transaction() as connection:
         connection.execute(header.select().with_for_update())  # no run is published meanwhile
+        check_site(connection, site)
         old = _old_runs(connection, max(keep, 1), before, site)
         if not old:
             return Pruned(0, 0)

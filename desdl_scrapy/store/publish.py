@@ -1,7 +1,7 @@
 """Closing a run: all of its objects become current together, or none do."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from enum import Enum, auto
 from typing import Any
@@ -39,10 +39,8 @@ def close_run(
     run = get_run(connection, run.id, lock=True)
     if run.state is not State.RUNNING:
         raise StoreError(f"run {run.id} cannot be closed: it is {run.state} already")
-    run = replace(run, limited=limited or verdict is Verdict.LIMITED)
-    update_run(
-        connection, run.id, ended=datetime.now(UTC), report=dict(report), limited=run.limited
-    )
+    run = replace(run, report=dict(report), limited=limited or verdict is Verdict.LIMITED)
+    update_run(connection, run.id, ended=datetime.now(UTC), report=run.report, limited=run.limited)
     if verdict is not Verdict.WITHHELD:
         return _publish(connection, run, _next_publication(connection))
     update_run(connection, run.id, state=State.WITHHELD.value)
@@ -94,5 +92,6 @@ def _publish(connection: Connection, run: Run, publication: int) -> Changes:
         new_key = key if key != old_keys.get(name) else ()
         changes[name] = Comparison(connection, table, run).publish(unreached, new_key)
     published = {"publication": publication, "published": datetime.now(UTC)}
-    update_run(connection, run.id, state=State.PUBLISHED.value, **published)
+    report = run.report | {"changes": {name: asdict(each) for name, each in changes.items()}}
+    update_run(connection, run.id, state=State.PUBLISHED.value, report=report, **published)
     return changes

@@ -1,6 +1,6 @@
 """Reading stored tables: as they are, as they were, and what changed."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
@@ -33,6 +33,14 @@ def list_tables(database: Database) -> list[str]:
         return sorted(connection.scalars(select(tables.c.name)))
 
 
+def only_table(database: Database) -> str:
+    """The table that is meant when none is named."""
+    names = list_tables(database)
+    if len(names) != 1:
+        raise InputError("name a table", at=database.shown_url, cure=suggest("", names))
+    return names[0]
+
+
 def read_scheme(database: Database, table: str) -> Table:
     with database.reading() as connection:
         return find_table(connection, table).root.scheme()
@@ -52,7 +60,7 @@ def current_view(database: Database, table: str) -> str:
 
 def read_objects(
     database: Database, table: str, *, run: int | None = None, site: str | None = None
-) -> Iterator[Object]:
+) -> Generator[Object, None, None]:
     """The current objects, or those that were current once `run` was published.
 
     For a run that is not published, they are the objects that it found.
@@ -65,7 +73,7 @@ def read_objects(
 
 def read_changes(
     database: Database, table: str, run: int | None = None, *, site: str | None = None
-) -> Iterator[Object]:
+) -> Generator[Object, None, None]:
     """What the last published run did, or `run`: each object with its `_change`.
 
     A changed object has `_old`: the former value of each column that differs.
@@ -123,7 +131,8 @@ def _speaking_for(table: StoredTable, site: str | None, column: ColumnElement[An
 def _last_run(connection: Connection, table: StoredTable, site: str | None) -> int | None:
     _check_site(connection, table, site)
     query = _speaking_for(table, site, runs.c.id).where(runs.c.publication.is_not(None))
-    return connection.scalar(query.order_by(runs.c.publication.desc()).limit(1))
+    last: int | None = connection.scalar(query.order_by(runs.c.publication.desc()).limit(1))
+    return last
 
 
 def _check_site(connection: Connection, table: StoredTable, site: str | None) -> None:

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from desdl_scrapy.store.cells import Kind
@@ -53,7 +53,7 @@ class Relation:
             Field(each["column"], Kind(each["kind"]), each["name"]) for each in saved["fields"]
         ]
         children = [cls.from_json(child) for child in saved["children"]]
-        return cls(**saved | {"fields": fields, "children": children})
+        return replace(cls(**saved), fields=fields, children=children)
 
     def walk(self) -> Iterator["Relation"]:
         """This relation and all beneath it, each parent before its children."""

@@ -3,20 +3,23 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, Executable
+from sqlalchemy import Connection, Executable, select
 
-from desdl_scrapy.errors import InputError
+from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.store.schema import runs, visits
+from desdl_scrapy.tables.scheme import Object
 
 __all__ = [
     "Run",
     "State",
     "abandon_run",
+    "check_site",
+    "describe_run",
     "get_run",
     "last_good_run",
     "list_runs",
@@ -106,13 +109,41 @@ def update_run(connection: Connection, id: int, **columns: object) -> None:
     connection.execute(runs.update().where(runs.c.id == id).values(columns))
 
 
+def check_site(connection: Connection, site: str | None) -> None:
+    """Tells a misspelled site from one that has nothing to show."""
+    if site is not None and site not in (sites := set(connection.scalars(select(runs.c.site)))):
+        raise InputError(f"{site} has no runs", cure=suggest(site, sorted(sites)))
+
+
+def describe_run(run: Run, *, with_failures: bool = False) -> Object:
+    """A run as a row of a nested table."""
+    tally = run.report.get("tally", {})
+    flags = {"limited": run.limited, "accepted": run.accepted, "pruned": run.pruned}
+    row = {
+        "run": run.id,
+        "site": run.site,
+        "parameters": [f"{name}={value}" for name, value in run.parameters.items()],
+        "state": run.state.value,
+        "notes": [flag for flag, is_set in flags.items() if is_set],
+        "started": run.started.isoformat(timespec="seconds"),
+        "ended": run.ended and run.ended.isoformat(timespec="seconds"),
+        "pages": tally.get("pages"),
+        "failed": tally.get("failed"),
+        "tables": [
+            {"table": table} | {name: n for name, n in counts.items() if n or name == "records"}
+            for table, counts in run.report.get("changes", {}).items()
+        ],
+        "failures": run.report.get("failures") if with_failures else None,
+    }
+    return {name: cell for name, cell in row.items() if cell not in (None, [])}
+
+
 def _scope(site: str, parameters: Mapping[str, str]) -> str:
     text = json.dumps([site, dict(parameters)], sort_keys=True)
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 def _read(connection: Connection, query: Executable) -> list[Run]:
-    return [
-        Run(**{each.name: row[each.name] for each in fields(Run)} | {"state": State(row["state"])})
-        for row in connection.execute(query).mappings()
-    ]
+    rows = connection.execute(query).mappings()
+    found = (Run(**{each.name: row[each.name] for each in fields(Run)}) for row in rows)
+    return [replace(run, state=State(run.state)) for run in found]

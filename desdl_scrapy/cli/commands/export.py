@@ -1,0 +1,30 @@
+"""desdl export"""
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from desdl_scrapy.cli.options import database_option, open_database, output_option
+
+
+@click.command()
+@click.argument("table", required=False)
+@click.option("--run", type=int, metavar="N", help="The table as it was after this run.")
+@click.option("--site", metavar="NAME", help="Only this site's objects.")
+@output_option
+@database_option
+def command(
+    table: str | None, run: int | None, site: str | None, output: Path | None, db: str | None
+) -> None:
+    """Rebuild a stored table's objects from its relations.
+
+    For a run that is not published, --run gives the objects that it found.
+    """
+    from desdl_scrapy.cli.output import emit
+    from desdl_scrapy.store.reading import only_table, read_objects, read_scheme
+
+    with open_database(db) as database:
+        table = only_table(database) if table is None else table
+        with closing(read_objects(database, table, run=run, site=site)) as objects:
+            emit(objects, output, read_scheme(database, table))

@@ -1,0 +1,40 @@
+"""desdl store"""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from desdl_scrapy.cli.options import database_option, open_database
+
+
+@click.command()
+@click.argument("repository")
+@click.option("--table", metavar="NAME", help="The table. Default: the file's name.")
+@click.option("--key", metavar="A,B", help="The columns that identify an object from run to run.")
+@click.option("--site", metavar="NAME", default="file", help="Where the objects are from.")
+@database_option
+def command(repository: str, table: str | None, key: str | None, site: str, db: str | None) -> None:
+    """Store a file of objects as relations.
+
+    It replaces what was last stored in the table under the same --site, and `desdl changes`
+    then shows the difference. A REPOSITORY of - is JSON Lines on standard input.
+    """
+    from desdl_scrapy.cli.sources import open_source
+    from desdl_scrapy.store.loading import store_objects
+    from desdl_scrapy.store.reading import relations
+    from desdl_scrapy.tables.repository import format_of, read_repository
+
+    columns = [name.strip() for name in (key or "").split(",") if name.strip()]
+    with ExitStack() as stack:
+        if repository == "-":
+            objects, scheme = stack.enter_context(open_source(repository)), None
+        else:
+            objects = read_repository(repository)
+            scheme = objects.scheme if format_of(Path(repository)) == "dtor" else None
+        table = objects.name if table is None else table
+        database = stack.enter_context(open_database(db, create=True))
+        run, counts = store_objects(database, objects, table, key=columns, site=site, scheme=scheme)
+        click.echo(f"{table}: {counts}", err=True)
+        names = ", ".join(relations(database, table))
+        click.echo(f"Run {run.id} is stored in {database.shown_url}, as {names}", err=True)
