@@ -1,13 +1,35 @@
 """Options that several commands share."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.project import project_settings, sites_folder
+
 if TYPE_CHECKING:
     from desdl_scrapy.store.database import Database
 
+
+def _pairs(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    pairs = [each.partition("=") for each in given]
+    if not all(name and equals for name, equals, _ in pairs):
+        raise click.BadParameter("write NAME=VALUE")  # not quoted, as it may be a secret
+    return {name: value for name, _, value in pairs}
+
+
+arguments_option = click.option(
+    "-a", "arguments", metavar="NAME=VALUE", multiple=True, callback=_pairs, help="Set a PARAM."
+)
+settings_option = click.option(
+    "-s", "settings", metavar="NAME=VALUE", multiple=True, callback=_pairs, help="Set a setting."
+)
+limit_option = click.option(
+    "--limit", type=click.IntRange(min=1), metavar="N", help="Stop after N pages."
+)
 database_option = click.option(
     "--db",
     metavar="URL",
@@ -25,4 +47,22 @@ def open_database(db: str | None, *, create: bool = False) -> "Database":
     """The database that `database_option` names."""
     from desdl_scrapy.store.database import Database, database_url
 
-    return Database(database_url(db), create=create)
+    url = db or os.getenv("DESDL_DB") or project_settings().get("DESDL_DB")
+    return Database(database_url(url), create=create)
+
+
+def find_site(name: str) -> Path:
+    """The script that SCRIPT|SITE names."""
+    from desdl_scrapy.script.sites import find_script
+
+    return find_script(name, sites_folder(project_settings().get("DESDL_PATTERNS")))
+
+
+def chosen_sites(names: Sequence[str]) -> list[Path]:
+    """The scripts that are named or, if none is, all of the project's."""
+    from desdl_scrapy.script.sites import list_sites
+
+    folder = sites_folder(project_settings().get("DESDL_PATTERNS"))
+    if scripts := [find_site(name) for name in names] or list(list_sites(folder).values()):
+        return scripts
+    raise InputError(f"there is no site in {folder}", cure="name a script, or run `desdl init`")

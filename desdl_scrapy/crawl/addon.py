@@ -1,0 +1,127 @@
+"""The Scrapy add-on: every setting that a script's crawl needs. A user's own outrank these."""
+
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+
+from desdl_scrapy.crawl.logs import NOTICE
+from desdl_scrapy.crawl.spider import ScriptSpider
+from desdl_scrapy.page.page import MAX_PAGE_BYTES
+
+_OURS = "desdl_scrapy.crawl"
+_DOWNLOADER = "scrapy.downloadermiddlewares"
+_SPIDER = "scrapy.spidermiddlewares"
+
+PROCESS_SETTINGS = {
+    "LOG_LEVEL": NOTICE,
+    "LOG_FORMAT": "%(levelname)s: %(message)s",
+    "LOG_VERSIONS": [],
+    "ASYNCIO_EVENT_LOOP": "uvloop.Loop" if find_spec("uvloop") else None,
+}
+MANNERS = {
+    "USER_AGENT": f"desdl-scrapy/{version('desdl-scrapy')} (a scheduled crawler, built on Scrapy)",
+    "ROBOTSTXT_OBEY": True,
+    "AUTOTHROTTLE_ENABLED": True,
+    "AUTOTHROTTLE_START_DELAY": 1.0,
+    "AUTOTHROTTLE_TARGET_CONCURRENCY": 2.0,
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+}
+LIMITS = {
+    "DOWNLOAD_MAXSIZE": MAX_PAGE_BYTES,
+    "DOWNLOAD_TIMEOUT": 90,
+    "DESDL_MAX_DEPTH": 10_000,
+    "DESDL_MAX_RETRY_AFTER": 300,
+    "DESDL_BROWSER_PAGES": 4,
+    "DESDL_BROWSER_TIMEOUT": 30,
+    "DESDL_LEASE_SECONDS": 30,
+    "DESDL_DB_RETRY_SECONDS": 60,
+}
+ENGINE = {
+    "SCHEDULER": f"{_OURS}.scheduler.DatabaseScheduler",
+    "LOG_FORMATTER": f"{_OURS}.logs.QuietFormatter",
+    # Records stay in the order of their page, and no idle task is started for each response.
+    "CONCURRENT_ITEMS": 1,
+    "DOWNLOADER_STATS": False,
+    "WARN_ON_GENERATOR_RETURN_VALUE": False,
+    "RETRY_HTTP_CODES": [408, 429, *range(500, 600)],
+    "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
+    "FEED_EXPORT_ENCODING": "utf-8",
+    "PLAYWRIGHT_BROWSER_PROVIDER": f"{_OURS}.browser.chromium.ChromiumProvider",
+    "PLAYWRIGHT_PROCESS_REQUEST_HEADERS": None,
+}
+COMPONENTS: dict[str, dict[str, int | str | None]] = {
+    "DOWNLOADER_MIDDLEWARES": {
+        f"{_OURS}.guard.GuardMiddleware": 50,
+        f"{_OURS}.retries.PatientRetryMiddleware": 550,
+        f"{_OURS}.redirects.RefreshMiddleware": 580,
+        f"{_OURS}.redirects.RefererKeepingRedirectMiddleware": 600,
+        f"{_OURS}.session.SessionMiddleware": 700,
+        f"{_OURS}.replay.ReplayMiddleware": 950,
+        f"{_DOWNLOADER}.offsite.OffsiteMiddleware": None,
+        f"{_DOWNLOADER}.retry.RetryMiddleware": None,
+        f"{_DOWNLOADER}.redirect.MetaRefreshMiddleware": None,
+        f"{_DOWNLOADER}.redirect.RedirectMiddleware": None,
+        f"{_DOWNLOADER}.cookies.CookiesMiddleware": None,
+    },
+    "SPIDER_MIDDLEWARES": {
+        f"{_OURS}.desdlets.DesdletMiddleware": 1000,
+        # An invocation carries its own Referer and depth, and the spider reports a failed page.
+        f"{_SPIDER}.start.StartSpiderMiddleware": None,
+        f"{_SPIDER}.httperror.HttpErrorMiddleware": None,
+        f"{_SPIDER}.referer.RefererMiddleware": None,
+        f"{_SPIDER}.urllength.UrlLengthMiddleware": None,
+        f"{_SPIDER}.depth.DepthMiddleware": None,
+        f"{_SPIDER}.metacopy.MetaCopyDetectionMiddleware": None,
+    },
+    "ITEM_PIPELINES": {
+        f"{_OURS}.pipelines.ExtractionPipeline": 0,
+        f"{_OURS}.pipelines.StoragePipeline": 1001,
+    },
+    "EXTENSIONS": {
+        f"{_OURS}.progress.ProgressExtension": 0,
+        "scrapy.extensions.telnet.TelnetConsole": None,
+        "scrapy.extensions.remote_control.RemoteControl": None,
+    },
+    "FEED_EXPORTERS": {"csv": f"{_OURS}.feeds.CsvExporter"},
+    "DOWNLOAD_HANDLERS": {"ftp": None, "s3": None, "data": None},
+}
+_SWITCHES = {
+    "scrapy.extensions.telnet.TelnetConsole": "TELNETCONSOLE_ENABLED",
+    "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
+}
+
+
+class Addon:
+    """Runs DESDL scripts in a Scrapy project. The project's other spiders are left as they are."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._spider = crawler.spider
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @classmethod
+    def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        if settings["LOG_FILE"]:  # a file is read later, so its lines say when
+            settings.set("LOG_FORMAT", f"%(asctime)s {PROCESS_SETTINGS['LOG_FORMAT']}", "addon")
+        for name, value in PROCESS_SETTINGS.items():
+            if not settings.getpriority(name):
+                settings.set(name, value, "addon")
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        if not isinstance(self._spider, ScriptSpider):
+            return
+        settings.setdict(MANNERS | LIMITS | ENGINE, "addon")
+        # A console that is left out is not even imported, which saves start-up time.
+        wanted = {name for name, switch in _SWITCHES.items() if settings.getbool(switch)}
+        for setting, components in COMPONENTS.items():
+            for component in components.keys() - wanted:
+                settings[setting].setdefault(component, components[component], "addon")
+        for order, pipeline in enumerate(self._spider.job.plugins.pipelines, 500):
+            settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, order)

@@ -1,0 +1,1 @@
+"""Clicks and rendering. Nothing here is imported until a page needs a browser."""

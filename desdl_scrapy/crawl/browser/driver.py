@@ -1,0 +1,194 @@
+"""Runs a service on pages that a browser renders or clicks, through scrapy-playwright."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+from playwright.async_api import Error
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+from desdl_scrapy.crawl.browser.tab import MAX_SETTLE_SECONDS, Tab
+from desdl_scrapy.crawl.responses import describe_status, page_of
+from desdl_scrapy.crawl.settling import ENDLESS, MAX_BARREN_PAGES, wording_of
+from desdl_scrapy.crawl.spider import ScriptSpider
+from desdl_scrapy.crawl.tasks import Scene, Task
+from desdl_scrapy.crawl.work import Work
+from desdl_scrapy.digests import digest
+from desdl_scrapy.errors import PageError
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.urls import scheme_of
+from desdl_scrapy.script.syntax import Browser, fold
+from desdl_scrapy.script.targets import Click
+
+T = TypeVar("T")
+
+MAX_SCRIPTED_REDIRECTS = 10
+
+
+class Driver:
+    def __init__(self, spider: ScriptSpider) -> None:
+        self._spider = spider
+        self._tabs = asyncio.Semaphore(spider.settings.getint("DESDL_BROWSER_PAGES"))
+        self._handler = ScrapyPlaywrightDownloadHandler(spider.crawler)
+        if chromium := spider.settings["DESDL_CHROMIUM"]:
+            self._handler.config.launch_options["executable_path"] = chromium
+        # Scrapy would have it start with the engine, whether or not any page needs it.
+        self._started = asyncio.ensure_future(self._handler._launch())
+
+    async def close(self) -> None:
+        await asyncio.wait([self._started])
+        await self._handler.close()
+
+    async def read(self, work: Work, fetched: Page | None) -> AsyncGenerator[Any, None]:
+        """The service's outputs: on the page that was fetched, or else after the work's click."""
+        async with self._tab() as tab:
+            visit = _Visit(self._spider, tab, work)
+            async for output in visit.read(fetched):
+                yield output
+
+    @asynccontextmanager
+    async def _tab(self) -> AsyncIterator[Tab]:
+        async with self._tabs:
+            await self._started
+            tab = Tab(self._spider.crawler, self._handler)
+            try:
+                yield tab
+            except Error as error:
+                raise PageError(f"the browser failed ({error.message.splitlines()[0]})") from error
+            finally:
+                await tab.close()
+
+
+class _Visit:
+    """One work's use of a tab. A chain of clicks on one live page ("load more") stays in it."""
+
+    _scene: Scene
+
+    def __init__(self, spider: ScriptSpider, tab: Tab, work: Work) -> None:
+        self._spider = spider
+        self._tab = tab
+        self._work = work
+        self._is_rendered = False
+        self._timeout = spider.settings.getfloat("DESDL_BROWSER_TIMEOUT")
+
+    async def read(self, fetched: Page | None) -> AsyncIterator[Any]:
+        work, task = self._work, self._work.task
+        if fetched is None:
+            await self._restore()
+            page = await self._click(task, is_first=True)
+        else:
+            await self._arrive(fetched, task)
+            page = await self._look(task)
+        states, barren, last = set(), 0, None
+        while page is not None:
+            reading = self._spider.reading(work, task, page, self._scene)
+            for output in reading.run(self._spider.tracer):
+                yield output
+            if (click := reading.live_click) is None:
+                return
+            if digest(page.text) in states and not click.repeat:
+                work.tally["skipped"] += 1
+                return
+            states.add(digest(page.text))
+            progress = len(work.given), len(work.children), wording_of(page), len(page.text) // 10
+            barren, last = barren + 1 if progress == last else 0, progress
+            self._check_chain(barren)
+            task = click.task
+            page = await self._click(task, is_first=False)
+
+    def _check_chain(self, barren: int) -> None:
+        if barren >= MAX_BARREN_PAGES:
+            raise PageError(ENDLESS)
+        if len(self._scene.gestures) >= (limit := self._spider.settings.getint("DESDL_MAX_DEPTH")):
+            raise PageError(f"it was clicked {limit:,} times, and leads on (DESDL_MAX_DEPTH)")
+        if not self._spider.crawler.engine.running:
+            raise PageError("the run was stopped")
+
+    async def _restore(self) -> None:
+        """Brings the tab to the state in which the invoking service read the page."""
+        assert self._work.scene is not None
+        self._scene, self._is_rendered = self._work.scene, True
+        await self._in_time(self._tab.show(self._scene.document))
+        self._tab.traffic.navigation = (
+            None  # where the page goes unasked is not where a click leads
+        )
+        for gesture in self._scene.gestures:
+            await self._in_time(self._tab.perform(gesture))
+
+    async def _click(self, task: Task, *, is_first: bool) -> Page | None:
+        """The next page; None if the click leads nowhere."""
+        assert isinstance(task.target, Click)
+        tab, gesture = self._tab, task.target.gesture
+        before = await self._in_time(tab.snapshot())
+        # A "More" button that its own click has hidden has come to its end.
+        if not await self._in_time(tab.perform(gesture, if_visible=not is_first)):
+            return None
+        if await self._follow(task):
+            return await self._look(task)
+        self._scene = Scene(
+            self._scene.document, (*self._scene.gestures, gesture), self._scene.given
+        )
+        page = await self._look(task)
+        if page.text == before.text and (not is_first or fold(task.service) == task.invoker):
+            self._work.tally["skipped"] += 1
+            return None
+        return page
+
+    async def _follow(self, task: Task) -> bool:
+        """Goes where the tab has set out for, if anywhere. A navigation outranks a new window."""
+        for hop in range(MAX_SCRIPTED_REDIRECTS):
+            traffic = self._tab.traffic
+            request = traffic.navigation or (traffic.popup if hop == 0 else None)
+            if request is None or not self._is_rendered:
+                return hop > 0
+            if scheme_of(request.url) not in ("http", "https", scheme_of(self._scene.document.url)):
+                raise PageError(f"this page may not lead to {request.url[:200]}")
+            response = await traffic.download(request)
+            if not self._spider.is_readable(response.status):
+                raise PageError(f"{response.url}: {describe_status(response)}")
+            await self._show(page_of(response), task)
+        raise PageError("its scripts redirect without end")
+
+    async def _arrive(self, page: Page, task: Task) -> None:
+        await self._show(page, task)
+        if self._is_rendered and self._tab.traffic.navigation:
+            await self._follow(task)
+
+    async def _show(self, page: Page, task: Task) -> None:
+        service = self._spider.script.service(task.service)
+        self._scene = Scene(page)
+        is_html = "html" in (page.media_type or "html") and not page.is_xml
+        self._is_rendered = is_html and service.browser is not Browser.NEVER
+        if self._is_rendered:
+            await self._in_time(self._tab.show(page))
+
+    async def _look(self, task: Task) -> Page:
+        """The page as the service is to read it, once it matches the service's WAIT."""
+        service = self._spider.script.service(task.service)
+        holds = self._spider.job.interpreter.holds
+        deadline, has_waited = time.monotonic() + self._timeout, False
+        while self._is_rendered:
+            page = await self._in_time(self._tab.snapshot())
+            if service.wait is None or holds(service.wait, service, page, task.values):
+                if has_waited:  # the first row of a table that is still being filled
+                    await self._in_time(self._tab.settle())
+                    page = await self._in_time(self._tab.snapshot())
+                await self._in_time(self._tab.share_session())
+                return page
+            if time.monotonic() > deadline:
+                cause = f"WAIT {service.wait} did not match within {self._timeout:g} s"
+                raise PageError(cause, at=service.at, cure="raise DESDL_BROWSER_TIMEOUT")
+            has_waited = True
+            await asyncio.sleep(0.1)
+            if self._tab.traffic.navigation:
+                await self._follow(task)
+        return self._scene.document
+
+    async def _in_time(self, step: Awaitable[T]) -> T:
+        """A page's script that never returns must not hold its tab for ever."""
+        try:
+            return await asyncio.wait_for(step, self._timeout + MAX_SETTLE_SECONDS)
+        except TimeoutError:
+            raise PageError("the page does not respond in the browser") from None

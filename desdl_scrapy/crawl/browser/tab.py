@@ -1,0 +1,160 @@
+"""One open page of the browser: shows a document, performs gestures, and waits for it to settle."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from importlib.resources import files
+from typing import Any
+
+import scrapy
+from playwright import async_api
+from playwright.async_api import ElementHandle, Error
+from scrapy.crawler import Crawler
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+from desdl_scrapy.crawl.browser.cookies import to_storage_state
+from desdl_scrapy.crawl.browser.traffic import Traffic
+from desdl_scrapy.crawl.session import Entries, differences
+from desdl_scrapy.crawl.spider import ScriptSpider
+from desdl_scrapy.errors import PageError
+from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
+from desdl_scrapy.script.targets import Gesture
+
+POLL_SECONDS = 0.03
+QUIET_SECONDS = 0.15
+# A page that keeps changing with no request under way is animated, not loading.
+RESTLESS_SECONDS = 1.5
+MAX_SETTLE_SECONDS = 10
+REAL_CLICK_MILLISECONDS = 2000
+
+_PAGE_SCRIPT = files(__package__).joinpath("page_script.js").read_text(encoding="utf-8")
+
+
+class Tab:
+    """Each has a context of its own, so that a window it opens is known to be its own."""
+
+    _page: async_api.Page
+    traffic: Traffic
+
+    def __init__(self, crawler: Crawler, handler: ScrapyPlaywrightDownloadHandler) -> None:
+        assert isinstance(crawler.spider, ScriptSpider)
+        self._crawler = crawler
+        self._session = crawler.spider.session
+        self._handler = handler
+        self._is_open = False
+        self._storage: Entries = {}
+
+    async def show(self, document: Page) -> None:
+        """Loads a page from the body that Scrapy fetched. Its address is not asked for again."""
+        if self._is_open:
+            await self._close_popups()
+            self.traffic.expect(document)
+            await self._page.goto(document.url, wait_until="commit")
+        else:
+            await self._handler.download_request(self._opening(document))
+        await self.settle()
+
+    async def perform(self, gesture: Gesture, *, if_visible: bool = False) -> bool:
+        """False if nothing was clicked, as the element is disabled, or hidden and may not be."""
+        await self._close_popups()
+        self.traffic.popup = None
+        for entry in gesture.entries:
+            if not await self._page.evaluate("entry => __desdl.fill(entry)", asdict(entry)):
+                raise PageError(f"the browser has no control {entry.control.css}")
+        found = await self._page.evaluate_handle("it => __desdl.find(it)", asdict(gesture.element))
+        if (element := found.as_element()) is None:
+            raise PageError(f"the browser has no element {gesture.element.css} to click")
+        is_visible = await element.is_visible()
+        if await element.evaluate("it => it.matches(':disabled')") or if_visible > is_visible:
+            return False
+        await self._page.evaluate("__desdl.touch()")
+        await _activate(element, gesture.element.likeness.tag, is_visible)
+        await self.settle()
+        return True
+
+    async def settle(self) -> None:
+        """Until it sets out for another page, or its requests, timers and changes have ceased."""
+        started = last_work = time.monotonic()
+        while not self.traffic.navigation and time.monotonic() - started < MAX_SETTLE_SECONDS:
+            await asyncio.sleep(POLL_SECONDS)
+            activity = await self._page.evaluate("window.__desdl?.activity()") or {}
+            now = time.monotonic()
+            if activity.get("isBusy") or self.traffic.is_busy:
+                last_work = now
+            idle = now - max(last_work, self.traffic.last_activity)
+            if min(idle, activity.get("quietSeconds", idle)) > QUIET_SECONDS:
+                return
+            if idle > RESTLESS_SECONDS:
+                return
+
+    async def snapshot(self) -> Page:
+        """The page as it now is or, if it has written a new window, that window."""
+        page = self._page.context.pages[-1]
+        if page is self._page or not await page.evaluate("document.body?.childNodes.length"):
+            page = self._page
+        text = await page.content()
+        if len(text) > MAX_PAGE_BYTES:
+            raise PageError("the rendered page is over the size limit")
+        charset = await page.evaluate("document.characterSet")
+        return Page(text, self._page.url, f"text/html; charset={charset}")
+
+    async def share_session(self) -> None:
+        await self.traffic.take_cookies()
+        with suppress(Error):  # a file has no storage
+            origin, items = await self._page.evaluate("[origin, Object.entries(localStorage)]")
+            before = {key: value for key, value in self._storage.items() if key[1] == origin}
+            changes = differences(before, {("storage", origin, "", k): v for k, v in items})
+            self._storage |= changes
+            self._session.apply(changes)
+
+    async def close(self) -> None:
+        if self._is_open:
+            with suppress(Error):  # the browser has gone already
+                await self._page.context.close()
+
+    def _opening(self, document: Page) -> scrapy.Request:
+        async def attach(page: async_api.Page, request: scrapy.Request) -> None:
+            self._page, self._is_open = page, True
+            self.traffic = Traffic(self._crawler, page)
+            self.traffic.expect(document)
+            page.on("dialog", lambda dialog: dialog.accept())  # "Are you sure?"
+            await page.context.add_init_script(_PAGE_SCRIPT)
+            await self.traffic.watch()
+            await self.traffic.give_cookies()
+
+        entries, settings = self._session.entries(), self._crawler.settings
+        self._storage = {key: value for key, value in entries.items() if key[0] == "storage"}
+        meta: dict[str, Any] = {
+            "verbatim_url": True,
+            "playwright": True,
+            "playwright_include_page": True,
+            "playwright_context": f"tab-{id(self)}",
+            "playwright_context_kwargs": {
+                "user_agent": settings["USER_AGENT"],
+                "ignore_https_errors": not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+                "storage_state": to_storage_state(self._storage),
+                "service_workers": "block",  # their requests would not pass the guard
+                "accept_downloads": False,
+            },
+            "playwright_page_init_callback": attach,
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
+        }
+        return scrapy.Request(document.url, meta=meta)
+
+    async def _close_popups(self) -> None:
+        for page in self._page.context.pages[1:]:
+            await page.close()
+
+
+async def _activate(element: ElementHandle, tag: str, is_visible: bool) -> None:
+    if tag == "form":
+        await element.evaluate("form => HTMLFormElement.prototype.requestSubmit.call(form)")
+        return
+    if is_visible:
+        # A real click gives trusted events, but cannot reach an element under a banner.
+        with suppress(async_api.TimeoutError):
+            await element.click(trial=True, timeout=REAL_CLICK_MILLISECONDS)
+            await element.click(force=True, no_wait_after=True)
+            return
+    await element.dispatch_event("click")

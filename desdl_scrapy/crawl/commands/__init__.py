@@ -1,0 +1,1 @@
+"""Scrapy commands that a project takes through `COMMANDS_MODULE`."""

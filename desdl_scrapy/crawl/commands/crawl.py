@@ -1,0 +1,28 @@
+"""`scrapy crawl`, with the summary and the exit status of `desdl run`."""
+
+import argparse
+import sys
+
+from scrapy.commands import crawl
+from scrapy.crawler import AsyncCrawlerProcess
+
+from desdl_scrapy.crawl.launch import run_to_end
+from desdl_scrapy.crawl.spider import ScriptSpider
+from desdl_scrapy.errors import DesdlError, InputError
+
+
+class Command(crawl.Command):
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        process = self.crawler_process
+        assert process is not None
+        try:
+            spider = process.spider_loader.load(args[0]) if len(args) == 1 else None
+            if not (spider and issubclass(spider, ScriptSpider)):
+                super().run(args, opts)
+            elif isinstance(process, AsyncCrawlerProcess):
+                self.exitcode = run_to_end(process, spider, opts.spargs)
+            else:
+                raise InputError("a script needs the asyncio reactor", cure="unset TWISTED_REACTOR")
+        except DesdlError as error:
+            print(error, file=sys.stderr)
+            self.exitcode = error.exit_code

@@ -1,0 +1,29 @@
+"""A script with its arguments: all that is known, and checked, before the first request."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from desdl_scrapy.crawl.plugins import find_plugins
+from desdl_scrapy.script.arguments import bind_parameters, first_pages
+from desdl_scrapy.script.interpreter import Interpreter
+from desdl_scrapy.script.secrets import Secrets
+from desdl_scrapy.script.syntax import REMOVE_REPEATED, Script, fold
+
+
+class Job:
+    def __init__(self, script: Script, arguments: Mapping[str, str]) -> None:
+        self.script = script
+        self.folder = Path(script.at.file).parent
+        self.parameters = bind_parameters(script, arguments, os.environ)
+        self.first_pages = list(first_pages(script, self.parameters))
+        self.secrets = Secrets(script.params, self.parameters, (url for _, url in self.first_pages))
+        self.interpreter = Interpreter(script, self.parameters)
+        self.plugins = find_plugins(script)
+        self.removes_repeated = REMOVE_REPEATED in map(fold, script.desdlets())
+
+    @property
+    def public_parameters(self) -> dict[str, str]:
+        """What tells this harvest from the site's others. A changed password does not."""
+        public = (param.name for param in self.script.params if not param.secret)
+        return {name: self.secrets.redact(self.parameters[name]) for name in public}

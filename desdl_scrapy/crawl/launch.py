@@ -1,0 +1,73 @@
+"""Runs one script in this process, from its settings to its exit status."""
+
+import gc
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
+from scrapy.utils.conf import feed_process_params_from_cli
+
+from desdl_scrapy.crawl.addon import Addon
+from desdl_scrapy.crawl.logs import NOTICE, logger, skip_unread_records
+from desdl_scrapy.crawl.spider import ScriptSpider, spider_for
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.project import project_settings
+from desdl_scrapy.script.settings import TUNING, check_setting
+
+# Most of what a crawl allocates is freed by reference counts, so collections can be rare.
+_COLLECT_EVERY = 20_000
+
+
+def run_script(
+    file: Path,
+    arguments: Mapping[str, str],
+    overrides: Mapping[str, Any],
+    append_to: Sequence[str] = (),
+    overwrite: Sequence[str] = (),
+) -> int:
+    """What `scrapy crawl` does, for any script, in or out of a project. Once in a process."""
+    settings = Settings(project_settings())
+    spider = spider_for(file)
+    settings.setdefault_in_component_priority_dict("ADDONS", Addon, 0)
+    settings.setdict(dict(overrides), priority="cmdline")
+    if append_to or overwrite:
+        try:
+            feeds = feed_process_params_from_cli(
+                settings, list(append_to), overwrite_output=list(overwrite)
+            )
+        except UsageError as error:
+            raise InputError(str(error)) from error
+        settings.set("FEEDS", feeds, priority="cmdline")
+    return run_to_end(AsyncCrawlerProcess(settings), spider, arguments)
+
+
+def run_to_end(
+    process: AsyncCrawlerProcess, spider: type[ScriptSpider], arguments: Mapping[str, str]
+) -> int:
+    """Raises what stopped it from starting; else prints its summary, and returns its status."""
+    for name in TUNING:
+        if isinstance(value := process.settings.get(name), str) and value:
+            check_setting(name, value)
+    crawler = process.create_crawler(spider)
+    skip_unread_records()
+    crawling = process.crawl(crawler, **arguments)
+    gc.freeze()
+    gc.set_threshold(_COLLECT_EVERY)
+    process.start()
+    if crawling.done():
+        crawling.result()
+    assert isinstance(crawler.spider, ScriptSpider)
+    report = crawler.spider.report
+    if any(name.startswith("feedexport/failed_count") for name in crawler.stats.get_stats()):
+        report.errors.append("a feed could not be written")
+    else:
+        report.feeds = [str(uri) for uri in crawler.settings.getdict("FEEDS") if uri != "stdout:"]
+    summary = report.summary()
+    print(summary, file=sys.stderr)
+    if crawler.settings["LOG_FILE"]:
+        logger.log(NOTICE, "%s", summary)
+    return report.exit_code

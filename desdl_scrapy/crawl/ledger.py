@@ -1,0 +1,148 @@
+"""A worker's dealings with its database. They block, so the scheduler calls them in a thread."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from sqlalchemy import Connection
+
+from desdl_scrapy.crawl.closing import close_crawl, fill_report
+from desdl_scrapy.crawl.logs import logger
+from desdl_scrapy.crawl.membership import enter_run
+from desdl_scrapy.crawl.spider import ScriptSpider
+from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.store.database import Database, StoreError, database_url
+from desdl_scrapy.store.exchange import Delivery, Exchange, Finished, Terms, Turn
+from desdl_scrapy.store.frontier_schema import FRONTIER_TABLES
+from desdl_scrapy.store.harvest import Harvest, Outcome, Record
+from desdl_scrapy.store.runs import State
+
+T = TypeVar("T")
+
+_RETRY_PAUSE_SECONDS = 0.5
+
+
+class _ProbeDoneError(Exception):
+    """Rolls back a write that was only a trial."""
+
+
+class Ledger:
+    def __init__(self, spider: ScriptSpider) -> None:
+        self._settings = settings = spider.settings
+        self._report = spider.report
+        strict = spider.script.strict
+        terms = Terms(
+            concurrency=1 if strict else settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
+            strict=strict,
+            patience=settings.getfloat("DESDL_LEASE_SECONDS"),
+            job=spider.scrapyd_job,
+        )
+        with ExitStack() as resources:
+            self._database = resources.enter_context(self._open_database(resources))
+            self._database.ensure(*FRONTIER_TABLES)
+            with self._database.transaction() as connection:
+                membership = enter_run(connection, spider.job, settings)
+                self._run, self.seal = membership.run, membership.seal
+                self._harvest = Harvest(self._database, self._run)
+                self._exchange = Exchange(self._run.id, self._harvest, terms)
+                if self._run.state is State.RUNNING:
+                    self._exchange.join(connection)
+            self._resources = resources.pop_all()
+        self._report.run = self._run
+
+    def take(self, turn: Turn) -> Delivery:
+        try:
+            return self._take(turn)
+        except DesdlError as error:
+            if _is_transient(error) or not any(each.visit.records for each in turn.finished):
+                raise
+        # Some record cannot be stored. It fails its own page, and all the others are kept.
+        return self._take(replace(turn, finished=[self._storable(each) for each in turn.finished]))
+
+    def finish(self, *, publish: bool) -> None:
+        """Publishes the run, or leaves it for `--resume` and the other workers."""
+        with self._resources:
+            if publish:
+                self._patiently(lambda connection: close_crawl(connection, self._run))
+            else:
+                with self._database.transaction() as connection:
+                    self._exchange.leave(connection)
+            with self._database.reading() as connection:
+                fill_report(connection, self._run.id, self._report)
+
+    def _open_database(self, resources: ExitStack) -> Database:
+        url = _database_setting(self._settings)
+        if url and url.lower() == "none":
+            folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="desdl-"))
+            return Database(f"sqlite:///{folder}/throwaway.db")
+        database = Database(database_url(url))
+        self._report.database = database.shown_url
+        return database
+
+    def _take(self, turn: Turn) -> Delivery:
+        tries = 0
+
+        def take(connection: Connection) -> Delivery:
+            nonlocal tries
+            if (tries := tries + 1) > 1:
+                self._exchange.recover(connection, turn)
+            return self._exchange.take(connection, turn)
+
+        return self._patiently(take)
+
+    def _patiently(self, work: Callable[[Connection], T]) -> T:
+        """Outlasts a restart of the server, or another program's lock."""
+        started, has_warned = time.monotonic(), False
+        while True:
+            try:
+                with self._database.transaction() as connection:
+                    return work(connection)
+            except StoreError as error:
+                waited = time.monotonic() - started
+                if not error.transient or waited > self._settings.getfloat(
+                    "DESDL_DB_RETRY_SECONDS"
+                ):
+                    raise
+                if not has_warned:
+                    logger.warning("%s: %s; waiting for it", error.at, error.cause)
+                has_warned = True
+                time.sleep(_RETRY_PAUSE_SECONDS)
+
+    def _storable(self, finished: Finished) -> Finished:
+        if self._refusal(finished, list(finished.visit.records)) is None:
+            return finished
+        refusals = [(each, self._refusal(finished, [each])) for each in finished.visit.records]
+        kept = [record for record, refusal in refusals if refusal is None]
+        causes = dict.fromkeys(f"a record was not stored: {each}" for _, each in refusals if each)
+        tally = dict(finished.tally)
+        for record in (record for record, refusal in refusals if refusal):
+            tally[f"records/{record.layout.table}"] -= 1
+        visit = replace(finished.visit, records=kept, outcome=Outcome.FAILED)
+        return replace(finished, visit=visit, failures=[*finished.failures, *causes], tally=tally)
+
+    def _refusal(self, finished: Finished, records: list[Record]) -> str | None:
+        try:
+            with suppress(_ProbeDoneError), self._database.transaction() as connection:
+                self._harvest.write(connection, [replace(finished.visit, records=records)])
+                raise _ProbeDoneError
+        except DesdlError as error:
+            if _is_transient(error):
+                raise
+            return error.cause
+        return None
+
+
+def _is_transient(error: DesdlError) -> bool:
+    return isinstance(error, StoreError) and error.transient
+
+
+def _database_setting(settings: BaseSettings) -> str | None:
+    """`--db` or `-s`, else the environment, else the project's settings."""
+    is_given = settings.getpriority("DESDL_DB") == SETTINGS_PRIORITIES["cmdline"]
+    url: str | None = settings.get("DESDL_DB")
+    return url if is_given else os.getenv("DESDL_DB") or url

@@ -1,0 +1,52 @@
+"""What a run logs: little by default, and never a secret."""
+
+import logging
+import traceback
+from typing import Any
+
+from scrapy.exceptions import DropItem
+from scrapy.logformatter import LogFormatter
+
+from desdl_scrapy.script.secrets import Secrets
+
+# What a script asked to see. It is above Scrapy's chatter, and is no warning.
+NOTICE = 25
+logging.addLevelName(NOTICE, "NOTICE")
+
+logger = logging.getLogger("desdl")
+
+
+class NothingToOutput(DropItem):
+    """An item ends here in the ordinary course of things, so nothing is logged."""
+
+
+class QuietFormatter(LogFormatter):
+    def dropped(self, item: Any, exception: BaseException, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(exception, NothingToOutput):
+            return None
+        return super().dropped(item, exception, *args, **kwargs)
+
+
+def skip_unread_records() -> None:
+    """Scrapy has every record built, two for each page, and only then drops it by its level."""
+    logging.disable(min((handler.level for handler in logging.root.handlers), default=1) - 1)
+
+
+def redact_logs(secrets: Secrets) -> None:
+    """Every record of every library passes here, before any handler sees it."""
+    make_record = logging.getLogRecordFactory()
+
+    def make_redacted(*args: Any, **kwargs: Any) -> logging.LogRecord:
+        record = make_record(*args, **kwargs)
+        record.msg, record.args = secrets.redact(record.getMessage()), None
+        if record.exc_info and record.exc_info[1]:
+            trace = "".join(traceback.format_exception(*record.exc_info)).rstrip()
+            record.exc_info, record.exc_text = None, secrets.redact(trace)
+        return record
+
+    logging.setLogRecordFactory(make_redacted)
+
+
+def printable(text: str) -> str:
+    """A site's text cannot steer the terminal, or forge a line of the log."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

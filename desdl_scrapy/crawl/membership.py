@@ -1,0 +1,70 @@
+"""How a worker enters a run: it starts one, resumes one, or joins the one that it is told to."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from scrapy.settings import BaseSettings
+from sqlalchemy import Connection
+
+from desdl_scrapy.crawl.job import Job
+from desdl_scrapy.crawl.logs import logger
+from desdl_scrapy.crawl.seal import Seal
+from desdl_scrapy.crawl.settling import Settler
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.store import crawls, frontier
+from desdl_scrapy.store.database import lock_schema
+from desdl_scrapy.store.runs import Run, State, get_run, start_run
+
+
+@dataclass(frozen=True)
+class Membership:
+    run: Run
+    seal: Seal
+
+
+def enter_run(connection: Connection, job: Job, settings: BaseSettings) -> Membership:
+    run = get_run(connection, _choose_run(connection, job, settings), lock=True)
+    if (run.site, run.parameters) != (job.script.name, job.public_parameters):
+        raise InputError(f"run {run.id} is of another site, or has other parameters")
+    if run.script_hash != job.script.digest:
+        raise InputError(
+            f"run {run.id} began with another version of this script or its patterns",
+            at=job.script.at.file,
+            cure="start a new run",
+        )
+    limit = _whole_number(settings, "DESDL_LIMIT")
+    if crawl := crawls.read_crawl(connection, run.id):
+        crawl.page_limit = limit or crawl.page_limit
+        crawls.save_crawl(connection, crawl)
+        return Membership(run, Seal.described(job.secrets, crawl.seal))
+    seal = Seal.new(job.secrets)
+    if run.state is State.RUNNING:
+        first = Settler(job, seal, settings).first()
+        added, skipped = frontier.add(connection, run.id, first, strict=False)
+        tally = Counter(invoked=added, skipped=skipped)
+        crawls.open_crawl(connection, crawls.Crawl(run.id, seal.description, tally, limit))
+    return Membership(run, seal)
+
+
+def _choose_run(connection: Connection, job: Job, settings: BaseSettings) -> int:
+    if named := _whole_number(settings, "DESDL_RUN"):
+        return named
+    lock_schema(connection)  # of two workers that resume at once, the second joins the first
+    unfinished = crawls.unfinished_runs(connection, job.script.name, job.public_parameters)
+    if settings.getbool("DESDL_RESUME"):
+        if unfinished:
+            return unfinished[0].id
+        logger.warning("There is no unfinished run to resume, so a new one starts")
+    elif unfinished:
+        logger.warning(
+            "Run %s is unfinished, and a new one starts; --resume would go on with it",
+            unfinished[0].id,
+        )
+    return start_run(connection, job.script.name, job.public_parameters, job.script.digest).id
+
+
+def _whole_number(settings: BaseSettings, name: str) -> int | None:
+    value = str(settings.get(name) or "")
+    if value and not value.isdecimal():
+        raise InputError(f'{name} cannot be "{value}"', cure="give a whole number")
+    return int(value) if value else None

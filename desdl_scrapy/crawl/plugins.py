@@ -1,0 +1,67 @@
+"""Finds the DESDLets that a script names: in the project's pipelines/, or by entry point."""
+
+import importlib
+import inspect
+import pkgutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from typing import Any
+
+from desdl_scrapy.errors import InputError, Location, suggest
+from desdl_scrapy.script.syntax import BUILT_IN_DESDLETS, Script, fold
+
+ENTRY_POINT_GROUP = "desdl_scrapy.desdlets"
+PROJECT_PACKAGE = "pipelines"
+
+
+@dataclass
+class Plugins:
+    # Functions and classes that are given an invocation, by folded name.
+    deciders: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    # Classes with `process_item`, which are given the run's records.
+    pipelines: list[type] = field(default_factory=list)
+
+
+def find_plugins(script: Script) -> Plugins:
+    plugins = Plugins()
+    for name, invoke in script.desdlets().items():
+        if fold(name) in BUILT_IN_DESDLETS:
+            continue
+        plugin = _find(name, invoke.at)
+        if inspect.isclass(plugin) and hasattr(plugin, "process_item"):
+            plugins.pipelines.append(plugin)
+        else:
+            plugins.deciders[fold(name)] = plugin
+    return plugins
+
+
+def _find(name: str, at: Location) -> Callable[..., Any]:
+    try:
+        own = dict(_of_project())
+        installed = {each.name: each for each in entry_points(group=ENTRY_POINT_GROUP)}
+        for known, plugin in own.items():
+            if fold(known) == fold(name):
+                return plugin
+        for known, entry_point in installed.items():
+            if fold(known) == fold(name):
+                loaded: Callable[..., Any] = entry_point.load()
+                return loaded
+    except Exception as error:
+        cause = f"the DESDLet {name} cannot be loaded ({type(error).__name__}: {error})"
+        raise InputError(cause, at=at, cure="mend its module") from error
+    cure = suggest(name, ["RemoveRepeated", "save2db", "log", *own, *installed])
+    raise InputError(f"there is no DESDLet {name} in {PROJECT_PACKAGE}/", at=at, cure=cure)
+
+
+def _of_project() -> Iterator[tuple[str, Callable[..., Any]]]:
+    if find_spec(PROJECT_PACKAGE) is None:
+        return
+    package = importlib.import_module(PROJECT_PACKAGE)
+    found = pkgutil.walk_packages(package.__path__, f"{PROJECT_PACKAGE}.")
+    for module in [package, *(importlib.import_module(each.name) for each in found)]:
+        for name, value in vars(module).items():
+            is_its_own = getattr(value, "__module__", None) == module.__name__
+            if is_its_own and callable(value) and not name.startswith("_"):
+                yield name, value

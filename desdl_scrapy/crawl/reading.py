@@ -1,0 +1,161 @@
+"""Turns what a service gives on one page into Scrapy's items and requests."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from scrapy import FormRequest, Request
+
+from desdl_scrapy.crawl.job import Job
+from desdl_scrapy.crawl.tasks import Scene, Task
+from desdl_scrapy.crawl.trace import Tracer
+from desdl_scrapy.crawl.work import CHILD, WORK, Child, Work
+from desdl_scrapy.digests import digest
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.urls import scheme_of, without_fragment
+from desdl_scrapy.script.effects import Call, Failure, Output
+from desdl_scrapy.script.syntax import Emit, Extract, Invoke, Service, fold
+from desdl_scrapy.script.targets import Click, Fetch
+from desdl_scrapy.script.variables import record_of
+from desdl_scrapy.tables.scheme import Object
+
+TICKET = "_invocation"  # the key by which an item is traced back, through the user's pipelines
+
+
+@dataclass(frozen=True)
+class Origin:
+    reading: "Reading"
+    output: Output
+
+
+class Origins(dict[int, Origin]):
+    """Where each item that is under way came from, by its ticket."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tickets = count(1)
+
+    def issue(self, origin: Origin) -> int:
+        self[ticket := next(self._tickets)] = origin
+        origin.reading.work.tickets.append(ticket)
+        return ticket
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A call that waits for its DESDLets, in the spider middleware."""
+
+    reading: "Reading"
+    call: Call
+
+
+class Reading:
+    """One run of a service on one state of a page."""
+
+    def __init__(
+        self, job: Job, origins: Origins, work: Work, task: Task, page: Page, scene: Scene
+    ) -> None:
+        self.job = job
+        self.work = work
+        self.page = page
+        self.service: Service = job.script.service(task.service)
+        self.live_click: Child | None = None  # the next click, which is made on the open page
+        self._origins = origins
+        self._task = task
+        self._scene = scene
+        self._given: Counter[str] = Counter()
+
+    def run(self, tracer: Tracer) -> Iterator[Object | Request | Proposal]:
+        self.work.page = self.page
+        observe = tracer.observer(self.work, self.service, self.page)
+        for effect in self.job.interpreter.run(self.service, self.page, self._task.values, observe):
+            tracer.effect(effect)
+            match effect:
+                case Output():
+                    yield self.item(effect)
+                case Failure():
+                    self.work.fail(effect.error)
+                case Call(step=Invoke(desdlets=())):
+                    yield from self.requests(effect)
+                case Call():
+                    yield Proposal(self, effect)
+
+    def item(self, output: Output) -> Object:
+        step = output.step
+        table = step.table if isinstance(step, Emit | Extract) else None
+        return record_of(output.values) | {
+            "_table": table or self.job.script.name,
+            "_page": self.page.url,
+            TICKET: self._origins.issue(Origin(self, output)),
+        }
+
+    def requests(self, call: Call) -> Iterator[Request]:
+        """None for a call with no service, or for a click that is not to be stored."""
+        if call.service is None or call.target is None:
+            return
+        target = call.target
+        headers, invoker = self._referer(target.url), fold(self.service.name)
+        task = Task(call.service, target, call.values, headers, invoker)
+        child = Child(task, call.step.repeat, call.once)
+        if isinstance(target, Click):
+            child.scene = self._scene
+            if not self._is_new_click(child, target) or self._keep_live(child):
+                return
+        yield request_for(task, {WORK: self.work, CHILD: child})
+
+    def is_new(self, name: str) -> bool:
+        """False for what the page had already given before a click changed it."""
+        self._given[name] += 1
+        if self._given[name] <= self._scene.given[name]:
+            return False
+        self._scene.given[name] = self._given[name]
+        return True
+
+    def _is_new_click(self, child: Child, click: Click) -> bool:
+        likeness, gestures = click.gesture.element.likeness, self._scene.gestures
+        values = self.job.interpreter.values_that_matter(child.task.service, child.task.values)
+        typed = [(entry.value, entry.checked, entry.selected) for entry in click.gesture.entries]
+        name = digest(fold(child.task.service), values, likeness, typed, click.surroundings)
+        # "Next" and "More" are clicked again and again; every other element, once.
+        is_pager = child.repeat or (bool(gestures) and gestures[-1].element.likeness == likeness)
+        return self.is_new(name) or is_pager
+
+    def _keep_live(self, child: Child) -> bool:
+        """On a page that clicks have changed, the service's next click needs no fresh start."""
+        goes_on = fold(child.task.service) == child.task.invoker
+        if self._scene.gestures and goes_on and self.live_click is None:
+            self.live_click = child
+        return self.live_click is child
+
+    def _referer(self, url: str) -> dict[str, str]:
+        source = without_fragment(self.page.url)
+        is_withheld = (scheme_of(source), scheme_of(url)) == ("https", "http") or (
+            scheme_of(source) == "file"
+        )
+        return {} if is_withheld else {"referer": _without_login(source)}
+
+
+def request_for(task: Task, meta: dict[str, Any], **options: Any) -> Request:
+    target = task.target
+    meta["verbatim_url"] = True  # it is already as a browser would send it
+    if not isinstance(target, Fetch):
+        return Request(target.url, meta=meta, dont_filter=True, **options)
+    headers = task.headers | ({"content-type": target.content_type} if target.content_type else {})
+    kind = FormRequest if target.is_form else Request
+    return kind(
+        without_fragment(target.url),
+        method=target.method,
+        body=target.body,
+        headers=headers,
+        meta=meta,
+        dont_filter=True,
+        **options,
+    )
+
+
+def _without_login(url: str) -> str:
+    scheme, _, rest = url.partition("://")
+    authority, slash, path = rest.partition("/")
+    return f"{scheme}://{authority.rpartition('@')[2]}{slash}{path}"

@@ -1,0 +1,93 @@
+"""How a run went, in a few lines."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from desdl_scrapy.crawl.logs import printable
+from desdl_scrapy.crawl.trace import unmatched_paths
+from desdl_scrapy.script.syntax import Script
+from desdl_scrapy.store.runs import Run, State
+
+_FAILURES_SHOWN = 20
+
+
+@dataclass
+class Report:
+    script: Script
+    run: Run | None = None  # as it was last seen
+    tally: Counter[str] = field(default_factory=Counter)  # of all its workers
+    failures: list[dict[str, str]] = field(default_factory=list)
+    database: str | None = None  # None: a throwaway one
+    feeds: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # what went wrong with this worker
+
+    @property
+    def exit_code(self) -> int:
+        is_published = self.run is not None and self.run.state is State.PUBLISHED
+        return 0 if is_published and not self.tally["failed"] and not self.errors else 1
+
+    def summary(self) -> str:
+        lines = [
+            *(f"WARNING: {warning}" for warning in unmatched_paths(self.script, self.tally)),
+            *self._counts(),
+            *self._failures(),
+            *(f"ERROR: {error}" for error in self.errors),
+            *self._whereabouts(),
+        ]
+        return "\n".join(map(printable, lines))
+
+    def _counts(self) -> list[str]:
+        tally, records = self.tally, records_by_table(self.tally)
+        counts = [plural(tally["pages"], "page"), plural(sum(records.values()), "record")]
+        extras = {
+            "failed": "failed",
+            "skipped": "skipped as repeats",
+            "forbidden": "forbidden by robots.txt",
+        }
+        counts += [f"{tally[name]:,} {words}" for name, words in extras.items() if tally[name]]
+        changes = self.run.report.get("changes", {}) if self.run and self.database else {}
+        lines = [f"{self.script.name}: {', '.join(counts)}"]
+        for table in records | changes:
+            news = _describe_changes(changes.get(table, {}))
+            lines.append(f"  {table}: {plural(records.get(table, 0), 'record')}{news}")
+        if tally["unconverted"]:
+            unconverted = plural(tally["unconverted"], "value")
+            lines.append(f"  {unconverted} did not convert to the TYPE; see _unconverted")
+        return lines
+
+    def _failures(self) -> list[str]:
+        shown = self.failures[:_FAILURES_SHOWN]
+        lines = [f"  failed: {each['url']}: {each['cause']}" for each in shown]
+        if (more := self.tally["failed"] - len(shown)) > 0:
+            lines.append(f"  and {plural(more, 'more failure')}; see `desdl runs`")
+        return lines
+
+    def _whereabouts(self) -> list[str]:
+        lines = [f"Wrote {', '.join(self.feeds)}"] if self.feeds else []
+        if self.run is None or self.database is None:
+            return lines
+        if self.run.state is State.RUNNING:
+            return [*lines, f"Run {self.run.id} is unfinished; --resume goes on with it"]
+        if self.run.state is not State.PUBLISHED:
+            return [*lines, f"Run {self.run.id} is {self.run.state}, in {self.database}"]
+        limited = ", cut short by its limit," if self.run.limited else ""
+        return [*lines, f"Run {self.run.id}{limited} is stored in {self.database}"]
+
+
+def records_by_table(tally: Counter[str]) -> dict[str, int]:
+    counts = ((name.partition("/"), count) for name, count in tally.items())
+    return {table: count for (kind, _, table), count in counts if kind == "records"}
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _describe_changes(changes: dict[str, Any]) -> str:
+    counts = [
+        f"{count:,} {name.replace('_', ' ')}"
+        for name, count in changes.items()
+        if count and name != "records"
+    ]
+    return f" ({', '.join(counts) or 'no change'})" if changes else ""

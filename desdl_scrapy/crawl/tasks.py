@@ -1,0 +1,83 @@
+"""An invocation as it waits in the database: a service, a target, and inherited values."""
+
+import json
+import zlib
+from collections import Counter
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, Self
+
+from desdl_scrapy.page.locators import Likeness, Locator
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.script.targets import Click, Entry, Fetch, Gesture, Target
+from desdl_scrapy.script.variables import Value
+
+
+@dataclass
+class Task:
+    service: str
+    target: Target
+    values: dict[str, Value] = field(default_factory=dict)
+    headers: dict[str, str] = field(default_factory=dict)
+    invoker: str = ""  # the invoking service's folded name
+    # For a service that invokes itself: what its last page gave, and how many before it gave that.
+    gist: str = ""
+    repeats: int = 0
+
+    def to_bytes(self) -> bytes:
+        is_click = isinstance(self.target, Click)
+        return _encode([is_click, self]).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        is_click, (service, target, values, *rest) = json.loads(data)
+        if is_click:
+            target = Click(target[0], _gesture(target[1]), *target[2:])
+        else:
+            url, method, body, content_type, is_form = target
+            target = Fetch(url, method, body.encode("latin-1"), content_type, is_form)
+        return cls(service, target, {name: Value(*each) for name, each in values.items()}, *rest)
+
+
+@dataclass
+class Scene:
+    """How a browser gets to a page that was read: a document, and the clicks made on it since."""
+
+    document: Page
+    gestures: tuple[Gesture, ...] = ()
+    # Digests of the records and clicks that the page has given, in any of its states.
+    given: Counter[str] = field(default_factory=Counter)
+
+    def to_bytes(self) -> bytes:
+        page = self.document
+        parts = [page.body, isinstance(page.body, str), page.url, page.content_type]
+        return zlib.compress(_encode([*parts, self.gestures, self.given]).encode(), level=1)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        body, is_text, url, content_type, gestures, given = json.loads(zlib.decompress(data))
+        page = Page(body if is_text else body.encode("latin-1"), url, content_type)
+        return cls(page, tuple(map(_gesture, gestures)), Counter(given))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return value.decode("latin-1")
+    if is_dataclass(value):
+        return [getattr(value, each.name) for each in fields(value)]
+    return str(value)  # a date or a Decimal from a DESDLet
+
+
+_encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
+
+
+def _gesture(data: Any) -> Gesture:
+    entries = (
+        Entry(_locator(control), value, checked, None if selected is None else tuple(selected))
+        for control, value, checked, selected in data[1]
+    )
+    return Gesture(_locator(data[0]), tuple(entries))
+
+
+def _locator(data: Any) -> Locator:
+    (tag, attributes, text), ordinal, css = data
+    return Locator(Likeness(tag, tuple(map(tuple, attributes)), text), ordinal, css)

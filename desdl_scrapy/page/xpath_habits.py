@@ -1,0 +1,107 @@
+"""Rewrites the DESDL paper's way of writing paths into standard XPath."""
+
+import re
+from dataclasses import dataclass, field
+
+from desdl_scrapy.page.xpath_tokens import Kind, Token, source_of
+
+ROW_GROUPS = ("tbody", "thead", "tfoot")
+
+_ROWS = f"(tr|{'|'.join(f'{group}/tr' for group in ROW_GROUPS)})"
+_TAKES_NODES = frozenset({"count", "not", "boolean", "name", "local-name", "namespace-uri"})
+_JOINS_NODES = frozenset({"|", "and", "or"})
+_CAMEL_CASE = re.compile("[a-z][A-Z]")
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A `$Name` in a path, which stands for the variable's nodes or for their text."""
+
+    name: str
+    as_nodes: bool
+
+
+@dataclass
+class Rewriter:
+    """The result may call `has-text(nodes, text)` and `rows(tables, index into row_paths)`."""
+
+    from_zero: bool
+    xml: bool
+    references: dict[str, Reference] = field(default_factory=dict)  # by rewritten name
+    row_paths: list[str] = field(default_factory=list)
+
+    def rewrite(self, tokens: list[Token], takes_nodes: bool = True) -> str:
+        operators = [n for n, token in enumerate(tokens) if token.kind is Kind.OPERATOR]
+        pieces = []
+        for before, after in zip([-1, *operators], [*operators, len(tokens)], strict=True):
+            beside = {tokens[n].text for n in (before, after) if 0 <= n < len(tokens)}
+            as_nodes = "|" in beside or (beside <= _JOINS_NODES if beside else takes_nodes)
+            pieces.append(self._operand(tokens[before + 1 : after], as_nodes))
+            pieces.append(source_of(tokens[after : after + 1]))
+        return "".join(pieces)
+
+    def _operand(self, tokens: list[Token], as_nodes: bool) -> str:
+        written, index = "", 0
+        while index < len(tokens):
+            token, before = tokens[index], [each.text for each in tokens[max(index - 2, 0) : index]]
+            index += 1
+            if token.kind is Kind.VARIABLE:
+                written += self._variable(token, as_nodes or len(tokens) > 1)
+            elif token.kind is Kind.BRACKETS and token.text == "[":
+                written += self._predicate(token.inside)
+            elif token.kind is Kind.BRACKETS:
+                takes_nodes = before[-1] in _TAKES_NODES if before else as_nodes or len(tokens) > 1
+                written += f"({self.rewrite(token.inside, takes_nodes)})"
+            elif token.kind is Kind.NAME and self._is_row_step(token, before):
+                rows = _ROWS
+                while index < len(tokens) and tokens[index].text == "[":
+                    rows += self._predicate(tokens[index].inside)
+                    index += 1
+                written = self._rows_of(written.removesuffix("/"), rows) if written else rows
+            elif token.kind is Kind.NAME:
+                is_attribute = before[-1:] == ["@"] or before == ["attribute", "::"]
+                written += self._name_test(token.text, is_attribute)
+            else:
+                written += token.text
+        return written
+
+    def _variable(self, token: Token, as_nodes: bool) -> str:
+        name = f"v{len(self.references)}"
+        self.references[name] = Reference(token.text[1:], as_nodes)
+        return f"${name}"
+
+    def _predicate(self, tokens: list[Token]) -> str:
+        match tokens:
+            case [Token(Kind.STRING, text)]:
+                return f"[has-text(., {text})]"
+            case [Token(Kind.NUMBER, text)] if self.from_zero:
+                return f"[{text} + 1]" if "." in text else f"[{int(text) + 1}]"
+        return f"[{self.rewrite(tokens)}]"
+
+    def _is_row_step(self, token: Token, before: list[str]) -> bool:
+        if self.xml or token.text.lower() != "tr":
+            return False
+        return not before or (before[1:] == ["/"] and before[0].lower() not in ROW_GROUPS)
+
+    def _rows_of(self, tables: str, rows: str) -> str:
+        # A position counts through all of one table's row groups, which no XPath 1.0 step can say.
+        # The last step puts the rows of nested tables into document order.
+        self.row_paths.append(rows)
+        return f"rows({tables}, {len(self.row_paths) - 1})/self::*"
+
+    def _name_test(self, name: str, is_attribute: bool) -> str:
+        if name == "*":
+            return name
+        if name.endswith(":*"):
+            return f"*[starts-with(name(), '{name[:-1]}')]"
+        # Names are compared as written, so that a script need not declare a page's namespaces.
+        if self.xml:
+            return name if is_attribute and ":" not in name else f"*[name() = '{name}']"
+        if ":" in name or _CAMEL_CASE.search(name):  # SVG keeps the case of names like viewBox
+            return f"*[lower-case(name()) = '{name.lower()}']"
+        return name.lower()
+
+
+def has_zero_index(tokens: list[Token]) -> bool:
+    """Whether there is a literal `[0]`, which standard XPath never matches."""
+    return any(str(token) == "[0]" or has_zero_index(token.inside) for token in tokens)

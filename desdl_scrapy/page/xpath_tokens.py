@@ -1,0 +1,85 @@
+"""XPath 1.0 text as tokens, nested by their brackets."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from desdl_scrapy.errors import InputError
+
+MAX_NESTING = 32
+
+_NAME = r"[^\W\d][\w.\-]*"
+_TOKEN = re.compile(
+    rf"""\s*(?:
+      (?P<STRING>"[^"]*"|'[^']*')
+    | (?P<NUMBER>[0-9]+\.?[0-9]*|\.[0-9]+)
+    | (?P<VARIABLE>\${_NAME})
+    | (?P<NAME>{_NAME}(?::(?:{_NAME}|\*))?|\*)
+    | (?P<SYMBOL>//|::|\.\.|[/.@()\[\]])
+    | (?P<OPERATOR>!=|<=|>=|[|+\-=<>,])
+    )""",
+    re.VERBOSE,
+)
+_CLOSERS = {"(": ")", "[": "]"}
+
+
+class Kind(Enum):
+    STRING = auto()
+    NUMBER = auto()
+    VARIABLE = auto()
+    NAME = auto()  # of an element or attribute, or "*"
+    FUNCTION = auto()  # or a node type, such as text
+    AXIS = auto()
+    SYMBOL = auto()
+    OPERATOR = auto()  # what parts one path from the next: "|", "=", "and", ","
+    BRACKETS = auto()  # its text is the opening one
+
+
+@dataclass
+class Token:
+    kind: Kind
+    text: str
+    inside: list["Token"] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        if self.kind is Kind.BRACKETS:
+            return f"{self.text}{source_of(self.inside)}{_CLOSERS[self.text]}"
+        return f" {self.text} " if self.kind is Kind.OPERATOR else self.text
+
+
+def source_of(tokens: list[Token]) -> str:
+    return "".join(map(str, tokens))
+
+
+def tokenize(path: str) -> list[Token]:
+    levels = [Token(Kind.BRACKETS, "")]
+    path, offset = path.rstrip(), 0
+    while offset < len(path):
+        match = _TOKEN.match(path, offset)
+        if match is None or match.lastgroup is None:
+            raise InputError(f"cannot read {path[offset:].strip()[:20]!r}")
+        offset, text = match.end(), match[match.lastgroup]
+        tokens = levels[-1].inside
+        if text in ("(", "::") and tokens and tokens[-1].kind is Kind.NAME:
+            tokens[-1].kind = Kind.FUNCTION if text == "(" else Kind.AXIS
+        if text in _CLOSERS:
+            levels.append(Token(Kind.BRACKETS, text))
+            tokens.append(levels[-1])
+            if len(levels) > MAX_NESTING:
+                raise InputError(f"its brackets nest past the limit of {MAX_NESTING}")
+        elif text in _CLOSERS.values():
+            if _CLOSERS.get(levels.pop().text) != text:
+                raise InputError(f"a {text} closes nothing")
+        elif match.lastgroup == "NAME" and _ends_operand(tokens):
+            tokens.append(Token(Kind.OPERATOR, text))  # XPath 1.0, section 3.7
+        else:
+            tokens.append(Token(Kind[match.lastgroup], text))
+    if len(levels) > 1:
+        raise InputError(f"a {levels[-1].text} is not closed")
+    return levels[0].inside
+
+
+def _ends_operand(tokens: list[Token]) -> bool:
+    if not tokens or tokens[-1].kind is Kind.OPERATOR:
+        return False
+    return tokens[-1].text not in ("@", "::", "/", "//")

@@ -1,0 +1,55 @@
+"""A harvesting project: the folder that holds scrapy.cfg, patterns/ and pipelines/."""
+
+import configparser
+import importlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.files import read_text
+
+CONFIG_FILE = "scrapy.cfg"
+SITES_FOLDER, SITE_FILE = "patterns", "site.desdl"
+
+
+def project_root() -> Path:
+    """The nearest folder with a scrapy.cfg, as Scrapy finds it; else the current one."""
+    here = Path.cwd()
+    return next((each for each in (here, *here.parents) if (each / CONFIG_FILE).is_file()), here)
+
+
+def project_config() -> configparser.ConfigParser:
+    file = project_root() / CONFIG_FILE
+    config = configparser.ConfigParser(interpolation=None)
+    try:
+        config.read_string(read_text(file) if file.is_file() else "", str(file))
+    except configparser.Error as error:
+        raise InputError(" ".join(error.message.split()), cure="mend that line") from error
+    return config
+
+
+def settings_module() -> str | None:
+    """Makes the project's own code importable, and names its settings."""
+    if (root := str(project_root())) not in sys.path and Path(root, CONFIG_FILE).is_file():
+        sys.path.append(root)
+    named = project_config().get("settings", os.getenv("SCRAPY_PROJECT", "default"), fallback=None)
+    return os.getenv("SCRAPY_SETTINGS_MODULE") or named
+
+
+def project_settings() -> dict[str, Any]:
+    """What the project's settings module assigns, read without starting Scrapy."""
+    if (name := settings_module()) is None:
+        return {}
+    try:
+        module = importlib.import_module(name)
+    except Exception as error:
+        cause = f"the settings in {name} cannot be loaded ({type(error).__name__}: {error})"
+        raise InputError(cause, at=project_root() / CONFIG_FILE) from error
+    return {name: value for name, value in vars(module).items() if name.isupper()}
+
+
+def sites_folder(setting: str | None = None) -> Path:
+    """`setting` is DESDL_PATTERNS."""
+    return Path(os.path.relpath(project_root() / (setting or SITES_FOLDER)))

@@ -1,0 +1,245 @@
+"""Runs one service on one page: a page and variables in; records and invocations out."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from desdl_scrapy.errors import PageError
+from desdl_scrapy.page.forms import Fill
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.paths import Css, Match, Path, Snippet
+from desdl_scrapy.page.tree import Element
+from desdl_scrapy.page.xpath_habits import Reference
+from desdl_scrapy.script.effects import Call, Effect, Failure, Output
+from desdl_scrapy.script.liveness import service_needs
+from desdl_scrapy.script.navigation import Navigator
+from desdl_scrapy.script.syntax import (
+    Block,
+    Emit,
+    Extract,
+    ForEach,
+    FormParam,
+    If,
+    Invoke,
+    Script,
+    Service,
+    Step,
+    Var,
+    fold,
+    walk,
+)
+from desdl_scrapy.script.targets import Target
+from desdl_scrapy.script.template import Template
+from desdl_scrapy.script.variables import (
+    Item,
+    JsonElement,
+    Selection,
+    Value,
+    Variable,
+    first_text,
+    item_text,
+    refine,
+)
+
+# Told what each path, selector or JSON query found.
+Observer = Callable[[Step, Sequence[Item]], None]
+
+
+class Interpreter:
+    def __init__(self, script: Script, parameters: Mapping[str, str]) -> None:
+        self.script = script
+        self.parameters = {fold(name): Value(name, text) for name, text in parameters.items()}
+        self.needs = service_needs(script)
+        self._iterated = {
+            service: {
+                fold(step.source)
+                for step in walk(service.body)
+                if isinstance(step, ForEach) and isinstance(step.source, str)
+            }
+            for service in script.services.values()
+        }
+
+    def run(
+        self,
+        service: Service,
+        page: Page,
+        inherited: Mapping[str, Value],
+        observe: Observer = lambda step, found: None,
+    ) -> Iterator[Effect]:
+        """Lazy: a DESDLet that is called alone changes the variables of the steps after it."""
+        visit = _Visit(self, service, page, observe)
+        return visit.block(service.body, visit.scope(inherited))
+
+    def holds(self, test: Path, service: Service, page: Page, values: Mapping[str, Value]) -> bool:
+        visit = _Visit(self, service, page, lambda step, found: None)
+        return visit.holds(test, visit.scope(values))
+
+    def iterated_in(self, service: Service) -> set[str]:
+        return self._iterated[service]
+
+    def values_that_matter(self, service: str, values: Mapping[str, Value]) -> dict[str, Value]:
+        needs = self.needs[fold(service)]
+        return {name: each for name, each in values.items() if needs.matters(name, each.is_column)}
+
+
+@dataclass
+class _Scope:
+    variables: dict[str, Variable]
+    node: Match | None = None  # None: the document, which is parsed only if a path asks
+    element: JsonElement | None = None
+    fills: list[tuple[FormParam, Item | None, str]] = field(default_factory=list)
+
+    def inside(self, item: Item) -> "_Scope":
+        if isinstance(item, JsonElement):
+            return _Scope(dict(self.variables), self.node, item, list(self.fills))
+        return _Scope(dict(self.variables), item, None, list(self.fills))
+
+
+class _Visit:
+    def __init__(
+        self, interpreter: Interpreter, service: Service, page: Page, observe: Observer
+    ) -> None:
+        self._interpreter = interpreter
+        self._iterated = interpreter.iterated_in(service)
+        self._page = page
+        self._navigator = Navigator(page, service.browser)
+        self._observe = observe
+
+    def scope(self, inherited: Mapping[str, Value]) -> _Scope:
+        return _Scope(
+            {
+                name: replace(value, is_column=False) if name in self._iterated else value
+                for name, value in inherited.items()
+            }
+        )
+
+    def block(self, steps: Block, scope: _Scope) -> Iterator[Effect]:
+        for step in steps:
+            match step:
+                case Var():
+                    self._bind(step, scope)
+                case ForEach():
+                    yield from self._for_each(step, scope)
+                case If():
+                    if self.holds(step.test, scope):
+                        yield from self.block(step.body, scope)
+                case FormParam():
+                    found = self._select(step, step.path, scope) if step.path else []
+                    value = step.value.text(self._lookup(scope))
+                    scope.fills.append((step, next(iter(found), None), value))
+                case Invoke():
+                    yield from self._invoke(step, scope)
+                case Emit(variables=tuple(names)):
+                    named = ((name, self._variable(name, scope)) for name in names)
+                    yield Output(step, [v.value if v else Value(name, None) for name, v in named])
+                case Emit() | Extract():
+                    yield Output(step, [v.value for v in scope.variables.values() if v.is_column])
+
+    def holds(self, test: Path, scope: _Scope) -> bool:
+        context = Snippet(item_text(scope.element)) if scope.element else self._context(scope)
+        return test.holds(self._page, context, lambda name: self._bound(name, scope))
+
+    def _bind(self, var: Var, scope: _Scope) -> None:
+        found: Sequence[Item]
+        match var.source:
+            case None:
+                found = [scope.element or JsonElement(self._page.json)]
+            case Template():
+                found = [Snippet(var.source.text(self._lookup(scope)))]
+            case _:
+                found = self._evaluate(var.source, scope)
+        items = refine(var, found)
+        self._observe(var, items)
+        name = fold(var.name)
+        scope.variables[name] = Selection(var, items, self._page, name not in self._iterated)
+
+    def _for_each(self, loop: ForEach, scope: _Scope) -> Iterator[Effect]:
+        if isinstance(loop.source, str):
+            variable = self._variable(loop.source, scope)
+            items = variable.items if variable else []
+        else:
+            items = self._select(loop, loop.source, scope)
+        # Controls that were filled before the loop are filled for the first click of every round.
+        unused = scope.fills
+        for item in items:
+            inner = scope.inside(item)
+            yield from self.block(loop.body, inner)
+            if not inner.fills:
+                unused = []
+        scope.fills = unused
+
+    def _invoke(self, step: Invoke, scope: _Scope) -> Iterator[Effect]:
+        try:
+            target = self._target(step, scope)
+        except PageError as error:
+            yield Failure(PageError(error.cause, at=step.at, cure=error.cure))
+            return
+        if step.service and target is None:
+            return
+        needs = step.service and self._interpreter.needs[fold(step.service)]
+        values = {
+            name: variable.value
+            for name, variable in scope.variables.items()
+            if variable.is_column or (needs and name in needs.read)
+        }
+        call = Call(step, step.service, target, values)
+        yield call
+        for name in () if step.service else call.changed:
+            if name in call.values:
+                scope.variables[name] = call.values[name]
+            else:
+                scope.variables.pop(name, None)
+
+    def _target(self, step: Invoke, scope: _Scope) -> Target | None:
+        if step.target is None:
+            return None
+        if isinstance(step.target, Template):
+            reference = step.target.url(self._lookup(scope))
+            return self._navigator.load(reference) if reference else None
+        found = self._select(step, step.target, scope)
+        if not found:
+            return None
+        pending, scope.fills = scope.fills, []
+        node = Snippet(item_text(found[0])) if isinstance(found[0], JsonElement) else found[0]
+        return self._navigator.act(node, [_fill(*each) for each in pending])
+
+    def _select(self, step: Step, path: Path, scope: _Scope) -> Sequence[Item]:
+        found = self._evaluate(path, scope)
+        self._observe(step, found)
+        return found
+
+    def _evaluate(self, path: Path | Css, scope: _Scope) -> Sequence[Item]:
+        if scope.element and path.source == ".":
+            return [scope.element]
+        return path.select(self._page, self._context(scope), lambda name: self._bound(name, scope))
+
+    def _context(self, scope: _Scope) -> Match:
+        return self._page.document if scope.node is None else scope.node
+
+    def _variable(self, name: str, scope: _Scope) -> Variable | None:
+        return scope.variables.get(fold(name)) or self._interpreter.parameters.get(fold(name))
+
+    def _lookup(self, scope: _Scope) -> Callable[[str], str | None]:
+        return lambda name: first_text(self._variable(name, scope))
+
+    def _bound(self, reference: Reference, scope: _Scope) -> Sequence[Match] | str | float:
+        variable = self._variable(reference.name, scope)
+        if variable is None:
+            return []
+        if reference.as_nodes and isinstance(variable, Selection):
+            return [_as_match(item) for item in variable.items]
+        content = variable.value.content
+        if not reference.as_nodes and isinstance(content, str | int | float):
+            return content
+        return [_as_match(item) for item in variable.value.items if item_text(item)]
+
+
+def _as_match(item: Item) -> Match:
+    return Snippet(item_text(item)) if isinstance(item, JsonElement) else item
+
+
+def _fill(step: FormParam, control: Item | None, value: str) -> Fill:
+    if step.path is None:
+        return Fill(step.name, None, value)
+    if not isinstance(control, Element):
+        raise PageError(f"the FORMPARAM of line {step.at.line} selects no control")
+    return Fill(step.name, control, value)

@@ -1,0 +1,80 @@
+"""Which inherited variables matter to a service: those that it, or one further on, may read or
+output before they are bound again. Two invocations that agree on these give the same records."""
+
+from dataclasses import dataclass
+
+from desdl_scrapy.script.syntax import (
+    BUILT_IN_DESDLETS,
+    Block,
+    Emit,
+    ForEach,
+    If,
+    Invoke,
+    Script,
+    Step,
+    Var,
+    fold,
+    outputs,
+    reads,
+)
+
+Names = frozenset[str]
+
+
+@dataclass(frozen=True)
+class Needs:
+    read: Names = frozenset()
+    # Whole records hold every variable but these. None: there are no such records.
+    output_except: Names | None = None
+
+    def matters(self, name: str, is_column: bool) -> bool:
+        is_output = self.output_except is not None and name not in self.output_except
+        return name in self.read or (is_column and is_output)
+
+    def after_binding(self, bound: Names) -> "Needs":
+        excepted = None if self.output_except is None else self.output_except | bound
+        return Needs(self.read - bound, excepted)
+
+    def __or__(self, other: "Needs") -> "Needs":
+        if self.output_except is None or other.output_except is None:
+            excepted = other.output_except if self.output_except is None else self.output_except
+        else:
+            excepted = self.output_except & other.output_except
+        return Needs(self.read | other.read, excepted)
+
+
+def service_needs(script: Script) -> dict[str, Needs]:
+    """Services invoke one another in cycles, so this goes round until nothing is added."""
+    needs = {
+        name: Needs(frozenset(map(fold, service.wait.variables if service.wait else ())))
+        for name, service in script.services.items()
+    }
+    while True:
+        grown = {
+            name: needs[name] | _of_block(service.body, needs)
+            for name, service in script.services.items()
+        }
+        if grown == needs:
+            return needs
+        needs = grown
+
+
+def _of_block(block: Block, services: dict[str, Needs]) -> Needs:
+    needs = Needs()
+    for step in reversed(block):
+        if isinstance(step, Var):
+            needs = needs.after_binding(frozenset({fold(step.name)}))
+        needs |= _of_step(step, services)
+    return needs
+
+
+def _of_step(step: Step, services: dict[str, Needs]) -> Needs:
+    sees_all = outputs(step) and not (isinstance(step, Emit) and step.variables)
+    if isinstance(step, Invoke):
+        sees_all |= not set(map(fold, step.desdlets)) <= BUILT_IN_DESDLETS
+    needs = Needs(frozenset(map(fold, reads(step))), frozenset() if sees_all else None)
+    if isinstance(step, ForEach | If):
+        return needs | _of_block(step.body, services)
+    if isinstance(step, Invoke) and step.service:
+        return needs | services[fold(step.service)]
+    return needs

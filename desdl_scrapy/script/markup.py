@@ -1,0 +1,142 @@
+"""A script's XML: names that match in any case, and plain words for what is ill-formed."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TypeVar, cast
+
+import webencodings
+from lxml import etree
+
+from desdl_scrapy.errors import InputError, Location, suggest
+from desdl_scrapy.page.xml import parse_xml
+
+T = TypeVar("T")
+
+MAX_NESTING = 50
+
+_COMMENT = re.compile(r"(?s)<!--.*?-->")
+_ATTRIBUTE = re.compile(r"""[\w:.-]+\s*=\s*("[^"\n]*"|'[^'\n]*'|\S*)""")
+_CURLY_QUOTE = re.compile("[“”„‘’]")
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(\w+;)?")
+
+
+class Tag:
+    """One element of a script."""
+
+    def __init__(self, element: etree._Element, file: str, depth: int = 0) -> None:
+        self.name = str(element.tag).upper()
+        self.at = Location(file, cast(int, element.sourceline))
+        if depth > MAX_NESTING:
+            raise self.error(f"elements nest past the limit of {MAX_NESTING}", "use more services")
+        self.attributes = {str(name).upper(): str(value) for name, value in element.items()}
+        if len(self.attributes) < len(element.items()):
+            raise self.error(f"{self.name} has an attribute twice", "keep one")
+        texts = [element.text, *(child.tail for child in element)]
+        if stray := next((text.strip() for text in texts if text and text.strip()), None):
+            raise self.error(
+                f"{self.name} holds the text {stray[:30]!r}", "make it an attribute or a comment"
+            )
+        self.children = [Tag(child, file, depth + 1) for child in element.iterchildren("*")]
+
+    def error(self, cause: str, cure: str) -> InputError:
+        return InputError(cause, at=self.at, cure=cure)
+
+    def allow(self, attributes: str, children: Sequence[str] = ()) -> None:
+        known = attributes.split()
+        for name in self.attributes:
+            if name not in known:
+                raise self.error(f"{self.name} has no attribute {name}", suggest(name, known))
+        for child in self.children:
+            if child.name not in children:
+                cure = suggest(child.name, children) if children else f"close {self.name} with />"
+                raise child.error(f"{child.name} cannot stand inside {self.name}", cure)
+
+    def optional(self, name: str) -> str | None:
+        value = self.attributes.get(name)
+        if value is not None and not value.strip():
+            raise self.error(f"{name} is empty", "give it a value, or remove it")
+        return value and value.strip()
+
+    def required(self, name: str) -> str:
+        if (value := self.optional(name)) is None:
+            raise self.error(f"{self.name} has no {name}", f'add {name}="…"')
+        return value
+
+    def words(self, name: str) -> tuple[str, ...] | None:
+        value = self.optional(name)
+        return None if value is None else tuple(value.replace(",", " ").split())
+
+    def choice(self, name: str, choices: Sequence[str], default: str = "") -> str:
+        value = self.optional(name)
+        if value is not None and value.lower() not in choices:
+            raise self.error(f'{name} cannot be "{value}"', f"choose from {', '.join(choices)}")
+        return value.lower() if value else default
+
+    def flag(self, name: str) -> bool:
+        return self.choice(name, ("true", "false")) == "true"
+
+    def one_of(self, *names: str, required: bool = True) -> str | None:
+        given = [name for name in names if name in self.attributes]
+        if len(given) > 1:
+            raise self.error(f"{self.name} has both {given[0]} and {given[1]}", "keep one")
+        if required and not given:
+            raise self.error(f"{self.name} has no {' or '.join(names)}", "add one")
+        return given[0] if given else None
+
+    def compiled(self, name: str, compile_: Callable[[str], T]) -> T:
+        """An attribute in a language of its own, whose errors are given this line."""
+        try:
+            return compile_(self.attributes[name])
+        except InputError as error:
+            cause = f"{error.at}: {error.cause}" if error.at else error.cause
+            raise self.error(cause, error.cure) from error
+
+
+def parse_markup(source: bytes, file: str) -> Tag:
+    try:
+        root = parse_xml(source)
+    except etree.XMLSyntaxError as error:
+        raise _explain(error, webencodings.decode(source, "utf-8")[0], file) from error
+    if next(root.iter(etree.Entity), None) is not None or root.getroottree().docinfo.internalDTD:
+        raise InputError("a script has no DOCTYPE", at=Location(file, 1), cure="remove it")
+    return Tag(root, file)
+
+
+def _explain(error: etree.XMLSyntaxError, text: str, file: str) -> InputError:
+    """The parser may stumble lines after the real fault, so the lines up to there are read."""
+    stumbled = error.lineno or 1
+    code = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    for number, line in enumerate(code.split("\n")[:stumbled], 1):
+        if fault := _fault_in(line):
+            return InputError(fault[0], at=Location(file, number), cure=fault[1])
+    cause = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
+    return InputError(
+        f"this is not well-formed XML ({cause})",
+        at=Location(file, stumbled),
+        cure="mend the markup",
+    )
+
+
+def _fault_in(line: str) -> tuple[str, str] | None:
+    if "\ufffd" in line:
+        return "this is not UTF-8 text", "save the script as UTF-8"
+    for attribute in _ATTRIBUTE.finditer(line):
+        value = attribute[1]
+        is_quoted = value[:1] in ("'", '"')
+        is_closed = is_quoted and value[1:].endswith(value[0])
+        runs_on = line[attribute.end() :][:1] not in " \t\r/>?"
+        if (not is_closed or runs_on) and _CURLY_QUOTE.search(line):
+            return "an attribute has a curly quote", 'type straight quotes (")'
+        if not is_quoted:
+            return f"{attribute[0]} has no quotes", 'put the value in straight quotes (")'
+        if is_closed and runs_on:
+            return "a quote inside an attribute ends it early", 'use \' inside "…", or &quot;'
+        if not is_closed:
+            return None  # the value goes on in the next line
+        if "<" in value:
+            return "an attribute has a bare <", "write it as &lt;"
+        if ampersand := _BARE_AMPERSAND.search(value):
+            if ampersand[1]:
+                return f"XML does not know {ampersand[0]}", "type the character, or & as &amp;"
+            return "an attribute has a bare &", "write it as &amp;"
+    return None

@@ -1,0 +1,135 @@
+"""Tells a link, a submit and a scripted click apart."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from desdl_scrapy.digests import digest
+from desdl_scrapy.errors import PageError
+from desdl_scrapy.page import forms
+from desdl_scrapy.page.locators import Locators
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.paths import Match, Snippet
+from desdl_scrapy.page.tree import Element
+from desdl_scrapy.page.urls import scheme_of
+from desdl_scrapy.script.syntax import Browser
+from desdl_scrapy.script.targets import Click, Entry, Fetch, Gesture, Target
+
+_CLICK_HANDLERS = ("onclick", "onmousedown", "onmouseup")
+_NOT_PAGES = frozenset({"mailto", "tel", "sms"})  # a browser hands these to another program
+
+
+class Navigator:
+    """Works out what acting on a node of one page does. None means that nothing happens."""
+
+    def __init__(self, page: Page, browser: Browser) -> None:
+        self._page = page
+        self._browser = browser
+        self._texts: dict[Element, str] = {}
+
+    def load(self, reference: str) -> Fetch | None:
+        url = self._page.resolve(reference)
+        if url is None:
+            raise PageError(f"{reference[:200]!r} is not an address")
+        return None if scheme_of(url) in _NOT_PAGES else Fetch(self.permitted(url))
+
+    def permitted(self, url: str) -> str:
+        scheme = scheme_of(url)
+        if scheme in ("http", "https") or scheme == scheme_of(self._page.url) == "file":
+            return url
+        raise PageError(f"this page may not lead to {url[:200]}")
+
+    def act(self, node: Match, fills: Sequence[forms.Fill]) -> Target | None:
+        if isinstance(node, Snippet):
+            if node.owner and self._is_script(node.text):
+                return self._click(node.owner, None, fills)
+            return self.load(node.text) if node.text.strip() else None
+        if not isinstance(node, Element):
+            raise PageError("the whole document cannot be clicked")
+        if self._page.is_xml:
+            return self.act(Snippet(node.attr("href") or node.text), fills)
+        if node.tag == "form":
+            return self._submit(node, node, None, fills)
+        for element in _outwards(node):
+            if element.tag in ("a", "area") and element.attr("href") is not None:
+                return self._follow(node, element.attr("href") or "", fills)
+            if element.tag in ("button", "input"):
+                if forms.is_disabled(element):
+                    return None
+                form = forms.form_owner(self._page, element)
+                if form and forms.is_submit_control(element):
+                    return self._submit(node, form, element, fills)
+                return self._click(node, form, fills)
+        return self._click(node, None, fills)
+
+    def _follow(self, node: Element, href: str, fills: Sequence[forms.Fill]) -> Target | None:
+        if self._is_script(href) or _has_click_handler(node):
+            return self._click(node, None, fills)
+        if self._browser is not Browser.ALWAYS:
+            return self.load(href)
+        if href.strip()[:1] in ("", "#"):
+            return self._click(node, None, fills)
+        # It may have a handler that the markup does not show, but it still names its page.
+        link = self.load(href)
+        return link and self._click(node, None, fills, link.identity)
+
+    def _submit(
+        self, node: Element, form: Element, submitter: Element | None, fills: Sequence[forms.Fill]
+    ) -> Target:
+        if (
+            self._browser is Browser.ALWAYS
+            or form.attr("onsubmit")
+            or (submitter and _has_click_handler(node))
+            or self._is_script(forms.form_action(self._page, form, submitter) or "")
+        ):
+            return self._click(node, form, fills)
+        sent = forms.submit(self._page, form, submitter, fills)
+        return Fetch(self.permitted(sent.url), sent.method, sent.body, sent.content_type, True)
+
+    def _click(
+        self, node: Element, form: Element | None, fills: Sequence[forms.Fill], identity: str = ""
+    ) -> Click:
+        if self._browser is Browser.NEVER:
+            raise PageError(
+                f"a click on this <{node.tag}> needs a browser",
+                cure='remove BROWSER="never", or invoke an address',
+            )
+        entries = tuple(
+            Entry(self._locators.of(state.control), state.value, state.checked, state.selected)
+            for state in forms.settle_fills(self._page, form, fills)
+        )
+        gesture = Gesture(self._locators.of(node), entries)
+        identity = identity or digest(self._page_digest, gesture)
+        return Click(self._page.url, gesture, identity, self._surroundings(node))
+
+    def _surroundings(self, node: Element) -> str:
+        """The nearest text around an element that is more than its own: its row, its menu."""
+        for element in _outwards(node):
+            if element not in self._texts:
+                self._texts[element] = digest("".join(element.text.split()))
+            if self._texts[element] != self._texts[node]:
+                return self._texts[element]
+        return ""
+
+    def _is_script(self, reference: str) -> bool:
+        return ":" in reference and scheme_of(self._page.resolve(reference) or "") == "javascript"
+
+    @cached_property
+    def _locators(self) -> Locators:
+        return Locators(self._page)
+
+    @cached_property
+    def _page_digest(self) -> str:
+        return digest(self._page.url, self._page.text)
+
+
+def _outwards(node: Element) -> Iterator[Element]:
+    """The element and those around it. A handler on the whole body says nothing of one link."""
+    yield node
+    for ancestor in node.ancestors:
+        if not isinstance(ancestor, Element) or ancestor.tag == "body":
+            return
+        yield ancestor
+
+
+def _has_click_handler(node: Element) -> bool:
+    return any(element.attr(name) for element in _outwards(node) for name in _CLICK_HANDLERS)

@@ -1,0 +1,51 @@
+"""Where an INVOKE leads: a request that plain HTTP can make, or a click that needs a browser."""
+
+from dataclasses import dataclass
+
+from desdl_scrapy.digests import digest
+from desdl_scrapy.page.locators import Locator
+from desdl_scrapy.page.urls import without_fragment
+
+
+@dataclass(frozen=True)
+class Fetch:
+    url: str
+    method: str = "GET"
+    body: bytes = b""
+    content_type: str | None = None
+    is_form: bool = False
+
+    @property
+    def identity(self) -> str:
+        url = without_fragment(self.url)
+        return url if self.method == "GET" else digest(self.method, url, self.body.hex())
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a FORMPARAM does to one control."""
+
+    control: Locator
+    value: str | None
+    checked: bool | None
+    selected: tuple[int, ...] | None
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """Filling some controls, and then clicking an element or submitting a form."""
+
+    element: Locator
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class Click:
+    url: str  # of the page that is clicked on
+    gesture: Gesture
+    identity: str
+    # Tells this element from its look-alikes even after the page has grown or been redrawn.
+    surroundings: str
+
+
+Target = Fetch | Click

@@ -1,0 +1,191 @@
+"""A run's pending invocations, leased to workers.
+
+Every function here runs in a transaction that holds the run's lock, so workers take turns, and
+what one reads stays true until it commits.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Column, Connection, bindparam, func, select
+
+from desdl_scrapy.store.frontier_schema import DONE, LEASED, WAITING, invocations, scenes
+
+T = TypeVar("T")
+
+_CHUNK = 500
+_row = invocations.c
+_of_run = _row.run == bindparam("of")
+_NEXT = (
+    select(_row.id)
+    .where(_of_run, _row.state == WAITING)
+    .order_by(_row.depth.desc(), _row.id)
+    .limit(bindparam("count"))
+)
+_LEASE = (
+    invocations.update()
+    .values(state=LEASED, worker=bindparam("to"))
+    .returning(
+        _row.id, _row.depth, _row.address, _row.parent, _row.payload, _row.scene, _row.deaths
+    )
+)
+_LEASE_NEXT = _LEASE.where(_row.id.in_(_NEXT))
+_ACKNOWLEDGE = (
+    invocations.update()
+    .where(_row.id.in_(bindparam("listed", expanding=True)), _row.worker == bindparam("by"))
+    .values(state=DONE, worker=None, payload=None, address=None, parent=None)
+    .returning(_row.id)
+)
+_ANY_OPEN = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED])).limit(1)
+
+
+@dataclass(frozen=True, slots=True)
+class Pending:
+    """An invocation to be stored. The crawler alone can read its payload."""
+
+    depth: int
+    address: str
+    parent: str | None
+    payload: bytes
+    fingerprint: str | None
+    mark: str | None = None
+    once: bool = False  # skipped if any earlier invocation has the same mark
+    scene: str | None = None
+
+
+@dataclass(slots=True)
+class Lease:
+    id: int
+    depth: int
+    address: str
+    parent: str | None
+    payload: bytes
+    scene: str | None
+    deaths: int
+    scene_payload: bytes = field(default=b"", repr=False)
+    wait: float | None = None  # seconds until its turn, when workers share the site's delay
+
+
+def add(
+    connection: Connection, run: int, pending: Iterable[Pending], strict: bool
+) -> tuple[int, int]:
+    """Stores those that repeat no earlier invocation. Returns how many are new, and skipped."""
+    added = skipped = 0
+    for chunk in _chunks(pending):
+        # Depth first, a page belongs where the script reaches it first, which is here and now.
+        movable = [each.fingerprint for each in chunk if each.fingerprint and not each.once]
+        moved = _withdraw(connection, run, movable, chunk[0].depth) if strict else 0
+        known = _known(connection, run, _row.fingerprint, [each.fingerprint for each in chunk])
+        marks = _known(connection, run, _row.mark, [each.mark for each in chunk if each.once])
+        rows = []
+        for each in chunk:
+            if each.fingerprint in known or (each.once and each.mark in marks):
+                continue
+            known.add(each.fingerprint or "")
+            marks.add(each.mark or "")
+            rows.append(_new_row(run, each))
+        if rows:
+            connection.execute(invocations.insert(), rows)
+        added += len(rows) - moved
+        skipped += len(chunk) - len(rows) + moved
+    return added, skipped
+
+
+def add_scenes(connection: Connection, run: int, payloads: dict[str, bytes]) -> None:
+    stored = select(scenes.c.name).where(scenes.c.run == run, scenes.c.name.in_(payloads))
+    new = payloads.keys() - set(connection.scalars(stored))
+    if rows := [{"run": run, "name": name, "payload": payloads[name]} for name in new]:
+        connection.execute(scenes.insert(), rows)
+
+
+def lease(connection: Connection, run: int, worker: int, count: int) -> list[Lease]:
+    """The deepest first, and those of one depth in the order that they were invoked."""
+    rows = connection.execute(_LEASE_NEXT, {"of": run, "to": worker, "count": count})
+    return _leases(connection, run, rows)
+
+
+def first_suspect(connection: Connection, run: int) -> int | None:
+    """A waiting invocation that a worker held when it died."""
+    query = select(_row.id).where(_row.run == run, _row.worker == 0)
+    suspect: int | None = connection.scalar(query.order_by(_row.depth.desc(), _row.id).limit(1))
+    return suspect
+
+
+def lease_one(connection: Connection, run: int, worker: int, id: int) -> Lease:
+    return _leases(
+        connection, run, connection.execute(_LEASE.where(_row.id == id), {"to": worker})
+    )[0]
+
+
+def acknowledge(connection: Connection, worker: int, ids: Iterable[int]) -> set[int]:
+    """Marks as done, and returns, those that the worker still holds. No other may count."""
+    return {
+        id
+        for chunk in _chunks(ids)
+        for id in connection.scalars(_ACKNOWLEDGE, {"listed": chunk, "by": worker})
+    }
+
+
+def release(connection: Connection, worker: int, keep: Collection[int] = ()) -> None:
+    held = invocations.update().where(_row.worker == worker, _row.id.not_in(keep))
+    connection.execute(held.values(state=WAITING, worker=None))
+
+
+def release_as_suspects(connection: Connection, worker: int) -> None:
+    """A suspect waits under worker 0, where an index finds it among any number of others."""
+    held = invocations.update().where(_row.worker == worker)
+    connection.execute(held.values(state=WAITING, worker=0, deaths=_row.deaths + 1))
+
+
+def count_leased(connection: Connection, run: int) -> int:
+    return connection.scalar(select(func.count()).where(_row.run == run, _row.state == LEASED)) or 0
+
+
+def has_open(connection: Connection, run: int) -> bool:
+    return connection.scalar(_ANY_OPEN, {"of": run}) is not None
+
+
+def _leases(connection: Connection, run: int, rows: Iterable[Any]) -> list[Lease]:
+    leases = sorted((Lease(*row) for row in rows), key=lambda each: (-each.depth, each.id))
+    if names := {each.scene for each in leases if each.scene}:
+        stored = select(scenes.c.name, scenes.c.payload).where(scenes.c.run == run)
+        payloads = dict(connection.execute(stored.where(scenes.c.name.in_(names))).all())
+        for each in leases:
+            each.scene_payload = payloads.get(each.scene, b"")
+    return leases
+
+
+def _known(
+    connection: Connection, run: int, column: Column[Any], values: Sequence[str | None]
+) -> set[str]:
+    if not values:
+        return set()
+    return set(connection.scalars(select(column).where(_row.run == run, column.in_(values))))
+
+
+def _withdraw(connection: Connection, run: int, fingerprints: list[str], depth: int) -> int:
+    waiting = invocations.delete().where(_row.run == run, _row.state == WAITING, _row.depth < depth)
+    return connection.execute(waiting.where(_row.fingerprint.in_(fingerprints))).rowcount
+
+
+def _new_row(run: int, pending: Pending) -> dict[str, object]:
+    return {
+        "run": run,
+        "state": WAITING,
+        "depth": pending.depth,
+        "fingerprint": pending.fingerprint,
+        "mark": pending.mark,
+        "address": pending.address,
+        "parent": pending.parent,
+        "payload": pending.payload,
+        "scene": pending.scene,
+        "deaths": 0,
+    }
+
+
+def _chunks(values: Iterable[T]) -> Iterator[list[T]]:
+    iterator = iter(values)
+    while chunk := list(islice(iterator, _CHUNK)):
+        yield chunk

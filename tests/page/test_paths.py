@@ -1,0 +1,114 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from desdl_scrapy.errors import DesdlError, InputError
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.paths import Css, Path, Snippet, text_of
+
+TABLES = """<table id="a"><thead><tr><td>head</thead><tr><td>one<tr><td>two
+    <table id="b"><tr><td>inner</table><tfoot><tr><td>foot</table>"""
+
+
+def texts(path, html, content_type="", **options):
+    page = Page(html, "http://shop.test/", content_type)
+    query = Path(path, **options) if isinstance(path, str) else path
+    return [text_of(each) for each in query.select(page, page.document, lambda name: "two")]
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("//table/tr[1]", ["head", "inner"]),
+        ("//table/tr[2]", ["one"]),
+        ("//*[@id='a']/tr[last()]", ["foot"]),
+        ("//table/tbody/tr[1]", ["one", "inner"]),
+        ("//table/tr", ["head", "one", "two inner", "inner", "foot"]),
+        ("//table[tr/td = 'inner']/@id", ["b"]),
+        ("//table/tr[starts-with(td, $word)]/td/text()", ["two"]),
+        ("count(//table[@id='a']/tr)", ["4"]),
+        ("(//TABLE/TR)[3]/TD/TABLE/TR", ["inner"]),
+    ],
+)
+def test_rows_are_counted_through_the_row_groups_of_one_table(path, expected):
+    assert texts(path, TABLES) == expected
+
+
+def test_from_zero_shifts_only_a_bare_number():
+    html = "<i>a</i><i>b</i><i x='[0]'>c</i>"
+    paths = ["//i[0]", "//i[last()]", "//i[@x='[0]']", "(//i)[1]", "//i[position() = 1]"]
+    assert [texts(path, html, from_zero=True) for path in paths] == [[each] for each in "accba"]
+
+
+def test_operators_and_elements_of_the_same_name_are_told_apart():
+    assert texts("//DIV div //div * 3", "<div>6</div>") == ["3"]
+
+
+def test_names_with_a_prefix_or_an_inner_capital_match():
+    html = '<svg viewBox="0 1"></svg><o:p onClick="go">x</o:p>'
+    assert texts("//svg/@viewBox | //O:P/@onClick", html) == ["0 1", "go"]
+
+
+def test_a_string_predicate_reads_visible_text_in_any_case():
+    html = "<a>NÄCHSTE&nbsp;Seite</a><a><script>nächste seite</script>Back</a>"
+    assert texts("//a['nächste seite']", html) == ["NÄCHSTE Seite"]
+
+
+def test_text_at_the_end_joins_for_each_element():
+    html = "<p>a<br>b <i>c</i></p><b>d<i>e</i></b>"
+    assert texts("//p/text() | //b/text()", html) == ["a b", "d"]
+    assert texts("//p//text()", html) == ["a b c"]
+    assert texts("//p/text()[2]", html) == ["b"]
+
+
+def test_xml_names_need_no_namespace_declarations():
+    feed = b'<feed xmlns="urn:a" xmlns:g="urn:g"><entry><g:price>5</g:price></entry></feed>'
+    assert texts("//entry/g:price", feed, "application/atom+xml") == ["5"]
+
+
+def test_a_path_runs_from_an_attribute_and_leaves_the_tree_as_it_was():
+    page = Page('<a href="/p?id=7" title="Lamp">x</a>')
+    [href] = Path("//a/@href").select(page, page.document, None)
+    assert Path("substring-after(., '=')").select(page, href, None) == [Snippet("7")]
+    assert [text_of(each) for each in Path("../@title").select(page, href, None)] == ["Lamp"]
+    assert page.document.select_one("a").inner_html == "x"
+
+
+def test_a_template_is_not_part_of_the_tree():
+    assert texts("//li", "<li>real</li><template><li>{{name}}</li></template>") == ["real"]
+
+
+def test_css_takes_parsels_endings():
+    html = '<a href="/x">own <b>bold</b></a>'
+    selectors = ["a", "a::text", "a ::text", "a::attr(href)"]
+    found = [texts(Css(each), html) for each in selectors]
+    assert found == [["own bold"], ["own"], ["own bold"], ["/x"]]
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("//a[@href", r"a \[ is not closed"),
+        ("//a]", "closes nothing"),
+        ("//a[has-class('x')]", "unknown function 'has-class'"),
+        ("//a[contains(.)]", "contains"),
+        ("//a[@x='y]", "cannot read"),
+        ("(" * 100 + "a" + ")" * 100, "limit of 32"),
+    ],
+)
+def test_a_bad_path_is_refused_before_it_meets_a_page(path, cause):
+    with pytest.raises(InputError, match=cause):
+        Path(path)
+
+
+PIECES = "a tr TR table / // [ ] ( ) 0 1 'x' @ * . .. | = $v text() count( , :: self and - :"
+
+
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=10).map("".join), st.booleans())
+def test_any_path_runs_or_is_refused_in_our_words(path, from_zero):
+    try:
+        found = texts(path, TABLES, from_zero=from_zero)
+    except DesdlError as error:
+        assert repr(path) in str(error)
+    else:
+        assert all(isinstance(text, str) for text in found)

@@ -1,0 +1,170 @@
+import pytest
+
+from desdl_scrapy.errors import PageError
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.script import variables
+from desdl_scrapy.script.effects import Call, Failure, Output
+from desdl_scrapy.script.interpreter import Interpreter
+from desdl_scrapy.script.targets import Click
+from desdl_scrapy.script.variables import Value, record_of
+
+NEXT = '<SERVICE NAME="Next"/>'
+
+
+def effects(script, body, content_type=""):
+    page = Page(body, "http://shop.test/a/", content_type)
+    return list(Interpreter(script, {}).run(script.service("Start"), page, {}))
+
+
+def records(script, body, content_type=""):
+    found = effects(script, body, content_type)
+    return [record_of(each.values) for each in found if isinstance(each, Output)]
+
+
+def test_json_alone_reads_the_response_and_then_each_element(parse):
+    script = parse("""
+        <VAR NAME="Shop" JSON="shop"/>
+        <VAR NAME="Items" JSON="items"/>
+        <FOREACH FROM="$Items">
+          <VAR NAME="Name" JSON="name"/>
+          <VAR NAME="Weight" JSON="kg" TYPE="number"/>
+          <VAR NAME="Tags" JSON="tags" LIST="true"/>
+          <VAR NAME="New" JSON="new"/>
+        </FOREACH>""")
+    body = """{"shop": "Nook", "items": [
+        {"name": "Lamp", "kg": 1.234, "tags": ["red", 7], "new": false}, {"name": "Mat"}]}"""
+    assert records(script, body, "application/json") == [
+        {"Shop": "Nook", "Name": "Lamp", "Weight": 1.234, "Tags": ["red", "7"], "New": "false"},
+        {"Shop": "Nook", "Name": "Mat", "Weight": None, "Tags": [], "New": None},
+    ]
+
+
+def test_json_reads_json_ld_and_embedded_state(parse):
+    script = parse(r"""
+        <VAR NAME="Price" PATH="//script[@type]" JSON="offers.price" TYPE="price"/>
+        <VAR NAME="Digits" PATH="//script[@type]" JSON="sku" REGEX="\d+"/>
+        <VAR NAME="Stock" PATH="//script[@id='a']" JSON="stock"/>
+        <VAR NAME="User" PATH="//script[@id='b']" REGEX="user = (.*)" JSON="name"/>""")
+    body = """<script type="application/ld+json">{broken</script>
+        <script type="application/ld+json">{"sku": "A-12", "offers": {"price": 9.5}}</script>
+        <script id="a">window.state = {"stock": 3}; start();</script>
+        <script id="b">var a = []; var user = {"name": "Guest"};</script>"""
+    assert records(script, body) == [{"Price": 9.5, "Digits": "12", "Stock": "3", "User": "Guest"}]
+
+
+def test_json_on_a_page_that_is_not_json_fails_the_page(parse):
+    with pytest.raises(PageError, match="not JSON"):
+        records(parse('<VAR NAME="a" JSON="a"/>'), "<h1>Sign in</h1>")
+
+
+def test_a_value_that_does_not_convert_is_kept_as_text(parse):
+    script = parse("""
+        <VAR NAME="Price" PATH="//b" TYPE="price"/>
+        <VAR NAME="Old" PATH="//s" TYPE="price"/>
+        <VAR NAME="Day" PATH="//time" TYPE="date"/>""")
+    assert records(script, "<b>1.299,00 €</b><s>on request</s><time>3 March 2024</time>") == [
+        {
+            "Price": 1299,
+            "Old": None,
+            "Day": "2024-03-03",
+            "_currency": {"Price": "EUR"},
+            "_unconverted": {"Old": "on request"},
+        }
+    ]
+
+
+def test_a_variable_in_a_path_is_nodes_or_a_value_by_where_it_stands(parse):
+    script = parse("""
+        <VAR NAME="List" PATH="//ul"/>
+        <VAR NAME="Ids" PATH="//i/@id" LIST="true"/>
+        <VAR NAME="Budget" PATH="//b" TYPE="price"/>
+        <VAR NAME="Second" PATH="$List/li[2]"/>
+        <VAR NAME="Count" PATH="count($Ids)"/>
+        <VAR NAME="Named" PATH="//li[@data-id = $Ids]" LIST="true"/>
+        <IF TEST="$Budget &gt; 1000"><EMIT VARS="Second Count Named"/></IF>""")
+    body = """<b>$1,200</b><i id=x></i><i id=z></i>
+        <ul><li data-id=x>Awl<li data-id=y>Bit<li data-id=z>Saw</ul>"""
+    assert records(script, body) == [{"Second": "Bit", "Count": "2", "Named": ["Awl", "Saw"]}]
+
+
+def test_a_runaway_regex_fails_its_page(parse, monkeypatch):
+    monkeypatch.setattr(variables, "MAX_REGEX_SECONDS", 0.05)
+    with pytest.raises(PageError, match="REGEX ran past the limit"):
+        records(parse('<VAR NAME="a" PATH="//p" REGEX="^(a|aa)+$"/>'), f"<p>{'a' * 60}b")
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ('<a href="b"><i id=it>x</i></a>', "GET http://shop.test/a/b"),
+        ('<form action="/f"><input name=q value=1><button id=it>', "GET http://shop.test/f?q=1"),
+        ('<form id=it method=post action="/f">', "POST http://shop.test/f"),
+        ('<a id=it href="b" onclick="go()">', "click"),
+        ('<p onclick="go()"><a id=it href="b">', "click"),
+        ('<a id=it href=" JavaScript:go()">', "click"),
+        ('<form onsubmit="go()"><button id=it>', "click"),
+        ('<form action="javascript:go()"><button id=it>', "click"),
+        ("<form><button id=it type=button>", "click"),
+        ("<span id=it>More</span>", "click"),
+        ("<form><button id=it disabled>", None),
+        ('<a id=it href="mailto:shop@shop.test">', None),
+        ('<a id=it href="file:///etc/hosts">', "fails"),
+        ('<form action="file:///etc/hosts"><button id=it>', "fails"),
+    ],
+)
+def test_links_submits_and_scripted_clicks_are_told_apart(parse, markup, expected):
+    script = parse("""<INVOKE SERVICE="Next" PATH="//*[@id='it']"/>""", NEXT)
+    match effects(script, markup):
+        case []:
+            action = None
+        case [Failure()]:
+            action = "fails"
+        case [Call(target=Click())]:
+            action = "click"
+        case [Call(target=target)]:
+            action = f"{target.method} {target.url}"
+    assert action == expected
+
+
+def test_controls_filled_before_a_loop_are_filled_in_every_round(parse):
+    steps = """
+        <FORMPARAM NAME="q" VALUE="lamp"/>
+        <FOREACH PATH="//option">
+          <VAR NAME="Town" PATH="."/>
+          <FORMPARAM NAME="town" VALUE="$Town"/>
+          <INVOKE SERVICE="Next" PATH="//form"/>
+        </FOREACH>
+        <INVOKE SERVICE="Next" PATH="//form"/>"""
+    body = "<form><input name=q><select name=town><option>Ayr<option>Ely</select></form>"
+    queries = [each.target.url.partition("?")[2] for each in effects(parse(steps, NEXT), body)]
+    assert queries == ["q=lamp&town=Ayr", "q=lamp&town=Ely", "q=&town=Ayr"]
+
+
+def test_a_missing_control_fails_its_invocation_and_no_other(parse):
+    steps = """<FORMPARAM NAME="qq" VALUE="x"/><INVOKE SERVICE="Next" PATH="//form"/>
+        <INVOKE SERVICE="Next" URL="/on"/>"""
+    failure, call = effects(parse(steps, NEXT), "<form><input name=q></form>")
+    assert "qq" in str(failure.error)
+    assert call.target.url == "http://shop.test/on"
+
+
+@pytest.mark.parametrize(
+    ("next_steps", "expected"),
+    [
+        ("<EMIT/>", ["a", "b"]),
+        ('<VAR NAME="a" PATH="."/><EMIT/>', ["b"]),
+        ('<IF TEST="x"><VAR NAME="a" PATH="."/></IF><EMIT/>', ["a", "b"]),
+        ('<VAR NAME="a" PATH="p[. = $a]"/><EMIT VARS="a"/>', ["a"]),
+        ('<FOREACH PATH="p"><VAR NAME="a" PATH="."/><EMIT/></FOREACH>', ["b"]),
+        ('<INVOKE SERVICE="Last" URL="/"/>', ["b"]),
+        ('<INVOKE DESDLET="mine"/>', ["a", "b"]),
+    ],
+)
+def test_an_inherited_variable_matters_until_it_is_bound_again(parse, next_steps, expected):
+    script = parse(
+        '<VAR NAME="a" PATH="."/><VAR NAME="b" PATH="."/><INVOKE SERVICE="Next" URL="/"/>',
+        f'<SERVICE NAME="Next">{next_steps}</SERVICE>'
+        '<SERVICE NAME="Last"><EMIT VARS="b"/></SERVICE>',
+    )
+    values = {name: Value(name, "text") for name in "ab"}
+    assert list(Interpreter(script, {}).values_that_matter("Next", values)) == expected

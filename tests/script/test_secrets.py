@@ -1,0 +1,48 @@
+import html
+import json
+from urllib.parse import quote, quote_plus
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from desdl_scrapy.errors import PageError
+from desdl_scrapy.script.secrets import Secrets
+from desdl_scrapy.script.syntax import Param
+
+
+def secrets(value, hosts=()):
+    param = Param("key", None, None, True, hosts, None)
+    return Secrets([param], {"key": value}, ["https://shop.test/"])
+
+
+SPELLINGS = [
+    str,
+    quote,
+    quote_plus,
+    lambda text: quote(quote(text, safe=""), safe=""),
+    lambda text: quote(text, encoding="big5", errors="xmlcharrefreplace"),
+    html.escape,
+    lambda text: json.dumps(text)[1:-1],
+    lambda text: repr(text.encode())[2:-1],
+]
+
+
+@given(st.text("aZ9 +/&%<\"'\\é許", max_size=12), st.sampled_from(SPELLINGS))
+def test_a_secret_is_masked_however_it_is_spelt(middle, spell):
+    secret = f"k{middle}q"
+    assert secrets(secret).redact(f"({spell(secret)})") == "([secret])"
+
+
+def test_records_are_masked_at_any_depth():
+    record = {"rows": [{"link": "/?k=s3cret"}], "count": 3}
+    assert secrets("s3cret").redact(record) == {"rows": [{"link": "/?k=[secret]"}], "count": 3}
+
+
+def test_a_secret_goes_only_to_the_first_hosts_and_those_named():
+    guard = secrets("s3 cret", hosts=("Login.test:443",))
+    guard.check_sending("https://shop.test/?k=s3%20cret")
+    guard.check_sending("https://login.test/", "k=s3+cret")
+    guard.check_sending("https://other.test/", "k=public")
+    with pytest.raises(PageError, match=r"may not be sent to other\.test"):
+        guard.check_sending("https://other.test/", "k=s3+cret")
