@@ -47,6 +47,10 @@ def show_objects(objects: Iterable[Object], scheme: Table | None = None) -> None
         Console(stderr=True).print(Text("No objects.", "dim"))
 
 
+def show_skeleton(scheme: Table) -> None:
+    Console().print(draw_skeleton(scheme))
+
+
 def draw_objects(
     objects: Sequence[Object], scheme: Table | None = None, width: int = 80
 ) -> RenderableType:

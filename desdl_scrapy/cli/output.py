@@ -7,7 +7,8 @@ from pathlib import Path
 
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.tables.jsonfiles import write_json_lines
-from desdl_scrapy.tables.repository import write_repository
+from desdl_scrapy.tables.notation import format_scheme
+from desdl_scrapy.tables.repository import Repository, write_repository
 from desdl_scrapy.tables.scheme import Object, Table
 
 
@@ -20,9 +21,21 @@ def emit(
     elif sys.stdout.isatty():
         from desdl_scrapy.cli.drawing import show_objects
 
-        show_objects(objects, scheme)
+        show_objects(
+            objects, scheme or (objects.scheme if isinstance(objects, Repository) else None)
+        )
     else:
         _pipe(objects)
+
+
+def emit_skeleton(scheme: Table) -> None:
+    """The scheme as an empty table on a terminal, and in the paper's notation down a pipe."""
+    if sys.stdout.isatty():
+        from desdl_scrapy.cli.drawing import show_skeleton
+
+        show_skeleton(scheme)
+    else:
+        print(format_scheme(scheme))
 
 
 def _pipe(objects: Iterable[Object]) -> None:

@@ -19,6 +19,8 @@ _ATOMS = frozenset({str, int, float, bool, type(None)})
 _SPACE = re.compile(r"\s*")
 # Python's own json module writes NaN for a missing number.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None)
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_LONG_NUMBER = b"0" * 19
 _TOO_DEEP = f"this object is nested deeper than the limit of {MAX_DEPTH} tables"
 
 
@@ -55,9 +57,14 @@ def read_json_lines(file: TextIO, name: str) -> Iterator[Object]:
     number = 0
     while line := file.readline(MAX_OBJECT_SIZE):
         number += 1
+        if line.isspace():
+            continue
+        data = line.encode()
         try:
-            value = orjson.loads(line)
-        except ValueError:
+            # orjson would round an integer of more than 64 bits.
+            is_long = _LONG_NUMBER in data.translate(_DIGITS_AS_ZEROS)
+            value = _DECODER.decode(line) if is_long else orjson.loads(data)
+        except (ValueError, RecursionError):
             value = None
         if type(value) is not dict:
             # The slower reader takes all that orjson refuses, or says what is wrong with it.
@@ -124,7 +131,7 @@ class _Reader:
                 value, end = _DECODER.raw_decode(self.text, self.position)
                 _conform(value, 1)
             except json.JSONDecodeError as error:
-                # No JSON token spans lines, so a fault before the last line is not for want of text.
+                # No token spans lines, so only a fault in the last line may be for want of text.
                 if self.text.find("\n", error.pos) < 0 and self.read_more():
                     continue
                 self.position = error.pos

@@ -79,6 +79,8 @@ def write_objects(
     objects: Iterable[Object], file: BinaryIO, file_format: str, scheme: Table | None = None
 ) -> None:
     """Writes to an open file, in a format that `format_of` gave."""
+    if not scheme and isinstance(objects, Repository) and file_format in ("dtor", "csv"):
+        scheme = objects.scheme
     match file_format:
         case "dtor":
             dtor.write_dtor(file, objects, scheme)

@@ -46,7 +46,7 @@ def is_blank(cell: Any) -> bool:
 
 
 def is_inner_table(cell: Any) -> bool:
-    return isinstance(cell, list) and bool(cell) and isinstance(cell[0], dict)
+    return isinstance(cell, list) and bool(cell) and all(isinstance(row, dict) for row in cell)
 
 
 def columns_of(table: Table, above: ColumnPath = ()) -> Iterator[tuple[ColumnPath, Column]]:

@@ -1,0 +1,139 @@
+"""A product's name, taken apart into what shops spell alike and what tells products apart."""
+
+import re
+import sys
+import unicodedata
+from dataclasses import dataclass
+
+import regex
+
+from desdl_scrapy.tables.matching.sizes import Size, take_sizes
+
+# A name is far shorter. The rest of a longer text, such as a description, is not compared.
+MAX_LENGTH = 400
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
+_WORD = regex.compile(
+    rf"(?V1)(?P<unspaced>[{_UNSPACED}]+)|(?:{_LETTER}|\d)+(?:[-/.'’](?:{_LETTER}|\d)+)*\+?"
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_SIGNS = str.maketrans("‐‑–", "---", "™®©")
+_POINT_ZERO = re.compile(r"(?<=\d)\.0(?![\d.])")
+_JOINERS = re.compile("[-/.'’]")
+_SLASH_OR_HYPHEN = re.compile("[-/]")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+# These have digits, and yet name no model: 1080p, 3x, 4k, 7200rpm, 802.11n, 2nd.
+_FEATURE = re.compile(
+    r"(?:480|720|1080|2160)[pi]|\d{1,2}(?:x|st|nd|rd|th)|[48]k|\d+(?:hz|rpm|dpi|bit|[mg]bps)|80211.*"
+)
+_ROMAN = {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
+
+_COLOURS = {
+    word: spellings.split()[0]
+    for spellings in (
+        "black blk schwarz noir negro nero preto zwart 黑 黒",
+        "white wht weiss blanc blanco bianco branco 白",
+        "silver slv silber argent plata 銀 银",
+        "grey gray grau gris grigio 灰",
+        "red rot rouge rojo rosso 紅色 红色 赤",
+        "blue blau bleu azul 藍色 蓝色",
+        "green grun vert verde 綠色 绿色",
+        "yellow gelb jaune amarillo 黃色 黄色",
+        "pink rosa 粉色 粉紅 粉红",
+        "purple violet lila 紫",
+        "gold 金色",
+        "brown braun",
+        "orange",
+        "cyan",
+        "magenta",
+    )
+    for word in spellings.split()
+}
+# Words that makers add to a name to make it another product's.
+EDITIONS = {
+    word: spellings.split()[0]
+    for spellings in (
+        "pro professional",
+        "plus",
+        "max",
+        "mini",
+        "ultra",
+        "lite",
+        "xl",
+        "deluxe dlx",
+        "premium",
+        "premier",
+        "upgrade upg upgr",
+        "academic education student",
+        "refurbished renewed",
+    )
+    for word in spellings.split()
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    # In lower case, with no punctuation. A script with no spaces gives pairs of characters.
+    words: tuple[str, ...]
+    # All of it with no spaces, so that KX-TS108, KX TS108 and KXTS108 are one.
+    solid: str
+    # The words that may be model numbers.
+    codes: tuple[str, ...]
+    numbers: tuple[str, ...]
+    sizes: tuple[Size, ...]
+    colours: frozenset[str]
+    editions: frozenset[str]
+
+
+_NONE: frozenset[str] = frozenset()
+
+
+def read_name(text: str) -> Name:
+    text, sizes = take_sizes(fold(text[:MAX_LENGTH]))
+    text = _POINT_ZERO.sub("", text)
+    words: list[str] = []
+    solid: list[str] = []
+    for found in _WORD.finditer(text):
+        if run := found["unspaced"]:
+            words += [run[start : start + 2] for start in range(max(1, len(run) - 1))]
+            solid.append(run)
+        else:
+            parts = _spelled(found[0])
+            words += parts
+            solid += parts
+    codes = [word for word in words if _NUMBER.search(word) and not _FEATURE.fullmatch(word)]
+    numbers = _NUMBER.findall(text) + [_ROMAN[w] for w in text.split() if w in _ROMAN]
+    measured = [f"{size.amount:g}{size.measure}" for size in sizes]
+    known = [*words, *(character for word in words if not word.isascii() for character in word)]
+    return Name(
+        words=_distinct(words + measured),
+        solid="".join(solid + measured),
+        codes=_distinct(codes),
+        numbers=_distinct([number.lstrip("0") or "0" for number in numbers]),
+        sizes=sizes,
+        colours=frozenset(_COLOURS[word] for word in known if word in _COLOURS) or _NONE,
+        editions=frozenset(EDITIONS[word] for word in words if word in EDITIONS) or _NONE,
+    )
+
+
+def fold(text: str) -> str:
+    """Without capitals, accents, full-width forms or trade-mark signs."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text.translate(_SIGNS))
+        text = unicodedata.normalize("NFC", _ACCENTS.sub("", text))
+    return " ".join(text.casefold().split())
+
+
+def _spelled(word: str) -> list[str]:
+    """Punctuation joins the parts of a model number, and separates ordinary words."""
+    if word.endswith("+"):
+        return [*_spelled(word[:-1]), "plus"]
+    if word.isalnum():
+        return [_ROMAN.get(word, word)]
+    parts = [word] if _NUMBER.search(word) else _SLASH_OR_HYPHEN.split(word)
+    return [_JOINERS.sub("", part) for part in parts]
+
+
+def _distinct(words: list[str]) -> tuple[str, ...]:
+    return tuple(map(sys.intern, dict.fromkeys(words)))
