@@ -1,14 +1,13 @@
 """The end of a run: the last worker gives the verdict, and all of them read it."""
 
 from collections import Counter
-from dataclasses import asdict
 
 from sqlalchemy import Connection
 
 from desdl_scrapy.crawl.report import Report
 from desdl_scrapy.store import crawls, frontier
 from desdl_scrapy.store.publish import Verdict, close_run
-from desdl_scrapy.store.runs import Run, get_run, update_run
+from desdl_scrapy.store.runs import Run, get_run
 
 
 def close_crawl(connection: Connection, run: Run) -> None:
@@ -18,9 +17,7 @@ def close_crawl(connection: Connection, run: Run) -> None:
     is_cut = crawl.tally["cut"] or frontier.has_open(connection, run.id)
     report = {"tally": crawl.tally, "failures": crawls.list_failures(connection, run.id)}
     crawls.delete_crawl(connection, run.id)
-    changes = close_run(connection, run, Verdict.LIMITED if is_cut else Verdict.ENDED, report)
-    by_table = {table: asdict(counts) for table, counts in changes.items()}
-    update_run(connection, run.id, report=report | {"changes": by_table})
+    close_run(connection, run, Verdict.LIMITED if is_cut else Verdict.ENDED, report)
     if not is_cut:
         for older in crawls.unfinished_runs(connection, run.site, run.parameters):
             if older.id < run.id:

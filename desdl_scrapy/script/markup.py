@@ -125,7 +125,8 @@ def _fault_in(line: str) -> tuple[str, str] | None:
         is_quoted = value[:1] in ("'", '"')
         is_closed = is_quoted and value[1:].endswith(value[0])
         runs_on = line[attribute.end() :][:1] not in " \t\r/>?"
-        if (not is_closed or runs_on) and _CURLY_QUOTE.search(line):
+        swallows_next = value[:-1].rstrip().endswith("=")
+        if (not is_closed or runs_on or swallows_next) and _CURLY_QUOTE.search(value):
             return "an attribute has a curly quote", 'type straight quotes (")'
         if not is_quoted:
             return f"{attribute[0]} has no quotes", 'put the value in straight quotes (")'
