@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
+from statistics import median_low
 from typing import TextIO
 
 from desdl_scrapy.errors import InputError, Location
@@ -43,6 +44,9 @@ def read_csv(file: TextIO, name: str) -> Iterator[Object]:
 
 
 def read_header(file: TextIO, name: str) -> list[str]:
+    """The names of the columns. The first rows are read too, lest a title be taken for them."""
+    list(islice(read_csv(file, name), _SAMPLE_LINES))
+    file.seek(0)
     line, cells = next(_rows(file, name), (1, []))
     return [column for column in _header(cells, Location(name, line)) if column]
 
@@ -88,4 +92,6 @@ def _fit(sample: list[str], delimiter: str) -> tuple[bool, int, int]:
         widths = [len(row) for row in csv.reader(sample, delimiter=delimiter) if any(row)] or [0]
     except csv.Error:
         return False, 0, 0
-    return widths[0] > 1, widths.count(widths[0]), widths[0]
+    # Under a title, the rows still show the delimiter, and so that the title is no header.
+    width = widths[0] if widths[0] > 1 else median_low(widths)
+    return widths[0] > 1, widths.count(width) * (width > 1), width

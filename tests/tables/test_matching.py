@@ -39,6 +39,9 @@ def matched(*shops, **options):
         ("大同電鍋10人份不鏽鋼", "【大同】不鏽鋼電鍋 10人份"),
         ("星辰手機X5 128GB黑色", "星辰 Ｘ５ 智慧型手機 128GB 黑"),
         ("Ledger Maker 2007", "softco inc 284216 ledger maker 2007 for pc"),
+        ("Ledger Maker Deluxe 2007 v3", "Ledger Maker 07 DLX 3.0"),
+        ("Datum Ultra 64GB memory card", "DatumUltra64GBMemoryCard"),
+        ("Case for Pear Phone S23", "Pear Phone S23 case"),
         ("Star Quest II", "Star Quest 2"),
     ],
 )
@@ -50,6 +53,8 @@ def test_one_product_is_known_under_two_names(one, other):
     ("one", "other"),
     [
         ("Pear Phone PX1500 64 GB Black", "Pear Phone PX1500 128 GB Black"),
+        ("星辰手機 64G", "星辰手機 128GB"),
+        ("Pear Phone 14 in black", "Pear Phone 15 w/ case"),
         ("Pear Phone 8GB 128GB", "Pear Phone 8GB 256GB"),
         ("星辰手機64GB黑色", "星辰手機128GB黑色"),
         ("Pear Phone 14 128GB", "Pear Phone 15 128GB"),
@@ -59,6 +64,10 @@ def test_one_product_is_known_under_two_names(one, other):
         ("Norvik AA batteries, pack of 4", "Norvik AA batteries 12-pack"),
         ("Norvik ink cartridge cyan", "Norvik ink cartridge magenta"),
         ("Norvik stainless kettle", "Norvik stainless toaster"),
+        ("Pear Phone S23 256GB", "Pear Phone S23+ 256GB"),
+        ("Pear Phone S23", "Case for Pear Phone S23"),
+        ("Norvik WH-1000XM4 headphones", "norvikwh1000xm5headphones"),
+        ("Norvik T-shirt, size M", "Norvik T-shirt, size L"),
         ("Garden hose", "Espresso machine"),
         ("", ""),
         ("???", "!!!"),
@@ -88,6 +97,12 @@ def test_an_identifier_outranks_names_in_any_of_its_forms(one, other, reason):
 @pytest.mark.parametrize("code", ["4006381333932", "0000000000000", "n/a"])
 def test_a_wrong_check_digit_or_a_placeholder_identifies_nothing(code):
     assert matched([{"name": "Hose", "ean": code}], [{"name": "Kettle", "ean": code}]) == []
+
+
+def test_identifiers_alone_can_be_matched_on():
+    shops = [{"ean": KETTLE}, {"ean": OTHER_GTIN}], [{"ean": int(KETTLE)}, {"ean": "4006381333932"}]
+    groups = match(offers_of(*shops, on=["ean"]))
+    assert [len(group.members) for group in groups] == [2, 1, 1]
 
 
 def test_different_identifiers_part_equal_names():

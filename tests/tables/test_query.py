@@ -92,6 +92,7 @@ def test_select_removes_failing_inner_rows_and_rows_left_with_none(condition, na
         ("2024-03-03T10:00:00", "= '2024-03-03'", True),
         ("Émile  Zola", "~ 'emile zola'", True),
         ("it's", "= 'it''s'", True),
+        (" Used\xa0books ", "= 'Used books'", True),
         ("books", "= 'Books'", False),
         (None, "!= 1", False),
     ],
@@ -99,6 +100,11 @@ def test_select_removes_failing_inner_rows_and_rows_left_with_none(condition, na
 def test_the_operand_decides_how_a_value_is_compared(value, test, holds):
     row = {"id": 1, "the value": value}
     assert (row in select([row, {"the value": "x"}], f"the value {test}")) is holds
+
+
+def test_a_date_with_two_readings_is_not_guessed():
+    with pytest.raises(InputError, match="'01/03/2024' can be read day first or month first"):
+        select([{"added": "01/03/2024"}], "added > '2024-02-01'")
 
 
 def test_select_compares_a_column_with_one_of_its_row_or_of_a_row_around_it():

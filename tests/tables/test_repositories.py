@@ -194,6 +194,13 @@ def test_a_faulty_file_is_refused_with_its_line(read, folder, message):
     assert str(caught.value).startswith(str(folder / message))
 
 
+@pytest.mark.parametrize("text", ["Report\na;b\n1;2\n", "Report,\na,b\n1,2\n"])
+def test_a_title_above_the_header_is_not_taken_for_the_scheme(tmp_path, text):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(InputError, match="delete any title above that row"):
+        format_scheme(read_repository(tmp_path / "t.csv").scheme)
+
+
 def test_a_legacy_encoding_is_refused_with_the_cure(read):
     with pytest.raises(InputError, match="is not UTF-8 text; save it as UTF-8"):
         read("t.csv", "title\nÉmile", "cp1252")

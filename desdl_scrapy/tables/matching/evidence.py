@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from desdl_scrapy.tables.matching.candidates import rarity
-from desdl_scrapy.tables.matching.names import EDITIONS, Name
+from desdl_scrapy.tables.matching.names import Name
 from desdl_scrapy.tables.matching.sizes import sizes_differ
 
 # What each sign adds to the logarithm of the odds. docs/matching.md says how they were chosen.
@@ -22,22 +22,24 @@ _MODEL = 4.0
 _MODEL_STEM = 2.0
 _SIZE = 0.7
 _OTHER_BRAND = -2.0
-_OTHER_COLOUR = -5.0
+_OTHER_COLOUR = -7.0
+_ACCESSORY = -7.0
 _OTHER_SUFFIX = -1.5
 _OTHER_NUMBERS = -0.5
 _OTHER_WORDS = -2.5
 _UNRELATED_MODELS = -1.0
 _RIVAL_MODELS = -2.0
 _OTHER_EDITION = -1.5
-_EDITION_OF_MODEL = -4.0
+_EDITION_OF_MODEL = -5.5
 
 # A shared code at least this telling outweighs codes that differ, which are then part numbers.
-_TELLING = 0.6
+_TELLING = 0.55
 _SHORTEST_PART = 4
 _FULL_CODE = 6
 _SHORT_CODE = 4
 _DIGITS = re.compile(r"\d+")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEARS = {str(year): str(year)[2:] for year in range(1950, 2050)}
+_YEARS |= {short: year for year, short in _YEARS.items()}
 _SUFFIX = re.compile(r"\D+$")
 
 
@@ -119,7 +121,7 @@ class Evidence:
 
     def _worth(self, code: str) -> float:
         """From 0 to 1. A short or common code, or a year, is shared by chance."""
-        length = 2 if _YEAR.fullmatch(code) else len(code) + (not code.isdecimal())
+        length = 2 if code in _YEARS else len(code)
         return min(1, (length - 1) / (_FULL_CODE - 1)) * min(1, self._weights[code])
 
 
@@ -133,7 +135,7 @@ def _stem(code: str) -> str:
 
 
 def _has_code(name: Name, code: str) -> bool:
-    if code in name.words:
+    if code in name.words or _YEARS.get(code) in name.words:
         return True
     if code not in name.solid:
         return False
@@ -149,6 +151,8 @@ def _models_clash(one: Name, other: Name, codes: _Codes) -> bool:
     ours, theirs = codes.lone
     if not ours or not theirs:
         return False
+    if _are_of_a_series(one.solid, other.solid) and one.solid != other.solid:
+        return True
     if set(one.words).difference(ours) == set(other.words).difference(theirs) and any(
         _are_of_a_series(this, that) for this in ours for that in theirs
     ):
@@ -194,12 +198,14 @@ def _doubts(one: Name, other: Name, codes: _Codes) -> dict[str, float]:
         doubts["brands"] = _OTHER_BRAND
     if one.colours and other.colours and not _one_within(one.colours, other.colours):
         doubts["colours"] = _OTHER_COLOUR
-    if editions := one.editions ^ other.editions:
+    if _is_made_for(one, other) or _is_made_for(other, one):
+        doubts["kinds"] = _ACCESSORY
+    elif not is_told and _is_substitution(one, other):
+        doubts["kinds"] = _OTHER_WORDS
+    if editions := _lone_editions(one, other) | _lone_editions(other, one):
         is_of_model = _follows_model(editions, one, other) or _follows_model(editions, other, one)
         if weight := _OTHER_EDITION * (not is_told) + _EDITION_OF_MODEL * is_of_model:
             doubts["editions"] = weight
-    if not is_told and _is_substitution(one, other):
-        doubts["kinds"] = _OTHER_WORDS
     if ours and theirs:
         pairs = [(this, that) for this in ours for that in theirs]
         are_long = all(max(map(len, side)) > _SHORT_CODE for side in codes.lone)
@@ -211,6 +217,20 @@ def _doubts(one: Name, other: Name, codes: _Codes) -> dict[str, float]:
         ):
             doubts["model numbers"] = weight
     return doubts
+
+
+def _is_made_for(name: Name, other: Name) -> bool:
+    """As "Case for Pear Phone" is for "Pear Phone": all that they share follows the "for"."""
+    if "for" not in name.words or "for" in other.words:
+        return False
+    before = name.words[: name.words.index("for")]
+    return bool(before) and not any(word in other.solid for word in before)
+
+
+def _lone_editions(name: Name, other: Name) -> set[str]:
+    """In a name with no spaces, an edition is part of a longer word."""
+    lone = name.editions - other.editions
+    return {word for word in lone if len(other.words) > 2 or word not in other.solid}
 
 
 def _is_substitution(one: Name, other: Name) -> bool:
@@ -230,11 +250,11 @@ def _one_within(these: frozenset[str], those: frozenset[str]) -> bool:
     return these <= those or those <= these
 
 
-def _follows_model(editions: frozenset[str], name: Name, other: Name) -> bool:
+def _follows_model(editions: set[str], name: Name, other: Name) -> bool:
     """As Pro does in "iPhone 15 Pro", where the other name has the 15."""
     return any(
-        EDITIONS.get(word) in editions
-        and (before in name.codes or before in EDITIONS)
+        word in editions
+        and (before in name.codes or before in name.editions)
         and (
             before in other.words
             or (len(before) > 2 and before in other.solid)

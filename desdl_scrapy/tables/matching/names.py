@@ -19,7 +19,8 @@ _WORD = regex.compile(
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SIGNS = str.maketrans("‐‑–", "---", "™®©")
-_POINT_ZERO = re.compile(r"(?<=\d)\.0(?![\d.])")
+# Version 17 is also v17 and 17.0.
+_VERSION_MARKS = re.compile(r"(?<=\d)\.0(?![\d.])|(?<= )v\.?(?=\d\d?(?![\w-]))")
 _JOINERS = re.compile("[-/.'’]")
 _SLASH_OR_HYPHEN = re.compile("[-/]")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -51,7 +52,7 @@ _COLOURS = {
     for word in spellings.split()
 }
 # Words that makers add to a name to make it another product's.
-EDITIONS = {
+_EDITIONS = {
     word: spellings.split()[0]
     for spellings in (
         "pro professional",
@@ -70,6 +71,8 @@ EDITIONS = {
     )
     for word in spellings.split()
 }
+
+_USUAL_WORDS = _COLOURS | _EDITIONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +94,7 @@ _NONE: frozenset[str] = frozenset()
 
 def read_name(text: str) -> Name:
     text, sizes = take_sizes(fold(text[:MAX_LENGTH]))
-    text = _POINT_ZERO.sub("", text)
+    text = _VERSION_MARKS.sub("", text)
     words: list[str] = []
     solid: list[str] = []
     for found in _WORD.finditer(text):
@@ -100,7 +103,7 @@ def read_name(text: str) -> Name:
             solid.append(run)
         else:
             parts = _spelled(found[0])
-            words += parts
+            words += [_USUAL_WORDS.get(part, part) for part in parts]
             solid += parts
     codes = [word for word in words if _NUMBER.search(word) and not _FEATURE.fullmatch(word)]
     numbers = _NUMBER.findall(text) + [_ROMAN[w] for w in text.split() if w in _ROMAN]
@@ -113,7 +116,7 @@ def read_name(text: str) -> Name:
         numbers=_distinct([number.lstrip("0") or "0" for number in numbers]),
         sizes=sizes,
         colours=frozenset(_COLOURS[word] for word in known if word in _COLOURS) or _NONE,
-        editions=frozenset(EDITIONS[word] for word in words if word in EDITIONS) or _NONE,
+        editions=frozenset(word for word in words if word in _EDITIONS) or _NONE,
     )
 
 

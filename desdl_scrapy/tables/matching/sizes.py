@@ -11,7 +11,7 @@ _MEASURES: dict[str, dict[float, str]] = {
     "g": {0.001: "mg", 1: "g gr gram grams 公克 克 г", 1000: "kg 公斤 千克 кг"},
     "oz": {1: "oz ounce ounces", 16: "lb lbs"},
     "mm": {1: "mm мм", 10: "cm 公分 厘米 см", 1000: "m meter meters metre metres 公尺 米"},
-    "in": {1: "\" '' ” ′′ inch inches zoll pouces 吋 英寸 寸 インチ"},
+    "in": {1: "\" '' ” ′′ in inch inches zoll pouces 吋 英寸 寸 インチ"},
     "ft": {1: "ft foot feet"},
     "tick": {1: "' ’ ′"},  # feet by right, and often inches
     "w": {1: "w watt watts вт", 1000: "kw"},
@@ -34,8 +34,13 @@ _SIZE = re.compile(
     # The end of a model number, as in KX-40W, is no size. Bytes are one even after a word.
     r"(?:(?<![a-z0-9.])(?<![a-z]-)|(?<![0-9.])(?=[0-9]+[gt]b))"
     r"(?P<number>[0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,6}(?:[.,][0-9]{1,3})?|\.[0-9]{1,3})"
+    # After a space, these are the words "in" and "with".
+    r"(?! in\b| w/)"
     rf"[ -]?(?P<unit>{_ANY_UNIT})(?![a-z0-9а-я]|-[0-9])"
 )
+_MEMORY_AS_GRAMS = {f"{2**power}g" for power in range(4, 10)}  # 64G, as shops in Asia write it
+_CLOTHING = ("xs", "s", "m", "l", "xl", "xxl")
+_CLOTHING_SIZE = re.compile(rf"\bsize:? ({'|'.join(_CLOTHING)})\b")
 _PACK_OF = re.compile(r"\b(?:pack|set|box) of ([0-9]+)\b")
 _FRACTION = re.compile(r"\b([0-9]{1,3})[ -]([1357])/([248])(?![0-9])")
 _THOUSANDS = re.compile(r"(?<=[0-9])(?<!^0),(?=[0-9]{3})")
@@ -56,8 +61,15 @@ def take_sizes(text: str) -> tuple[str, tuple[Size, ...]]:
         measure, worth = _UNITS[found["unit"]]
         number = _THOUSANDS.sub("", found["number"]).replace(",", ".")
         sizes.append(Size(measure, round(float(number) * worth, 6)))
+        if found[0] in _MEMORY_AS_GRAMS:
+            sizes.append(Size("gb", float(number)))
         return " "
 
+    def take_letters(found: re.Match[str]) -> str:
+        sizes.append(Size("size", _CLOTHING.index(found[1])))
+        return " "
+
+    text = _CLOTHING_SIZE.sub(take_letters, text)
     text = _FRACTION.sub(lambda f: str(int(f[1]) + int(f[2]) / int(f[3])), text)
     return _SIZE.sub(take, _PACK_OF.sub(r"\1 pack", text)), tuple(dict.fromkeys(sizes))
 

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+from desdl_scrapy.errors import InputError
 from desdl_scrapy.page.dates import read_date
 from desdl_scrapy.page.numbers import Number, read_number
 from desdl_scrapy.page.prices import read_price
@@ -50,7 +51,8 @@ def comparer(symbol: str, operand: Any) -> Callable[[Any], bool]:
     if symbol not in ("=", "!="):
         return as_amounts
     # The code '007' is not the code '7'.
-    return lambda atom: relation(atom, text) if isinstance(atom, str) else as_amounts(atom)
+    as_texts = by(_as_text, text)
+    return lambda atom: as_texts(atom) if isinstance(atom, str) else as_amounts(atom)
 
 
 def as_number(atom: Any) -> Number | None:
@@ -70,7 +72,7 @@ def _number_in(text: str) -> Number | None:
 
 def _amount(text: str) -> Number | None:
     """The value of text that is a plain number or a price."""
-    if plain := _PLAIN_NUMBER.fullmatch(text):
+    if plain := _PLAIN_NUMBER.fullmatch(text.strip()):
         return float(text) if plain[1] else int(text)
     price = read_price(text)
     return price.amount if price and (price.currency or not price.amount) else None
@@ -78,14 +80,18 @@ def _amount(text: str) -> Number | None:
 
 @lru_cache(maxsize=65536)
 def _as_date(text: str) -> str:
-    return text if _ISO_DATE.match(text) else read_date(text) or ""
+    date = text if _ISO_DATE.match(text) else read_date(text)
+    if not date and read_date(text, order=lambda: "DMY"):
+        cure = 'harvest the column with TYPE="date", or save its dates as 2024-12-31'
+        raise InputError(f"the date {text!r} can be read day first or month first", cure=cure)
+    return date or ""
 
 
 def _as_text(atom: Any) -> str:
-    return str(atom).lower() if isinstance(atom, bool) else str(atom)
+    return str(atom).lower() if isinstance(atom, bool) else " ".join(str(atom).split())
 
 
 def _folded(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return " ".join(text.casefold().split())
+    return text.casefold()
