@@ -168,7 +168,8 @@ class _Assembly:
         pairs = [
             pair
             for pair in pairs
-            if not pair.rule.cut.split or originals.setdefault(pair.place.text, pair.place) is pair.place
+            if not pair.rule.cut.split
+            or originals.setdefault(pair.place.text, pair.place) is pair.place
         ]
         first = min(pairs, key=lambda pair: pair.rank)
         if first.rule.fallback or all(pair.rank == first.rank for pair in pairs):
@@ -177,7 +178,8 @@ class _Assembly:
         kept = [
             pair
             for pair in pairs
-            if not pair.rule.fallback and owners.setdefault(pair.place.first, pair.rank) == pair.rank
+            if not pair.rule.fallback
+            and owners.setdefault(pair.place.first, pair.rank) == pair.rank
         ]
         return sorted(kept, key=self._position)
 

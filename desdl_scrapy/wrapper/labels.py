@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, visible_text
@@ -29,7 +30,7 @@ def stem(text: str) -> str:
 
 @dataclass(frozen=True, order=True)
 class Label:
-    """`up` counts the blocks that lie around the place and not around its label."""
+    """`up` counts the blocks that lie around the place and not its label ("under": the reverse)."""
 
     relation: str
     text: str
@@ -68,7 +69,7 @@ class Scan:
                 yield from _openings(place.first)
             case "under":
                 if heading := self._heading(place.first):
-                    yield heading.data, 0, heading
+                    yield heading.data, _blocks_apart(heading, place.first), heading
             case "column" | "below":
                 if cell := self._cell_above(place.element, topmost=relation == "column"):
                     yield visible_text(cell), 0, cell
@@ -118,6 +119,13 @@ class Scan:
                 for _ in range(_span(cell))
             ]
         return self._cells[row]
+
+
+def _blocks_apart(heading: Node, node: Node) -> int:
+    """Counts the heading's own blocks, so that its force ends with the section that it opens."""
+    around = set(node.ancestors)
+    own = takewhile(lambda each: each not in around, heading.ancestors)
+    return sum(isinstance(each, Element) and each.tag in BLOCKS for each in own)
 
 
 def _span(cell: Element) -> int:

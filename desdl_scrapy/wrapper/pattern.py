@@ -81,7 +81,9 @@ class Pattern:
                 column,
                 pair.value,
                 pair.place.element,
-                pair.rule.reading.detail if pair.rule.reading.kind in ("attribute", "link") else None,
+                pair.rule.reading.detail
+                if pair.rule.reading.kind in ("attribute", "link")
+                else None,
                 number,
             )
             for number, row in enumerate(self.rows(_as_page(page, url)))

@@ -39,8 +39,15 @@ def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
         raise InputError("there is nothing to learn from", at=examples.source, cure=cure)
     scheme = infer_scheme([row.plain() for row in rows], given=examples.scheme)
     check_types(dict(examples.types), scheme, examples.source)
-    complete = [span for span, example in zip(survey.pages, given, strict=False) if example.complete]
-    learner = TableLearner(Looks(survey), complete, _wrong(examples, survey, rows))
+    complete = [
+        span for span, example in zip(survey.pages, given, strict=False) if example.complete
+    ]
+    learner = TableLearner(
+        Looks(survey),
+        [each for row in rows for each in row.all_marks()],
+        complete,
+        _wrong(examples, survey, rows),
+    )
     pattern = _pattern(learner, scheme, pages)
     if faults := faults_of(pattern, given, pages):
         strict = replace(learner, is_strict=True, rivals={})

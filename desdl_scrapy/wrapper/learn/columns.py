@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from desdl_scrapy.tables.scheme import AtomList
 from desdl_scrapy.wrapper.learn import cuts, features, names
-from desdl_scrapy.wrapper.learn.cuts import Offer
+from desdl_scrapy.wrapper.learn.cuts import Context, Offer
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.frames import Frame
 from desdl_scrapy.wrapper.learn.looks import Looks
@@ -17,7 +18,7 @@ from desdl_scrapy.wrapper.learn.search import MARGIN, Draft, search
 from desdl_scrapy.wrapper.learn.spots import Spot
 from desdl_scrapy.wrapper.learn.survey import Span, members
 from desdl_scrapy.wrapper.learn.trial import Lesson, Trial
-from desdl_scrapy.wrapper.places import LINK_ATTRIBUTES
+from desdl_scrapy.wrapper.places import LINK_ATTRIBUTES, OWN_TEXT
 from desdl_scrapy.wrapper.rules import Cut, Rule
 
 MOST_RULES = 8
@@ -94,7 +95,9 @@ def _candidates(lesson: Lesson, left: Sequence[tuple[MarkedRow, Mark]]) -> list[
         if cost + trial.goal.losses(trial.usable)[0] >= bound:
             continue
         is_telling = offer.is_telling or seed.place.reading.kind == "json"
-        drafts = search(trial.goal, Draft(0, trial.usable, cost, (), is_telling), trial.options(), bound)
+        drafts = search(
+            trial.goal, Draft(0, trial.usable, cost, (), is_telling), trial.options(), bound
+        )
         found += [Candidate(trial, draft) for draft in drafts]
         bound = min([bound, *(draft.score + MARGIN for draft in drafts)])
     return sorted((each for each in found if each.draft.score < bound), key=lambda c: c.draft.score)
@@ -109,16 +112,25 @@ def _reading_cost(lesson: Lesson, seed: Spot) -> float:
         cost = 0.1 + 0.1 * (reading.kind == "link")
     else:
         cost = 0.7 - 0.3 * names.resembles(reading.detail, lesson.key.name)
-    if reading.is_visible:
-        # The cell around a link outlasts the link. A list's items are the links themselves.
-        parent = lesson.looks.survey.parent[lesson.looks.survey.position[place.element]]
-        is_inner = lesson.looks.survey.text(parent) == place.text
-        if lesson.key.kind is AtomList:
-            cost += 0.3 * (place.element.tag not in ("a", "li"))
-        else:
-            cost += 0.1 * is_inner
+    if reading.is_visible and lesson.key.kind is AtomList:
+        cost += 0.3 * (place.element.tag not in ("a", "li"))
+    elif reading.is_visible:
+        # Of nested elements with one text: the innermost link or named one, else the outermost,
+        # since a cell outlasts the bold type in it.
+        survey = lesson.looks.survey
+        at = survey.position[place.element]
+        same = [
+            p
+            for p in range(at, survey.end[at] + 1)
+            if p in survey.elements and survey.text(p) == place.text
+        ]
+        worth = [
+            0.3 if lesson.looks.names(p) else 0.1 * (survey.elements[p].tag == "a") for p in same
+        ]
+        cost += max(worth[1:], default=0)
+        cost += 0.1 * (survey.text(survey.parent[at]) == place.text and not any(worth[:1]))
     if not seed.is_whole:
-        cost += 0.6 * (not reading.is_visible) + 1.0 * lesson.is_shown_whole
+        cost += 0.6 * (not reading.is_visible) + 1.6 * lesson.is_shown_whole
     return cost
 
 
@@ -157,25 +169,68 @@ def _offers(
             end = joined[1]
         else:
             split = ""
-    offers = list(cuts.offers(text, seed.start, end, lesson.values[:30], split))
+    before, after = text[: seed.start], text[end:]
+    fixed_before, fixed_after = before, after
+    for key, marks in row.marks.items():
+        for other in marks if key != lesson.key else ():
+            if any(spot.place == seed.place for spot in other.spots):
+                fixed_before = fixed_before.rpartition(other.value)[2]
+                fixed_after = fixed_after.partition(other.value)[0]
+    contexts = Context(before, fixed_before), Context(after, fixed_after)
+    offers = list(
+        cuts.offers(contexts[0], text[seed.start : end], contexts[1], lesson.values[:30], split)
+    )
     if len(offers) == 1:
-        return offers
+        return _unbounded(lesson, seed) if offers == [cuts.WHOLE] else offers
     examples = [
-        (each.value, {s.place.text for s in lesson.spots(r, each) if _is_akin(s, seed)})
+        (
+            each.value,
+            {
+                s.place.text
+                for s in lesson.spots(r, each)
+                if _is_akin(s, seed) and len(s.place.text) < 3 * len(text) + 200
+            },
+        )
         for r, each in left[:12]
     ]
 
     def yields(offer: Offer, text: str, value: str) -> bool:
-        return any(found == value for found, _ in offer.cut.values(text))
+        return any(found == value for found, _ in offer.values(text))
 
     def standing(offer: Offer) -> float:
         misses = sum(not any(yields(offer, t, value) for t in texts) for value, texts in examples)
         return offer.cost + 2 * misses
 
-    offers = [lesson.weigh(offer) for offer in offers if yields(offer, text, mark.value)]
-    offers.sort(key=standing)
-    telling = [offer for offer in offers[_CUTS:] if offer.is_telling][:1]
-    return offers[:_CUTS] + telling
+    # Cuts that do the same to every text of this kind are one cut, and the cheapest stands for it.
+    probes = lesson.texts_like(seed)
+    distinct: dict[object, tuple[float, Offer]] = {}
+    viable = (o for o in sorted(offers, key=lambda o: o.cost) if yields(o, text, mark.value))
+    for offer in islice(viable, 30):
+        outputs = tuple(tuple(value for value, _ in offer.values(probe)) for probe in probes)
+        barren = sum(not (each and cuts.is_alike(each[0], lesson.values[:20])) for each in outputs)
+        score = standing(offer)
+        distinct.setdefault(
+            (outputs, offer.is_telling, round(score - offer.cost)),
+            (score + barren / len(probes), offer),
+        )
+    return [offer for _, offer in sorted(distinct.values(), key=lambda each: each[0])[:_CUTS]]
+
+
+def _unbounded(lesson: Lesson, seed: Spot) -> list[Offer]:
+    """A text node ends at a label or a link. Where an editor left that tag out, the words do."""
+    if seed.place.reading != OWN_TEXT:
+        return [cuts.WHOLE]
+    texts = lesson.texts_like(seed)
+    edges = {"after": "^", "before": "$"}
+    for label in (each.label for each in lesson.labels(seed.place, "") if each.label):
+        words = label.text
+        if label.relation == "after" and any(text.startswith(words) for text in texts):
+            edges["after"] = f"^(?:{cuts.literal(words)})?"
+        if label.relation == "before" and any(f" {words}" in text for text in texts):
+            edges["before"] = f"(?: {cuts.literal(words)}|$)"
+    if edges == {"after": "^", "before": "$"}:
+        return [cuts.WHOLE]
+    return [Offer(Cut(f"{edges['after']}(.+?){edges['before']}"), 0), Offer(Cut(), 0.5)]
 
 
 def _is_akin(spot: Spot, seed: Spot) -> bool:
@@ -191,14 +246,17 @@ def _splitter(lesson: Lesson, seed: Spot) -> str:
         marks = row.marks.get(lesson.key, [])
         values = [mark.value for mark in marks]
         for spot in lesson.spots(row, marks[0]) if len(marks) > 1 else ():
-            if _is_akin(spot, seed) and (joined := cuts.separators(spot.place.text, values, spot.start)):
+            if _is_akin(spot, seed) and (
+                joined := cuts.separators(spot.place.text, values, spot.start)
+            ):
                 found += joined[0]
                 break
     if " " in found and any(" " in value for value in lesson.values):
         return ""
     is_single = all(len(row.marks.get(lesson.key, ())) < 2 for row in lesson.frame.marked)
     is_terse = all("," not in value and value.count(" ") < 4 for value in lesson.values)
-    if is_single and is_terse and seed.place.element.tag not in ("a", "li") and seed.place.reading.is_visible:
+    is_item = seed.is_whole and seed.place.element.tag in ("a", "li")
+    if is_single and is_terse and not is_item and seed.place.reading.is_visible:
         return ", "
     return cuts.splitter(found)
 
@@ -247,8 +305,12 @@ def _fallbacks(candidates: Sequence[Candidate]) -> Iterator[Rule]:
             and not draft.mask & (goal.forbidden | goal.unlikely | goal.late | goal.doubtful)
             and goal.covered(draft.mask) == len(goal.wanted)
             and not draft.mask & ~goal.right & ~goal.likely
-            and (each.trial.offer.is_telling or each.trial.offer.cut in (Cut(), best.trial.offer.cut))
-            and (lesson.frame.rows == "page" or draft.mask.bit_count() == best.draft.mask.bit_count())
+            and (
+                each.trial.offer.is_telling or each.trial.offer.cut in (Cut(), best.trial.offer.cut)
+            )
+            and (
+                lesson.frame.rows == "page" or draft.mask.bit_count() == best.draft.mask.bit_count()
+            )
         )
         if is_sound and all(_grounds(each).isdisjoint(other) for other in used):
             used.append(_grounds(each))
@@ -257,13 +319,14 @@ def _fallbacks(candidates: Sequence[Candidate]) -> Iterator[Rule]:
 
 def _grounds(candidate: Candidate) -> set[object]:
     """What a rule leans on. One that leans on the same things fails when it does."""
+    tag = candidate.trial.seed.place.element.tag
     grounds: set[object] = {
-        "label" if feature.label else feature.css
+        ("label", tag) if feature.label else feature.css
         for feature in candidate.draft.features
         if feature.is_telling
     }
     if candidate.trial.offer.is_telling:
-        grounds.add("label")
+        grounds.add(("label", tag))
     reading = candidate.trial.shelf.reading
     return grounds | {reading} if reading.kind == "json" else grounds
 
@@ -273,7 +336,10 @@ def _rivals(candidates: Sequence[Candidate]) -> list[Rule]:
     seen = {(id(best.trial), best.draft.mask)}
     rivals = []
     for each in candidates[1:]:
-        if each.draft.score < best.draft.score + 0.7 and (id(each.trial), each.draft.mask) not in seen:
+        if (
+            each.draft.score < best.draft.score + 0.7
+            and (id(each.trial), each.draft.mask) not in seen
+        ):
             seen.add((id(each.trial), each.draft.mask))
             rivals.append(each.rule)
     return rivals[:3]

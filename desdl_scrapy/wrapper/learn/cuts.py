@@ -16,6 +16,7 @@ WORD = r"[\p{L}\p{M}]+"
 _TOKEN = regex.compile(rf"{NUMBER}|{WORD}|.", regex.DOTALL)
 _LEADING_MARKS = regex.compile(r"[^\p{L}\p{M}\p{Sc}\d]*")
 _TRAILING_MARKS = regex.compile(r"(?r)[^\p{L}\p{M}\p{Sc}\d]*$")
+_VARYING = regex.compile(r"[\d\p{Sc}]")
 _CLOSERS = tuple(")]}）」』”»")
 
 
@@ -26,6 +27,12 @@ class Offer:
     cut: Cut
     cost: float
     is_telling: bool = False
+
+    def values(self, text: str) -> list[tuple[str, int]]:
+        try:
+            return self.cut.values(text)
+        except TimeoutError:
+            return [(text, 0)]  # a wrong value, which the rule must then shut out
 
 
 class _Edge(NamedTuple):
@@ -89,7 +96,8 @@ def is_alike(value: str, examples: Sequence[str]) -> bool:
     if len(value) > 6 * max(map(len, examples)) + 60 or not any(map(str.isalnum, value)):
         return not all(any(map(str.isalnum, each)) for each in examples) and len(value) < 20
     if all(map(_is_numeric, examples)):
-        return any(map(str.isdecimal, value))
+        room = max(sum(map(str.isalpha, each)) for each in examples)
+        return any(map(str.isdecimal, value)) and sum(map(str.isalpha, value)) <= 2.5 * room + 5
     return _has_words(value) or not all(map(_has_words, examples))
 
 
@@ -120,16 +128,22 @@ def likenesses(values: Sequence[str]) -> Iterator[tuple[str, float]]:
             yield r"[^:]$", 1.9
 
 
+class Context(NamedTuple):
+    """The text on one side of a value, and the part of it that is no other column's value."""
+
+    text: str
+    fixed: str
+
+
 def offers(
-    text: str, start: int, end: int, values: Sequence[str], split: str = ""
+    before: Context, value: str, after: Context, values: Sequence[str], split: str = ""
 ) -> Iterator[Offer]:
-    """Cuts that may take `text[start:end]` out. `values` are all the examples of the column."""
-    prefix, value, suffix = text[:start], text[start:end], text[end:]
-    if not prefix and not suffix:
+    """Cuts that may take the value out of its text. `values` are all the column's examples."""
+    if not before.text and not after.text:
         yield Offer(Cut("", split), 0.3) if split else WHOLE
         return
-    lefts, rights = list(_lefts(prefix, value)), list(_rights(suffix, value))
-    if split and suffix:
+    lefts, rights = list(_lefts(before, value)), list(_rights(after, value))
+    if split and after.text:
         rights.append(_Edge("$", 0.1))  # the example's list may be cut short
     for left, right in product(lefts, rights):
         body = ".+" if right.is_far or right.expression == "$" else ".+?"
@@ -142,25 +156,23 @@ def offers(
             yield Offer(cut, total, left.is_telling or right.is_telling)
 
 
-def _lefts(prefix: str, value: str) -> Iterator[_Edge]:
+def _lefts(context: Context, value: str) -> Iterator[_Edge]:
+    prefix, tokens = context.text, _TOKEN.findall(context.fixed[-200:])
     if not prefix:
         yield _Edge("^", 0)
         return
-    tokens = _TOKEN.findall(prefix)
-    if len(tokens) <= 16:
-        is_label = _has_words(prefix)
-        is_data = regex.search(r"[\d\p{Sc}]", prefix) is not None
-        yield _Edge(f"^{_general(tokens)}", 0.1 * is_label + 0.5 * is_data, is_label)
-        yield _Edge(f"^(?:{_general(tokens)})?", 0.5)
-    marks = _TRAILING_MARKS.search(prefix)[0]  # type: ignore[index]
+    if context.fixed == prefix and len(tokens) <= 16:
+        is_label, doubt = _has_words(prefix), 0.5 * bool(_VARYING.search(prefix))
+        yield _Edge(f"^{_general(tokens)}", 0.1 * is_label + doubt, is_label and not doubt)
+        yield _Edge(f"^(?:{_general(tokens)})?", 0.5 + doubt)
+    marks = _TRAILING_MARKS.findall(context.fixed)[0]
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     for count, index in enumerate(reversed(words[-3:])):
-        label = "".join(tokens[index:])
-        if _has_words(label):
+        if _has_words(label := "".join(tokens[index:])):
             boundary = r"\b" if tokens[index].isascii() else ""
-            cost = 0.15 if marks.strip() in (":", "：") else 0.3
+            cost = 0.15 if marks.strip() in (":", "：") else 0.3 + 0.4 * (len(label.strip()) < 3)
             yield _Edge(boundary + _general(tokens[index:]), cost + 0.05 * count, True)
-    if unspaced := regex.search(rf"[{UNSPACED}]{{2}}\W*$", prefix):
+    if unspaced := regex.search(rf"[{UNSPACED}]{{2}}\W*$", context.fixed):
         yield _Edge(literal(unspaced[0]), 0.35, True)
     for delimiter in _delimiters(marks, marks.lstrip(), marks[-2:], marks[-1:]):
         doubt = 0.7 * delimiter.isspace()
@@ -168,36 +180,39 @@ def _lefts(prefix: str, value: str) -> Iterator[_Edge]:
         if count == 1:
             yield _Edge(mark, 0.4 + doubt + 0.1 * delimiter.endswith(("(", "[")))
         elif count <= 6:
-            yield _Edge(f"^(?:.*?{mark}){{{count}}}", 0.5 + doubt + 0.1 * count)
+            yield _Edge(f"^(?>.*?{mark}){{{count}}}", 0.5 + doubt + 0.1 * count)
         if delimiter not in value:
-            yield _Edge(f"^.*{mark}", 0.45 + doubt)
+            yield _Edge(f"^(?>.*{mark})", 0.45 + doubt)
 
 
-def _rights(suffix: str, value: str) -> Iterator[_Edge]:
+def _rights(context: Context, value: str) -> Iterator[_Edge]:
+    suffix, tokens = context.text, _TOKEN.findall(context.fixed[:200])
     if not suffix:
         yield _Edge("$", 0)
         return
-    tokens = _TOKEN.findall(suffix)
-    if len(tokens) <= 24:
-        is_label = _has_words(suffix)
-        yield _Edge(f"{_general(tokens)}$", 0.25 if is_label else 0.1, is_label)
-        yield _Edge(f"(?:{_general(tokens)})?$", 0.45 if is_label else 0.15)
-    marks = _LEADING_MARKS.match(suffix)[0]  # type: ignore[index]
+    if context.fixed == suffix and len(tokens) <= 24:
+        is_label, doubt = _has_words(suffix), 0.5 * bool(_VARYING.search(suffix))
+        yield _Edge(f"{_general(tokens)}$", 0.1 + 0.15 * is_label + doubt, is_label and not doubt)
+        yield _Edge(f"(?:{_general(tokens)})?$", 0.15 + 0.3 * is_label + doubt)
+    marks = _LEADING_MARKS.findall(context.fixed)[0]
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     for count, index in enumerate(words[:2]):
         if _has_words(label := "".join(tokens[: index + 1])):
-            yield _Edge(_general(tokens[: index + 1]), 0.3 + 0.05 * count + 0.3 * (len(label.strip()) < 3), True)
+            cost = 0.3 + 0.05 * count + 0.3 * (len(label.strip()) < 3)
+            doubt = 0.5 * bool(_VARYING.search(label))
+            yield _Edge(_general(tokens[: index + 1]), cost + doubt, not doubt)
     for delimiter in _delimiters(marks, marks.rstrip(), marks[:2], marks[:1]):
         doubt = 0.7 * delimiter.isspace()
         mark, count = literal(delimiter), suffix.count(delimiter)
         yield _Edge(mark, 0.2 + doubt if delimiter.startswith(_CLOSERS) else 0.4 + doubt)
         yield _Edge(f"(?:{mark}|$)", 0.35 + doubt)
         # A long value is likelier than the short fields after it to hold the delimiter itself.
-        cost = 0.3 if len(value) > len(suffix) and value.count(" ") > 1 else 0.45
+        cost = doubt + (0.3 if len(value) > len(suffix) and value.count(" ") > 1 else 0.45)
         if count == 1:
-            yield _Edge(mark, cost + doubt, is_far=True)
+            yield _Edge(mark, cost, is_far=True)
+            yield _Edge(f"(?:{mark}(?!.*{mark})|$)", cost + 0.02)
         elif count <= 4:
-            yield _Edge(f"(?:{mark}.*){{{count}}}", cost + doubt + 0.05 * count, is_far=True)
+            yield _Edge(f"(?>{mark}.*?(?={mark}|$)){{{count}}}$", cost + 0.05 * count)
 
 
 def _delimiters(*candidates: str) -> list[str]:

@@ -77,12 +77,20 @@ def explain(
     counts = Counter(path for rows in found for path in _paths([row.plain() for row in rows], ""))
     advice = [
         f'no example has the column "{column}", so it has no rule; add one that has it'
-        for column in _untaught(pattern.scheme, {path for path, _ in _columns(pattern.table, "")}, "")
+        for column in _untaught(
+            pattern.scheme, {path for path, _ in _columns(pattern.table, "")}, ""
+        )
     ]
-    empty = [name for (name, _), rows in list(zip(pages, found, strict=True))[len(examples) :] if not rows]
+    empty = [
+        name
+        for (name, _), rows in list(zip(pages, found, strict=True))[len(examples) :]
+        if not rows
+    ]
     if empty:
         others = f" and {len(empty) - 1} more" * (len(empty) > 1)
-        advice.append(f"nothing is found on {empty[0]}{others}; if it has objects, add it as an example")
+        advice.append(
+            f"nothing is found on {empty[0]}{others}; if it has objects, add it as an example"
+        )
     for column, rules in rivals.items():
         doubts = (_doubt(pattern, column, rule, pages, found) for rule in rules)
         advice += list(filter(None, doubts))[:1]
@@ -205,7 +213,8 @@ def _row_faults(given: list[Object], found: list[Object], example: Example, path
 
 def _overlap(row: Object, other: Object) -> int:
     return sum(
-        _overlap(cell[0], other[name][0]) if _is_table(cell) and _is_table(other[name])
+        _overlap(cell[0], other[name][0])
+        if _is_table(cell) and _is_table(other[name])
         else 2 * (cell == other[name]) + (isinstance(cell, list) and cell[0] in other[name])
         for name, cell in row.items()
         if name in other

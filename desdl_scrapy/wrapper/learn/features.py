@@ -73,7 +73,12 @@ def selector(features: Iterable[Feature]) -> str:
     loose: dict[int, list[str]] = defaultdict(list)
     order = sorted(
         (each for each in features if each.css),
-        key=lambda each: (not each.css.endswith("+ "), not each.is_tag, each.css[0] == ":", each.css),
+        key=lambda each: (
+            not each.css.endswith("+ "),
+            not each.is_tag,
+            each.css[0] == ":",
+            each.css,
+        ),
     )
     for feature in order:
         (loose if feature.is_loose else fixed)[feature.level].append(feature.css)
@@ -181,7 +186,9 @@ def _turns(element: Element, level: int, step: float) -> Iterator[Feature]:
         yield Feature(cost + step, css, level, is_positional=not is_cell)
 
 
-def _kin(element: Element, level: int, step: float, column: str, is_inside: bool) -> Iterator[Feature]:
+def _kin(
+    element: Element, level: int, step: float, column: str, is_inside: bool
+) -> Iterator[Feature]:
     """What comes just before the element, and what it holds: an icon often serves as a label."""
     previous = next((e for e in element.previous_siblings if isinstance(e, Element)), None)
     if previous is not None:
@@ -202,7 +209,12 @@ def _kin(element: Element, level: int, step: float, column: str, is_inside: bool
 
 def exclusions(wrong: Element, right: Element) -> Iterator[Feature]:
     """What a look-alike has, near itself, that the value lacks."""
-    own = {css for each in (right, *right.ancestors) if isinstance(each, Element) for css, _ in traits(each)}
+    own = {
+        css
+        for each in (right, *right.ancestors)
+        if isinstance(each, Element)
+        for css, _ in traits(each)
+    }
     lineage = [wrong, *(each for each in wrong.ancestors if isinstance(each, Element))]
     tags = {each.tag for each in right.ancestors if isinstance(each, Element)}
     for level, each in enumerate(lineage[:6]):
@@ -229,10 +241,16 @@ def label_features(
             if not key or len(text) > LONGEST_LABEL or any(f" {v} " in f" {key} " for v in data):
                 continue
             is_own = relation == "column" or is_near(node)
-            if not is_own and relation != "under":
+            is_title = relation != "after" and node.closest("h1, title") is not None
+            if is_title or (not is_own and relation != "under"):
                 continue
-            extra = 0.25 * max(up - 1 - (relation == "beside"), 0) + 0.1 * max(key.count(" ") - 2, 0)
-            extra += 0.4 * (isinstance(node, Text) and not is_heading(node)) + 1.2 * (not is_own)
+            if relation == "reads" and any(f" {key} " in f" {value} " for value in data):
+                continue
+            extra = 0.25 * max(up - 1 - (relation == "beside"), 0) + 0.1 * max(
+                key.count(" ") - 2, 0
+            )
+            extra += 0.4 * (isinstance(node, Text) and not is_heading(node)) + 2 * (not is_own)
+            extra += 0.4 * (isinstance(node, Text) and bool(node.closest("a")) and ":" not in text)
             extra -= 0.35 * names.resembles(text, column)
             is_telling = is_own and relation != "before" and (relation != "beside" or up < 3)
             label = Label(relation, text, up)
@@ -243,7 +261,9 @@ def label_features(
 def part_features(place: Place) -> Iterator[Feature]:
     if place.reading.kind in ("own-text", "lines"):
         from_end = place.number - place.among - 1
-        yield Feature(0.5 if place.number == 1 else 1.7, part=place.number, is_positional=place.number > 1)
+        yield Feature(
+            0.5 if place.number == 1 else 1.7, part=place.number, is_positional=place.number > 1
+        )
         yield Feature(0.9 if from_end == -1 else 1.9, part=from_end, is_positional=True)
 
 

@@ -52,11 +52,16 @@ def is_one_a_page(looks: Looks, pages: Sequence[Sequence[MarkedRow]]) -> bool:
     wrappers = _wrappers(looks, rows, set())
     if wrappers is None:
         return False
+    ids = {looks.survey.elements[wrapper].attr("id") for wrapper in wrappers.values()}
+    if len(rows) > 1 and len(ids) == 1 and all(ids):
+        return True
     kin = find_kin(looks, {w: [row] for row, w in wrappers.items()}, looks.survey.pages)
     return max(Counter(map(looks.survey.page_of, kin.sure)).values()) == 1
 
 
-def row_frame(looks: Looks, rows: Sequence[MarkedRow], outer: Frame, complete: Sequence[Span]) -> Frame:
+def row_frame(
+    looks: Looks, rows: Sequence[MarkedRow], outer: Frame, complete: Sequence[Span]
+) -> Frame:
     """The frame of a table that has many rows to a page. `complete` has no unlabelled rows."""
     survey = looks.survey
     wrappers = _wrappers(looks, rows, outer.bases if isinstance(outer.rows, tuple) else set())
@@ -77,7 +82,9 @@ def _disjoint(spans: Sequence[Span]) -> list[Span]:
     return [*clipped, *spans[-1:]]
 
 
-def _wrappers(looks: Looks, rows: Sequence[MarkedRow], outer: set[int]) -> dict[MarkedRow, int] | None:
+def _wrappers(
+    looks: Looks, rows: Sequence[MarkedRow], outer: set[int]
+) -> dict[MarkedRow, int] | None:
     """For each row the element that holds it and no other row, if all have one."""
     survey = looks.survey
     extents = {row: row.extent(survey) for row in rows}
@@ -92,8 +99,14 @@ def _wrappers(looks: Looks, rows: Sequence[MarkedRow], outer: set[int]) -> dict[
     for one, other in pairwise(sorted(rows, key=wrappers.__getitem__)):
         if extents[one].last >= wrappers[other]:
             return None
-    lifts = [lift for each in list(wrappers.values())[:8] if (lift := _lift(looks, each, outer)) is not None]
-    lifted = {row: [*survey.lineage(p)][: min(lifts, default=0) + 1][-1] for row, p in wrappers.items()}
+    lifts = [
+        lift
+        for each in list(wrappers.values())[:8]
+        if (lift := _lift(looks, each, outer)) is not None
+    ]
+    lifted = {
+        row: [*survey.lineage(p)][: min(lifts, default=0) + 1][-1] for row, p in wrappers.items()
+    }
     if len(set(lifted.values())) == len(rows):
         wrappers = lifted
     are_siblings = len({survey.parent[each] for each in wrappers.values()}) < len(rows)
@@ -116,7 +129,11 @@ def _lift(looks: Looks, wrapper: int, outer: set[int]) -> int | None:
     for lift, (inner, around) in enumerate(pairwise(survey.lineage(wrapper))):
         if inner in outer or lift > 5:
             break
-        own = looks.of(wrapper).tags, looks.names(wrapper)[:1], survey.elements[wrapper].tag
+        own = (
+            looks.of(wrapper).tags,
+            [n for n in looks.names(wrapper) if n[0] != "#"][:1],
+            survey.elements[wrapper].tag,
+        )
         for position in range(around + 1, survey.end[around] + 1):
             if position in survey.elements and not survey.span(inner).holds(position):
                 if survey.elements[position].tag == own[2] and looks.of(position).tags == own[0]:
@@ -174,7 +191,10 @@ def _wrapper_rules(
         for index in list(members(among & (forbidden | unlikely) & _near(shelf, left[0])))[:4]:
             offered += features.exclusions(shelf.places[index].element, place.element)
         options = [
-            (each, shelf.bearing(each.label, among) if each.label else shelf.matching(each.selector))
+            (
+                each,
+                shelf.bearing(each.label, among) if each.label else shelf.matching(each.selector),
+            )
             for each in offered
         ]
         best = search(goal, Draft(0, inside | marked, 0, (), False), options, float("inf"))[0]

@@ -29,7 +29,9 @@ class _Need(NamedTuple):
     texts: tuple[str, ...]
 
 
-def find_kin(looks: Looks, models: Mapping[int, Sequence[MarkedRow]], region: Sequence[Span]) -> Kin:
+def find_kin(
+    looks: Looks, models: Mapping[int, Sequence[MarkedRow]], region: Sequence[Span]
+) -> Kin:
     """`models` maps each element that holds example rows to those rows."""
     survey = looks.survey
     needs = _needs(looks, models)
@@ -38,6 +40,7 @@ def find_kin(looks: Looks, models: Mapping[int, Sequence[MarkedRow]], region: Se
     paths = {looks.of(model).tags for model in models}
     path_names = frozenset.intersection(*(looks.of(model).names for model in models))
     own_names = set.intersection(*(set(looks.names(model)) for model in models))
+    own_names = {name for name in own_names if name[0] != "#"}
     builds = [set(looks.inside(model)) for model in list(models)[:_MODELS]]
     kin = Kin([], [], [])
     for position in _candidates(looks, region):
@@ -59,7 +62,9 @@ def find_kin(looks: Looks, models: Mapping[int, Sequence[MarkedRow]], region: Se
             kin.sure.append(position)
         elif is_level and is_copy:
             kin.sure.append(position)
-        elif is_near and fit > 0 and not clashes and (is_named or survey.parent[position] in parents):
+        elif (
+            is_near and fit > 0 and not clashes and (is_named or survey.parent[position] in parents)
+        ):
             (kin.sure if is_named else kin.maybe).append(position)
         elif (is_named and fit >= 0.5) and not _precedes(looks, position, models):
             kin.maybe.append(position)
@@ -98,7 +103,9 @@ def _needs(looks: Looks, models: Mapping[int, Sequence[MarkedRow]]) -> list[list
     return [[needs[key] for key in build] for build in dict.fromkeys(builds)][:_MODELS]
 
 
-def _fit(looks: Looks, inside: Mapping[Look, list[int]], needs: Sequence[_Need]) -> tuple[float, int]:
+def _fit(
+    looks: Looks, inside: Mapping[Look, list[int]], needs: Sequence[_Need]
+) -> tuple[float, int]:
     """The share of the columns that are there, less those whose text is of another sort."""
     elements = looks.survey.elements
     matches = clashes = 0
@@ -147,4 +154,8 @@ def _dress(looks: Looks, row: int) -> set[str]:
     inside = [p for p in range(row, looks.survey.end[row] + 1) if p in elements]
     bold = {"bold" for p in inside if elements[p].tag in ("b", "strong", "th")}
     colours = {elements[p].attr("bgcolor") or "" for p in inside}
-    return bold | colours | {name for p in inside if elements[p].tag in ("tr", "td") for name in looks.names(p)}
+    return (
+        bold
+        | colours
+        | {name for p in inside if elements[p].tag in ("tr", "td") for name in looks.names(p)}
+    )

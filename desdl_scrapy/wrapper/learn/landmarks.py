@@ -16,7 +16,9 @@ def find_landmarks(pattern: Pattern, pages: Sequence[Page]) -> tuple[str, ...]:
     """The named elements around the values that every page has."""
     found = [(page, pattern.locate(page)) for page in pages]
     found = [(page, values) for page, values in found if values]
-    elements = {(n, each.column): each.element for n, (_, values) in enumerate(found) for each in values}
+    elements = {
+        (n, each.column): each.element for n, (_, values) in enumerate(found) for each in values
+    }
     for describe in (_named_around, _tags_around):
         counts = Counter(css for element in elements.values() for css in describe(element))
         common = [

@@ -6,7 +6,9 @@ from desdl_scrapy.wrapper.learn import names
 from desdl_scrapy.wrapper.learn.survey import Survey
 
 # Tags that an editor adds and drops without changing what a text is.
-FORMATTING = frozenset({"b", "strong", "i", "em", "u", "font", "span", "nobr", "center", "big", "mark"})
+FORMATTING = frozenset(
+    {"b", "strong", "i", "em", "u", "font", "span", "nobr", "center", "big", "mark"}
+)
 _LONGEST_PATH = 24
 
 
@@ -31,12 +33,16 @@ class Looks:
         """The way down from the ancestor `base`, or from the root. Below a base, cells count."""
         survey = self.survey
         trail = []
-        while position != base and position in survey.elements and (position, base) not in self._known:
+        while (
+            position != base and position in survey.elements and (position, base) not in self._known
+        ):
             trail.append(position)
             position = survey.parent[position]
         look = self._known.get((position, base), Look())
         for position in reversed(trail):
             tag, own = survey.elements[position].tag, self.names(position)
+            if survey.parent[base] in survey.elements and base >= 0:
+                own = [name for name in own if name[0] != "#"]  # no two rows share an id
             if base >= 0 and tag in ("td", "th"):
                 tag += str(self._cell_number(position))
             tags = look.tags if tag in FORMATTING else (*look.tags[-_LONGEST_PATH:], tag)
@@ -46,7 +52,11 @@ class Looks:
     def _cell_number(self, position: int) -> int:
         if position not in self._cells:
             row = self.survey.nodes[self.survey.parent[position]]
-            cells = [p for each in row.children if (p := self.survey.position[each]) in self.survey.elements]
+            cells = [
+                p
+                for each in row.children
+                if (p := self.survey.position[each]) in self.survey.elements
+            ]
             self._cells.update((cell, number) for number, cell in enumerate(cells))
         return self._cells[position]
 

@@ -167,7 +167,9 @@ class Marker:
         survey = self.survey
         at = survey.position[element_at(self.examples[page], survey, page, pin.at, self.source)]
         if pin.attribute:
-            return [s for s in spots if s.position == at and s.place.reading.detail == pin.attribute]
+            return [
+                s for s in spots if s.position == at and s.place.reading.detail == pin.attribute
+            ]
         kept = [s for s in spots if survey.span(at).holds(survey.position[s.place.element])]
         visible = [spot for spot in kept if spot.place.reading.is_visible]
         if not visible:
@@ -175,7 +177,8 @@ class Marker:
         return [
             spot
             for spot in spots
-            if spot in visible or (spot.place.reading == TEXT and survey.span(spot.position).holds(at))
+            if spot in visible
+            or (spot.place.reading == TEXT and survey.span(spot.position).holds(at))
         ]
 
     def _options(self, obj: Object, page: int, above: str) -> list[_Option]:
@@ -194,7 +197,9 @@ class Marker:
         keys = list(dict.fromkeys(key for key, _, _ in parts))
         parts.sort(key=lambda part: len(part[2]))
         anchors = sorted(parts[0][2], key=lambda option: option.cost)[: max(_ANCHORS, 3)]
-        rows = [self._grow(anchor, parts, keys, page) for anchor in anchors[: 3 + 3000 // len(parts)]]
+        rows = [
+            self._grow(anchor, parts, keys, page) for anchor in anchors[: 3 + 3000 // len(parts)]
+        ]
         least = min(row.cost for row in rows)
         return [row._replace(cost=row.cost - least) for row in rows if row.cost < least + 8]
 
@@ -211,7 +216,11 @@ class Marker:
         return options
 
     def _grow(
-        self, anchor: _Option, parts: list[tuple[Key, int, list[_Option]]], keys: list[Key], page: int
+        self,
+        anchor: _Option,
+        parts: list[tuple[Key, int, list[_Option]]],
+        keys: list[Key],
+        page: int,
     ) -> _Option:
         """Adds the other parts to the anchor, each where it stretches the row least."""
         chosen: dict[Key, dict[int, _Option]] = defaultdict(dict)

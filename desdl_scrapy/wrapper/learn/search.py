@@ -26,6 +26,7 @@ class Goal:
     likely: int = 0
     unlikely: int = 0
     doubtful: int = 0
+    odd: int = 0  # in the place of a value but of another shape, which counts against a position
     late: int = 0  # wrong, but after the value in its row, so that the value wins
     right: int = 0
     is_once: bool = False  # whether a second hit of a right value does harm
@@ -65,7 +66,7 @@ class Goal:
         loss = 2.5 + 5 * share if share else 0
         if self.rows:
             reached = self.count_rows(mask & self.likely)
-            loss += 4 * (1 - reached / self.rows) + 0.6 * log2(1 + max(self.rows - reached, 0))
+            loss += 4 * (1 - reached / self.rows) + log2(1 + max(self.rows - reached, 0))
             loss += 1.5 * (reached < self._likely_rows)
             if self.is_list and (left := (self.likely & ~mask).bit_count()):
                 loss += 1 + 3 * left / self.likely.bit_count()
@@ -119,7 +120,13 @@ def search(
                 if cost + missed >= bound or not goal.covered(mask):
                     continue
                 excess += 0 if is_telling else goal.namelessness
-                new = Draft(cost + missed + excess, mask, cost, (*draft.features, feature), is_telling)
+                if mask & goal.odd and any(
+                    each.is_positional for each in (*draft.features, feature)
+                ):
+                    excess += _weigh((mask & goal.odd).bit_count(), 1.0, 0.4)
+                new = Draft(
+                    cost + missed + excess, mask, cost, (*draft.features, feature), is_telling
+                )
                 if new.score < bound:
                     found[mask, frozenset(new.features)] = new
                     bound = min(bound, new.score + MARGIN)

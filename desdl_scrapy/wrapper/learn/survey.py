@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -62,7 +62,9 @@ class Survey:
         return "".join(pieces), [0, *accumulate(map(len, pieces))]
 
     def text(self, position: int) -> str:
-        return collapse(self._source[self._offsets[position] : self._offsets[self.end[position] + 1]])
+        return collapse(
+            self._source[self._offsets[position] : self._offsets[self.end[position] + 1]]
+        )
 
     def span(self, position: int) -> Span:
         return Span(position, self.end[position])
@@ -127,8 +129,9 @@ class Shelf:
         self.all = (1 << len(self.places)) - 1
         self.filled = self.mask(index for index, place in enumerate(self.places) if place.text)
         self._css: dict[str, int] = {}
-        self._labelled: dict[str, int] = defaultdict(int)
-        self._labels: dict[tuple[str, str, int], list[int]] = defaultdict(list)
+        self._tested: dict[Hashable, int] = defaultdict(int)
+        self._passed: dict[Hashable, list[int]] = defaultdict(list)
+        self._masks: dict[Hashable, tuple[int, int]] = {}
 
     def mask(self, indexes: Iterable[int]) -> int:
         bits = bytearray(len(self.places) // 8 + 1)
@@ -137,10 +140,15 @@ class Shelf:
         return int.from_bytes(bits, "little")
 
     def indexes(self, span: Span) -> range:
-        return range(bisect_left(self.positions, span.first), bisect_right(self.positions, span.last))
+        return range(
+            bisect_left(self.positions, span.first), bisect_right(self.positions, span.last)
+        )
 
     def within(self, spans: Iterable[Span]) -> int:
-        return self.mask(index for span in spans for index in self.indexes(span))
+        digits = bytearray(b"0") * (len(self.places) + 1)
+        for run in map(self.indexes, spans):
+            digits[run.start : run.start + len(run)] = b"1" * len(run)
+        return int(digits[::-1], 2)
 
     def matching(self, css: str) -> int:
         if css not in self._css:
@@ -149,15 +157,26 @@ class Shelf:
             self._css[css] = self.mask(index for each in elements for index in found(each, ()))
         return self._css[css]
 
+    def passing(
+        self, test: Hashable, keys: Callable[[Place], Iterable[Hashable]], key: Hashable, among: int
+    ) -> int:
+        """The places for which `keys` gives `key`. It is called once for a place and a `test`."""
+        if unknown := among & ~self._tested[test]:
+            for index in members(unknown):
+                for each in keys(self.places[index]):
+                    self._passed[test, each].append(index)
+            self._tested[test] |= among
+        indexes = self._passed.get((test, key), ())
+        if self._masks.get((test, key), (-1, 0))[0] != len(indexes):
+            self._masks[test, key] = len(indexes), self.mask(indexes)
+        return self._masks[test, key][1] & among
+
     def bearing(self, label: Label, among: int) -> int:
-        """Labels are costly, so they are worked out only for the places that are asked about."""
-        relation = label.relation
-        for index in members(among & ~self._labelled[relation]):
-            scan = self.survey.scan_of(self.positions[index])
-            for text, up, _ in scan.labels(self.places[index], relation):
-                self._labels[relation, stem(text), up].append(index)
-        self._labelled[relation] |= among
-        return self.mask(self._labels.get((relation, *label.key), ())) & among
+        def keys(place: Place) -> list[tuple[str, int]]:
+            scan = self.survey.scan_of(self.survey.position[place.first])
+            return [(stem(text), up) for text, up, _ in scan.labels(place, label.relation)]
+
+        return self.passing(label.relation, keys, label.key, among)
 
 
 def members(mask: int) -> Iterator[int]:

@@ -10,7 +10,7 @@ from desdl_scrapy.tables.scheme import Atom, AtomList, Table, Variant
 from desdl_scrapy.wrapper.learn.columns import LearnedColumn, learn_column
 from desdl_scrapy.wrapper.learn.frames import Frame, divide, row_frame
 from desdl_scrapy.wrapper.learn.looks import Looks
-from desdl_scrapy.wrapper.learn.marking import Key, MarkedRow, without
+from desdl_scrapy.wrapper.learn.marking import Key, Mark, MarkedRow, without
 from desdl_scrapy.wrapper.learn.survey import Span
 from desdl_scrapy.wrapper.learn.trial import Lesson
 from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
@@ -26,6 +26,7 @@ class TableLearner:
     """
 
     looks: Looks
+    marks: Sequence[tuple[str, Mark]]
     complete: Sequence[Span]
     wrong: dict[str, list[int]]
     is_strict: bool = False
@@ -37,10 +38,14 @@ class TableLearner:
         shared = _shared_keys(rows)
         headings = [self._heading(key, rows, outer, above) for key in shared]
         own = {without(row, shared): variant for row, variant in variants.items()}
-        table = self.columns(name, own, row_frame(self.looks, list(own), outer, self.complete), above)
+        table = self.columns(
+            name, own, row_frame(self.looks, list(own), outer, self.complete), above
+        )
         return replace(table, columns=(*headings, *table.columns))
 
-    def _heading(self, key: Key, rows: Sequence[MarkedRow], outer: Frame, above: str) -> ColumnRules:
+    def _heading(
+        self, key: Key, rows: Sequence[MarkedRow], outer: Frame, above: str
+    ) -> ColumnRules:
         """A shared column is learned as a table of its own, whose rows are its headings."""
         distinct = {row.marks[key][0].spot.position: row for row in rows if key in row.marks}
         headings = [
@@ -88,10 +93,28 @@ class TableLearner:
                 foreign.append(span)
             elif key in row.marks or not row.example.partial:
                 closed.append(span)
-        data = [mark.value for row in list(variants)[:30] for marks in row.marks.values() for mark in marks]
         closed += _gaps(self.complete, sorted(frame.marked.values()))
-        wrong = self.wrong.get(above + key.name, [])
-        return learn_column(Lesson(key, frame, self.looks, closed, foreign, wrong, data))
+        path, survey = above + key.name, self.looks.survey
+        names = {each.name for row in variants if key in row.marks for each in variants[row]}
+        rest = {
+            above + each.name
+            for variant in variants.values()
+            for each in variant
+            if each.name not in names
+        }
+        shown = [
+            mark.spot
+            for column, mark in self.marks
+            if column != path and column not in rest and mark.spot.place.reading.is_visible
+        ]
+        others = [
+            Span(spot.position, survey.end[survey.position[spot.place.last]])
+            for spot in shown
+            if spot.is_whole and frame.rows != "page"
+        ]
+        data = [spot.value for spot in shown[:200]]
+        wrong = self.wrong.get(path, [])
+        return learn_column(Lesson(key, frame, self.looks, closed, foreign, others, wrong, data))
 
 
 def _gaps(pages: Sequence[Span], rows: Sequence[Span]) -> list[Span]:
@@ -122,10 +145,7 @@ def _inner_variants(key: Key, variants: Variants) -> Variants:
 def _shared_keys(rows: Sequence[MarkedRow]) -> list[Key]:
     """Atoms that several rows take from one spot, as from a heading or a cell that spans them."""
     uses = Counter(
-        (key, marks[0].spot)
-        for row in rows
-        for key, marks in row.marks.items()
-        if key.kind is Atom
+        (key, marks[0].spot) for row in rows for key, marks in row.marks.items() if key.kind is Atom
     )
     shared = [
         key
@@ -137,7 +157,9 @@ def _shared_keys(rows: Sequence[MarkedRow]) -> list[Key]:
 
 
 def _has_more(key, spot, rows, count):  # type: ignore
-    mark = next(row.marks[key][0] for row in rows if key in row.marks and row.marks[key][0].spot == spot)
+    mark = next(
+        row.marks[key][0] for row in rows if key in row.marks and row.marks[key][0].spot == spot
+    )
     alike = {
         each.position
         for each in mark.spots

@@ -1,7 +1,8 @@
 """One attempt at a rule: a seed and a cut, and the verdict on every place that they could read."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import islice
@@ -19,10 +20,10 @@ from desdl_scrapy.wrapper.learn.marking import Key, Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.search import Goal, is_subject
 from desdl_scrapy.wrapper.learn.spots import Spot
 from desdl_scrapy.wrapper.learn.survey import RowCounter, Span, members
-from desdl_scrapy.wrapper.places import Place
+from desdl_scrapy.wrapper.places import TEXT, Place
 from desdl_scrapy.wrapper.rules import compiled
 
-_LONG_TEXT = 3000  # no cut is tried on a longer text, unless the seed's own is as long
+_LONG_TEXT = 1000  # no cut is tried on a longer text, unless the seed's own is as long
 _ELLIPSES = ("...", "…")
 
 
@@ -39,6 +40,7 @@ class Lesson:
     looks: Looks
     closed: Sequence[Span]
     foreign: Sequence[Span] = ()
+    others: Sequence[Span] = ()
     wrong: Sequence[int] = ()
     data: Sequence[str] = ()
     taken: Sequence[int] = ()
@@ -49,8 +51,15 @@ class Lesson:
         return [mark.value for row in self.frame.marked for mark in row.marks.get(self.key, ())]
 
     @cached_property
+    def shown(self) -> list[str]:
+        marks = (mark for row in self.frame.marked for mark in row.marks.get(self.key, ()))
+        return [mark.value for mark in islice(marks, 100) if mark.spot.place.reading.is_visible]
+
+    @cached_property
     def stems(self) -> list[str]:
-        return [each for each in dict.fromkeys(map(stem, self.data)) if len(each) > 2]
+        return [
+            each for each in dict.fromkeys(map(stem, [*self.data, *self.shown])) if len(each) > 2
+        ]
 
     @cached_property
     def is_shown_whole(self) -> bool:
@@ -61,6 +70,18 @@ class Lesson:
             for mark in row.marks.get(self.key, ())
         )
 
+    @cached_property
+    def longest_text(self) -> int:
+        """No cut is tried on a longer text than this: it would be slow, and wrong."""
+        marks = (mark for row in self.frame.marked for mark in row.marks.get(self.key, ()))
+        return max(_LONG_TEXT, *(4 * len(mark.spot.place.text) for mark in marks))
+
+    @cached_property
+    def right_tags(self) -> set[tuple[str, ...]]:
+        position = self.looks.survey.position
+        marks = (mark for row in self.frame.marked for mark in row.marks.get(self.key, ()))
+        return {self.look(position[mark.spot.place.element]).tags for mark in marks}
+
     def spots(self, row: MarkedRow, mark: Mark) -> list[Spot]:
         span = self.frame.marked[row]
         return [spot for spot in mark.spots if span.holds(spot.position)] or [mark.spot]
@@ -70,6 +91,19 @@ class Lesson:
             base = self.frame.base_of(self.looks.survey, position)
             self._known[position] = self.looks.of(position, base)
         return self._known[position]
+
+    def texts_like(self, seed: Spot) -> list[str]:
+        """A sample of the texts that stand as the seed's does, one of each shape."""
+        survey = self.looks.survey
+        shelf = survey.shelf(seed.place.reading)
+        own = self.look(survey.position[seed.place.element])
+        alike = shelf.matching(names.step(seed.place.element)) & shelf.within(self.frame.region)
+        texts = {"": seed.place.text}
+        for index in islice(members(alike & shelf.filled), 1000):
+            place = shelf.places[index]
+            if len(place.text) < _LONG_TEXT and self.look(survey.position[place.element]) == own:
+                texts.setdefault(re.sub(r"\w+", "", place.text)[:12] + "-", place.text)
+        return list(texts.values())[:30]
 
     def labels(self, place: Place, column: str) -> list[Feature]:
         survey = self.looks.survey
@@ -82,12 +116,6 @@ class Lesson:
             return row.first - room <= survey.position[node] <= row.last
 
         return features.label_features(place, survey.scan_of(at), column, self.stems, is_near)
-
-    def weigh(self, offer: Offer) -> Offer:
-        """Words that are another column's value are no label."""
-        if any(cuts.literal(value) in offer.cut.regex for value in self.data if len(value) > 3):
-            return Offer(offer.cut, offer.cost + 1.5)
-        return offer
 
 
 class Trial:
@@ -105,7 +133,9 @@ class Trial:
             subjects |= shelf.matching(feature.selector)
         self.usable = subjects & shelf.filled & shelf.within(lesson.frame.inside)
         if offer.cut.regex:
-            self.usable = shelf.mask(i for i in members(self.usable) if self.output(i))
+            self.usable = shelf.passing(
+                offer.cut, lambda p: [bool(self._cut(p.text))], True, self.usable
+            )
         self._wanted = [self._yielding(row, mark) for row, mark in left]
 
     def _reach(self) -> int:
@@ -115,15 +145,19 @@ class Trial:
         lineage = self.survey.lineage(self.survey.position[self.seed.place.element])
         return next((n for n, p in enumerate(lineage) if p in self.lesson.frame.bases), 99) or 1
 
+    def _cut(self, text: str) -> list[tuple[str, int]]:
+        is_long = len(text) > self.lesson.longest_text
+        return [(text, 0)] if is_long else self.offer.values(text)
+
     def output(self, index: int) -> list[tuple[str, int]]:
         if index not in self._outputs:
-            text = self.shelf.places[index].text
-            is_long = len(text) > max(_LONG_TEXT, 2 * len(self.seed.place.text))
-            self._outputs[index] = [(text, 0)] if is_long else self.offer.cut.values(text)
+            self._outputs[index] = self._cut(self.shelf.places[index].text)
         return self._outputs[index]
 
     def position(self, index: int) -> tuple[int, int]:
-        return self.shelf.positions[index], self.shelf.places[index].offset + self.output(index)[0][1]
+        return self.shelf.positions[index], self.shelf.places[index].offset + self.output(index)[0][
+            1
+        ]
 
     def positions(self, mask: int) -> list[int]:
         return [self.shelf.positions[index] for index in members(mask)]
@@ -158,7 +192,10 @@ class Trial:
     def goal(self) -> Goal:
         lesson, shelf, frame = self.lesson, self.shelf, self.lesson.frame
         right = reduce(int.__or__, self.right.values(), 0)
-        wrong = shelf.within(lesson.closed) & self.usable & ~right & ~self._unlisted()
+        wrong = shelf.within(lesson.closed) & ~self._unlisted()
+        if shelf.reading.is_visible:
+            wrong |= shelf.within(lesson.others)
+        wrong &= self.usable & ~right
         late = wrong & self._late()
         refused = self._refused()
         goal = Goal(
@@ -173,13 +210,14 @@ class Trial:
         unlabelled = self.usable & ~wrong & ~right & ~refused
         rows = frame.guessed
         count_rows = RowCounter(map(shelf.indexes, rows)) if rows else int.bit_count
-        likely, unlikely, doubtful = self._judge(unlabelled, right, wrong)
+        likely, unlikely, doubtful, odd = self._judge(unlabelled, right, wrong)
         if lesson.taken:
             likely &= ~self._rows_taken()
         return replace(
             goal,
             likely=likely,
             unlikely=unlikely,
+            odd=odd,
             doubtful=doubtful | (shelf.within(lesson.foreign) & self.usable & ~right),
             count_rows=count_rows,
             rows=(len(rows) - len(frame.marked)) if rows else likely.bit_count(),
@@ -209,7 +247,10 @@ class Trial:
         for row, span in self.lesson.frame.marked.items():
             marks = row.marks.get(self.lesson.key)
             if self.is_list and marks and not row.example.complete:
-                first, last = (min(m.spot.position for m in marks), max(m.spot.position for m in marks))
+                first, last = (
+                    min(m.spot.position for m in marks),
+                    max(m.spot.position for m in marks),
+                )
                 around = self.survey.around(first, last)
                 text = self.survey.text(around)
                 if len(marks) == 1:
@@ -226,27 +267,36 @@ class Trial:
             Span(self.shelf.positions[mask.bit_length() - 1], self.lesson.frame.marked[row].last)
             for row, mask in self.right.items()
             if mask
-        ) & ~reduce(int.__or__, ((1 << m.bit_length()) - 1 & self.shelf.within([self.lesson.frame.marked[r]]) for r, m in self.right.items()), 0)
+        ) & ~reduce(
+            int.__or__,
+            (
+                (1 << m.bit_length()) - 1 & self.shelf.within([self.lesson.frame.marked[r]])
+                for r, m in self.right.items()
+            ),
+            0,
+        )
 
     def _look(self, index: int) -> Look:
         return self.lesson.look(self.survey.position[self.shelf.places[index].element])
 
-    def _judge(self, unlabelled: int, right: int, wrong: int) -> tuple[int, int, int]:
+    def _judge(self, unlabelled: int, right: int, wrong: int) -> tuple[int, int, int, int]:
         """Sorts the unlabelled places: likely values, unlikely ones, and ones of an odd shape."""
         shelf = self.shelf
         region = shelf.within(self.lesson.frame.region)
         if not unlabelled & region:
-            return 0, unlabelled, 0
+            return 0, unlabelled, 0, 0
         own = self.lesson.look(self.survey.position[self.seed.place.element])
         kin = [index for index in members(right) if self._look(index).tags == own.tags]
         if self.lesson.frame.rows == "page":
-            kin = [index for index in kin if self._look(index).names & own.names == own.names] or kin
+            kin = [
+                index for index in kin if self._look(index).names & own.names == own.names
+            ] or kin
         common = reduce(and_, (self._look(index).names for index in kin), own.names)
         groups: dict[Look, list[int]] = defaultdict(list)
         for index in members((unlabelled & region) | wrong):
             groups[self._look(index)].append(index)
         twins = bad = 0
-        right_tags = {self._look(index).tags for index in members(right)}
+        right_tags = self.lesson.right_tags
         wrong_tags = {self._look(index).tags for index in members(wrong)}
         for look, indexes in groups.items():
             mask = shelf.mask(indexes)
@@ -255,28 +305,51 @@ class Trial:
             elif (look.tags in wrong_tags - right_tags) or (mask & wrong and look.names - common):
                 bad |= mask
         suspect = self._suspects(twins & wrong, twins & unlabelled, right, kin)
+        repeated = Counter(shelf.places[index].text for index in members(wrong & twins))
+        template = {text for text, count in repeated.items() if count > 1} - set(self.lesson.values)
+        suspect |= shelf.mask(i for i in members(twins) if shelf.places[i].text in template)
         twins &= unlabelled & ~suspect
-        odd = shelf.mask(index for index in members(twins) if self._is_odd(index))
-        if holder := self._holder():
-            odd |= twins & ~shelf.matching(f":has({holder})")
-        return twins & ~odd, (bad | suspect | ~region) & unlabelled, odd
-
-    def _holder(self) -> str:
-        """The element inside the seed's that holds the value, if the cut only imitates it."""
-        place, value = self.seed.place, self.seed.value
-        if self.seed.is_whole or not place.reading.is_visible:
-            return ""
-        inner = [each for each in place.element.select("*") if value in collapse(each.text)]
-        inner = [each for each in inner if len(collapse(each.text)) < len(place.text)]
-        return names.step(inner[-1]) if inner else ""
-
-    def _is_odd(self, index: int) -> bool:
         values = self.lesson.values[:20]
-        return not all(
-            cuts.is_alike(value, values)
-            and (not value.endswith(_ELLIPSES) or any(each.endswith(_ELLIPSES) for each in values))
-            for value, _ in self.output(index)
-        )
+        odd = self._giving(twins, lambda value: not cuts.is_alike(value, values))
+        doubtful = 0
+        if not any(value.endswith(_ELLIPSES) for value in values):
+            doubtful = self._giving(twins, lambda value: value.endswith(_ELLIPSES))
+        doubtful |= self._imitations(twins)
+        if self.offer.cut.regex:
+            doubtful |= odd
+        return twins & ~odd & ~doubtful, (bad | suspect | ~region) & unlabelled, doubtful, odd
+
+    def _giving(self, among: int, test: Callable[[str], bool]) -> int:
+        return self.shelf.mask(i for i in members(among) if any(test(v) for v, _ in self.output(i)))
+
+    def _imitations(self, twins: int) -> int:
+        """Where the seed's value is really an inner element's, the twins whose value is not."""
+        place, looks = self.seed.place, self.lesson.looks
+        at = self.survey.position[place.element]
+        inside = range(at + 1, self.survey.end[at] + 1) if place.reading.is_visible else ()
+        inner = [
+            p
+            for p in inside
+            if p in self.survey.elements and self.seed.value in self.survey.text(p)
+        ]
+        if not inner:
+            return 0
+        way = [
+            p
+            for p in self.survey.lineage(inner[-1])
+            if p > at and (p == inner[-1] or looks.names(p))
+        ]
+        if self.survey.text(inner[-1]) == self.survey.text(at) and (
+            looks.names(at) or not any(map(looks.names, way))
+        ):
+            return 0
+        step = " ".join(names.step(self.survey.elements[each]) for each in reversed(way))
+
+        def is_held(index: int) -> bool:
+            holders = self.shelf.places[index].element.select(step)
+            return any(self.output(index)[0][0] in collapse(each.text) for each in holders)
+
+        return self.shelf.mask(index for index in members(twins) if not is_held(index))
 
     def _suspects(self, wrong: int, twins: int, right: int, kin: Sequence[int]) -> int:
         """Twins of the values that lack the values' label, or bear a look-alike's label or name."""
@@ -308,10 +381,14 @@ class Trial:
             return shelf.bearing(feature.label, self.usable)
         if feature.css:
             return shelf.matching(feature.selector) & self.usable
-        places = ((index, shelf.places[index]) for index in members(self.usable))
         if feature.like:
-            return shelf.mask(i for i, place in places if compiled(feature.like).search(place.text[:300]))
-        return shelf.mask(i for i, p in places if feature.part in (p.number, p.number - p.among - 1))
+            search = compiled(feature.like).search
+            return shelf.passing(
+                feature.like, lambda p: [bool(search(p.text[:300]))], True, self.usable
+            )
+        return shelf.passing(
+            "part", lambda p: [p.number, p.number - p.among - 1], feature.part, self.usable
+        )
 
     def options(self) -> list[tuple[Feature, int]]:
         return self._options
