@@ -75,9 +75,9 @@ class _Reader:
     def object_of(self, row: Any) -> Object:
         made = {}
         for name, place, read in self.steps:
-            if (value := row[place]) is not None:
-                if read is None or (value := read(value)) != [] or place:
-                    made[name] = value
+            value = row[place]
+            if value is not None and (read is None or (value := read(value)) != []):
+                made[name] = value
         return made
 
     def rows_of(self, parent: int) -> list[Any]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, any_, bindparam
+from sqlalchemy import ColumnElement, Connection, Select, Table, any_, bindparam, type_coerce
 from sqlalchemy.types import NullType
 
 _ROWS_AT_ONCE = 1000
+_VALUES_AT_ONCE = 400
 _cursor_numbers = count()
 
 
@@ -20,8 +21,16 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[An
     target = f"{_quoted(table.name)} ({names})"
     with closing(connection.connection.cursor()) as cursor:
         if connection.dialect.name == "sqlite":
-            marks = ", ".join("?" * len(rows[0]))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+            # A statement of many rows costs much less than as many statements.
+            marks = f"({', '.join('?' * len(rows[0]))})"
+            size = max(_VALUES_AT_ONCE // len(rows[0]), 1)
+            end = len(rows) - len(rows) % size
+            if end:
+                blocks = [list(chain(*rows[at : at + size])) for at in range(0, end, size)]
+                cursor.executemany(
+                    f"INSERT INTO {target} VALUES {','.join([marks] * size)}", blocks
+                )
+            cursor.executemany(f"INSERT INTO {target} VALUES {marks}", rows[end:])
         else:
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
@@ -54,11 +63,12 @@ def rows_among(
     """The query's rows whose indexed `column` has one of the values."""
     if not values:
         return
+    column = type_coerce(column, NullType())
     if connection.dialect.name == "postgresql":
-        among = query.where(column == any_(bindparam("values", type_=NullType())))
+        among = query.where(column == any_(bindparam("values")))
         yield from connection.execute(among, {"values": list(values)})
         return
-    among = query.where(column.in_(bindparam("values", expanding=True, type_=NullType())))
+    among = query.where(column.in_(bindparam("values", expanding=True)))
     for start in range(0, len(values), _ROWS_AT_ONCE):
         yield from connection.execute(among, {"values": values[start : start + _ROWS_AT_ONCE]})
 

@@ -27,6 +27,7 @@ _SQL_TYPES: dict[Kind, TypeEngine[Any]] = {
     Kind.TIMESTAMP: sql.DateTime(),
     Kind.JSON: sql.Text(),
 }
+NAME_RULE = "use 1 to 200 characters of text"
 _SYSTEM_PREFIXES = ("desdl_", "sqlite_", "pg_")
 
 
@@ -146,13 +147,17 @@ def find_table(connection: Connection, name: str) -> StoredTable:
     return StoredTable(row)
 
 
+def is_name(text: str) -> bool:
+    return 0 < len(text) <= 200 and text == storable(text)
+
+
 def lock_table(connection: Connection, name: str) -> Row[Any, Any]:
     """Makes this the table's only writer, and gives its `stamp` and `next_id`.
 
     A new table is entered in the catalogue, and must `grow` within the transaction.
     """
-    if not name or name != storable(name) or len(name) > 200:
-        raise StoreError(f"{name!r} cannot name a table", cure="use 1 to 200 characters of text")
+    if not is_name(name):
+        raise StoreError(f"{name!r} cannot name a table", cure=NAME_RULE)
     lock = select(tables.c.stamp, tables.c.next_id).where(tables.c.name == name)
     lock = lock.with_for_update(key_share=True)
     if row := connection.execute(lock).first():

@@ -15,6 +15,9 @@ from desdl_scrapy.store.database import StoreError
 from desdl_scrapy.tables.scheme import MAX_DEPTH, Object
 
 _INTEGERS = range(-(2**63), 2**63)
+_ONLY_ROWS = {dict}
+_ONLY_TEXT = {str}
+_NOT_ATOMS = {dict, list, tuple, type(None)}
 # PostgreSQL refuses the null character, and UTF-8 has no lone surrogates.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -48,11 +51,18 @@ def cleaned(row: Mapping[Any, Any], depth: int = 0) -> Object:
 
     A cell becomes an atom (str, int, float, bool or Json), or a list of only atoms or only rows.
     """
-    clean = {}
+    clean = dict(row)
     for name, cell in row.items():
-        if (type(cell) is str and cell.isascii() and "\0" not in cell) or (
-            cell := _cleaned_cell(name, cell, depth)
-        ) is not None:
+        kind = type(cell)
+        # Most cells are fine as they are, and this is the store's busiest loop.
+        if kind is str:
+            if cell.isprintable():
+                continue
+        elif (kind is int and cell in _INTEGERS) or (kind is float and 0 < cell % 1 < 1):
+            continue
+        if (cell := _cleaned_cell(name, cell, depth)) is None:
+            del clean[name]
+        else:
             clean[name] = cell
     return clean
 
@@ -104,19 +114,24 @@ def _cleaned_cell(name: str, cell: Any, depth: int) -> Any:
         return None if cell is None else _cleaned_atom(cell)
     if not cell:
         return None
+    if str(name)[:1] == "_":  # the engine's keys are no part of the scheme
+        return Json(cell)
     types = set(map(type, cell))
-    if types == {dict} and not str(name).startswith("_"):
+    if types == _ONLY_ROWS:
         if depth == MAX_DEPTH:
             raise StoreError(f"{name} is nested over the limit of {MAX_DEPTH} levels")
         return [cleaned(row, depth + 1) for row in cell]
-    if types.isdisjoint((dict, list, tuple, type(None))) and not str(name).startswith("_"):
+    if types == _ONLY_TEXT and all(map(str.isprintable, cell)):
+        return list(cell)
+    if types.isdisjoint(_NOT_ATOMS):
         return [_cleaned_atom(atom) for atom in cell]
     return Json(cell)
 
 
 def _cleaned_atom(value: Any) -> Any:
     if isinstance(value, str):
-        return Json(value) if _UNSTORABLE.search(value) else str.__str__(value)
+        is_storable = value.isprintable() or not _UNSTORABLE.search(value)
+        return str.__str__(value) if is_storable else Json(value)
     if isinstance(value, float):
         if value.is_integer() and int(value) in _INTEGERS:
             return int(value)

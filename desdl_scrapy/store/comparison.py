@@ -72,7 +72,7 @@ class Comparison:
         if self.connection.dialect.name == "postgresql":
             # The planner has never seen this run's rows, and would guess that there is one.
             self.connection.exec_driver_sql(f"ANALYZE {self.entries.name}")
-        if unreached:
+        if unreached or self.run.limited:
             self._trace_copies(unreached)
         changes.added -= self._take_over()
         if self._any(self._current(self.entries)):
@@ -112,23 +112,27 @@ class Comparison:
         return self.connection.execute(superseded).rowcount
 
     def _trace_copies(self, unreached: set[int]) -> None:
-        """Of equal objects, lets those that are missing be those of the unreached pages.
+        """Of equal objects, lets those that are missing be those of the pages not read.
 
         A run always finds the first few copies, whichever pages they were on last time.
         """
-        entries = self.entries
-        family = func.coalesce(entries.c.original, entries.c.oid)
+        entries, again = self.entries, self.entries.alias()
+        original = func.coalesce(entries.c.original, entries.c.oid).label("original")
         short = select(entries.c.original).where(self._current(entries), ~self._found_again())
         query = (
-            select(family, entries.c.id, entries.c.address, entries.c.page, self._found_again())
-            .where(self._current(entries), family.in_(short.correlate(None)))
-            .order_by(family, entries.c.oid)
+            select(original, *entries.c["id", "address", "page"], again.c.address.label("now"))
+            .outerjoin(again, (again.c.oid == entries.c.oid) & (again.c.run == self.run.id))
+            .where(self._current(entries), original.in_(short.correlate(None)))
+            .order_by(original, entries.c.oid)
         )
         moves = []
-        for _, group in groupby(self.connection.execute(query), key=lambda row: row[0]):
+        for _, group in groupby(self.connection.execute(query), key=attrgetter("original")):
             copies = list(group)
-            places = sorted(copies, key=lambda copy: copy.address not in unreached)
-            missing = [copy for copy in copies if not copy[-1]]
+            read = {copy.now for copy in copies}
+            places = sorted(
+                copies, key=lambda at: (at.address not in unreached, at.address in read)
+            )
+            missing = [copy for copy in copies if copy.now is None]
             moves += [
                 {"entry": copy.id, "address": place.address, "page": place.page}
                 for copy, place in zip(missing, places, strict=False)
@@ -159,7 +163,7 @@ class Comparison:
 
         with closing(stream_rows(self.connection, ordered)) as rows:
             for key, group in groupby(map(_Entry._make, rows), key=attrgetter("key")):
-                pairs, unpaired = ([], group) if key is None else _pair(group, run.id, is_safe)
+                pairs, unpaired = ([], group) if key is None else _pair(group, run.id, is_safe)  # noqa: B031
                 changes.changed += len(pairs)
                 for old, new in pairs:
                     yield {"entry": old.id, "until": run.id, "replaced": True}

@@ -57,7 +57,11 @@ class StoreError(DesdlError):
 def database_url(given: str | None) -> str:
     """The URL of the database that is meant: the given one, else $DESDL_DB, else the default."""
     text = (given or os.environ.get("DESDL_DB") or DEFAULT_URL).strip()
-    return text if re.match(r"[\w+]{2,}:/", text) else f"sqlite:///{text}"
+    if text.lower() == "none":
+        raise InputError("--db none means no database, and this needs one", cure=_URL_FORMS)
+    if re.match(r"[\w+]{2,}:/", text):
+        return text
+    return "sqlite:///" + text.replace("%", "%25").replace("?", "%3F")
 
 
 class Database:

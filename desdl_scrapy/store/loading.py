@@ -6,7 +6,7 @@ from itertools import islice
 from sqlalchemy import Connection
 
 from desdl_scrapy.errors import InputError, suggest
-from desdl_scrapy.store.catalogue import find_table
+from desdl_scrapy.store.catalogue import NAME_RULE, find_table, is_name
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.harvest import Harvest, Layout, Outcome, Record, Visit
 from desdl_scrapy.store.publish import TableChanges, Verdict, close_run, keys_by_table
@@ -32,6 +32,9 @@ def store_objects(
 
     With no `key`, the key is the one that was last given.
     """
+    for what, name in {"table": table, "site": site}.items():
+        if not is_name(name):
+            raise InputError(f"{name!r} cannot name a {what}", cure=NAME_RULE)
     parameters = {"table": table}
     with database.transaction() as connection:
         if connection.dialect.name == "sqlite":

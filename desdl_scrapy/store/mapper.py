@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 from desdl_scrapy.store.cells import Json, Kind, kinds_for
@@ -13,13 +14,6 @@ from desdl_scrapy.tables.scheme import AtomList, Object, Table, Variant
 # Every row starts with its OID, and then its REF or, at the top level, its digest.
 _FIRST_FIELD = 2
 _SHAPES_REMEMBERED = 4096
-_DECLARED_KINDS = {
-    "text": Kind.TEXT,
-    "url": Kind.TEXT,
-    "integer": Kind.INTEGER,
-    "number": Kind.NUMBER,
-    "price": Kind.NUMBER,
-}
 
 
 class Batch:
@@ -42,14 +36,14 @@ class Mapper:
         self.types = types
         self.has_grown = False
         self._top = _Filler(self, root, "")
-        self._given = scheme.variants if scheme else ()
         self._shapes: set[tuple[str, ...]] = set()
-        for variant in self._given:
+        given = scheme.variants if scheme else ()
+        for variant in given:
             names = [column.name for column in variant]
             if not any(set(names) <= set(known) for known in root.variants):
                 root.variants.append(names)
                 self.has_grown = True
-            self._top.prepare(variant)
+        self._top.prepare(given)
 
     def add(self, batch: Batch, clean: Object, digest: bytes, columns: Iterable[str]) -> int:
         """Returns the object's OID. `columns` names the blank ones too, to give them a place."""
@@ -89,21 +83,22 @@ class _Filler:
         self.lists: dict[str, _Filler] = {}
         self.tables: dict[str, Callable[[Object], _Filler]] = {}
 
-    def prepare(self, variant: Variant) -> None:
-        """Makes what a given scheme calls for, whether or not any row fills it."""
-        for column in variant:
+    def prepare(self, variants: Iterable[Variant]) -> None:
+        """Makes the relations that a given scheme calls for, whether or not any row fills them."""
+        inner: defaultdict[str, dict[Variant, None]] = defaultdict(dict)
+        for column in chain(*variants):
             if isinstance(column, Table):
-                self.tables.setdefault(column.name, self._given_table(column))
+                inner[column.name] |= dict.fromkeys(column.variants)
             elif isinstance(column, AtomList):
                 self._list(column.name)
-            elif kind := _DECLARED_KINDS.get(self._declared(column.name) or ""):
-                self._field(column.name, (kind,))
+        for name, its_variants in inner.items():
+            if its_variants:
+                self.tables[name] = self._given_table(Table(name, tuple(its_variants)))
 
     def add(self, batch: Batch, row: Object, owner: int | bytes) -> int:
         oid = batch.next_id
         batch.next_id = oid + 1
-        cells = [None] * (_FIRST_FIELD + len(self.relation.fields))  # type: list[Any]
-        cells[0], cells[1] = oid, owner
+        cells: list[Any] = [oid, owner] + [None] * len(self.relation.fields)
         places = self.places
         for name, cell in row.items():
             if (place := places[type(cell)].get(name)) is not None:
@@ -117,17 +112,21 @@ class _Filler:
                 for inner in cell:
                     filler_for(inner).add(batch, inner, oid)
             else:
-                add = (self.lists.get(name) or self._list(name)).add
-                for atom in cell:
-                    add(batch, {name: atom}, oid)
+                (self.lists.get(name) or self._list(name)).add_atoms(batch, name, cell, oid)
         batch.rows[self.relation].append(cells)
         return oid
 
-    def _declared(self, name: str) -> str | None:
-        return self.mapper.types.get(self.path + name) or self.mapper.types.get(name)
+    def add_atoms(self, batch: Batch, name: str, atoms: list[Any], owner: int) -> None:
+        rows, is_narrow = batch.rows[self.relation], len(self.relation.fields) == 1
+        for atom in atoms:
+            if is_narrow and name in self.places[type(atom)]:
+                rows.append([batch.take_id(), owner, atom])
+            else:
+                self.add(batch, {name: atom}, owner)
+                is_narrow = len(self.relation.fields) == 1
 
     def _place(self, name: str, atom: object) -> int:
-        declared = self._declared(name)
+        declared = self.mapper.types.get(self.path + name) or self.mapper.types.get(name)
         place = _FIRST_FIELD + self._field(name, kinds_for(atom, declared))
         # A date's column depends on its text, and Json is unwrapped on its way in.
         if declared != "date" and type(atom) is not Json:
@@ -171,11 +170,9 @@ class _Filler:
         return filler_for
 
     def _given_table(self, table: Table) -> Callable[[Object], "_Filler"]:
-        if not table.variants:
-            return self._inferred_table(table.name)
         fillers = [self._inner(relation) for relation in self._relations_for(table)]
         for filler, variant in zip(fillers, table.variants, strict=True):
-            filler.prepare(variant)
+            filler.prepare([variant])
         find = variant_finder(table)
 
         def filler_for(row: Object) -> _Filler:

@@ -52,7 +52,7 @@ class Relation:
         fields = [
             Field(each["column"], Kind(each["kind"]), each["name"]) for each in saved["fields"]
         ]
-        children = [cls.from_json(child) for child in saved["children"]]
+        children = [Relation.from_json(child) for child in saved["children"]]
         return replace(cls(**saved), fields=fields, children=children)
 
     def walk(self) -> Iterator["Relation"]:

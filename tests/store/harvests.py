@@ -4,7 +4,6 @@ from desdl_scrapy.store.harvest import Harvest, Layout, Outcome, Record, Visit
 from desdl_scrapy.store.publish import Verdict, close_run
 from desdl_scrapy.store.reading import read_changes, read_objects
 from desdl_scrapy.store.runs import start_run
-from tests.support import plain
 
 KEYED = Layout("Shop", key=("Name",))
 UNKEYED = Layout("Shop")
@@ -52,7 +51,8 @@ def harvest(database, *visits, verdict=Verdict.ENDED, **scope):
 
 
 def state(database, table="Shop", **options):
-    return plain(read_objects(database, table, **options))
+    objects = read_objects(database, table, **options)
+    return [{name: cell for name, cell in each.items() if name[:1] != "_"} for each in objects]
 
 
 def names(database, **options):

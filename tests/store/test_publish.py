@@ -1,7 +1,7 @@
 import pytest
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.store.database import Database, StoreError
+from desdl_scrapy.store.database import StoreError
 from desdl_scrapy.store.harvest import Layout, Outcome
 from desdl_scrapy.store.pruning import Pruned, prune
 from desdl_scrapy.store.publish import TableChanges, Verdict, accept_run
@@ -22,12 +22,6 @@ from tests.store.harvests import (
 )
 
 A, B, C, D = map(item, "abcd")
-
-
-@pytest.fixture
-def db(database_url):
-    with Database(database_url) as database:
-        yield database
 
 
 def test_a_second_run_gives_added_changed_and_removed_objects(db):
@@ -115,6 +109,12 @@ def test_of_equal_objects_the_one_on_the_failed_page_stays(db):
     assert sorted(each["_page"] for each in read_objects(db, "Shop")) == ["/1", "/2"]
     harvest(db, page("/1", A), page("/2", A))
     assert changes(db) == []
+
+
+def test_of_equal_objects_a_limited_run_leaves_the_one_that_it_did_not_reach(db):
+    harvest(db, page("/1", A), page("/2", A))
+    harvest(db, page("/2", A), verdict=Verdict.LIMITED)
+    assert sorted(each["_page"] for each in read_objects(db, "Shop")) == ["/1", "/2"]
 
 
 def test_of_objects_that_share_a_key_the_one_on_the_same_page_is_changed(db):

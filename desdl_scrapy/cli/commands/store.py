@@ -1,5 +1,6 @@
 """desdl store"""
 
+import gc
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -22,9 +23,10 @@ def command(repository: str, table: str | None, key: str | None, site: str, db: 
     """
     from desdl_scrapy.cli.sources import open_source
     from desdl_scrapy.store.loading import store_objects
-    from desdl_scrapy.store.reading import relations
+    from desdl_scrapy.store.reading import current_view, relations
     from desdl_scrapy.tables.repository import format_of, read_repository
 
+    gc.set_threshold(200_000)  # rows make no cycles, and looking for some took a sixth of the time
     columns = [name.strip() for name in (key or "").split(",") if name.strip()]
     with ExitStack() as stack:
         if repository == "-":
@@ -36,5 +38,6 @@ def command(repository: str, table: str | None, key: str | None, site: str, db: 
         database = stack.enter_context(open_database(db, create=True))
         run, counts = store_objects(database, objects, table, key=columns, site=site, scheme=scheme)
         click.echo(f"{table}: {counts}", err=True)
-        names = ", ".join(relations(database, table))
-        click.echo(f"Run {run.id} is stored in {database.shown_url}, as {names}", err=True)
+        click.echo(f"  relations: {', '.join(relations(database, table))}", err=True)
+        click.echo(f"  view of the current rows: {current_view(database, table)}", err=True)
+        click.echo(f"Run {run.id} is stored in {database.shown_url}", err=True)

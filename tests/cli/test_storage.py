@@ -1,0 +1,111 @@
+import json
+import resource
+import subprocess
+from functools import partial
+
+import pytest
+from click.testing import CliRunner
+
+from desdl_scrapy.cli import main
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.publish import Verdict
+from tests.store.harvests import PRODUCT_LIST, harvest, item, page
+from tests.support import BIN, environment, json_lines, plain
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("DESDL_DB", raising=False)
+
+    def run(line, exit_code=0, **options):
+        result = CliRunner().invoke(main, line, catch_exceptions=False, **options)
+        assert result.exit_code == exit_code, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def save(tmp_path):
+    return lambda objects: (tmp_path / "shop.json").write_text(json.dumps(objects))
+
+
+def objects_of(result):
+    return json_lines(result.stdout)
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "json", "xml"])
+def test_an_export_can_be_stored_again(cli, save, suffix):
+    save(PRODUCT_LIST)
+    assert "shop_Info2_Authors1" in cli("store shop.json").stderr
+    cli(f"export -o out.{suffix}")
+    cli(f"store out.{suffix} --table Copy")
+    assert plain(objects_of(cli("export Copy"))) == PRODUCT_LIST
+
+
+def test_a_newer_file_gives_changes_by_the_key_that_was_last_given(cli, save):
+    save([item("a"), item("b")])
+    cli("store shop.json --key Name")
+    save([item("a", 2)])
+    assert "shop: 1 record (1 changed, 1 removed)" in cli("store shop.json").stderr
+    assert [(each["_change"], each.get("_old")) for each in objects_of(cli("changes shop"))] == [
+        ("changed", {"Price": 1}),
+        ("removed", None),
+    ]
+    assert plain(objects_of(cli("export shop --run 1"))) == [item("a"), item("b")]
+    assert [each["tables"][0]["records"] for each in objects_of(cli("runs"))] == [1, 2]
+    assert "Old objects dropped: 0" in cli("prune --days 1").stderr
+    assert "Runs pruned: 1" in cli("prune --keep 1").stderr
+    assert "pruned" in cli("export shop --run 1", 2).stderr
+
+
+def test_a_file_with_a_bad_last_line_stores_nothing(cli, tmp_path):
+    cli("store - --table T", input='{"a": 1}\n')
+    (tmp_path / "bad.jsonl").write_text('{"a": 2}\n' * 2500 + "{oops\n")
+    assert "bad.jsonl:2501" in cli("store bad.jsonl --table T", 2).stderr
+    assert plain(objects_of(cli("export T"))) == [{"a": 1}]
+
+
+def test_a_withheld_run_is_listed_and_accepted(cli):
+    with Database("harvest.db") as database:
+        harvest(database, page("/", item("a")), verdict=Verdict.WITHHELD)
+    assert objects_of(cli("runs shop"))[0]["state"] == "withheld"
+    assert objects_of(cli("export Shop")) == objects_of(cli("changes Shop")) == []
+    assert "Shop: 1 record (1 added)" in cli("accept 1").stderr
+    assert objects_of(cli("runs --run 1"))[0]["notes"] == ["accepted"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("export shops", "no table shops is stored; did you mean shop?"),
+        ("export shop --run 9", "there is no run 9"),
+        ("export shop --db other.db", "no harvest is stored here"),
+        ("runs files", "did you mean file?"),
+        ("accept 1", "run 1 is published"),
+        ("prune", "--keep or --days"),
+        ("store missing.json", "missing.json: cannot be read"),
+        ("store shop.json --table ''", "cannot name a table"),
+    ],
+)
+def test_a_mistake_exits_2_and_says_why(cli, save, line, message):
+    save([item("a")])
+    cli("store shop.json")
+    assert message in cli(line, 2).stderr
+
+
+def test_a_file_that_cannot_grow_exits_1_and_keeps_what_was_stored(cli, save):
+    save(PRODUCT_LIST)
+    cli("store shop.json")
+    save(PRODUCT_LIST * 3000)
+    done = subprocess.run(
+        [BIN / "desdl", "store", "shop.json"],
+        preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (300_000, 300_000)),
+        env=environment(),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "is full" in done.stderr
+    assert plain(objects_of(cli("export"))) == PRODUCT_LIST
