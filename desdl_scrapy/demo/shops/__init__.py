@@ -8,6 +8,8 @@ from desdl_scrapy.demo.shops import harbour, kite, lantern
 from desdl_scrapy.demo.shops.web import Reply, Request, Server, document, link, missing
 from desdl_scrapy.errors import InputError
 
+USUAL_PORT = 8750  # where the scripts in patterns/ look for them
+
 _SHOPS = {"lantern": lantern, "harbour": harbour, "kite": kite}
 _STYLE = "main { max-width: 40rem; margin: 4rem auto } dt { font-size: 1.3rem; margin-top: 1.5rem }"
 

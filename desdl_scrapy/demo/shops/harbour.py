@@ -1,5 +1,6 @@
 """For members (demo, password open-sesame): a search, categories, lists and product pages."""
 
+from collections.abc import Mapping, Sequence
 from html import escape
 
 from desdl_scrapy.demo.shops.catalogue import DEPARTMENTS, Listing, Section, listings
@@ -10,7 +11,7 @@ MEMBER, PASSWORD = "demo", "open-sesame"
 
 _HOME = "/harbour/"
 _SESSION = "harbour_session=7c1f09d2"
-_TOKEN = "b41e6a"
+TOKEN = "b41e6a"
 _PAGE_SIZE = 4
 _CATEGORIES = {each.key: each for each in DEPARTMENTS}
 _SHELVES = {each.key: each for shelves in DEPARTMENTS.values() for each in shelves}
@@ -52,14 +53,14 @@ def answer(path: list[str], request: Request, day: int) -> Reply:
 
 def _sign_in(request: Request) -> Reply:
     given = [request.fields.get(name) for name in ("member", "password", "token")]
-    if request.method == "POST" and given == [MEMBER, PASSWORD, _TOKEN]:
+    if request.method == "POST" and given == [MEMBER, PASSWORD, TOKEN]:
         cookie = f"{_SESSION}; Path={_HOME}; HttpOnly"
         return Reply(status=303, headers={"Location": _HOME, "Set-Cookie": cookie})
     is_refused = request.method == "POST"
     form = f"""<h1>Sign in</h1>
 {'<p class="error">The member or the password is wrong.</p>' if is_refused else ""}
 <form id="sign-in" method="post" action="{_HOME}">
-<input type="hidden" name="token" value="{_TOKEN}">
+<input type="hidden" name="token" value="{TOKEN}">
 <label>Member <input name="member"></label>
 <label>Password <input name="password" type="password"></label>
 <button>Sign in</button>
@@ -83,7 +84,7 @@ def _search_form() -> Reply:
 def _sections(
     title: str,
     target: str,
-    sections: dict[Section, tuple[Section, ...]],
+    sections: Mapping[Section, Sequence[Section]],
     stock: list[Listing],
     words: str,
 ) -> Reply:
@@ -99,8 +100,9 @@ def _sections(
 
 def _list(shelf: Section, stock: list[Listing], request: Request) -> Reply:
     page = sheet(stock, request, _PAGE_SIZE)
+    tracking = {"utm_source": f"list-{page.number}"}
     rows = "".join(
-        f"<li>{link(f'{_HOME}product/{each.number}', _name(each))}"
+        f"<li>{link(f'{_HOME}product/{each.number}', _name(each), **tracking)}"
         f' <span class="price">{_price(each)}</span></li>\n'
         for each in page.items
     )
