@@ -133,8 +133,7 @@ def _least_width(name: str, rows: Sequence[Object]) -> int:
     """The width, with its border, below which a column is hard to read."""
     width = cell_len(name)
     for cell in (row.get(name) for row in rows[:MAX_ROWS]):
-        if is_inner_table(cell):
-            assert cell
+        if cell and is_inner_table(cell):
             inner = (1 + sum(_least_width(each, [row]) for each in row) for row in cell[:MAX_ROWS])
             width = max(width, *inner)
         elif not is_blank(cell):

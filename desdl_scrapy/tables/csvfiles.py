@@ -53,6 +53,8 @@ def read_header(file: TextIO, name: str) -> list[str]:
 
 def _header(cells: list[str], at: Location) -> list[str]:
     header = [from_cell(cell.strip()) for cell in cells]
+    if header and not header[0] and all(header[1:]):  # as pandas and R write their row labels
+        header[0] = "column1"
     for column, uses in Counter(header).items():
         if column and uses > 1:
             raise InputError(f"two columns are named {column!r}", at=at, cure="rename one")

@@ -18,6 +18,8 @@ from desdl_scrapy.tables.spool import Spool
 
 VERSION = 1
 
+# Without huge_tree, a value of over 10 MB could be written but not read.
+_PARSING = SAFE_OPTIONS | {"huge_tree": True, "remove_comments": True, "remove_pis": True}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -86,9 +88,7 @@ class _Reader:
 
     def parts(self) -> Iterator[etree._Element]:
         """The children of the root, each forgotten when the next is asked for."""
-        events = etree.iterparse(
-            self.file, ("start", "end"), remove_comments=True, remove_pis=True, **SAFE_OPTIONS
-        )
+        events = etree.iterparse(self.file, ("start", "end"), **_PARSING)
         try:
             _, root = next(events)
             self.check_root(root)

@@ -8,7 +8,12 @@ from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field
 from itertools import combinations
 
+from desdl_scrapy.errors import InputError
 from desdl_scrapy.tables.scheme import Atom, AtomList, Column, Object, Table, Variant
+
+# Past this many variants of one table, a row joins the nearest.
+MAX_VARIANTS = 100
+MAX_COLUMNS = 10_000
 
 # A filled cell: the name of its column, and the kind of thing that it holds.
 _Cell = tuple[str, type[Column]]
@@ -74,11 +79,12 @@ def _cells(row: Object) -> list[_Cell]:
 
 def _holds(variant: Variant, row: Object) -> bool:
     columns = {(column.name, type(column)): column for column in variant}
-    return set(_cells(row)) <= columns.keys() and all(
-        any(_holds(each, inner) for each in columns[name, kind].variants)  # type: ignore[union-attr]
-        for name, kind in _cells(row)
-        if kind is Table
-        for inner in row[name]
+    held = [columns.get(cell) for cell in _cells(row)]
+    return all(held) and all(
+        any(_holds(each, inner) for each in column.variants)
+        for column in held
+        if isinstance(column, Table)
+        for inner in row[column.name]
     )
 
 
@@ -154,6 +160,11 @@ class _Level:
         cells = dict.fromkeys(_cells(row))
         draft = self.draft_for(cells.keys())
         draft.cells |= cells
+        if len(draft.cells) > MAX_COLUMNS:
+            cause = f"a table has more than the limit of {MAX_COLUMNS:,} columns"
+            raise InputError(
+                cause, cure=f"if keys like {next(reversed(cells))[0]!r} are data, make them values"
+            )
         draft.order |= dict.fromkeys(row)
         tables = (name for name, kind in cells if kind is Table)
         return [(name, draft.inner.setdefault(name, _Level())) for name in tables]
@@ -162,8 +173,10 @@ class _Level:
         variants = [draft.cells.keys() for draft in self.drafts]
         if holders := _holders(variants, cells):
             return self.drafts[holders[0]]
-        if variants and _likeness(variants[nearest := _nearest(variants, cells)], cells) > 0.5:
-            return self.drafts[nearest]
+        if variants:
+            nearest = _nearest(variants, cells)
+            if len(variants) >= MAX_VARIANTS or _likeness(variants[nearest], cells) > 0.5:
+                return self.drafts[nearest]
         self.drafts.append(_Draft())
         return self.drafts[-1]
 

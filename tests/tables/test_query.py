@@ -112,6 +112,10 @@ def test_select_compares_a_column_with_one_of_its_row_or_of_a_row_around_it():
     assert select(shops, "price < limit") == [{"limit": "$10", "offers": [{"price": "$9"}]}]
 
 
+def test_what_is_no_value_fails_a_comparison():
+    assert select([{"price": 1, "_currency": {"price": "EUR"}}], "price < _currency") == []
+
+
 def test_a_bare_name_means_every_depth_and_a_leading_dot_the_top():
     objects = [{"name": "x", "parts": [{"name": "y"}, {"name": "z"}]}]
     assert select(objects, "name = 'y'") == [{"name": "x", "parts": [{"name": "y"}]}]

@@ -67,6 +67,14 @@ def test_a_dtor_keeps_variants_that_the_rule_would_merge(tmp_path):
     assert format_scheme(read_repository(tmp_path / "t.xml").scheme) == text
 
 
+def test_a_dtor_holds_a_long_value_but_expands_no_entities(read, folder):
+    write_repository([{"a": "x" * 11_000_000}], folder / "long.xml")
+    assert len(next(iter(read_repository(folder / "long.xml")))["a"]) == 11_000_000
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(7))
+    with pytest.raises(InputError, match="amplification"):
+        read("t.xml", f'<!DOCTYPE dtor [<!ENTITY e0 "x">{entities}]><dtor version="1" a="&e7;"/>')
+
+
 def test_a_dtor_reads_no_other_file(read, folder):
     (folder / "secret").write_text("hidden")
     doctype = f'<!DOCTYPE dtor [<!ENTITY e SYSTEM "{(folder / "secret").as_uri()}">]>'
@@ -123,6 +131,10 @@ def test_decimals_and_long_integers_keep_every_digit(tmp_path):
 )
 def test_csv_as_spreadsheets_save_it_reads_as_a_clean_one(read, text, encoding):
     assert read("t.csv", text, encoding) == BOOKS
+
+
+def test_an_unnamed_first_column_of_row_labels_gets_a_name(read):
+    assert read("t.csv", ",title\n0,Emma\n") == [{"column1": "0", "title": "Emma"}]
 
 
 def test_csv_is_unnested_with_every_column_in_a_stable_order(as_csv):

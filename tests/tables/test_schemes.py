@@ -98,6 +98,12 @@ def test_variants_that_differ_only_inside_are_told_apart():
     assert variant_of(table, {"t": [{"b": 1}]}) == 1
 
 
+def test_keys_that_are_data_make_no_endless_scheme():
+    assert len(infer_scheme({f"k{n}": 1} for n in range(300)).variants) == 100
+    with pytest.raises(InputError, match="limit of 10,000 columns; if keys like 'k10000' are data"):
+        infer_scheme([{f"k{n}": 1 for n in range(10_001)}])
+
+
 def assert_has_room(table, row):
     columns = {(c.name, type(c)): c for c in table.variants[variant_of(table, row)]}
     for name, cell in row.items():

@@ -1,15 +1,16 @@
 """From the evidence on each pair of two shops' offers to the chance that it is a match.
 
-Two things beyond the pair bear on it. An offer has one partner at most, so rival pairs share
-out the chance. And a middling likeness means much between shops with the same range, but little
-between shops that have few products in common, so that overlap is estimated along the way.
+Three things beyond the pair bear on it. An offer has one partner at most, so rival pairs share
+out the chance. A likeness means less in a crowd of look-alikes. And a middling one means much
+between shops with the same range, but little between shops that have few products in common, so
+that overlap is estimated along the way.
 """
 
 import math
 
 import numpy as np
 
-from desdl_scrapy.tables.matching.candidates import Floats, Indices
+from desdl_scrapy.tables.matching.candidates import Floats, Indices, ranks
 
 # The logarithm of the odds on two names with nothing in common, before the overlap is counted.
 _BASE = -5.5
@@ -17,6 +18,10 @@ _BASE = -5.5
 _MOST_TRUSTING = -1.5
 # As if so many more offers of each shop were matched, and as many not: short lists say little.
 _ASSUMED = 15
+# A pair loses this share of the evidence, past the usual, that its offers' runners-up have too.
+_CROWDING = 0.4
+_USUAL_EVIDENCE = 2.0
+_RUNNERS_UP = 3
 _ESTIMATES = 15
 _ROUNDS = 8
 
@@ -24,6 +29,8 @@ _ROUNDS = 8
 def chances(left: Indices, right: Indices, evidence: Floats, sizes: tuple[int, int]) -> Floats:
     """The pairs are `left[i]` and `right[i]`, from shops with `sizes` offers."""
     left, right = (np.unique(side, return_inverse=True)[1] for side in (left, right))
+    crowd = (_runners_up(left, evidence) + _runners_up(right, evidence)) / 2
+    evidence = evidence - _CROWDING * np.maximum(crowd - _USUAL_EVIDENCE, 0)
     matched = min(sizes) / 2
     right_is_free = np.ones(len(evidence))
     for _ in range(_ESTIMATES):
@@ -42,10 +49,19 @@ def chances_alone(evidence: Floats) -> Floats:
     return _as_chance(np.exp(evidence + _prior(0, (0, 0))))
 
 
+def _runners_up(ends: Indices, evidence: Floats) -> Floats:
+    """For each pair, the mean evidence on the few pairs of its end that follow the best."""
+    places = ranks(ends, evidence)
+    counted = np.where((places > 0) & (places <= _RUNNERS_UP), np.maximum(evidence, 0), 0)
+    means: Floats = np.bincount(ends, counted)[ends] / _RUNNERS_UP
+    return means
+
+
 def _prior(matched: float, sizes: tuple[int, int]) -> float:
     unmatched = math.prod(size - matched + _ASSUMED for size in sizes)
     typical_size = math.sqrt(math.prod(size + 2 * _ASSUMED for size in sizes))
-    return min(_BASE + math.log((matched + _ASSUMED) * typical_size / unmatched), _MOST_TRUSTING)
+    overlap = math.log((matched + _ASSUMED) * typical_size / unmatched)
+    return min(_BASE + overlap, _MOST_TRUSTING)
 
 
 def _is_free(ends: Indices, claims: Floats) -> Floats:

@@ -47,7 +47,7 @@ class Index:
         searched = _cosines(self._search, left, right)
         kept = np.zeros(len(left), dtype=bool)
         for side in (left, right):
-            kept |= _ranks(side, likeness + searched) < _KEPT
+            kept |= ranks(side, likeness + searched) < _KEPT
         return left[kept], right[kept], likeness[kept]
 
     def likeness(self, left: Indices, right: Indices) -> Floats:
@@ -111,9 +111,9 @@ def _cosines(vectors: sparse.csr_matrix, left: Indices, right: Indices) -> Float
     return cosines
 
 
-def _ranks(owners: Indices, scores: Floats) -> Indices:
+def ranks(owners: Indices, scores: Floats) -> Indices:
     """Each pair's place among its owner's pairs, the best being 0."""
     order = np.lexsort((-scores, owners))
-    ranks = np.empty(len(order), dtype=np.int64)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
-    return ranks
+    places = np.empty(len(order), dtype=np.int64)
+    places[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
+    return places

@@ -178,6 +178,5 @@ def _any_pair_passes(left: ColumnPath, symbol: str, right: ColumnPath, lineage: 
 
 def _atoms(path: ColumnPath, lineage: _Lineage) -> list[Any]:
     cell = lineage[len(path) - 1].get(path[-1])
-    if isinstance(cell, list):
-        return [] if is_inner_table(cell) else [atom for atom in cell if atom is not None]
-    return [] if cell is None else [cell]
+    items = cell if isinstance(cell, list) else (cell,)
+    return [item for item in items if item is not None and not isinstance(item, (dict, list))]
