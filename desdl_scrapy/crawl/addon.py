@@ -46,6 +46,7 @@ ENGINE = {
     "LOG_FORMATTER": f"{_OURS}.logs.QuietFormatter",
     # Records stay in the order of their page, and no idle task is started for each response.
     "CONCURRENT_ITEMS": 1,
+    "DESDL_HEALTH_CHECK": True,
     "DOWNLOADER_STATS": False,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     "RETRY_HTTP_CODES": [408, 429, *range(500, 600)],

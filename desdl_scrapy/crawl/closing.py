@@ -1,27 +1,50 @@
 """The end of a run: the last worker gives the verdict, and all of them read it."""
 
 from collections import Counter
+from dataclasses import asdict
 
 from sqlalchemy import Connection
 
-from desdl_scrapy.crawl.report import Report
+from desdl_scrapy.crawl.checkup import check_health
+from desdl_scrapy.crawl.report import Report, records_by_table
+from desdl_scrapy.script.syntax import Script, outputs
 from desdl_scrapy.store import crawls, frontier
+from desdl_scrapy.store.harvest import Harvest, Layout
+from desdl_scrapy.store.patterns import list_versions
 from desdl_scrapy.store.publish import Verdict, close_run
-from desdl_scrapy.store.runs import Run, get_run
+from desdl_scrapy.store.runs import get_run
 
 
-def close_crawl(connection: Connection, run: Run) -> None:
-    """Publishes the run, unless another worker has. What is still pending is given up."""
+def close_crawl(
+    harvest: Harvest, script: Script, checks_health: bool, connection: Connection
+) -> None:
+    """Gives the verdict, unless another worker has. What is still pending is given up."""
+    run = harvest.run
     if (crawl := crawls.read_crawl(connection, run.id, lock=True)) is None:
         return
-    is_cut = crawl.tally["cut"] or frontier.has_open(connection, run.id)
-    report = {"tally": crawl.tally, "failures": crawls.list_failures(connection, run.id)}
+    is_cut = bool(crawl.tally["cut"]) or frontier.has_open(connection, run.id)
+    health = check_health(harvest.database, connection, script, run, crawl.tally, is_cut=is_cut)
+    repairs = (each for each in list_versions(connection, run.site) if each.run == run.id)
+    report = {
+        "tally": crawl.tally,
+        "failures": crawls.list_failures(connection, run.id),
+        "health": [asdict(finding) for finding in health],
+        "repairs": [
+            {"pattern": each.file, "version": each.version, "note": each.note}
+            for each in repairs
+            if each.parent
+        ],
+    }
     crawls.delete_crawl(connection, run.id)
+    if checks_health and any(finding.problem for finding in health):
+        close_run(connection, run, Verdict.WITHHELD, report, limited=is_cut)
+        return
+    for table in _empty_tables(script, crawl.tally):
+        harvest.declare(connection, Layout(table))  # so that it can be exported, and is empty
     close_run(connection, run, Verdict.LIMITED if is_cut else Verdict.ENDED, report)
-    if not is_cut:
-        for older in crawls.unfinished_runs(connection, run.site, run.parameters):
-            if older.id < run.id:
-                crawls.abandon_if_deserted(connection, older.id)
+    for older in () if is_cut else crawls.unfinished_runs(connection, run.site, run.parameters):
+        if older.id < run.id:
+            crawls.abandon_if_deserted(connection, older.id)
 
 
 def fill_report(connection: Connection, run: int, report: Report) -> None:
@@ -31,3 +54,10 @@ def fill_report(connection: Connection, run: int, report: Report) -> None:
     else:
         report.tally = Counter(report.run.report.get("tally", {}))
         report.failures = report.run.report.get("failures", [])
+
+
+def _empty_tables(script: Script, tally: Counter[str]) -> set[str]:
+    tables = {
+        getattr(step, "table", None) or script.name for step in script.steps() if outputs(step)
+    }
+    return tables - records_by_table(+tally).keys()

@@ -70,7 +70,7 @@ class GuardMiddleware:
 
     async def process_request(self, request: Request) -> Response | None:
         if WORK in request.meta and request.meta[WORK].scene:
-            return Response(request.url)  # a click: its page is stored, and is not asked for again
+            return Response(request.url)  # its page is stored, and is not asked for again
         if self._secrets:
             try:
                 referer = request.headers.get("Referer") or b""

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
@@ -14,6 +15,7 @@ from sqlalchemy import Connection
 from desdl_scrapy.crawl.closing import close_crawl, fill_report
 from desdl_scrapy.crawl.logs import logger
 from desdl_scrapy.crawl.membership import enter_run
+from desdl_scrapy.crawl.mending import Mender
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.store.database import Database, StoreError, database_url
@@ -52,6 +54,7 @@ class Ledger:
                 self._exchange = Exchange(self._run.id, self._harvest, terms)
                 if self._run.state is State.RUNNING:
                     self._exchange.join(connection)
+            spider.mender = Mender(spider.job, self._report, self._database, self._run, self.seal)
             self._resources = resources.pop_all()
         self._report.run = self._run
 
@@ -68,7 +71,8 @@ class Ledger:
         """Publishes the run, or leaves it for `--resume` and the other workers."""
         with self._resources:
             if publish:
-                self._patiently(lambda connection: close_crawl(connection, self._run))
+                script, checks = self._report.script, self._settings.getbool("DESDL_HEALTH_CHECK")
+                self._patiently(partial(close_crawl, self._harvest, script, checks))
             else:
                 with self._database.transaction() as connection:
                     self._exchange.leave(connection)

@@ -6,15 +6,13 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from desdl_scrapy.crawl.logs import NothingToOutput
-from desdl_scrapy.crawl.reading import TICKET, Origin
+from desdl_scrapy.crawl.reading import TICKET, Origin, Reading
 from desdl_scrapy.crawl.spider import ScriptSpider
-from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.script.effects import Output
 from desdl_scrapy.script.syntax import Emit, Extract, fold
 from desdl_scrapy.store.harvest import Layout, Record
 from desdl_scrapy.tables.scheme import Object
-
-_NOTES = ("_currency", "_unconverted")
 
 
 class _Pipeline:
@@ -28,32 +26,30 @@ class _Pipeline:
         return cls(crawler)
 
 
-class _Extracted(dict[str, Any]):
-    """An object of a page, as against the item that stood for the whole page."""
-
-
 class ExtractionPipeline(_Pipeline):
     """A page's item becomes the page's objects, each joined with the variables in scope."""
 
     async def process_item(self, item: Any) -> Any:
-        if (origin := self.spider.origins.get(ItemAdapter(item).get(TICKET, 0))) is None:
+        origin = self.spider.origins.get(ItemAdapter(item).get(TICKET, 0))
+        if origin is None:
             return item
-        step, reading = origin.output.step, origin.reading
-        if isinstance(step, Extract) and not isinstance(item, _Extracted):
-            try:
-                objects = step.pattern.extract(reading.page)
-            except DesdlError as error:
-                reading.work.fail(error)
-                objects = []
-            scraper, response = self.crawler.engine.scraper, reading.work.response
-            for each in objects:
-                await scraper.start_itemproc_async(_joined(item, each), response=response)
+        if isinstance(origin.output.step, Extract) and origin.pattern is None:
+            await self._extract(origin.reading, origin.output)
             raise NothingToOutput("the page's objects have gone on in its place")
-        name = digest([cell for cell in item.items() if cell[0] not in ("_page", TICKET)])
-        if not reading.is_new(name):
+        if not origin.reading.is_new_record(item):
             raise NothingToOutput("the page gave this record before the last click")
-        reading.work.given.append(name)
-        return self.spider.job.secrets.redact(dict(item))
+        return self.spider.job.secrets.redact(item)
+
+    async def _extract(self, reading: Reading, output: Output) -> None:
+        try:
+            pattern, objects = await self.spider.mender.extract(reading, output)
+        except DesdlError as error:
+            reading.work.fail(error)
+            return
+        for item in reading.objects(output, pattern, objects):
+            await self.crawler.engine.scraper.start_itemproc_async(
+                item, response=reading.work.response
+            )
 
 
 class StoragePipeline(_Pipeline):
@@ -89,24 +85,15 @@ class StoragePipeline(_Pipeline):
         if key is None and (table == script.name or set(map(fold, script.key)) <= columns.keys()):
             key = script.key
         key = tuple(columns.get(fold(name), name) for name in key or ())
-        known = (step, table, key, *types.items())
+        used = origin.pattern
+        known = (step, table, key, used and used.label, *types.items())
         if known not in self._layouts:
-            self._layouts[known] = Layout(table, key, types)
-            if isinstance(step, Extract):
-                pattern = step.pattern
-                version = digest(pattern.to_json())[:12]
-                types |= pattern.types
-                self._layouts[known] = Layout(table, key, types, pattern.scheme, version)
+            self._layouts[known] = (
+                Layout(table, key, {**types, **used.pattern.types}, used.pattern.scheme, used.label)
+                if used
+                else Layout(table, key, types)
+            )
         return self._layouts[known]
-
-
-def _joined(variables: Object, extracted: Object) -> _Extracted:
-    """The object's own columns outrank variables of the same name. The engine's keys come last."""
-    both = variables | extracted
-    for note in _NOTES:
-        if note in variables and note in extracted:
-            both[note] = variables[note] | extracted[note]
-    return _Extracted(sorted(both.items(), key=lambda cell: cell[0].startswith("_")))
 
 
 def _count_unconverted(row: Object) -> int:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy import FormRequest, Request
 
@@ -21,6 +21,10 @@ from desdl_scrapy.script.targets import Click, Fetch
 from desdl_scrapy.script.variables import record_of
 from desdl_scrapy.tables.scheme import Object
 
+if TYPE_CHECKING:
+    from desdl_scrapy.crawl.mending import InUse
+
+_NOTES = ("_currency", "_unconverted")
 TICKET = "_invocation"  # the key by which an item is traced back, through the user's pipelines
 
 
@@ -28,6 +32,7 @@ TICKET = "_invocation"  # the key by which an item is traced back, through the u
 class Origin:
     reading: "Reading"
     output: Output
+    pattern: "InUse | None" = None  # for an object of a page: the version that extracted it
 
 
 class Origins(dict[int, Origin]):
@@ -61,6 +66,7 @@ class Reading:
         self.work = work
         self.page = page
         self.service: Service = job.script.service(task.service)
+        self.before: Page | None = None  # the page as it was, if a click has changed it
         self.live_click: Child | None = None  # the next click, which is made on the open page
         self._origins = origins
         self._task = task
@@ -83,13 +89,31 @@ class Reading:
                     yield Proposal(self, effect)
 
     def item(self, output: Output) -> Object:
-        step = output.step
-        table = step.table if isinstance(step, Emit | Extract) else None
-        return record_of(output.values) | {
-            "_table": table or self.job.script.name,
-            "_page": self.page.url,
-            TICKET: self._origins.issue(Origin(self, output)),
-        }
+        return self._record(output) | {TICKET: self._origins.issue(Origin(self, output))}
+
+    def objects(self, output: Output, pattern: "InUse", extracted: list[Object]) -> list[Object]:
+        """An item for each of a page's objects."""
+        shared = self._record(output) | {TICKET: self._origins.issue(Origin(self, output, pattern))}
+        return [_joined(shared, each) for each in extracted]
+
+    def is_new_record(self, record: Object) -> bool:
+        if is_new := self._is_new(name := _name_of(record)):
+            self.work.given.append(name)
+        return is_new
+
+    def pass_over(
+        self, output: Output, extracted: list[Object], *, is_earlier: bool = False
+    ) -> None:
+        """These are output by another work: a later state of the page must not give them again.
+
+        If they are of an earlier state, then neither must this one.
+        """
+        for each in extracted:
+            name = _name_of(_joined(self._record(output), each))
+            if is_earlier:
+                self._scene.given[name] += 1
+            else:
+                self._is_new(name)
 
     def requests(self, call: Call) -> Iterator[Request]:
         """None for a call with no service, or for a click that is not to be stored."""
@@ -105,7 +129,13 @@ class Reading:
                 return
         yield request_for(task, {WORK: self.work, CHILD: child})
 
-    def is_new(self, name: str) -> bool:
+    def _record(self, output: Output) -> Object:
+        step = output.step
+        table = step.table if isinstance(step, Emit | Extract) else None
+        engines = {"_table": table or self.job.script.name, "_page": self.page.url}
+        return record_of(output.values) | engines
+
+    def _is_new(self, name: str) -> bool:
         """False for what the page had already given before a click changed it."""
         self._given[name] += 1
         if self._given[name] <= self._scene.given[name]:
@@ -120,7 +150,7 @@ class Reading:
         name = digest(fold(child.task.service), values, likeness, typed, click.surroundings)
         # "Next" and "More" are clicked again and again; every other element, once.
         is_pager = child.repeat or (bool(gestures) and gestures[-1].element.likeness == likeness)
-        return self.is_new(name) or is_pager
+        return self._is_new(name) or is_pager
 
     def _keep_live(self, child: Child) -> bool:
         """On a page that clicks have changed, the service's next click needs no fresh start."""
@@ -153,6 +183,19 @@ def request_for(task: Task, meta: dict[str, Any], **options: Any) -> Request:
         dont_filter=True,
         **options,
     )
+
+
+def _name_of(record: Object) -> str:
+    return digest([cell for cell in record.items() if cell[0] not in ("_page", TICKET)])
+
+
+def _joined(variables: Object, extracted: Object) -> Object:
+    """The object's own columns outrank variables of the same name. The engine's keys come last."""
+    both = variables | extracted
+    for note in _NOTES:
+        if note in variables and note in extracted:
+            both[note] = variables[note] | extracted[note]
+    return dict(sorted(both.items(), key=lambda cell: cell[0].startswith("_")))
 
 
 def _without_login(url: str) -> str:

@@ -32,6 +32,7 @@ class Report:
             *(f"WARNING: {warning}" for warning in unmatched_paths(self.script, self.tally)),
             *self._counts(),
             *self._failures(),
+            *self._health(),
             *(f"ERROR: {error}" for error in self.errors),
             *self._whereabouts(),
         ]
@@ -63,12 +64,30 @@ class Report:
             lines.append(f"  and {plural(more, 'more failure')}; see `desdl runs`")
         return lines
 
+    def _health(self) -> list[str]:
+        report = self.run.report if self.run else {}
+        lines = [
+            f"  mended {each['pattern']}: version {each['version']}, {each['note']}"
+            for each in report.get("repairs", ())
+        ]
+        for each in (each for each in report.get("health", ()) if each["problem"]):
+            subject = ".".join(filter(None, (each["table"], each["column"])))
+            sample = f"; see {each['sample_url']}" if each["sample_url"] else ""
+            lines.append(f"  unhealthy: {subject}: {each['problem']}{sample}")
+        return lines
+
     def _whereabouts(self) -> list[str]:
         lines = [f"Wrote {', '.join(self.feeds)}"] if self.feeds else []
         if self.run is None or self.database is None:
             return lines
         if self.run.state is State.RUNNING:
             return [*lines, f"Run {self.run.id} is unfinished; --resume goes on with it"]
+        if self.run.state is State.WITHHELD:
+            accept = f"if the change is real, run `desdl accept {self.run.id}`"
+            return [
+                *lines,
+                f"Run {self.run.id} is withheld, and the last good data stays; {accept}",
+            ]
         if self.run.state is not State.PUBLISHED:
             return [*lines, f"Run {self.run.id} is {self.run.state}, in {self.database}"]
         limited = ", cut short by its limit," if self.run.limited else ""

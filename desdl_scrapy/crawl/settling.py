@@ -14,11 +14,13 @@ from desdl_scrapy.digests import digest
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.page.urls import without_fragment
+from desdl_scrapy.page.walls import wall_of
 from desdl_scrapy.script.syntax import fold
 from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.store.exchange import Finished
 from desdl_scrapy.store.frontier import Lease, Pending
-from desdl_scrapy.store.harvest import Visit
+from desdl_scrapy.store.harvest import Outcome, Visit
+from desdl_scrapy.wrapper.health import Profiler
 
 MAX_BARREN_PAGES = 50
 ENDLESS = f"a pager seems to have no end: {MAX_BARREN_PAGES} pages in a row gave nothing new"
@@ -30,6 +32,8 @@ class Settler:
         self._seal = seal
         self._max_depth = settings.getint("DESDL_MAX_DEPTH")
         self._wanted_depth = settings.getint("DEPTH_LIMIT")
+        self._checks_health = settings.getbool("DESDL_HEALTH_CHECK")
+        self._profiler = Profiler()
 
     def first(self) -> Iterator[Pending]:
         for init, url in self._job.first_pages:
@@ -41,8 +45,10 @@ class Settler:
 
     def finished(self, work: Work) -> Finished:
         lease = work.lease
+        self._check_for_wall(work)
+        self._count_health(work)
         children = self._within_limits(work)
-        scenes = {id(child.scene): child.scene for child in children if child.scene}
+        scenes = {id(each.scene): each.scene for each in (*children, *work.held) if each.scene}
         packed = {key: scene.to_bytes() for key, scene in scenes.items()}
         names = {key: self._seal.name_of(data.hex()) for key, data in packed.items()}
         return Finished(
@@ -51,11 +57,44 @@ class Settler:
             [
                 self._pending(child, lease.depth + 1, lease.address, names.get(id(child.scene)))
                 for child in children
-            ],
+            ]
+            + [self._held(child, lease, names[id(child.scene)]) for child in work.held],
             {names[key]: self._seal.close(data) for key, data in packed.items()},
             [self._job.secrets.redact(cause).replace("\0", "")[:1000] for cause in work.failures],
             work.tally,
         )
+
+    def _check_for_wall(self, work: Work) -> None:
+        """A wall answers 200, so without this the objects behind it would look removed."""
+        if work.children or work.held or work.failures or work.page is None:
+            return
+        missed, matched = (
+            sum(count for name, count in work.tally.items() if name.startswith(kind))
+            for kind in ("missed/", "matched/")
+        )
+        found_little = not work.records or missed >= max(matched, 1)
+        if found_little and self._checks_health and (wall := wall_of(work.page)):
+            work.fail(f"it answered with {wall}")
+            work.tally.subtract(f"records/{record.layout.table}" for record in work.records)
+            work.records = []
+
+    def _count_health(self, work: Work) -> None:
+        service, url, counts = fold(work.task.service), work.lease.address, work.tally
+        for table, columns in work.broken:
+            self._profiler.count_broken(counts, service, table, url, columns)
+        if work.outcome is not Outcome.READ and not work.broken:
+            return
+        if work.task.held is None:
+            is_empty = not (work.records or work.children or work.held)
+            self._profiler.count_page(counts, service, url, is_empty=is_empty)
+        for table in {record.layout.table for record in work.records}:
+            records = [each.values for each in work.records if each.layout.table == table]
+            self._profiler.count_records(counts, service, table, url, records)
+
+    def _held(self, child: Child, lease: Lease, scene: str) -> Pending:
+        """It stands for the same page as the work that held it."""
+        pending = self._pending(child, lease.depth, lease.parent, scene)
+        return replace(pending, address=lease.address, mark=None, is_held=True)
 
     def _within_limits(self, work: Work) -> list[Child]:
         if not work.children:

@@ -14,6 +14,7 @@ from twisted.python.failure import Failure
 
 from desdl_scrapy.crawl.job import Job
 from desdl_scrapy.crawl.logs import logger, redact_logs
+from desdl_scrapy.crawl.mending import Mender
 from desdl_scrapy.crawl.reading import Origins, Reading
 from desdl_scrapy.crawl.report import Report
 from desdl_scrapy.crawl.responses import (
@@ -28,6 +29,7 @@ from desdl_scrapy.crawl.trace import Tracer
 from desdl_scrapy.crawl.work import WORK, Work
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.script.effects import Output
 from desdl_scrapy.script.parser import load_script
 from desdl_scrapy.script.syntax import Script
 from desdl_scrapy.script.targets import Click
@@ -41,6 +43,7 @@ _GONE = (404, 410)
 
 class ScriptSpider(Spider):
     script: ClassVar[Script]
+    mender: Mender  # given by the scheduler, once the database is open
 
     def __init__(self, **arguments: str) -> None:
         # Arguments are the script's parameters, not attributes: one may well be called "name".
@@ -77,8 +80,11 @@ class ScriptSpider(Spider):
         work.answered, work.response = response.request, response
         if not self.is_readable(response.status):
             gone = response.status in _GONE
+            work.tally["gone"] += gone
             work.fail(describe_status(response), Outcome.GONE if gone else Outcome.FAILED)
             return iter(())
+        if work.task.held is not None:
+            return self._after_holding(work, work.task.held)
         if isinstance(work.task.target, Click):
             return self._in_browser(work, None)
         page = page_of(response)
@@ -134,6 +140,14 @@ class ScriptSpider(Spider):
             yield from self.reading(work, work.task, page, Scene(page)).run(self.tracer)
         except DesdlError as error:
             work.fail(error)
+
+    async def _after_holding(self, work: Work, step: int) -> AsyncIterator[Any]:
+        assert work.scene is not None
+        if work.lease.examines:
+            await self.mender.examine(work)
+        work.page = work.scene.document
+        reading = Reading(self.job, self.origins, work, work.task, work.page, work.scene)
+        yield reading.item(Output(self.mender.steps[step], list(work.task.values.values())))
 
     async def _in_browser(self, work: Work, page: Page | None) -> AsyncIterator[Any]:
         try:

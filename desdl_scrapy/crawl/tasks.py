@@ -22,6 +22,8 @@ class Task:
     # For a service that invokes itself: what its last page gave, and how many before it gave that.
     gist: str = ""
     repeats: int = 0
+    # For a page that was held back: which of the script's EXTRACTs is still to run on it.
+    held: int | None = None
 
     def to_bytes(self) -> bytes:
         is_click = isinstance(self.target, Click)
@@ -46,28 +48,33 @@ class Scene:
     gestures: tuple[Gesture, ...] = ()
     # Digests of the records and clicks that the page has given, in any of its states.
     given: Counter[str] = field(default_factory=Counter)
+    before: Page | None = None  # of a held page: as it was before a click changed it
 
     def to_bytes(self) -> bytes:
-        page = self.document
-        parts = [page.body, isinstance(page.body, str), page.url, page.content_type]
-        return zlib.compress(_encode([*parts, self.gestures, self.given]).encode(), level=1)
+        return zlib.compress(_encode(self).encode(), level=1)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        body, is_text, url, content_type, gestures, given = json.loads(zlib.decompress(data))
-        page = Page(body if is_text else body.encode("latin-1"), url, content_type)
-        return cls(page, tuple(map(_gesture, gestures)), Counter(given))
+        document, gestures, given, before = json.loads(zlib.decompress(data))
+        gestures = tuple(map(_gesture, gestures))
+        return cls(_page(*document), gestures, Counter(given), before and _page(*before))
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, bytes):
         return value.decode("latin-1")
+    if isinstance(value, Page):
+        return [value.body, isinstance(value.body, str), value.url, value.content_type]
     if is_dataclass(value):
         return [getattr(value, each.name) for each in fields(value)]
     return str(value)  # a date or a Decimal from a DESDLet
 
 
 _encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
+
+
+def _page(body: str, is_text: bool, url: str, content_type: str) -> Page:
+    return Page(body if is_text else body.encode("latin-1"), url, content_type)
 
 
 def _gesture(data: Any) -> Gesture:

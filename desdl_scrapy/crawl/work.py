@@ -28,11 +28,13 @@ class Child:
 class Work:
     lease: Lease
     task: Task
-    scene: Scene | None = None  # for a click
+    scene: Scene | None = None  # for a click, or a page that was held
     page: Page | None = None  # the last that its service read
     outcome: Outcome = Outcome.READ
     records: list[Record] = field(default_factory=list)
     children: list[Child] = field(default_factory=list)
+    held: list[Child] = field(default_factory=list)  # its pages that wait for an examination
+    broken: list[tuple[str, str]] = field(default_factory=list)  # tables, with misread columns
     failures: list[str] = field(default_factory=list)
     tally: Counter[str] = field(default_factory=Counter)
     given: list[str] = field(default_factory=list)  # digests of its records

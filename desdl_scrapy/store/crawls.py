@@ -25,6 +25,7 @@ class Crawl:
     page_limit: int | None
     next_send: float = 0.0
     session_version: int = 0
+    examiner: int | None = None
 
 
 def open_crawl(connection: Connection, crawl: Crawl) -> None:
@@ -38,7 +39,7 @@ def read_crawl(connection: Connection, run: int, *, lock: bool = False) -> Crawl
 
 
 def save_crawl(connection: Connection, crawl: Crawl) -> None:
-    changing = ("tally", "page_limit", "next_send", "session_version")
+    changing = ("tally", "page_limit", "next_send", "session_version", "examiner")
     connection.execute(_SAVE, {"of": crawl.run} | {name: getattr(crawl, name) for name in changing})
 
 

@@ -20,6 +20,7 @@ from desdl_scrapy.store.workers import Worker, add_worker, clock, fair_share, li
 
 # One death in a crowd, and then these less one while it ran alone.
 DEATHS_TO_SET_ASIDE = 4
+MAX_HELD_PAGES = 50  # then they are examined, without waiting for the end of the run
 PACED_LEASE_SECONDS = 0.5  # how far ahead a worker may book the site's delay
 
 
@@ -106,8 +107,13 @@ class Exchange:
         if share != me.share or now - me.heartbeat > me.patience / 10:
             mine = workers.update().where(workers.c.id == me.id)
             connection.execute(mine.values(heartbeat=now, share=share))
+        if crawl.tally["held"] and crawl.examiner is None:
+            at_end = crawl.tally["held"] < MAX_HELD_PAGES
+            crawl.examiner = frontier.choose_examiner(connection, self._run, only_at_end=at_end)
         if delivery.share != 0:
             delivery.leases = self._lease(connection, crawl, turn, delivery.share, now)
+        for lease in delivery.leases:
+            lease.examines = lease.id == crawl.examiner
         if not (delivery.leases or turn.running or turn.ready):
             delivery.drained = is_drained(connection, crawl)
         crawls.save_crawl(connection, crawl)
@@ -144,6 +150,10 @@ class Exchange:
         crawl.tally.update(done=len(counted), invoked=added, skipped=skipped, failed=len(failures))
         for each in counted:
             crawl.tally.update(each.tally)
+            crawl.tally["held"] += sum(child.is_held for child in each.children)
+        if crawl.examiner in owned:
+            frontier.release_held(connection, self._run)
+            crawl.examiner, crawl.tally["held"] = None, 0
 
     def _share_session(
         self, connection: Connection, crawl: Crawl, turn: Turn, delivery: Delivery
@@ -181,6 +191,8 @@ class Exchange:
         self, connection: Connection, crawl: Crawl, turn: Turn, share: int | None, now: float
     ) -> list[Lease]:
         count = turn.wanted
+        if crawl.examiner is not None:  # the crawl waits, or the held pages would have no bound
+            count = min(count, frontier.is_waiting(connection, crawl.examiner))
         if crawl.page_limit is not None:
             begun = crawl.tally["done"] + frontier.count_leased(connection, self._run)
             count = min(count, crawl.page_limit - begun)

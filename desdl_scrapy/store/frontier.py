@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Column, Connection, bindparam, func, select
 
-from desdl_scrapy.store.frontier_schema import DONE, LEASED, WAITING, invocations, scenes
+from desdl_scrapy.store.frontier_schema import DONE, HELD, LEASED, WAITING, invocations, scenes
 
 T = TypeVar("T")
 
 _CHUNK = 500
+_FIRST = 2**30  # a depth that puts an invocation before all others
 _row = invocations.c
 _of_run = _row.run == bindparam("of")
 _NEXT = (
@@ -38,7 +39,7 @@ _ACKNOWLEDGE = (
     .values(state=DONE, worker=None, payload=None, address=None, parent=None)
     .returning(_row.id)
 )
-_ANY_OPEN = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED])).limit(1)
+_ANY_OPEN = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED, HELD])).limit(1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,7 @@ class Pending:
     mark: str | None = None
     once: bool = False  # skipped if any earlier invocation has the same mark
     scene: str | None = None
+    is_held: bool = False  # a fetched page that waits until the held pages have been examined
 
 
 @dataclass(slots=True)
@@ -65,6 +67,7 @@ class Lease:
     scene: str | None
     deaths: int
     scene_payload: bytes = field(default=b"", repr=False)
+    examines: bool = False  # the held pages, which its acknowledgement releases
     wait: float | None = None  # seconds until its turn, when workers share the site's delay
 
 
@@ -139,6 +142,31 @@ def release_as_suspects(connection: Connection, worker: int) -> None:
     connection.execute(held.values(state=WAITING, worker=0, deaths=_row.deaths + 1))
 
 
+def choose_examiner(connection: Connection, run: int, *, only_at_end: bool) -> int | None:
+    """Sends one held page out first. Its lease is the lock under which one worker repairs."""
+    other = select(_row.id).where(_row.run == run, _row.state.in_([WAITING, LEASED])).limit(1)
+    if only_at_end and connection.scalar(other):
+        return None
+    first = select(func.min(_row.id)).where(_row.run == run, _row.state == HELD).scalar_subquery()
+    sending = invocations.update().where(_row.id == first).values(state=WAITING, depth=_FIRST)
+    examiner: int | None = connection.scalar(sending.returning(_row.id))
+    return examiner
+
+
+def read_held(connection: Connection, run: int) -> list[Lease]:
+    held = select(*_LEASE.exported_columns).where(_row.run == run, _row.state == HELD)
+    return _leases(connection, run, connection.execute(held))
+
+
+def release_held(connection: Connection, run: int) -> None:
+    held = invocations.update().where(_row.run == run, _row.state == HELD)
+    connection.execute(held.values(state=WAITING, depth=_FIRST))
+
+
+def is_waiting(connection: Connection, id: int) -> bool:
+    return bool(connection.scalar(select(_row.state).where(_row.id == id)) == WAITING)
+
+
 def count_leased(connection: Connection, run: int) -> int:
     return connection.scalar(select(func.count()).where(_row.run == run, _row.state == LEASED)) or 0
 
@@ -173,7 +201,7 @@ def _withdraw(connection: Connection, run: int, fingerprints: list[str], depth: 
 def _new_row(run: int, pending: Pending) -> dict[str, object]:
     return {
         "run": run,
-        "state": WAITING,
+        "state": HELD if pending.is_held else WAITING,
         "depth": pending.depth,
         "fingerprint": pending.fingerprint,
         "mark": pending.mark,

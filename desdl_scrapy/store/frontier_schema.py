@@ -16,7 +16,7 @@ from sqlalchemy import (
 from desdl_scrapy.store.database import metadata
 from desdl_scrapy.store.runs import runs
 
-WAITING, LEASED, DONE = 0, 1, 2
+WAITING, LEASED, DONE, HELD = range(4)
 
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
@@ -34,6 +34,7 @@ crawls = Table(
     Column("page_limit", Integer),
     Column("next_send", Double, nullable=False),  # when the site's delay next allows a request
     Column("session_version", Integer, nullable=False),
+    Column("examiner", BigInteger),  # the held page whose worker examines them all
 )
 invocations = Table(
     "desdl_invocations",

@@ -65,6 +65,7 @@ class _Visit:
     """One work's use of a tab. A chain of clicks on one live page ("load more") stays in it."""
 
     _scene: Scene
+    _before: Page  # the last click
 
     def __init__(self, spider: ScriptSpider, tab: Tab, work: Work) -> None:
         self._spider = spider
@@ -84,6 +85,7 @@ class _Visit:
         states, barren, last = set(), 0, None
         while page is not None:
             reading = self._spider.reading(work, task, page, self._scene)
+            reading.before = self._before if self._scene.gestures else None
             for output in reading.run(self._spider.tracer):
                 yield output
             if (click := reading.live_click) is None:
@@ -121,7 +123,7 @@ class _Visit:
         """The next page; None if the click leads nowhere."""
         assert isinstance(task.target, Click)
         tab, gesture = self._tab, task.target.gesture
-        before = await self._in_time(tab.snapshot())
+        self._before = before = await self._in_time(tab.snapshot())
         # A "More" button that its own click has hidden has come to its end.
         if not await self._in_time(tab.perform(gesture, if_visible=not is_first)):
             return None

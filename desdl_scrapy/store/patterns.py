@@ -1,0 +1,111 @@
+"""Versions of a site's patterns: the user's files, and the repairs that runs have made of them."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import Boolean, Column, Connection, Integer, Table, Text, inspect, or_, select
+
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.store.schema import Instant, metadata, runs
+
+patterns = Table(
+    "desdl_patterns",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),  # counted within a site
+    Column("file", Text, nullable=False),  # as the script names it
+    Column("parent", Integer),  # the version that it repairs; null for a user's file
+    Column("text", Text, nullable=False),
+    Column("run", Integer, nullable=False),
+    Column("created", Instant, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("rolled_back", Boolean, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Version:
+    site: str
+    version: int
+    file: str
+    parent: int | None
+    text: str
+    run: int
+    created: datetime
+    note: str
+    rolled_back: bool
+
+
+def list_versions(connection: Connection, site: str | None = None) -> list[Version]:
+    if not inspect(connection).has_table(patterns.name):
+        return []
+    query = patterns.select().order_by(patterns.c.site, patterns.c.version)
+    rows = connection.execute(query if site is None else query.where(patterns.c.site == site))
+    return [Version(*row) for row in rows]
+
+
+def get_version(connection: Connection, site: str, version: int) -> Version:
+    for each in list_versions(connection, site):
+        if each.version == version:
+            return each
+    raise InputError(f"{site} has no pattern version {version}", cure="`desdl patterns` lists them")
+
+
+def add_version(
+    connection: Connection, site: str, file: str, text: str, run: int, parent: int | None, note: str
+) -> Version:
+    """The caller holds the schema's lock, so that two runs do not take one number."""
+    number = max((each.version for each in list_versions(connection, site)), default=0) + 1
+    version = Version(site, number, file, parent, text, run, datetime.now(UTC), note, False)
+    connection.execute(patterns.insert().values(vars(version)))
+    return version
+
+
+def lineage(connection: Connection, root: Version, run: int | None = None) -> list[Version]:
+    """The version in use, then those that it repairs, back to the user's file.
+
+    A repair counts in the run that made it, and after that only if the run was published.
+    """
+    counting = select(runs.c.id).where(or_(runs.c.id == run, runs.c.publication.is_not(None)))
+    trusted = set(connection.scalars(counting.where(runs.c.site == root.site)))
+    lines = {root.version: [root]}
+    for each in list_versions(connection, root.site):
+        if each.parent in lines and each.run in trusted and not each.rolled_back:
+            lines[each.version] = [each, *lines[each.parent]]
+    return lines[max(lines)]
+
+
+def roll_back(connection: Connection, site: str, version: int) -> list[int]:
+    """Puts a version back in use, and returns the later repairs that this sets aside."""
+    versions = {each.version: each for each in list_versions(connection, site)}
+    line = [get_version(connection, site, version)]
+    while line[-1].parent is not None:
+        line.append(versions[line[-1].parent])
+    family = {line[-1].version}
+    for each in versions.values():
+        if each.parent in family:
+            family.add(each.version)
+    later = sorted(number for number in family if number > version)
+    own = patterns.update().where(patterns.c.site == site)
+    kept = [each.version for each in line]
+    connection.execute(own.where(patterns.c.version.in_(kept)).values(rolled_back=False))
+    connection.execute(own.where(patterns.c.version.in_(later)).values(rolled_back=True))
+    return later
+
+
+def describe_versions(connection: Connection, site: str | None) -> list[dict[str, object]]:
+    versions = list_versions(connection, site)
+    roots = {(each.site, each.file): each for each in versions if each.parent is None}
+    in_use = [lineage(connection, root)[0] for root in roots.values()]
+    return [
+        {
+            "site": each.site,
+            "version": each.version,
+            "file": each.file,
+            "state": "in use" if each in in_use else "rolled back" if each.rolled_back else "old",
+            "run": each.run,
+            "created": each.created.isoformat(timespec="seconds"),
+            "note": each.note,
+        }
+        for each in versions
+    ]
