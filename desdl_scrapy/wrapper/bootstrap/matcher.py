@@ -1,0 +1,172 @@
+"""The Data Matcher (DEByE section 4): where on a page a value of the source stands, roughly."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from desdl_scrapy.wrapper.bootstrap.sheet import Sheet, Slot, is_link
+from desdl_scrapy.wrapper.bootstrap.source import Source, Value
+from desdl_scrapy.wrapper.bootstrap.words import (
+    extents_of,
+    label_length,
+    likeness,
+    runs,
+    without_asides,
+    words_of,
+)
+from desdl_scrapy.wrapper.learn.survey import Span
+
+# How alike a match is: to the letter or the same converted value; the same words or number in
+# another spelling; and, from there down, only some of the same words.
+EXACT, RESPELT, SIMILAR, LEAST = 1.0, 0.95, 0.85, 0.4
+
+_PROBES = 3  # the rarest words of a value that are looked up
+_TEXTS_TRIED = 400
+
+
+class Match(NamedTuple):
+    """The value is from `start` to `end` of the slot's text."""
+
+    slot: Slot
+    start: int
+    end: int
+    likeness: float
+
+    @property
+    def text(self) -> str:
+        return self.slot.text[self.start : self.end]
+
+    @property
+    def is_whole(self) -> bool:
+        return self.end - self.start == len(self.slot.text)
+
+    @property
+    def quality(self) -> float:
+        """A value that fills its place is less of a coincidence than one in a sentence."""
+        cover = (self.end - self.start) / len(self.slot.text)
+        is_shown = self.slot.place.reading.is_visible or (is_link(self.slot) and self.is_whole)
+        return (
+            self.likeness
+            * (0.6 + 0.4 * cover**0.5)
+            * (1 if is_shown else 0.85 if self.is_whole else 0.6)
+        )
+
+
+class _Hit(NamedTuple):
+    start: int
+    end: int
+    likeness: float
+
+
+class Matcher:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._known: dict[tuple[Value, Sheet], list[Match]] = {}
+
+    def matches(self, value: Value, sheet: Sheet, span: Span | None = None) -> list[Match]:
+        """In page order."""
+        if (found := self._known.get((value, sheet))) is None:
+            found = self._known[value, sheet] = sorted(self._find(value, sheet), key=_position)
+        if span is None:
+            return found
+        return found[
+            bisect_left(found, span.first, key=_position) : bisect_right(
+                found, span.last, key=_position
+            )
+        ]
+
+    def _find(self, value: Value, sheet: Sheet) -> Iterator[Match]:
+        hits = {} if value.is_typed and value.format else self._by_words(value, sheet)
+        for text, hit in _by_format(value, sheet):
+            if text not in hits or hit.likeness > hits[text].likeness:
+                hits[text] = hit
+        if value.text in sheet.by_text:
+            hits[value.text] = _Hit(0, len(value.text), EXACT)
+        for text, hit in hits.items():
+            for slot in sheet.by_text[text]:
+                match = Match(slot, *hit)
+                if _is_credible(match, value):
+                    yield match
+
+    def _by_words(self, value: Value, sheet: Sheet) -> dict[str, _Hit]:
+        present = [word for word in dict.fromkeys(value.words) if word in sheet.by_word]
+        present.sort(key=lambda word: len(sheet.by_word[word]))
+        hits = {}
+        if present and len(present) == len(set(value.words)):
+            for text in sheet.by_word[present[0]]:
+                if hit := _contained(value, text, sheet):
+                    hits[text] = hit
+        if value.format or 3 * len(present) < len(set(value.words)):
+            return hits
+        weigh = self.source.profiles[value.column].word_weight
+        wanted = set(value.words)
+        bare = words_of(without_asides(value.text))
+        probed = dict.fromkeys(
+            text for word in present[:_PROBES] for text in sheet.by_word[word][:_TEXTS_TRIED]
+        )
+        for text in probed:
+            words = sheet.words[text]
+            shared = len(wanted.intersection(words))
+            if text in hits or 4 * shared < len(wanted) or len(words) > 4 * shared + 6:
+                continue
+            start = 0 if ":" in value.text else label_length(text)
+            words = words_of(text[start:]) if start else words
+            score = likeness(value.words, words, weigh)
+            if "(" in text or bare != value.words:
+                score = max(
+                    score, 0.95 * likeness(bare, words_of(without_asides(text[start:])), weigh)
+                )
+            if SIMILAR * score >= LEAST:
+                hits[text] = _Hit(start, len(text), SIMILAR * score)
+        return hits
+
+
+def _position(match: Match) -> int:
+    return match.slot.position
+
+
+def _is_credible(match: Match, value: Value) -> bool:
+    """An address or a class name has the words of many a value, in passing."""
+    slot = match.slot
+    if slot.place.reading.is_visible:
+        return match.is_whole or not slot.is_section or len(slot.text) - len(match.text) < 30
+    if match.likeness == EXACT:
+        return match.is_whole or len(value.text) > 2
+    if is_link(slot):
+        return value.format is not None and value.format[0] == "url"
+    return slot.place.reading.detail not in ("class", "id", "name")
+
+
+def _contained(value: Value, text: str, sheet: Sheet) -> _Hit | None:
+    """The value's words, in their order, and with its own punctuation if the text has that."""
+    indexes = list(runs(value.words, sheet.words[text]))
+    if not indexes:
+        return None
+    extents = extents_of(text)
+    lead = extents_of(value.text)[0][0]
+    for index in indexes:
+        start = extents[index][0] - lead
+        if start >= 0 and text.startswith(value.text, start):
+            return _Hit(start, start + len(value.text), EXACT)
+    start, end = extents[indexes[0]][0], extents[indexes[0] + len(value.words) - 1][1]
+    if indexes[0] == 0 and " " not in text[:start]:
+        start = 0
+    if end == extents[-1][1] and " " not in text[end:]:
+        end = len(text)
+    return _Hit(start, end, RESPELT)
+
+
+def _by_format(value: Value, sheet: Sheet) -> Iterator[tuple[str, _Hit]]:
+    if value.format is None:
+        return
+    format, key = value.format
+    equal = EXACT if value.is_typed else RESPELT
+    for text, each in sheet.written(format).get(key, ()):
+        if format != "url" or sheet.page.resolve(text) == value.text:
+            yield text, _Hit(each.start, each.end, EXACT if format == "url" else equal)
+        elif len(path := text.lstrip("./")) > 1 and value.text.endswith(path):
+            yield text, _Hit(each.start, each.end, RESPELT)  # a saved page has lost its address
+    if format == "date":
+        for other, texts in sheet.written(format).items():
+            if other != key and (other.startswith(key) or key.startswith(other)):
+                yield from ((text, _Hit(each.start, each.end, 0.7)) for text, each in texts)

@@ -1,0 +1,204 @@
+"""A sample page made ready for matching: its texts, indexed, and the contexts that each is in."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Text
+from desdl_scrapy.wrapper.bootstrap.formats import Format, Written, written
+from desdl_scrapy.wrapper.bootstrap.words import Words, label_length, words_of
+from desdl_scrapy.wrapper.labels import LONGEST_LABEL, stem
+from desdl_scrapy.wrapper.learn import names
+from desdl_scrapy.wrapper.learn.survey import Span, Survey
+from desdl_scrapy.wrapper.places import (
+    JSON_SCRIPTS,
+    LINK_ATTRIBUTES,
+    TEXT,
+    Place,
+    Reading,
+    json_places,
+    readings_of,
+)
+
+_LONGEST_TEXT = 20_000
+_LONGEST_SECTION = 200  # a longer text of several blocks is matched only whole, and to the letter
+_LONGEST_ATTRIBUTE = 2000
+_FORMATTING = frozenset({"b", "strong", "i", "em", "u", "font", "nobr", "mark"})
+_LAYOUT = frozenset(
+    "style width height align valign colspan rowspan cellpadding cellspacing border size color "  # noqa: SIM905
+    "bgcolor face target rel type role tabindex d points viewBox fill transform".split()
+)
+
+
+class Context(NamedTuple):
+    """One description of a place's surroundings. A place fits several, from loose to exact."""
+
+    reading: Reading
+    route: int = 0  # the tags from the root down
+    markup: tuple[str, ...] = ()
+    label: str = ""
+    ordinals: tuple[int, ...] = ()
+
+
+@dataclass(eq=False)
+class Slot:
+    """A place, with its position among the page's nodes, and the words that come before it."""
+
+    place: Place
+    position: int
+    label: str
+    is_section: bool
+    contexts: tuple[Context, ...]
+
+    @property
+    def text(self) -> str:
+        return self.place.text
+
+
+class _Setting(NamedTuple):
+    """What an element inherits from those around it."""
+
+    route: int = 0
+    steps: tuple[str, ...] = ()
+    named: str = ""
+    ordinals: tuple[int, ...] = ()
+
+
+class Sheet:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.survey = Survey([page])
+        self.span = self.survey.pages[0]
+        self.slots = sorted(self._slots(), key=lambda slot: slot.position)
+        self.by_text: dict[str, list[Slot]] = defaultdict(list)
+        self.by_context: dict[Context, list[Slot]] = defaultdict(list)
+        for slot in self.slots:
+            self.by_text[slot.text].append(slot)
+            for context in slot.contexts:
+                self.by_context[context].append(slot)
+        self.words: dict[str, Words] = {
+            slot.text: words_of(slot.text)
+            for slot in self.slots
+            if not slot.is_section or len(slot.text) <= _LONGEST_SECTION
+        }
+        self.by_word: dict[str, list[str]] = defaultdict(list)
+        for text, words in self.words.items():
+            for word in dict.fromkeys(words):
+                self.by_word[word].append(text)
+        self._written: dict[Hashable, dict[str, list[tuple[str, Written]]]] = {}
+
+    def written(self, format: Format) -> dict[str, list[tuple[str, Written]]]:
+        """The texts that hold each value of a format, by its key."""
+        if format not in self._written:
+            index = self._written[format] = defaultdict(list)
+            for text in self.words:
+                for each in written(text, format, self.page):
+                    index[each.key].append((text, each))
+        return self._written[format]
+
+    def within(self, span: Span, context: Context | None = None) -> list[Slot]:
+        slots = self.slots if context is None else self.by_context.get(context, [])
+        first = bisect_left(slots, span.first, key=lambda slot: slot.position)
+        return slots[first : bisect_right(slots, span.last, key=lambda slot: slot.position)]
+
+    @cached_property
+    def headline(self) -> set[str]:
+        """The words with which the page says what it is about."""
+        headings = self.page.document.select("title, h1")
+        return {word for each in headings for word in words_of(each.text)}
+
+    def _slots(self) -> Iterator[Slot]:
+        survey = self.survey
+        labels, sections = self._labels(), self._sections()
+        settings: dict[int, _Setting] = {}
+        siblings: Counter[tuple[int, str]] = Counter()
+        unseen_until = -1
+        for position, element in survey.elements.items():
+            if position <= unseen_until:
+                continue
+            parent = survey.parent[position]
+            siblings[parent, element.tag] += 1
+            outer = settings.get(parent, _Setting())
+            setting = settings[position] = _inside(outer, element, siblings[parent, element.tag])
+            if element.tag in UNSEEN:
+                unseen_until = survey.end[position]
+            for place in self._places(element, position):
+                at = survey.position[place.first]
+                is_section = place.reading == TEXT and position in sections
+                label = labels[at]
+                if place.reading.is_visible and (length := label_length(place.text)) > 3:
+                    label = stem(place.text[:length])
+                yield Slot(place, at, label, is_section, _contexts(place, setting, label))
+
+    def _places(self, element: Element, position: int) -> Iterator[Place]:
+        if element.tag not in UNSEEN:
+            text = self.survey.text(position)
+            if 0 < len(text) <= _LONGEST_TEXT:
+                yield Place(text, element, TEXT, element, element)
+            for reading in readings_of(element)[1:] if text else ():
+                yield from reading.places(element, self.page)
+        elif element.matches(JSON_SCRIPTS):
+            yield from json_places(element)
+        for name in element.attrs:
+            if name not in _LAYOUT and not name.startswith("on"):
+                for place in Reading("attribute", name).places(element, self.page):
+                    if len(place.text) <= _LONGEST_ATTRIBUTE:
+                        yield place
+
+    def _labels(self) -> list[str]:
+        """For each node, the last short text before it."""
+        labels = []
+        label = ""
+        for node in self.survey.nodes:
+            labels.append(label)
+            if isinstance(node, Text) and any(map(str.isalnum, words := node.data.strip())):
+                label = stem(words) if len(words) <= LONGEST_LABEL else ""
+        return labels
+
+    def _sections(self) -> set[int]:
+        """The elements that hold blocks, and not just a line or two of text."""
+        survey = self.survey
+        sections = set()
+        for position, element in reversed(survey.elements.items()):
+            if position in sections or (element.tag in BLOCKS and survey.end[position] > position):
+                sections.add(survey.parent[position])
+        return sections
+
+
+def is_link(slot: Slot) -> bool:
+    return slot.place.reading.kind == "attribute" and slot.place.reading.detail in LINK_ATTRIBUTES
+
+
+def _inside(outer: _Setting, element: Element, ordinal: int) -> _Setting:
+    tag, step = element.tag, names.step(element)
+    if tag == "meta":
+        step += element.attr("name") or element.attr("property") or ""
+    cell = ordinal if tag in ("td", "th") else 0
+    return _Setting(
+        outer.route if tag in _FORMATTING else hash((outer.route, tag, cell)),
+        (*outer.steps[-2:], step),
+        step if step != tag and tag not in ("html", "body") else outer.named,
+        (*outer.ordinals[-2:], ordinal),
+    )
+
+
+def _contexts(place: Place, setting: _Setting, label: str) -> tuple[Context, ...]:
+    reading, route = place.reading, setting.route
+    own = setting.steps[-1], setting.named
+    ordinals = (*setting.ordinals, place.number)
+    return (
+        Context(reading, route, own),
+        Context(reading, 0, (*setting.steps, setting.named)),
+        Context(reading, route, own, ordinals=ordinals[-2:]),
+        Context(reading, route, own, ordinals=(0, *ordinals[-3:])),
+        Context(reading, route),
+        *(
+            [Context(reading, 0, own[:1], label), Context(reading, route, own, label)]
+            if label
+            else ()
+        ),
+    )
