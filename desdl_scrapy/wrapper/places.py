@@ -71,6 +71,11 @@ class Place(NamedTuple):
     among: int = 1
     offset: int = 0  # orders the places of one JSON text
 
+    @property
+    def parts(self) -> tuple[int, int]:
+        """Its number among its element's places, from the first and from the last."""
+        return self.number, self.number - self.among - 1
+
 
 def places_of(page: Page) -> Iterator[Place]:
     """Every text, text node, line, attribute and JSON value of a page, in page order.

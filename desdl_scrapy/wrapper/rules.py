@@ -78,7 +78,7 @@ class Rule:
             raise PageError(cause, cure=f"simplify it in the rule for {self.css}") from error
 
     def _admits(self, place: Place, scan: Scan) -> bool:
-        if self.part and self.part not in (place.number, place.number - place.among - 1):
+        if self.part and self.part not in place.parts:
             return False
         if self.like and not compiled(self.like).search(place.text, timeout=REGEX_SECONDS):
             return False

@@ -14,7 +14,8 @@ from desdl_scrapy.wrapper.learn.explanation import ColumnReport, Learned, explai
 from desdl_scrapy.wrapper.learn.frames import is_one_a_page, page_frame
 from desdl_scrapy.wrapper.learn.landmarks import find_landmarks
 from desdl_scrapy.wrapper.learn.looks import Looks
-from desdl_scrapy.wrapper.learn.marking import MarkedRow, Marker, element_at
+from desdl_scrapy.wrapper.learn.marking import Marker, element_at
+from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.survey import Survey
 from desdl_scrapy.wrapper.learn.tables import TableLearner, variants_of
 from desdl_scrapy.wrapper.pattern import Pattern

@@ -1,4 +1,4 @@
-"""Regular expressions that take a value out of a longer text, and the shapes of values."""
+"""Regular expressions that take a value out of a longer text."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,13 +7,10 @@ from typing import NamedTuple
 
 import regex
 
+from desdl_scrapy.wrapper.learn.shapes import NUMBER, TOKEN, has_words, literal, shapes
 from desdl_scrapy.wrapper.learn.spots import UNSPACED
 from desdl_scrapy.wrapper.rules import Cut
 
-NUMBER = r"\d+(?:[.,]\d+)*"
-WORD = r"[\p{L}\p{M}]+"
-
-_TOKEN = regex.compile(rf"{NUMBER}|{WORD}|.", regex.DOTALL)
 _LEADING_MARKS = regex.compile(r"[^\p{L}\p{M}\p{Sc}\d]*")
 _TRAILING_MARKS = regex.compile(r"(?r)[^\p{L}\p{M}\p{Sc}\d]*$")
 _VARYING = regex.compile(r"[\d\p{Sc}]")
@@ -42,13 +39,6 @@ class _Edge(NamedTuple):
     is_far: bool = False  # counted from the other end of the text, so the value reaches for it
 
 
-WHOLE = Offer(Cut(), 0)
-
-
-def literal(text: str) -> str:
-    return regex.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text)
-
-
 def _general(tokens: Sequence[str]) -> str:
     """The tokens as they are, but any number for a number, and the last word in either number."""
     pieces = [NUMBER if token[0].isdecimal() else literal(token) for token in tokens]
@@ -60,74 +50,6 @@ def _general(tokens: Sequence[str]) -> str:
     return "".join(pieces)
 
 
-def _has_words(text: str) -> bool:
-    return any(map(str.isalpha, text))
-
-
-def shape_of(value: str) -> str:
-    """The value's tokens by class: `\\d+ \\w+` for "5 hours"."""
-    return "".join(
-        NUMBER if token[0].isdecimal() else WORD if token[0].isalpha() else literal(token)
-        for token in _TOKEN.findall(value)
-    )
-
-
-def shapes(values: Sequence[str]) -> list[tuple[str, float]]:
-    """Expressions that all the values match, each with its cost."""
-    if all(regex.fullmatch(NUMBER, value) for value in values):
-        found = [(NUMBER, 0.0)]
-        if all(value.isdecimal() and len(value) == len(values[0]) > 3 for value in values):
-            found.append((rf"(?<!\d)\d{{{len(values[0])}}}(?!\d)", 0.15))
-        return found
-    if all(regex.fullmatch(rf"{NUMBER}(?: \d{{3}})*(?:[.,]\d+)?", value) for value in values):
-        return [(r"\d+(?:[.,]\d+| \d{3}\b)*", 0.0)]
-    found = []
-    common = list(dict.fromkeys(map(shape_of, values)))
-    if len(common) <= 1 + len(values) // 3 and all(each.count(WORD) <= 4 for each in common):
-        is_rich = all(NUMBER in each for each in common)
-        found.append(("|".join(sorted(common, key=len, reverse=True)), 0.3 if is_rich else 1.2))
-    if not any(" " in value for value in values):
-        found.append((r"\S+", 0.6))
-    return found
-
-
-def is_alike(value: str, examples: Sequence[str]) -> bool:
-    """A lenient test: it is meant to tell a heading or a neighbour from a value."""
-    if len(value) > 6 * max(map(len, examples)) + 60 or not any(map(str.isalnum, value)):
-        return not all(any(map(str.isalnum, each)) for each in examples) and len(value) < 20
-    if all(map(_is_numeric, examples)):
-        room = max(sum(map(str.isalpha, each)) for each in examples)
-        return any(map(str.isdecimal, value)) and sum(map(str.isalpha, value)) <= 2.5 * room + 5
-    return _has_words(value) or not all(map(_has_words, examples))
-
-
-def _is_numeric(value: str) -> bool:
-    signs = [each.isdecimal() for each in value if each.isalnum()]
-    return 0 < len(signs) <= 24 and (signs[0] or sum(signs) > 0.35 * len(signs))
-
-
-def likenesses(values: Sequence[str]) -> Iterator[tuple[str, float]]:
-    """Tests of a place's text that may tell a value from its neighbours, given one or more."""
-    value = values[0]
-    if value[0].isdecimal():
-        yield r"^\d", 1.6
-    elif not value[0].isalpha():
-        yield f"^{literal(value[0])}", 1.4
-    if any(map(str.isdecimal, value)):
-        yield r"\d", 1.5
-        if len(value) <= 40:
-            yield f"^{shape_of(value)}$", 1.9
-            for word in regex.findall(rf"{WORD}|[%\p{{Sc}}]", value)[:4]:
-                stem = word.removesuffix("s") if len(word) > 3 else word
-                yield rf"\d.*{literal(stem)}|{literal(stem)}.*\d", 1.8
-    else:
-        yield r"^\D*$", 2.2
-    if _has_words(value):
-        yield r"\p{L}", 1.7
-        if not value.endswith(":"):
-            yield r"[^:]$", 1.9
-
-
 class Context(NamedTuple):
     """The text on one side of a value, and the part of it that is no other column's value."""
 
@@ -136,11 +58,11 @@ class Context(NamedTuple):
 
 
 def offers(
-    before: Context, value: str, after: Context, values: Sequence[str], split: str = ""
+    value: str, before: Context, after: Context, values: Sequence[str], split: str
 ) -> Iterator[Offer]:
     """Cuts that may take the value out of its text. `values` are all the column's examples."""
     if not before.text and not after.text:
-        yield Offer(Cut("", split), 0.3) if split else WHOLE
+        yield Offer(Cut("", split), 0.3)
         return
     lefts, rights = list(_lefts(before, value)), list(_rights(after, value))
     if split and after.text:
@@ -157,18 +79,18 @@ def offers(
 
 
 def _lefts(context: Context, value: str) -> Iterator[_Edge]:
-    prefix, tokens = context.text, _TOKEN.findall(context.fixed[-200:])
+    prefix, tokens = context.text, TOKEN.findall(context.fixed[-200:])
     if not prefix:
         yield _Edge("^", 0)
         return
     if context.fixed == prefix and len(tokens) <= 16:
-        is_label, doubt = _has_words(prefix), 0.5 * bool(_VARYING.search(prefix))
+        is_label, doubt = has_words(prefix), 0.5 * bool(_VARYING.search(prefix))
         yield _Edge(f"^{_general(tokens)}", 0.1 * is_label + doubt, is_label and not doubt)
         yield _Edge(f"^(?:{_general(tokens)})?", 0.5 + doubt)
     marks = _TRAILING_MARKS.findall(context.fixed)[0]
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     for count, index in enumerate(reversed(words[-3:])):
-        if _has_words(label := "".join(tokens[index:])):
+        if has_words(label := "".join(tokens[index:])):
             boundary = r"\b" if tokens[index].isascii() else ""
             cost = 0.15 if marks.strip() in (":", "：") else 0.3 + 0.4 * (len(label.strip()) < 3)
             yield _Edge(boundary + _general(tokens[index:]), cost + 0.05 * count, True)
@@ -186,18 +108,19 @@ def _lefts(context: Context, value: str) -> Iterator[_Edge]:
 
 
 def _rights(context: Context, value: str) -> Iterator[_Edge]:
-    suffix, tokens = context.text, _TOKEN.findall(context.fixed[:200])
+    suffix, tokens = context.text, TOKEN.findall(context.fixed[:200])
     if not suffix:
         yield _Edge("$", 0)
         return
     if context.fixed == suffix and len(tokens) <= 24:
-        is_label, doubt = _has_words(suffix), 0.5 * bool(_VARYING.search(suffix))
-        yield _Edge(f"{_general(tokens)}$", 0.1 + 0.15 * is_label + doubt, is_label and not doubt)
-        yield _Edge(f"(?:{_general(tokens)})?$", 0.15 + 0.3 * is_label + doubt)
+        is_label, doubt = has_words(suffix), 0.5 * bool(_VARYING.search(suffix))
+        words_in = sum(map(has_words, tokens))
+        yield _Edge(f"{_general(tokens)}$", 0.1 + 0.06 * words_in + doubt, is_label and not doubt)
+        yield _Edge(f"(?:{_general(tokens)})?$", 0.15 + 0.2 * words_in + doubt)
     marks = _LEADING_MARKS.findall(context.fixed)[0]
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     for count, index in enumerate(words[:2]):
-        if _has_words(label := "".join(tokens[: index + 1])):
+        if has_words(label := "".join(tokens[: index + 1])):
             cost = 0.3 + 0.05 * count + 0.3 * (len(label.strip()) < 3)
             doubt = 0.5 * bool(_VARYING.search(label))
             yield _Edge(_general(tokens[: index + 1]), cost + doubt, not doubt)

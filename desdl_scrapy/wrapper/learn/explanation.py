@@ -12,7 +12,8 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.wrapper.assembly import Row
 from desdl_scrapy.wrapper.examples import Example
-from desdl_scrapy.wrapper.learn.marking import MarkedRow, clip, page_name
+from desdl_scrapy.wrapper.learn.marking import clip, page_name
+from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.wording import describe, describe_rows
 from desdl_scrapy.wrapper.pattern import Pattern
 from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
@@ -33,7 +34,7 @@ class ColumnReport:
 
 @dataclass(frozen=True)
 class Learned:
-    """The counts are over all `pages`. `faults` are examples that the pattern does not give back."""
+    """The counts are over all `pages`. `faults` are examples that do not come back."""
 
     pattern: Pattern
     columns: Sequence[ColumnReport]

@@ -49,6 +49,7 @@ class Feature:
     like: str = ""
     is_telling: bool = False
     is_positional: bool = False
+    is_name: bool = False
 
     @cached_property
     def selector(self) -> str:
@@ -104,12 +105,13 @@ def markup_features(element: Element, column: str, reach: int) -> list[Feature]:
         step = 0.12 * min(level, 3) + 0.04 * max(level - 3, 0)
         for css, cost in traits(each, column):
             is_telling = cost <= 1.1 and level < reach and level <= 5
+            trait = Feature(cost + step, css, level, is_telling=is_telling, is_name=cost <= 0.9)
             if level <= LEVELS:
-                features.append(Feature(cost + step, css, level, is_telling=is_telling))
+                features.append(trait)
             if level and cost < names.GENERATED:
                 # Being inside a named element outlasts changes of nesting; it says less, too.
                 loose = cost + step + (0.05 if level == 1 else -0.05)
-                features.append(Feature(loose, css, level, True, is_telling=is_telling))
+                features.append(replace(trait, cost=loose, is_loose=True))
         tag, is_telling = names.tag_css(each), each.tag in _TELLING_TAGS and level < min(reach, 3)
         if level <= LEVELS:
             cost = 0.7 + step if level else 0.1
@@ -135,7 +137,7 @@ def traits(element: Element, column: str = "") -> Iterator[tuple[str, float]]:
         yield names.class_css(name), priced(name, names.distrust(name))
         if module := re.match(r"([A-Za-z][\w-]{3,}?(?:__|--|_))[\w-]*\d[\w-]*$", name):
             yield names.attribute_css("class", module[1], "*"), priced(module[1], 1.1)
-    if name := element.attr("id"):
+    if name := element.attr("id") or "":
         yield names.id_css(name), priced(name, min(names.distrust(name), 1.8) - 0.05)
         if (head := re.match(r"\D{3,}(?=\d)", name)) and not head[0].startswith("ctl"):
             yield names.attribute_css("id", head[0], "^"), priced(head[0], 0.95)
@@ -260,7 +262,7 @@ def label_features(
 
 def part_features(place: Place) -> Iterator[Feature]:
     if place.reading.kind in ("own-text", "lines"):
-        from_end = place.number - place.among - 1
+        from_end = place.parts[1]
         yield Feature(
             0.5 if place.number == 1 else 1.7, part=place.number, is_positional=place.number > 1
         )

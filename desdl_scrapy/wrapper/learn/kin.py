@@ -1,16 +1,19 @@
 """Finds the unlabelled records of a page: the elements that are built like the examples' rows."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Element
-from desdl_scrapy.wrapper.learn.cuts import is_alike
 from desdl_scrapy.wrapper.learn.looks import FORMATTING, Look, Looks
-from desdl_scrapy.wrapper.learn.marking import MarkedRow
+from desdl_scrapy.wrapper.learn.marks import MarkedRow
+from desdl_scrapy.wrapper.learn.shapes import is_alike
 from desdl_scrapy.wrapper.learn.survey import Span
+from desdl_scrapy.wrapper.places import Place
 
 _MODELS = 12  # example rows that a candidate is compared with
+
+Models = Mapping[int, Sequence[MarkedRow]]
 
 
 class Kin(NamedTuple):
@@ -22,140 +25,146 @@ class Kin(NamedTuple):
 
 
 class _Need(NamedTuple):
-    """What a row has if it has a column. `texts` are the examples' whole texts there."""
+    """What a row has if it has a column, and the examples' places there."""
 
     look: Look
-    tag: str
-    texts: tuple[str, ...]
+    places: Sequence[Place]
 
 
-def find_kin(
-    looks: Looks, models: Mapping[int, Sequence[MarkedRow]], region: Sequence[Span]
-) -> Kin:
+def find_kin(looks: Looks, models: Models, region: Sequence[Span]) -> Kin:
     """`models` maps each element that holds example rows to those rows."""
     survey = looks.survey
-    needs = _needs(looks, models)
-    tags = {survey.elements[model].tag for model in models}
-    parents = {survey.parent[model] for model in models}
-    paths = {looks.of(model).tags for model in models}
-    path_names = frozenset.intersection(*(looks.of(model).names for model in models))
-    own_names = set.intersection(*(set(looks.names(model)) for model in models))
-    own_names = {name for name in own_names if name[0] != "#"}
-    builds = [set(looks.inside(model)) for model in list(models)[:_MODELS]]
+    judge = _Judge(looks, models)
     kin = Kin([], [], [])
-    for position in _candidates(looks, region):
-        look = looks.of(position)
-        is_named = bool(own_names) and own_names.issubset(looks.names(position))
-        is_level = look.tags in paths and survey.elements[position].tag in tags
-        if position in models:
-            kin.sure.append(position)
-        if position in models or not (is_named or is_level):
-            continue
-        inside = looks.inside(position)
-        fit, clashes = max(_fit(looks, inside, each) for each in needs)
-        likeness = max(len(build & inside.keys()) / len(build | inside.keys()) for build in builds)
-        is_near = is_level and (survey.parent[position] in parents or path_names <= look.names)
-        is_copy = fit >= 0.75 and likeness >= 0.6 and max(map(len, needs)) > 1
-        if is_near and not fit and not clashes:
-            kin.blank.append(position)
-        elif is_near and fit >= 0.5 and (is_named or not own_names or likeness >= 0.6):
-            kin.sure.append(position)
-        elif is_level and is_copy:
-            kin.sure.append(position)
-        elif (
-            is_near and fit > 0 and not clashes and (is_named or survey.parent[position] in parents)
-        ):
-            (kin.sure if is_named else kin.maybe).append(position)
-        elif (is_named and fit >= 0.5) and not _precedes(looks, position, models):
-            kin.maybe.append(position)
+    for position in sorted({p for span in region for p in survey.elements_in(span)}):
+        verdict = "sure" if position in models else judge(position)
+        if verdict:
+            getattr(kin, verdict).append(position)
     headers = _headers(looks, kin.sure, models)
     return kin._replace(sure=[position for position in kin.sure if position not in headers])
 
 
-def _candidates(looks: Looks, region: Sequence[Span]) -> list[int]:
-    elements = looks.survey.elements
-    return sorted({p for span in region for p in range(span.first, span.last + 1) if p in elements})
+class _Judge:
+    def __init__(self, looks: Looks, models: Models) -> None:
+        self.looks, self.survey = looks, looks.survey
+        self.needs = _needs(looks, models)
+        self.builds = [set(looks.inside(model)) for model in list(models)[:_MODELS]]
+        self.parents = {self.survey.parent[model] for model in models}
+        self.levels = {looks.level(model) for model in models}
+        self.outer_names = frozenset.intersection(*(looks.of(model).names for model in models))
+        self.own_names = set.intersection(*(set(looks.classes(model)) for model in models))
+        self.firsts = {self.survey.page_of(model): model for model in sorted(models, reverse=True)}
+
+    def __call__(self, position: int) -> str:
+        """The field of `Kin` that the element belongs in, if any."""
+        looks = self.looks
+        is_named = bool(self.own_names) and self.own_names.issubset(looks.classes(position))
+        is_level = looks.level(position) in self.levels
+        if not (is_named or is_level):
+            return ""
+        inside = looks.inside(position)
+        fit, clashes = max(self._fit(inside, needs) for needs in self.needs)
+        likeness = max(
+            len(each & inside.keys()) / len(each | inside.keys()) for each in self.builds
+        )
+        is_sibling = self.survey.parent[position] in self.parents
+        if is_level and (is_sibling or self.outer_names <= looks.of(position).names):
+            if not fit and not clashes:
+                return "blank"
+            if fit >= 0.5 and (is_named or not self.own_names or likeness >= 0.6):
+                return "sure"
+            if fit > 0 and not clashes and (is_named or is_sibling):
+                return "sure" if is_named else "maybe"
+        if is_level and fit >= 0.75 and likeness >= 0.6 and max(map(len, self.needs)) > 1:
+            return "sure"
+        # People take examples from the top of a list, so a stranger above them is something else.
+        is_below = position > self.firsts.get(self.survey.page_of(position), -1)
+        return "maybe" if is_named and fit >= 0.5 and is_below else ""
+
+    def _fit(self, inside: Mapping[Look, list[int]], needs: Sequence[_Need]) -> tuple[float, int]:
+        """The share of the columns that are there, less those whose text is of another sort."""
+        verdicts = [self._meets(inside, need) for need in needs]
+        clashes = verdicts.count(False)
+        shown = [
+            v for v, need in zip(verdicts, needs, strict=True) if need.places[0].reading.is_visible
+        ]
+        if shown and not any(shown):  # any paragraph may have a link
+            return -0.5 * clashes / len(needs), clashes
+        return (verdicts.count(True) - 0.5 * clashes) / len(needs), clashes
+
+    def _meets(self, inside: Mapping[Look, list[int]], need: _Need) -> bool | None:
+        """None if there is nothing in the column's place."""
+        model = need.places[0]
+        is_formatted = model.element.tag in FORMATTING
+        twins = [
+            position
+            for look, positions in inside.items()
+            if look.tags == need.look.tags and need.look.names <= look.names
+            for position in positions[:8]
+            if look.tags or (self.survey.elements[position].tag in FORMATTING) == is_formatted
+        ]
+        if not model.reading.is_visible:
+            return bool(twins) or None
+        examples = [place.text for place in need.places]
+        is_clash = False
+        for position in twins:
+            element = self.survey.elements[position]
+            for text in self.survey.texts(position, model.reading)[:8]:
+                if is_alike(text, examples):
+                    return True
+                is_in_place = bool(need.look.tags) or element.tag == model.element.tag
+                is_clash |= is_in_place and any(map(str.isalpha, text))
+        return False if is_clash else None
 
 
-def _needs(looks: Looks, models: Mapping[int, Sequence[MarkedRow]]) -> list[list[_Need]]:
+def _needs(looks: Looks, models: Models) -> list[list[_Need]]:
     """For each build of example row, what its columns look like."""
     position = looks.survey.position
-    seen: dict[tuple[str, tuple[str, ...]], list[tuple[Look, str, str]]] = defaultdict(list)
+    seen: dict[object, list[tuple[Look, Place]]] = defaultdict(list)
     builds = []
     for model, rows in models.items():
         for row in rows:
             build = {}
             for column, mark in row.all_marks():
-                place = mark.spot.place
-                look = looks.of(position[place.element], model)
-                is_whole = place.reading.kind == "text" and mark.spot.is_whole
-                seen[column, look.tags].append((look, place.element.tag, place.text * is_whole))
-                build[column] = look.tags
-            builds.append(tuple(build.items()))
+                look = looks.of(position[mark.spot.place.element], model)
+                build[column] = column, look.tags
+                seen[build[column]].append((look, mark.spot.place))
+            builds.append(tuple(build.values()))
     needs = {
         key: _Need(
-            Look(key[1], frozenset.intersection(*(look.names for look, _, _ in found))),
-            found[0][1],
-            tuple(text for _, _, text in found[:20]) if all(each[2] for each in found) else (),
+            Look(found[0][0].tags, frozenset.intersection(*(look.names for look, _ in found))),
+            [place for _, place in found[:20]],
         )
         for key, found in seen.items()
     }
     return [[needs[key] for key in build] for build in dict.fromkeys(builds)][:_MODELS]
 
 
-def _fit(
-    looks: Looks, inside: Mapping[Look, list[int]], needs: Sequence[_Need]
-) -> tuple[float, int]:
-    """The share of the columns that are there, less those whose text is of another sort."""
-    elements = looks.survey.elements
-    matches = clashes = 0
-    for need in needs:
-        twins = [
-            position
-            for look, positions in inside.items()
-            if look.tags == need.look.tags and need.look.names <= look.names
-            for position in positions[:8]
-            if look.tags or (elements[position].tag in FORMATTING) == (need.tag in FORMATTING)
-        ]
-        texts = {each: text for each in twins if need.texts and (text := looks.survey.text(each))}
-        if any(is_alike(text, need.texts) for text in texts.values()) or (twins and not need.texts):
-            matches += 1
-        elif need.look.tags or any(elements[each].tag == need.tag for each in texts):
-            clashes += any(any(map(str.isalpha, text)) for text in texts.values())
-    return (matches - 0.5 * clashes) / len(needs), clashes
-
-
-def _precedes(looks: Looks, position: int, models: Mapping[int, object]) -> bool:
-    """People take their examples from the top of a list, so what comes before is something else."""
-    page = looks.survey.page_of(position)
-    own = [model for model in models if looks.survey.page_of(model) == page]
-    return bool(own) and position < min(own)
-
-
-def _headers(looks: Looks, rows: Sequence[int], models: Mapping[int, object]) -> set[int]:
+def _headers(looks: Looks, rows: Sequence[int], models: Models) -> set[int]:
     """First rows of tables that are dressed as no later row is."""
-    survey = looks.survey
+    elements = looks.survey.elements
     firsts = {
         position
         for position in rows
-        if survey.elements[position].tag == "tr"
+        if elements[position].tag == "tr"
         and position not in models
-        and not any(isinstance(each, Element) for each in survey.nodes[position].previous_siblings)
+        and not any(isinstance(each, Element) for each in elements[position].previous_siblings)
     }
     if not firsts:
         return firsts
-    dress = {position: _dress(looks, position) for position in rows}
-    usual = Counter(each for position in rows if position not in firsts for each in dress[position])
-    return {position for position in firsts if any(each not in usual for each in dress[position])}
+    usual = {
+        each for position in rows if position not in firsts for each in _dress(looks, position)
+    }
+    return {position for position in firsts if not usual.issuperset(_dress(looks, position))}
 
 
 def _dress(looks: Looks, row: int) -> set[str]:
-    elements = looks.survey.elements
-    inside = [p for p in range(row, looks.survey.end[row] + 1) if p in elements]
-    bold = {"bold" for p in inside if elements[p].tag in ("b", "strong", "th")}
-    colours = {elements[p].attr("bgcolor") or "" for p in inside}
-    return (
-        bold
-        | colours
-        | {name for p in inside if elements[p].tag in ("tr", "td") for name in looks.names(p)}
-    )
+    """The cells that are bold, and the colours and classes of the row and its cells."""
+    dress = set()
+    for position in looks.survey.elements_in(looks.survey.span(row)):
+        element = looks.survey.elements[position]
+        if element.tag in ("b", "strong", "th"):
+            dress.add(" ".join(looks.of(position, row).tags))
+        if element.tag in ("tr", "td"):
+            dress.update([element.attr("bgcolor") or "", *looks.classes(position)])
+    return dress

@@ -6,9 +6,7 @@ from desdl_scrapy.wrapper.learn import names
 from desdl_scrapy.wrapper.learn.survey import Survey
 
 # Tags that an editor adds and drops without changing what a text is.
-FORMATTING = frozenset(
-    {"b", "strong", "i", "em", "u", "font", "span", "nobr", "center", "big", "mark"}
-)
+FORMATTING = frozenset("b big center em font i mark nobr span strong u".split())  # noqa: SIM905
 _LONGEST_PATH = 24
 
 
@@ -29,41 +27,46 @@ class Looks:
             self._names[position] = names.meaningful(self.survey.elements[position])
         return self._names[position]
 
+    def classes(self, position: int) -> list[str]:
+        """The names that one row can share with another, which an id is not."""
+        return [name for name in self.names(position) if not name.startswith(("#", "[id="))]
+
     def of(self, position: int, base: int = -1) -> Look:
         """The way down from the ancestor `base`, or from the root. Below a base, cells count."""
         survey = self.survey
+        is_in_row = base >= 0 and survey.parent[base] in survey.elements
         trail = []
-        while (
-            position != base and position in survey.elements and (position, base) not in self._known
-        ):
+        while position != base and position in survey.elements:
+            if (position, base) in self._known:
+                break
             trail.append(position)
             position = survey.parent[position]
         look = self._known.get((position, base), Look())
         for position in reversed(trail):
-            tag, own = survey.elements[position].tag, self.names(position)
-            if survey.parent[base] in survey.elements and base >= 0:
-                own = [name for name in own if name[0] != "#"]  # no two rows share an id
+            tag = survey.elements[position].tag
             if base >= 0 and tag in ("td", "th"):
                 tag += str(self._cell_number(position))
             tags = look.tags if tag in FORMATTING else (*look.tags[-_LONGEST_PATH:], tag)
-            look = self._known[position, base] = Look(tags, look.names.union(own))
+            own = self.classes(position) if is_in_row else self.names(position)
+            look = Look(tags, look.names.union(own) if own else look.names)
+            self._known[position, base] = look
         return look
+
+    def level(self, position: int) -> object:
+        """Equal for elements of one tag that are nested alike."""
+        return self.survey.elements[position].tag, self.of(self.survey.parent[position]).tags
 
     def _cell_number(self, position: int) -> int:
         if position not in self._cells:
-            row = self.survey.nodes[self.survey.parent[position]]
-            cells = [
-                p
-                for each in row.children
-                if (p := self.survey.position[each]) in self.survey.elements
-            ]
+            survey = self.survey
+            siblings = map(survey.position.__getitem__, survey.nodes[survey.parent[position]])
+            cells = (each for each in siblings if each in survey.elements)
             self._cells.update((cell, number) for number, cell in enumerate(cells))
         return self._cells[position]
 
     def inside(self, base: int) -> dict[Look, list[int]]:
         """An element and all that it holds, by look."""
         found: dict[Look, list[int]] = {}
-        for position in range(base, self.survey.end[base] + 1):
-            if position in self.survey.elements:
-                found.setdefault(self.of(position, base), []).append(position)
+        for position in self.survey.elements_in(self.survey.span(base)):
+            found.setdefault(self.of(position, base), []).append(position)
         return found

@@ -3,71 +3,21 @@
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from math import log2
 from typing import Any, NamedTuple
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.page.tree import Element, collapse
-from desdl_scrapy.tables.scheme import Atom, AtomList, Column, Object, Table
+from desdl_scrapy.tables.scheme import Atom, AtomList, Object, Table
 from desdl_scrapy.wrapper.examples import Example, Pinned
 from desdl_scrapy.wrapper.learn import names
+from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.spots import Finder, Spot
-from desdl_scrapy.wrapper.learn.survey import Span, Survey
-from desdl_scrapy.wrapper.places import LINK_ATTRIBUTES, TEXT, Place
+from desdl_scrapy.wrapper.learn.survey import Survey
+from desdl_scrapy.wrapper.places import TEXT, Place, Reading
 
 _ANCHORS = 150  # occurrences of a row's rarest value that are tried
 _WINDOW = 10  # occurrences of each other value, on either side of it
-
-
-class Key(NamedTuple):
-    """A column. One name may hold an atom in one variant, and a list in another."""
-
-    name: str
-    kind: type[Column]
-
-
-@dataclass(frozen=True, eq=False)
-class Mark:
-    """An example value in the page's spelling, the spot that fits its row best, and all of them."""
-
-    value: str
-    spot: Spot
-    spots: Sequence[Spot]
-
-
-@dataclass(eq=False)
-class MarkedRow:
-    example: Example
-    page: int
-    marks: dict[Key, list[Mark]] = field(default_factory=dict)
-    inner: dict[Key, list["MarkedRow"]] = field(default_factory=dict)
-    keys: list[Key] = field(default_factory=list)
-
-    def all_marks(self, above: str = "") -> Iterator[tuple[str, Mark]]:
-        for key, marks in self.marks.items():
-            yield from ((above + key.name, mark) for mark in marks)
-        for key, rows in self.inner.items():
-            for row in rows:
-                yield from row.all_marks(f"{above}{key.name}.")
-
-    def extent(self, survey: Survey) -> Span:
-        spots = [mark.spot for _, mark in self.all_marks()]
-        return Span(
-            min(spot.position for spot in spots),
-            max(survey.position[spot.place.last] for spot in spots),
-        )
-
-    def plain(self) -> Object:
-        """The object as the page spells it."""
-        obj: Object = {}
-        for key in self.keys:
-            if key.kind is Table:
-                obj[key.name] = [row.plain() for row in self.inner[key]]
-            elif key in self.marks:
-                values = [mark.value for mark in self.marks[key]]
-                obj[key.name] = values[0] if key.kind is Atom else values
-        return obj
 
 
 class _Option(NamedTuple):
@@ -78,6 +28,7 @@ class _Option(NamedTuple):
     cost: float
     used: frozenset[object]
     placed: Mark | MarkedRow
+    css: str  # selects the places like this one
 
 
 def cells(obj: Object) -> Iterator[tuple[Key, list[Any]]]:
@@ -137,11 +88,11 @@ class Marker:
                     spots = self._spots(item, page, above + key.name)
                     self.support[above + key.name].update({None, *map(self._surroundings, spots)})
 
-    def _surroundings(self, spot: Spot) -> object:
+    def _surroundings(self, spot: Spot) -> tuple[Reading, str]:
         element = spot.place.element
         parent = element.parent
-        outer = names.step(parent) if isinstance(parent, Element) else ""
-        return spot.place.reading, names.step(element), outer
+        outer = f"{names.step(parent)} > " if isinstance(parent, Element) else ""
+        return spot.place.reading, outer + names.step(element)
 
     def _spots(self, value: Any, page: int, column: str) -> list[Spot]:
         example, finder = self.examples[page], self.finders[page]
@@ -196,7 +147,7 @@ class Marker:
             return []
         keys = list(dict.fromkeys(key for key, _, _ in parts))
         parts.sort(key=lambda part: len(part[2]))
-        anchors = sorted(parts[0][2], key=lambda option: option.cost)[: max(_ANCHORS, 3)]
+        anchors = sorted(parts[0][2], key=lambda option: option.cost)[:_ANCHORS]
         rows = [
             self._grow(anchor, parts, keys, page) for anchor in anchors[: 3 + 3000 // len(parts)]
         ]
@@ -208,11 +159,13 @@ class Marker:
         support = self.support[column]
         options = []
         for spot in _innermost(spots, self.survey):
-            cost = spot_cost(spot) + 3 * (1 - support[self._surroundings(spot)] / support[None])
+            cost = spot.cost + 3 * (1 - support[self._surroundings(spot)] / support[None])
             detail = "" if spot.place.reading.is_visible else spot.place.reading.detail
             used = frozenset({(spot.position, detail, spot.place.offset, spot.start)})
             mark = Mark(spot.value, spot, spots)
-            options.append(_Option(spot.position, spot.position, cost, used, mark))
+            options.append(
+                _Option(spot.position, spot.position, cost, used, mark, self._surroundings(spot)[1])
+            )
         return options
 
     def _grow(
@@ -237,6 +190,7 @@ class Marker:
                 cost += 3 * bool(after and option.first > after.first)
                 stretch = self._size(min(first, option.first), max(last, option.last))
                 distance = 0.5 * log2(1 + _gap(edges, option)) + 0.3 * (option.last < first)
+                distance += 1.5 * self._is_out_of_turn(anchor, option)
                 scored.append((cost + stretch + distance, cost, option))
             _, cost, option = min(scored, key=lambda each: each[0])
             chosen[key][number] = option
@@ -252,7 +206,18 @@ class Marker:
             else:
                 row.marks[key] = [each for each in placed if isinstance(each, Mark)]
         total += self._size(first, last) + 0.5 * log2(1 + last - first)
-        return _Option(first, last, total, frozenset(used), row)
+        return _Option(first, last, total, frozenset(used), row, anchor.css)
+
+    def _is_out_of_turn(self, anchor: _Option, option: _Option) -> bool:
+        """In a run of records, the first one shows whether a part comes before the anchor."""
+        around = self.survey.around(min(anchor.first, option.first), max(anchor.last, option.last))
+        one, other = (self._first_like(each.css, around) for each in (anchor, option))
+        return one != other and (one < other) != (anchor.first < option.first)
+
+    def _first_like(self, css: str, start: int) -> int:
+        elements, position = self.survey.select(css), self.survey.position
+        index = bisect_left(elements, start, key=position.__getitem__)
+        return position[elements[index]] if index < len(elements) else start
 
     def _size(self, first: int, last: int) -> float:
         around = self.survey.around(first, last)
@@ -284,18 +249,5 @@ def _innermost(spots: Sequence[Spot], survey: Survey) -> list[Spot]:
     return kept
 
 
-def spot_cost(spot: Spot) -> float:
-    """How unlikely a user is to have copied a value from there."""
-    reading = spot.place.reading
-    cost = 0 if spot.is_whole else 2.5 - 1.5 * (spot.end - spot.start) / len(spot.place.text)
-    if reading.is_visible:
-        return cost
-    return 1.5 * cost + (0.3 if reading.detail in LINK_ATTRIBUTES else 1.5)
-
-
 def clip(text: str, limit: int = 90) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
-
-
-def without(row: MarkedRow, keys: Sequence[Key]) -> MarkedRow:
-    return replace(row, marks={key: marks for key, marks in row.marks.items() if key not in keys})

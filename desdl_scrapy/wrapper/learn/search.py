@@ -1,11 +1,12 @@
 """Finds the cheapest few features that keep the right places and shut out the wrong ones."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import log2
 from typing import NamedTuple
 
 from desdl_scrapy.wrapper.learn.features import Feature
+from desdl_scrapy.wrapper.learn.survey import union
 
 BEAM = 8
 MOST_FEATURES = 6
@@ -28,7 +29,6 @@ class Goal:
     doubtful: int = 0
     odd: int = 0  # in the place of a value but of another shape, which counts against a position
     late: int = 0  # wrong, but after the value in its row, so that the value wins
-    right: int = 0
     is_once: bool = False  # whether a second hit of a right value does harm
     count_rows: Callable[[int], int] = int.bit_count
     rows: int = 0
@@ -36,13 +36,11 @@ class Goal:
     spare_hits: float = 0
     is_list: bool = False
     namelessness: float = 2.0  # the cost of a rule with no telling feature
-    _covered: dict[int, int] = field(default_factory=dict)
-    _losses: dict[int, tuple[float, float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._any_wanted = 0
-        for mask in self.wanted:
-            self._any_wanted |= mask
+        self._covered: dict[int, int] = {}
+        self._losses: dict[int, tuple[float, float]] = {}
+        self._any_wanted = union(self.wanted)
         self._likely_rows = self.count_rows(self.likely)
 
     def covered(self, mask: int) -> int:

@@ -45,6 +45,15 @@ class Spot(NamedTuple):
     def value(self) -> str:
         return self.place.text[self.start : self.end]
 
+    @property
+    def cost(self) -> float:
+        """How unlikely a user is to have copied the value from here."""
+        reading = self.place.reading
+        cost = 0 if self.is_whole else 2.5 - 1.5 * len(self.value) / len(self.place.text)
+        if reading.is_visible:
+            return cost
+        return 1.5 * cost + (0.3 if reading.detail in LINK_ATTRIBUTES else 1.5)
+
 
 class Finder:
     """Finds values on one page of a survey."""

@@ -3,7 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import accumulate
+from operator import or_
 from typing import NamedTuple
 
 from desdl_scrapy.page.page import Page
@@ -66,8 +68,29 @@ class Survey:
             self._source[self._offsets[position] : self._offsets[self.end[position] + 1]]
         )
 
+    def texts(self, position: int, reading: Reading) -> list[str]:
+        if reading == TEXT:
+            return [text] if (text := self.text(position)) else []
+        places = reading.places(self.elements[position], self.scan_of(position).page)
+        return [place.text for place in places]
+
+    def elements_in(self, span: Span) -> Iterator[int]:
+        return filter(self.elements.__contains__, range(span.first, span.last + 1))
+
     def span(self, position: int) -> Span:
         return Span(position, self.end[position])
+
+    def span_of(self, place: Place) -> Span:
+        return Span(self.position[place.first], self.end[self.position[place.last]])
+
+    def outermost(self, position: int) -> int:
+        """The highest element that shows just what this one does."""
+        text = self.text(position)
+        while text and self.parent[position] in self.elements:
+            if self.text(self.parent[position]) != text:
+                break
+            position = self.parent[position]
+        return position
 
     def page_of(self, position: int) -> int:
         return bisect_right(self.pages, position, key=lambda span: span.first) - 1
@@ -177,6 +200,10 @@ class Shelf:
             return [(stem(text), up) for text, up, _ in scan.labels(place, label.relation)]
 
         return self.passing(label.relation, keys, label.key, among)
+
+
+def union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)
 
 
 def members(mask: int) -> Iterator[int]:

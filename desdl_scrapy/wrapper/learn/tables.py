@@ -1,18 +1,20 @@
 """Learns a table's rules: first what a row is, then each column, then the tables inside it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import mean
 
 from desdl_scrapy.tables.inference import variant_of
 from desdl_scrapy.tables.scheme import Atom, AtomList, Table, Variant
+from desdl_scrapy.wrapper.learn import names
 from desdl_scrapy.wrapper.learn.columns import LearnedColumn, learn_column
-from desdl_scrapy.wrapper.learn.frames import Frame, divide, row_frame
+from desdl_scrapy.wrapper.learn.frames import Frame, divided, row_frame
+from desdl_scrapy.wrapper.learn.lesson import Lesson
 from desdl_scrapy.wrapper.learn.looks import Looks
-from desdl_scrapy.wrapper.learn.marking import Key, Mark, MarkedRow, without
+from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
+from desdl_scrapy.wrapper.learn.spots import Spot
 from desdl_scrapy.wrapper.learn.survey import Span
-from desdl_scrapy.wrapper.learn.trial import Lesson
 from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
 
 Variants = dict[MarkedRow, Variant]
@@ -37,7 +39,7 @@ class TableLearner:
         rows = list(variants)
         shared = _shared_keys(rows)
         headings = [self._heading(key, rows, outer, above) for key in shared]
-        own = {without(row, shared): variant for row, variant in variants.items()}
+        own = {_without(row, shared): variant for row, variant in variants.items()}
         table = self.columns(
             name, own, row_frame(self.looks, list(own), outer, self.complete), above
         )
@@ -52,15 +54,15 @@ class TableLearner:
             MarkedRow(row.example, row.page, {key: row.marks[key]}, keys=[key])
             for row in distinct.values()
         ]
-        frame = row_frame(self.looks, headings, outer, self.complete)
-        frame = replace(frame, rows="order", inside=outer.inside)
+        marked = {row: self.looks.survey.span_of(row.marks[key][0].spot.place) for row in headings}
+        frame = replace(outer, rows="order", marked=marked, guessed=())
         learned = self._column(key, dict.fromkeys(headings, (Atom(key.name),)), frame, above)
         return ColumnRules(key.name, tuple(learned.rules), shared=True)
 
     def columns(self, name: str, variants: Variants, frame: Frame, above: str) -> TableRules:
         survey = self.looks.survey
         if frame.rows == "order" and (leader := self._leader(list(variants))):
-            divide(survey, frame, self._column(leader, variants, frame, above).likely)
+            frame = divided(survey, frame, self._column(leader, variants, frame, above).likely)
         columns: dict[Key, ColumnRules | TableRules] = {}
         hits: dict[Key, list[tuple[int, int]]] = {}
         for key in dict.fromkeys(key for row in variants for key in (*row.marks, *row.inner)):
@@ -86,35 +88,27 @@ class TableLearner:
         return min(firsts, key=lambda key: (-len(firsts[key]), mean(firsts[key])), default=None)
 
     def _column(self, key: Key, variants: Variants, frame: Frame, above: str) -> LearnedColumn:
-        closed, foreign = [], []
+        closed, foreign = _gaps(self.complete, sorted(frame.marked.values())), []
         for row, span in frame.marked.items():
-            is_own = any((each.name, type(each)) == key for each in variants[row])
-            if not is_own and not self.is_strict:
+            if not self.is_strict and key not in _keys(variants[row]):
                 foreign.append(span)
             elif key in row.marks or not row.example.partial:
                 closed.append(span)
-        closed += _gaps(self.complete, sorted(frame.marked.values()))
-        path, survey = above + key.name, self.looks.survey
-        names = {each.name for row in variants if key in row.marks for each in variants[row]}
-        rest = {
-            above + each.name
-            for variant in variants.values()
-            for each in variant
-            if each.name not in names
-        }
-        shown = [
+        # Another variant's column may stand just where this one does.
+        every = [_keys(variant) for variant in set(variants.values())]
+        apart = set().union(*every).difference(*(keys for keys in every if key in keys))
+        unrelated = {above + each.name for each in (key, *apart)}
+        others = [
             mark.spot
             for column, mark in self.marks
-            if column != path and column not in rest and mark.spot.place.reading.is_visible
+            if column not in unrelated and mark.spot.place.reading.is_visible
         ]
-        others = [
-            Span(spot.position, survey.end[survey.position[spot.place.last]])
-            for spot in shown
-            if spot.is_whole and frame.rows != "page"
-        ]
-        data = [spot.value for spot in shown[:200]]
-        wrong = self.wrong.get(path, [])
-        return learn_column(Lesson(key, frame, self.looks, closed, foreign, others, wrong, data))
+        refused = self.wrong.get(above + key.name, [])
+        return learn_column(Lesson(key, frame, self.looks, closed, foreign, others, refused))
+
+
+def _keys(variant: Variant) -> set[Key]:
+    return {Key(column.name, type(column)) for column in variant}
 
 
 def _gaps(pages: Sequence[Span], rows: Sequence[Span]) -> list[Span]:
@@ -144,29 +138,27 @@ def _inner_variants(key: Key, variants: Variants) -> Variants:
 
 def _shared_keys(rows: Sequence[MarkedRow]) -> list[Key]:
     """Atoms that several rows take from one spot, as from a heading or a cell that spans them."""
-    uses = Counter(
-        (key, marks[0].spot) for row in rows for key, marks in row.marks.items() if key.kind is Atom
-    )
-    shared = [
-        key
-        for (key, spot), count in uses.items()
-        if count > 1 and not _has_more(key, spot, rows, count)
-    ]
-    is_any_left = all(row.inner or set(row.marks) - set(shared) for row in rows)
+    users: dict[tuple[Key, Spot], list[Mark]] = defaultdict(list)
+    for row in rows:
+        for key, marks in row.marks.items():
+            if key.kind is Atom:
+                users[key, marks[0].spot].append(marks[0])
+    shared = [key for (key, _), marks in users.items() if len(marks) > _copies(marks[0])]
+    is_any_left = all(row.inner or set(row.marks).difference(shared) for row in rows)
     return list(dict.fromkeys(shared)) if is_any_left else []
 
 
-def _has_more(key, spot, rows, count):  # type: ignore
-    mark = next(
-        row.marks[key][0] for row in rows if key in row.marks and row.marks[key][0].spot == spot
-    )
-    alike = {
-        each.position
-        for each in mark.spots
-        if (each.place.reading, each.place.element.tag, each.place.text)
-        == (spot.place.reading, spot.place.element.tag, spot.place.text)
-    }
-    return len(alike) >= count
+def _copies(mark: Mark) -> int:
+    """How often the page shows the value in just this way."""
+
+    def setting(spot: Spot) -> object:
+        return spot.place.reading, spot.place.text, names.step(spot.place.element)
+
+    return sum(setting(spot) == setting(mark.spot) for spot in mark.spots)
+
+
+def _without(row: MarkedRow, keys: Sequence[Key]) -> MarkedRow:
+    return replace(row, marks={key: marks for key, marks in row.marks.items() if key not in keys})
 
 
 def _page_order(hits: dict[Key, list[tuple[int, int]]], frame: Frame) -> list[Key]:

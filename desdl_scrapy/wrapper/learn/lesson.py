@@ -1,0 +1,109 @@
+"""All that is known of one column before its rules are looked for."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+
+from desdl_scrapy.page.tree import Node
+from desdl_scrapy.tables.scheme import AtomList
+from desdl_scrapy.wrapper.labels import stem
+from desdl_scrapy.wrapper.learn import features, names
+from desdl_scrapy.wrapper.learn.features import Feature
+from desdl_scrapy.wrapper.learn.frames import Frame
+from desdl_scrapy.wrapper.learn.looks import Look, Looks
+from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
+from desdl_scrapy.wrapper.learn.spots import Spot
+from desdl_scrapy.wrapper.learn.survey import Span, Survey, members
+from desdl_scrapy.wrapper.places import Place
+
+LONG_TEXT = 1000
+_LABEL_ROOM = 4  # nodes; a row with no element around it may begin with a label that is not marked
+
+Value = tuple[MarkedRow, Mark]
+
+
+@dataclass
+class Lesson:
+    key: Key
+    frame: Frame
+    looks: Looks
+    closed: Sequence[Span]  # where nothing but the examples' values may be found
+    foreign: Sequence[Span]  # rows of variants that lack the column
+    others: Sequence[Spot]  # the visible values of other columns
+    refused: Sequence[int]  # elements that the user has marked as wrong
+    taken: Sequence[int] = ()  # what the column's earlier rules have found
+    _looks: dict[Node, Look] = field(default_factory=dict)
+
+    @property
+    def survey(self) -> Survey:
+        return self.looks.survey
+
+    @property
+    def is_list(self) -> bool:
+        return self.key.kind is AtomList
+
+    @cached_property
+    def examples(self) -> list[Value]:
+        return [(row, mark) for row in self.frame.marked for mark in row.marks.get(self.key, ())]
+
+    @cached_property
+    def values(self) -> list[str]:
+        """Enough of the example values to show their shape."""
+        return list(dict.fromkeys(mark.value for _, mark in self.examples))[:24]
+
+    @cached_property
+    def is_shown_whole(self) -> bool:
+        """Whether every example has a visible place that needs no cut."""
+        return all(
+            any(spot.is_whole and spot.place.reading.is_visible for spot in self.spots(row, mark))
+            for row, mark in self.examples
+        )
+
+    @cached_property
+    def longest_text(self) -> int:
+        """No cut is tried on a longer text than this: it would be slow, and wrong."""
+        return max(LONG_TEXT, *(4 * len(mark.spot.place.text) for _, mark in self.examples))
+
+    @cached_property
+    def right_tags(self) -> set[tuple[str, ...]]:
+        return {self.look(mark.spot.place).tags for _, mark in self.examples}
+
+    def spots(self, row: MarkedRow, mark: Mark) -> list[Spot]:
+        span = self.frame.marked[row]
+        return [spot for spot in mark.spots if span.holds(spot.position)] or [mark.spot]
+
+    def look(self, place: Place) -> Look:
+        if place.element not in self._looks:
+            position = self.survey.position[place.element]
+            base = self.frame.base_of(self.survey, position)
+            self._looks[place.element] = self.looks.of(position, base)
+        return self._looks[place.element]
+
+    def texts_like(self, seed: Place) -> list[str]:
+        """A sample of the texts that stand as the seed does, one for each way of punctuating."""
+        shelf = self.survey.shelf(seed.reading)
+        alike = shelf.matching(names.step(seed.element)) & shelf.within(self.frame.region)
+        texts: dict[str | None, str] = {None: seed.text}
+        for index in islice(members(alike & shelf.filled), 1000):
+            place = shelf.places[index]
+            if len(place.text) < LONG_TEXT and self.look(place) == self.look(seed):
+                texts.setdefault(re.sub(r"\w+", "", place.text)[:24], place.text)
+        return list(texts.values())[:30]
+
+    def labels(self, place: Place, column: str = "") -> list[Feature]:
+        position = self.survey.position
+        at = position[place.first]
+        row = next((span for span in self.frame.marked.values() if span.holds(at)), Span(at, at))
+        near = Span(row.first - _LABEL_ROOM * (self.frame.rows == "order"), row.last)
+        scan = self.survey.scan_of(at)
+        return features.label_features(
+            place, scan, column, self._data, lambda node: near.holds(position[node])
+        )
+
+    @cached_property
+    def _data(self) -> list[str]:
+        spots = [*self.others[:200], *(mark.spot for _, mark in self.examples[:100])]
+        stems = (stem(spot.value) for spot in spots if spot.place.reading.is_visible)
+        return [each for each in dict.fromkeys(stems) if len(each) > 2]

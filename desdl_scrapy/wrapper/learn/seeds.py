@@ -1,0 +1,176 @@
+"""Where the search for a rule starts: an occurrence of an example value, and a cut of its text."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from desdl_scrapy.wrapper.learn import cuts, names
+from desdl_scrapy.wrapper.learn.cuts import Context, Offer
+from desdl_scrapy.wrapper.learn.lesson import Lesson, Value
+from desdl_scrapy.wrapper.learn.marks import Mark, MarkedRow
+from desdl_scrapy.wrapper.learn.shapes import is_alike, literal
+from desdl_scrapy.wrapper.learn.spots import Spot
+from desdl_scrapy.wrapper.places import LINK_ATTRIBUTES, OWN_TEXT
+from desdl_scrapy.wrapper.rules import Cut
+
+_SEEDS = 12
+_CUTS_TRIED, _CUTS_KEPT = 30, 4
+_READING_COSTS = {"text": 0, "own-text": 0.3, "text-without": 0.35, "lines": 0.4, "json": 0.9}
+
+
+class Start(NamedTuple):
+    cost: float
+    seed: Spot
+    offer: Offer
+
+
+def starts(lesson: Lesson, left: Sequence[Value]) -> list[Start]:
+    """Cheapest first."""
+    found = [
+        Start(_seed_cost(lesson, seed) + offer.cost, seed, offer)
+        for row, mark, seed in _seeds(lesson, left)
+        for offer in _offers(lesson, left, row, mark, seed)
+    ]
+    return sorted(found, key=lambda start: start.cost)
+
+
+def _seeds(lesson: Lesson, left: Sequence[Value]) -> Iterator[tuple[MarkedRow, Mark, Spot]]:
+    """One occurrence for each kind of place that a value of the first rows is in."""
+    firsts = dict(reversed(left))
+    seeds: dict[object, tuple[MarkedRow, Mark, Spot]] = {}
+    support: dict[object, set[MarkedRow]] = defaultdict(set)
+    for row in islice(dict(left), 6):
+        mark = firsts[row]
+        for spot in [mark.spot, *lesson.spots(row, mark)[:200]]:
+            place = spot.place
+            kind = place.reading, place.element.tag, lesson.look(place), spot.is_whole
+            seeds.setdefault(kind, (row, mark, spot))
+            support[kind].add(row)
+    ranked = sorted(seeds, key=lambda kind: seeds[kind][2].cost - 1.5 * len(support[kind]))
+    return (seeds[kind] for kind in ranked[:_SEEDS])
+
+
+def _seed_cost(lesson: Lesson, seed: Spot) -> float:
+    reading = seed.place.reading
+    if reading.kind in _READING_COSTS:
+        cost = _READING_COSTS[reading.kind]
+    elif reading.detail in LINK_ATTRIBUTES:
+        cost = 0.1 + 0.1 * (reading.kind == "link")
+    else:
+        cost = 0.7 - 0.3 * names.resembles(reading.detail, lesson.key.name)
+    if reading.is_visible:
+        cost += _nesting_cost(lesson, seed)
+    if not seed.is_whole:
+        cost += 0.6 * (not reading.is_visible) + 1.6 * lesson.is_shown_whole
+    return cost
+
+
+def _nesting_cost(lesson: Lesson, seed: Spot) -> float:
+    """Chooses among nested elements that show one text.
+
+    A list's items are its links. For an atom it is the innermost link or named element, else the
+    outermost element, since a cell outlasts the bold type in it.
+    """
+    survey, place = lesson.survey, seed.place
+    if lesson.is_list:
+        return 0.3 * (place.element.tag not in ("a", "li"))
+    at = survey.position[place.element]
+    worth = [
+        0.3 if lesson.looks.names(each) else 0.1 * (survey.elements[each].tag == "a")
+        for each in survey.elements_in(survey.span(at))
+        if survey.text(each) == place.text
+    ]
+    return max(worth[1:], default=0) + 0.1 * (survey.outermost(at) != at and not any(worth[:1]))
+
+
+def _offers(
+    lesson: Lesson, left: Sequence[Value], row: MarkedRow, mark: Mark, seed: Spot
+) -> list[Offer]:
+    text, end, split = seed.place.text, seed.end, ""
+    if lesson.is_list and mark is row.marks[lesson.key][0]:
+        listed = [each.value for each in row.marks[lesson.key]]
+        if (joined := cuts.separators(text, listed, seed.start)) and (
+            split := _splitter(lesson, seed)
+        ):
+            end = joined[1]
+    if seed.is_whole and not split:
+        return _uncut(lesson, seed)
+    before = fixed_before = text[: seed.start]
+    after = fixed_after = text[end:]
+    for key, marks in row.marks.items():
+        for other in marks if key != lesson.key else ():
+            if any(spot.place == seed.place for spot in other.spots):
+                fixed_before = fixed_before.rpartition(other.value)[2]
+                fixed_after = fixed_after.partition(other.value)[0]
+    sides = Context(before, fixed_before), Context(after, fixed_after)
+    offers = cuts.offers(text[seed.start : end], *sides, lesson.values, split)
+    return _best_offers(lesson, left, seed, sorted(offers, key=lambda offer: offer.cost))
+
+
+def _best_offers(
+    lesson: Lesson, left: Sequence[Value], seed: Spot, offers: Sequence[Offer]
+) -> list[Offer]:
+    """Of cuts that do the same to every text of the seed's kind, the cheapest stands for all."""
+
+    def values(offer: Offer, text: str) -> tuple[str, ...]:
+        return tuple(value for value, _ in offer.values(text))
+
+    examples = [
+        (mark.value, {spot.place.text for spot in lesson.spots(row, mark) if _is_akin(spot, seed)})
+        for row, mark in left[:12]
+    ]
+    probes = lesson.texts_like(seed.place)
+    distinct: dict[object, tuple[float, Offer]] = {}
+    working = (offer for offer in offers if seed.value in values(offer, seed.place.text))
+    for offer in islice(working, _CUTS_TRIED):
+        misses = sum(all(value not in values(offer, t) for t in texts) for value, texts in examples)
+        outputs = tuple(values(offer, probe) for probe in probes)
+        barren = sum(not (each and is_alike(each[0], lesson.values)) for each in outputs)
+        score = offer.cost + 2 * misses + barren / len(probes)
+        distinct.setdefault((outputs, offer.is_telling, misses), (score, offer))
+    return [offer for _, offer in sorted(distinct.values(), key=lambda each: each[0])[:_CUTS_KEPT]]
+
+
+def _uncut(lesson: Lesson, seed: Spot) -> list[Offer]:
+    """A text node ends at a label or a link. Where an editor left that tag out, the words do."""
+    left, right = "^", "$"
+    if seed.place.reading == OWN_TEXT:
+        texts = lesson.texts_like(seed.place)
+        for label in filter(None, (each.label for each in lesson.labels(seed.place))):
+            if label.relation == "after" and any(each.startswith(label.text) for each in texts):
+                left = f"^(?:{literal(label.text)})?"
+            if label.relation == "before" and any(f" {label.text}" in each for each in texts):
+                right = f"(?: {literal(label.text)}|$)"
+    if (left, right) == ("^", "$"):
+        return [Offer(Cut(), 0)]
+    return [Offer(Cut(f"{left}(.+?){right}"), 0), Offer(Cut(), 0.5)]
+
+
+def _is_akin(spot: Spot, seed: Spot) -> bool:
+    place, model = spot.place, seed.place
+    is_read_alike = place.reading == model.reading or (
+        place.reading.is_visible and model.reading.is_visible
+    )
+    is_as_short = len(place.text) < 3 * len(model.text) + 200
+    return is_read_alike and is_as_short and place.element.tag == model.element.tag
+
+
+def _splitter(lesson: Lesson, seed: Spot) -> str:
+    """What parts the list's items where they are in one text, in places like the seed."""
+    lists = {row: marks for row in lesson.frame.marked if (marks := row.marks.get(lesson.key))}
+    found: list[str] = []
+    for row, marks in lists.items():
+        values = [mark.value for mark in marks]
+        akin = (spot for spot in lesson.spots(row, marks[0]) if _is_akin(spot, seed))
+        joined = filter(None, (cuts.separators(s.place.text, values, s.start) for s in akin))
+        found += next(joined, ([], 0))[0]
+    if " " in found and any(" " in value for value in lesson.values):
+        return ""
+    # With one item in every example, a comma is the best guess at what a second would follow.
+    is_single = all(len(marks) == 1 for marks in lists.values())
+    is_terse = all("," not in value and value.count(" ") < 4 for value in lesson.values)
+    is_item = seed.is_whole and seed.place.element.tag in ("a", "li")
+    if is_single and is_terse and not is_item and seed.place.reading.is_visible:
+        return ", "
+    return cuts.splitter(found)

@@ -1,0 +1,80 @@
+"""The shapes of values: what examples have in common, told by classes of tokens."""
+
+from collections.abc import Iterator, Sequence
+
+import regex
+
+NUMBER = r"\d+(?:[.,]\d+)*"
+WORD = r"[\p{L}\p{M}]+"
+TOKEN = regex.compile(rf"{NUMBER}|{WORD}|.", regex.DOTALL)
+
+
+def literal(text: str) -> str:
+    return regex.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text)
+
+
+def has_words(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
+def shape_of(value: str) -> str:
+    """The value's tokens by class: `\\d+ \\w+` for "5 hours"."""
+    return "".join(
+        NUMBER if token[0].isdecimal() else WORD if token[0].isalpha() else literal(token)
+        for token in TOKEN.findall(value)
+    )
+
+
+def shapes(values: Sequence[str]) -> list[tuple[str, float]]:
+    """Expressions that all the values match, each with its cost."""
+    if all(regex.fullmatch(NUMBER, value) for value in values):
+        found = [(NUMBER, 0.0)]
+        if all(value.isdecimal() and len(value) == len(values[0]) > 3 for value in values):
+            found.append((rf"(?<!\d)\d{{{len(values[0])}}}(?!\d)", 0.15))
+        return found
+    if all(regex.fullmatch(rf"{NUMBER}(?: \d{{3}})*(?:[.,]\d+)?", value) for value in values):
+        return [(r"\d+(?:[.,]\d+| \d{3}\b)*", 0.0)]
+    found = []
+    common = list(dict.fromkeys(map(shape_of, values)))
+    if len(common) <= 1 + len(values) // 3 and all(each.count(WORD) <= 4 for each in common):
+        is_rich = all(NUMBER in each for each in common)
+        found.append(("|".join(sorted(common, key=len, reverse=True)), 0.3 if is_rich else 1.2))
+    if not any(" " in value for value in values):
+        found.append((r"\S+", 0.6))
+    return found
+
+
+def is_alike(value: str, examples: Sequence[str]) -> bool:
+    """A lenient test: it is meant to tell a heading or a neighbour from a value."""
+    if len(value) > 6 * max(map(len, examples)) + 60 or not any(map(str.isalnum, value)):
+        return not all(any(map(str.isalnum, each)) for each in examples) and len(value) < 20
+    if all(map(_is_numeric, examples)):
+        room = max(sum(map(str.isalpha, each)) for each in examples)
+        return any(map(str.isdecimal, value)) and sum(map(str.isalpha, value)) <= 2.5 * room + 5
+    return has_words(value) or not all(map(has_words, examples))
+
+
+def _is_numeric(value: str) -> bool:
+    signs = [each.isdecimal() for each in value if each.isalnum()]
+    return 0 < len(signs) <= 24 and (signs[0] or sum(signs) > 0.35 * len(signs))
+
+
+def likenesses(value: str) -> Iterator[tuple[str, float]]:
+    """Tests of a place's text that may tell a value from its neighbours."""
+    if value[0].isdecimal():
+        yield r"^\d", 1.6
+    elif not value[0].isalpha():
+        yield f"^{literal(value[0])}", 1.4
+    if any(map(str.isdecimal, value)):
+        yield r"\d", 1.5
+        if len(value) <= 40:
+            yield f"^{shape_of(value)}$", 1.9
+            for word in regex.findall(rf"{WORD}|[%\p{{Sc}}]", value)[:4]:
+                stem = word.removesuffix("s") if len(word) > 3 else word
+                yield rf"\d.*{literal(stem)}|{literal(stem)}.*\d", 1.8
+    else:
+        yield r"^\D*$", 2.2
+    if has_words(value):
+        yield r"\p{L}", 1.7
+        if not value.endswith(":"):
+            yield r"[^:]$", 1.9
