@@ -14,6 +14,7 @@ from desdl_scrapy.errors import InputError
 from desdl_scrapy.store import crawls, frontier
 from desdl_scrapy.store.database import lock_schema
 from desdl_scrapy.store.runs import Run, State, get_run, start_run
+from desdl_scrapy.store.workers import live_workers
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Membership:
 
 def enter_run(connection: Connection, job: Job, settings: BaseSettings) -> Membership:
     run = get_run(connection, _choose_run(connection, job, settings), lock=True)
+    if run.site == job.script.name and run.script_hash == crawls.UNPINNED:
+        run = crawls.pin_run(connection, run, job.public_parameters, job.script.digest)
     if (run.site, run.parameters) != (job.script.name, job.public_parameters):
         raise InputError(f"run {run.id} is of another site, or has other parameters")
     if run.script_hash != job.script.digest:
@@ -55,6 +58,10 @@ def _choose_run(connection: Connection, job: Job, settings: BaseSettings) -> int
         if unfinished:
             return unfinished[0].id
         logger.warning("There is no unfinished run to resume, so a new one starts")
+    elif unfinished and live_workers(connection, unfinished[0].id):
+        logger.warning(
+            "Run %s is under way, and a new one starts; --resume would join it", unfinished[0].id
+        )
     elif unfinished:
         logger.warning(
             "Run %s is unfinished, and a new one starts; --resume would go on with it",

@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, bindparam, select
 
 from desdl_scrapy.store.frontier_schema import FRONTIER_TABLES, crawls, failures, session_entries
-from desdl_scrapy.store.runs import Run, State, abandon_run, list_runs, runs
+from desdl_scrapy.store.runs import Run, State, abandon_run, get_run, runs, update_run
 from desdl_scrapy.store.workers import live_workers
 
 MAX_FAILURES_KEPT = 1000
+# The script hash of a run that a scheduler has started. Its first worker gives the real one.
+UNPINNED = ""
 
 _READ = crawls.select().where(crawls.c.run == bindparam("of"))
-_LOCK = _READ.join_from(crawls, runs).with_for_update(key_share=True)
+# The run's row is locked first, as everywhere, or a worker that joins could deadlock with a turn.
+_LOCK = _READ.join_from(runs, crawls).with_for_update(key_share=True, of=(runs, crawls))
 _SAVE = crawls.update().where(crawls.c.run == bindparam("of"))
 
 
@@ -49,16 +52,34 @@ def delete_crawl(connection: Connection, run: int) -> None:
 
 
 def unfinished_runs(connection: Connection, site: str, parameters: Mapping[str, str]) -> list[Run]:
+    """Those that can be resumed, the newest first."""
+    same = (run for run in open_runs(connection, site) if run.parameters == parameters)
+    return [run for run in same if read_crawl(connection, run.id)]
+
+
+def open_runs(connection: Connection, site: str) -> list[Run]:
     """The newest first."""
-    same = (run for run in list_runs(connection, site) if run.parameters == parameters)
-    return [run for run in same if run.state is State.RUNNING and read_crawl(connection, run.id)]
+    query = select(runs.c.id).filter_by(site=site, state=State.RUNNING.value)
+    ids = connection.scalars(query.order_by(runs.c.id.desc())).all()
+    return [get_run(connection, id) for id in ids]
+
+
+def pin_run(connection: Connection, run: Run, parameters: Mapping[str, str], digest: str) -> Run:
+    """Only a worker knows the deployed script, and the parameters that its environment gives."""
+    run = replace(run, parameters=dict(parameters), script_hash=digest)
+    update_run(connection, run.id, parameters=run.parameters, scope=run.scope, script_hash=digest)
+    return run
+
+
+def give_up(connection: Connection, run: int) -> None:
+    abandon_run(connection, run)
+    delete_crawl(connection, run)
 
 
 def abandon_if_deserted(connection: Connection, run: int) -> bool:
     if read_crawl(connection, run, lock=True) is None or live_workers(connection, run):
         return False
-    abandon_run(connection, run)
-    delete_crawl(connection, run)
+    give_up(connection, run)
     return True
 
 

@@ -231,6 +231,15 @@ def is_drained(connection: Connection, crawl: Crawl) -> bool:
     return at_limit or not frontier.has_open(connection, crawl.run)
 
 
+def bury_jobs(connection: Connection, run: int, ended: Collection[str | None]) -> None:
+    """Passes on the leases of workers that are known to be dead, without waiting for silence."""
+    if ended and (crawl := crawls.read_crawl(connection, run, lock=True)):
+        for worker in list_workers(connection, run):
+            if worker.job in ended:
+                _bury(connection, crawl, worker)
+        crawls.save_crawl(connection, crawl)
+
+
 def _bury(connection: Connection, crawl: Crawl, worker: Worker) -> None:
     frontier.release_as_suspects(connection, worker.id)
     connection.execute(workers.delete().where(workers.c.id == worker.id))

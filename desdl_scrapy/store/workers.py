@@ -28,15 +28,18 @@ class Worker:
 
     def is_dead(self, now: float) -> bool:
         """On its own machine a killed worker can be told at once, without waiting for silence."""
-        if self.is_silent(now):
-            return True
-        if self.node != socket.gethostname() or os.name != "posix":
-            return False
-        try:
-            os.kill(self.process, 0)
-        except OSError as error:
-            return isinstance(error, ProcessLookupError)
+        return self.is_silent(now) or has_ended(self.node, self.process)
+
+
+def has_ended(host: str, process: int) -> bool:
+    """False where that cannot be told: on another machine, or on Windows."""
+    if host != socket.gethostname() or os.name != "posix":
         return False
+    try:
+        os.kill(process, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
 
 
 def clock(connection: Connection) -> float:

@@ -1,0 +1,59 @@
+"""`desdl schedule`."""
+
+import sys
+
+import click
+
+from desdl_scrapy.cli.options import (
+    arguments_option,
+    database_option,
+    open_database,
+    settings_option,
+)
+
+
+@click.command("schedule")
+@click.argument("sites", metavar="[SITE]...", nargs=-1)
+@click.option("--nodes", type=click.IntRange(1, 1000), metavar="N", help="Workers for each site.")
+@arguments_option
+@settings_option
+@database_option
+@click.option("--stop", is_flag=True, help="Give up the sites' open runs.")
+def command(
+    sites: tuple[str, ...],
+    nodes: int | None,
+    arguments: dict[str, str],
+    settings: dict[str, str],
+    db: str | None,
+    stop: bool,
+) -> None:
+    """Run sites now, or serve deploy/timetable.toml.
+
+    They run on the cluster or, if the project has none, on this machine.
+    """
+    from desdl_scrapy.cluster.agenda import Agenda
+    from desdl_scrapy.cluster.orders import make_order
+    from desdl_scrapy.cluster.outcomes import Webhook
+    from desdl_scrapy.cluster.scheduler import Scheduler, shared_database_url, stop_site
+    from desdl_scrapy.cluster.service import log_to_stderr, stop_on_signals
+    from desdl_scrapy.cluster.targets import find_targets
+    from desdl_scrapy.cluster.timetable import timetable_file
+
+    if not sites and (nodes or arguments or settings or stop):
+        raise click.UsageError("--nodes, -a, -s and --stop need a SITE")
+    if stop:
+        with open_database(db) as database:
+            for site in sites:
+                stopped = [f"{site}: run {run} is stopped" for run in stop_site(database, site)]
+                click.echo("\n".join(stopped) or f"{site} has no open run", err=True)
+        return
+    log_to_stderr()
+    orders = [make_order(site, nodes or 1, arguments, settings) for site in dict.fromkeys(sites)]
+    agenda = None if sites else Agenda(timetable_file())
+    url, targets, webhook = shared_database_url(db), find_targets(), Webhook.of_project()
+    with Scheduler(url, targets, webhook) as scheduler:
+        stop_on_signals(scheduler.stopping)
+        if agenda:
+            scheduler.serve(agenda)
+        elif not scheduler.run_now(orders):
+            sys.exit(1)

@@ -1,0 +1,71 @@
+"""A request to run a site, checked before any node hears of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from desdl_scrapy.errors import InputError, suggest
+from desdl_scrapy.project import project_settings, sites_folder
+from desdl_scrapy.script.parser import load_script
+from desdl_scrapy.script.settings import TUNING, check_setting
+from desdl_scrapy.script.sites import list_sites
+from desdl_scrapy.script.syntax import Script, fold
+
+MAX_NODES = 1000
+
+_RESERVED_SETTINGS = ("DESDL_DB", "DESDL_PATTERNS", "DESDL_RESUME", "DESDL_RUN")
+
+
+@dataclass(frozen=True)
+class Order:
+    """It is stored, and Scrapyd logs it, so it holds no secret."""
+
+    site: str
+    nodes: int = 1
+    arguments: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, str] = field(default_factory=dict)
+
+
+def project_sites_folder() -> Path:
+    return sites_folder(project_settings().get("DESDL_PATTERNS"))
+
+
+def site_script(site: str) -> Path:
+    """Only a site of the project can be scheduled: a loose script would not reach the nodes."""
+    folder = project_sites_folder()
+    sites = list_sites(folder)
+    by_folder = {file.parent.name: file for file in sites.values()}
+    if script := sites.get(site) or by_folder.get(Path(site).name):
+        return script
+    raise InputError(f"there is no site {site} in {folder}", cure=suggest(site, sites))
+
+
+def make_order(
+    site: str, nodes: int, arguments: Mapping[str, str], settings: Mapping[str, str]
+) -> Order:
+    script = load_script(site_script(site))
+    for name, value in settings.items():
+        if name in _RESERVED_SETTINGS:
+            raise InputError(f"{name} cannot be set for a scheduled run", cure="leave it out")
+        if name in TUNING:
+            check_setting(name, value)
+    workers = 1 if script.strict else nodes
+    return Order(script.name, workers, _public_arguments(script, arguments), dict(settings))
+
+
+def _public_arguments(script: Script, arguments: Mapping[str, str]) -> dict[str, str]:
+    params = {fold(param.name): param for param in script.params}
+    declared = {}
+    for name, value in arguments.items():
+        if (param := params.get(fold(name))) is None:
+            cure = suggest(name, (each.name for each in script.params))
+            raise InputError(f"{script.name} has no PARAM {name}", cure=cure)
+        if param.secret:
+            cure = f"set {param.env} where it runs" if param.env else "give the PARAM an ENV"
+            raise InputError(f"the secret {param.name} cannot be a job's argument", cure=cure)
+        declared[param.name] = value
+    for param in script.params:
+        if param.name not in declared and param.default is None and not param.env:
+            cure = "give it an ENV" if param.secret else "give it as an argument"
+            raise InputError(f"the PARAM {param.name} has no value", at=param.at, cure=cure)
+    return declared

@@ -1,0 +1,114 @@
+"""How a scheduled run ended, for the log and the webhook."""
+
+import logging
+import os
+import time
+from dataclasses import dataclass
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+import requests
+
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.project import project_settings
+from desdl_scrapy.store.runs import Run, State
+
+WEBHOOK_SETTING = "DESDL_WEBHOOK"
+WEBHOOK_SECONDS = 10
+WEBHOOK_PAUSES = (0.0, 1.0, 10.0)
+
+_FAILURES_SENT = 20
+
+logger = logging.getLogger("desdl")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    site: str
+    run: Run | None
+    cause: str | None = None  # why the scheduler gave it up
+
+    @property
+    def has_failed(self) -> bool:
+        """Just when `desdl run` would exit with 1."""
+        is_published = self.run is not None and self.run.state is State.PUBLISHED
+        return not is_published or bool(self._report.get("tally", {}).get("failed"))
+
+    @property
+    def events(self) -> list[str]:
+        happened = {"repaired": self._report.get("repairs"), "failed": self.has_failed}
+        return [event for event, has_happened in happened.items() if has_happened]
+
+    @property
+    def headline(self) -> str:
+        """It quotes nothing from the site, since a chat service would read that as markup."""
+        if self.run is None:
+            return f"{self.site}: the run failed"
+        tally = self._report.get("tally", {})
+        verdict = {
+            State.RUNNING: "was given up",
+            State.ABANDONED: "was stopped",
+            State.WITHHELD: "failed its health check, and is withheld",
+            State.PUBLISHED: f"is published (pages read: {tally.get('pages', 0):,}, "
+            f"failed: {tally.get('failed', 0):,})",
+        }[self.run.state]
+        repair = ", after a repair" if self._report.get("repairs") else ""
+        return f"{self.site}: run {self.run.id} {verdict}{repair}"
+
+    def message(self, event: str) -> dict[str, object]:
+        return {
+            "format": 1,
+            "event": event,
+            "text": self.headline,
+            "site": self.site,
+            "run": self.run and self.run.id,
+            "state": self.run and self.run.state.value,
+            "cause": self.cause,
+            "failures": self._report.get("failures", [])[:_FAILURES_SENT],
+            "health": self._report.get("health", []),
+            "repairs": self._report.get("repairs", []),
+        }
+
+    @property
+    def _report(self) -> dict[str, Any]:
+        return self.run.report if self.run else {}
+
+
+@dataclass(frozen=True, repr=False)
+class Webhook:
+    """Its address is often a secret, so no message shows it."""
+
+    url: str | None
+
+    @classmethod
+    def of_project(cls) -> Self:
+        url = str(os.getenv(WEBHOOK_SETTING) or project_settings().get(WEBHOOK_SETTING) or "")
+        try:
+            is_address = urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname
+        except ValueError:
+            is_address = False
+        if url and not is_address:
+            raise InputError(f"{WEBHOOK_SETTING} is not an address", cure="start it with https://")
+        return cls(url.strip() or None)
+
+    def announce(self, outcome: Outcome) -> None:
+        level = logging.ERROR if outcome.has_failed else logging.INFO
+        logger.log(level, "%s", ": ".join(filter(None, [outcome.headline, outcome.cause])))
+        for event in outcome.events:
+            if self.url and (trouble := _post(self.url, outcome.message(event))):
+                logger.error("%s: the webhook was not told (%s)", outcome.site, trouble)
+
+
+def _post(url: str, message: dict[str, Any]) -> str | None:
+    for pause in WEBHOOK_PAUSES:
+        time.sleep(pause)
+        try:
+            # A redirect would turn it into a GET, and lose the message without a word.
+            reply = requests.post(url, json=message, timeout=WEBHOOK_SECONDS, allow_redirects=False)
+        except requests.RequestException as error:
+            trouble = type(error).__name__
+            continue
+        if reply.status_code < 300:
+            return None
+        trouble = f"HTTP {reply.status_code}"
+    return trouble

@@ -1,0 +1,151 @@
+"""Starts runs, now or by the timetable, and gives each a supervisor."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+from urllib.parse import urlsplit
+
+from desdl_scrapy.cluster.agenda import Agenda
+from desdl_scrapy.cluster.dispatches import (
+    CLUSTER_TABLES,
+    Dispatch,
+    OverlapError,
+    adopt_orphans,
+    open_dispatch,
+)
+from desdl_scrapy.cluster.local import LocalNode
+from desdl_scrapy.cluster.nodes import Node
+from desdl_scrapy.cluster.orders import Order
+from desdl_scrapy.cluster.outcomes import Webhook
+from desdl_scrapy.cluster.scrapyd import Scrapyd
+from desdl_scrapy.cluster.supervisor import TICK_SECONDS, Supervisor
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.project import project_settings
+from desdl_scrapy.store import crawls
+from desdl_scrapy.store.database import Database, StoreError, database_url
+
+ADOPTION_SECONDS = 10.0
+LEAVING_SECONDS = 30.0
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+logger = logging.getLogger("desdl")
+
+
+class Scheduler:
+    """A context manager. Only local workers are given `url`: a node has its own DESDL_DB."""
+
+    def __init__(self, url: str, targets: Sequence[Scrapyd], webhook: Webhook) -> None:
+        is_remote = any(urlsplit(target.url).hostname not in _LOOPBACK for target in targets)
+        if is_remote and url.startswith("sqlite"):
+            cause = "nodes on other machines cannot share a SQLite file"
+            raise InputError(cause, at=url, cure="set DESDL_DB to PostgreSQL's URL")
+        self.stopping = threading.Event()
+        self._database = Database(url)
+        self._database.ensure(*CLUSTER_TABLES)
+        self._targets = targets
+        self._local = LocalNode(url)
+        self._webhook = webhook
+        self._supervisors: list[Supervisor] = []
+        self._is_serving = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        with self._database:
+            self._leave(hand_over=self._is_serving)
+
+    def run_now(self, orders: Sequence[Order]) -> bool:
+        """Waits for the runs to end. True: all went well."""
+        for order in orders:
+            try:
+                self._supervise(self._open(order), waits_for_nodes=False)
+            except OverlapError as error:
+                logger.error("%s", error)
+        while any(map(Supervisor.is_alive, self._supervisors)) and not self.stopping.is_set():
+            self.stopping.wait(TICK_SECONDS / 5)
+        outcomes = [each.outcome for each in self._supervisors]
+        return sum(not each.has_failed for each in outcomes if each) == len(orders)
+
+    def serve(self, agenda: Agenda) -> None:
+        """Until it is told to stop. Times that passed while it was not running are not made up."""
+        self._is_serving, next_adoption = True, 0.0
+        while not self.stopping.is_set():
+            self._supervisors = [each for each in self._supervisors if each.is_alive()]
+            if not self._supervisors:
+                self._local.forget_ended()
+            agenda.advance(datetime.now(UTC))
+            try:
+                if agenda.due or time.monotonic() > next_adoption:
+                    next_adoption = time.monotonic() + ADOPTION_SECONDS
+                    self._adopt()
+                agenda.due = [order for order in agenda.due if not self._settle(order)]
+            except StoreError as error:
+                agenda.note_outage(error, self._webhook)
+            self.stopping.wait(TICK_SECONDS)
+
+    def _adopt(self) -> None:
+        with self._database.transaction() as connection:
+            orphans = adopt_orphans(connection)
+        for orphan in orphans:
+            logger.info("%s: taking up run %s again", orphan.order.site, orphan.run)
+            self._supervise(orphan, waits_for_nodes=True)
+
+    def _settle(self, order: Order) -> bool:
+        """Starts it, or skips it. False: it waits for a harvest of the site's with other terms."""
+        try:
+            self._supervise(self._open(order), waits_for_nodes=True)
+        except OverlapError as error:
+            if error.other not in (None, order):
+                return False
+            logger.warning("%s, so this turn is skipped", error.cause)
+        return True
+
+    def _open(self, order: Order) -> Dispatch:
+        with self._database.transaction() as connection:
+            return open_dispatch(connection, order)
+
+    def _supervise(self, dispatch: Dispatch, *, waits_for_nodes: bool) -> None:
+        nodes: Sequence[Node] = self._targets or [self._local]
+        supervisor = Supervisor(
+            self._database, dispatch, nodes, self._webhook, waits_for_nodes=waits_for_nodes
+        )
+        self._supervisors.append(supervisor)
+        supervisor.start()
+
+    def _leave(self, *, hand_over: bool) -> None:
+        for supervisor in self._supervisors:
+            supervisor.leave(hand_over=hand_over)
+        for supervisor in self._supervisors:
+            supervisor.join(LEAVING_SECONDS)
+            if supervisor.outcome is None:
+                dispatch = supervisor.dispatch
+                fate = "is left to the next scheduler" if hand_over else "is unfinished"
+                logger.warning("%s: run %s %s", dispatch.order.site, dispatch.run, fate)
+        self._local.wait(LEAVING_SECONDS)
+
+
+def shared_database_url(given: str | None) -> str:
+    """The database's URL as a process in another folder must have it."""
+    named = given or os.getenv("DESDL_DB") or project_settings().get("DESDL_DB")
+    if str(named).lower() == "none":
+        raise InputError("scheduled runs need a database", cure="name one with --db")
+    scheme, _, path = (url := database_url(named)).partition(":///")
+    is_file = scheme.lower().startswith("sqlite") and path not in ("", ":memory:")
+    return f"sqlite:///{Path(path).expanduser().absolute()}" if is_file else url
+
+
+def stop_site(database: Database, site: str) -> list[int]:
+    """Gives up the site's open runs. Their workers find them closed, and leave."""
+    database.ensure(*CLUSTER_TABLES)
+    with database.transaction() as connection:
+        stopped = [run.id for run in crawls.open_runs(connection, site)]
+        for run in stopped:
+            crawls.give_up(connection, run)
+    return stopped

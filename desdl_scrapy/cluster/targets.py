@@ -1,0 +1,67 @@
+"""The cluster's nodes: scrapy.cfg's [deploy:…] sections, or those of `desdl cluster`."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from desdl_scrapy.cluster.scrapyd import Scrapyd
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.files import read_text
+from desdl_scrapy.project import CONFIG_FILE, project_config, project_root
+from desdl_scrapy.store.workers import has_ended
+
+
+def find_targets() -> list[Scrapyd]:
+    return configured_targets() or trial_targets()
+
+
+def configured_targets() -> list[Scrapyd]:
+    """As for `scrapyd-deploy`, [deploy] holds what they share, and is a target if it has a url."""
+    config = project_config()
+    shared: dict[str, str] = {}
+    named: dict[str, Mapping[str, str]] = {}
+    for section in config.sections():
+        kind, _, name = (part.strip() for part in section.partition(":"))
+        if kind.lower() == "deploy" and name:
+            named[name] = config[section]
+        elif kind.lower() == "deploy":
+            shared |= config[section]
+    sections = ({"default": shared} if "url" in shared else {}) | named
+    return [_target(name, shared | dict(section)) for name, section in sections.items()]
+
+
+def trial_file() -> Path:
+    return project_root() / ".scrapy" / "cluster" / "nodes.json"
+
+
+def trial_targets() -> list[Scrapyd]:
+    if not trial_file().is_file():
+        return []
+    trial = json.loads(read_text(trial_file()))
+    if has_ended(trial["host"], trial["process"]):
+        return []
+    return [_target(name, section) for name, section in trial["nodes"].items()]
+
+
+def _target(name: str, section: Mapping[str, str]) -> Scrapyd:
+    try:
+        url = urlsplit(section.get("url", "").strip("\"'"))
+        is_address = url.scheme in ("http", "https") and url.hostname and url.port != 0
+    except ValueError:
+        is_address = False
+    if not is_address:
+        raise InputError(
+            f"the target {name} has no url that can be used",
+            at=project_root() / CONFIG_FILE,
+            cure="write url = http://HOST:6800/",
+        )
+    user = section.get("username") or unquote(url.username or "") or os.getenv("SCRAPYD_USERNAME")
+    password = section.get("password") or unquote(url.password or "")
+    return Scrapyd(
+        name,
+        f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}",
+        section.get("project") or project_root().name,
+        (user, password or os.getenv("SCRAPYD_PASSWORD", "")) if user else None,
+    )

@@ -1,0 +1,105 @@
+"""A cluster on this machine, for trying a project out: real Scrapyd servers on loopback."""
+
+import json
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from desdl_scrapy.cluster.nodes import NodeError
+from desdl_scrapy.cluster.scrapyd import Scrapyd
+from desdl_scrapy.cluster.targets import configured_targets, trial_file, trial_targets
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.files import writing
+from desdl_scrapy.project import CONFIG_FILE
+
+STARTING_SECONDS = 120
+STOPPING_SECONDS = 30
+
+_LOG_FILE = "scrapyd.log"
+_CONFIG = b"[scrapyd]\npoll_interval = 0.5\n"
+
+
+@contextmanager
+def trial_cluster(count: int, database_url: str) -> Iterator[list[Scrapyd]]:
+    """While it lasts, the project's commands use its nodes."""
+    if find_spec("scrapyd") is None:
+        raise InputError("Scrapyd is not installed", cure="pip install 'desdl-scrapy[cluster]'")
+    if configured_targets():
+        cure = "comment out its [deploy:…] sections, to try a local one"
+        raise InputError("this project has a cluster already", at=CONFIG_FILE, cure=cure)
+    if trial_targets():
+        raise InputError("this project's local cluster is running already")
+    folder = trial_file().parent
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Even on loopback it needs a password: any web page could else post it an egg.
+    login = {"username": "desdl", "password": secrets.token_urlsafe()}
+    environment = {f"SCRAPYD_{key.upper()}": value for key, value in login.items()}
+    environment = {**os.environ, **environment, "DESDL_DB": database_url}
+    ports = {f"node{number}": port for number, port in enumerate(free_ports(count), 1)}
+    with ExitStack() as stack:
+        servers = {
+            name: stack.enter_context(scrapyd_server(folder / name, port, environment))
+            for name, port in ports.items()
+        }
+        nodes = {name: login | {"url": f"http://127.0.0.1:{port}"} for name, port in ports.items()}
+        trial = {"host": socket.gethostname(), "process": os.getpid(), "nodes": nodes}
+        with writing(trial_file()) as file:
+            file.write(json.dumps(trial, indent=1).encode())
+        stack.callback(trial_file().unlink, missing_ok=True)
+        for target in (targets := trial_targets()):
+            wait_for(target, servers[target.name], folder / target.name)
+        yield targets
+
+
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as stack:
+        probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [probe.getsockname()[1] for probe in probes]
+
+
+@contextmanager
+def scrapyd_server(
+    folder: Path, port: int, environment: Mapping[str, str]
+) -> Iterator[subprocess.Popen[bytes]]:
+    """It leads a process group, with its jobs, and the whole group ends with the context."""
+    with writing(folder / "scrapyd.conf") as file:
+        file.write(_CONFIG)
+    address = {"SCRAPYD_BIND_ADDRESS": "127.0.0.1", "SCRAPYD_HTTP_PORT": str(port)}
+    with (folder / _LOG_FILE).open("wb") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "scrapyd", "--pidfile="],
+            cwd=folder,
+            env={**environment, **address},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+    try:
+        yield server
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGTERM)
+        try:
+            server.wait(STOPPING_SECONDS)
+        except subprocess.TimeoutExpired:
+            os.killpg(server.pid, signal.SIGKILL)
+            server.wait()
+
+
+def wait_for(target: Scrapyd, server: subprocess.Popen[bytes], folder: Path) -> None:
+    deadline = time.monotonic() + STARTING_SECONDS
+    while server.poll() is None and time.monotonic() < deadline:
+        with suppress(NodeError):
+            target.load()
+            return
+        time.sleep(0.1)
+    raise NodeError("Scrapyd did not start", at=target.name, cure=f"see {folder / _LOG_FILE}")
