@@ -80,7 +80,7 @@ class Ledger:
                 fill_report(connection, self._run.id, self._report)
 
     def _open_database(self, resources: ExitStack) -> Database:
-        url = _database_setting(self._settings)
+        url = database_setting(self._settings)
         if url and url.lower() == "none":
             folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="desdl-"))
             return Database(f"sqlite:///{folder}/throwaway.db")
@@ -145,7 +145,7 @@ def _is_transient(error: DesdlError) -> bool:
     return isinstance(error, StoreError) and error.transient
 
 
-def _database_setting(settings: BaseSettings) -> str | None:
+def database_setting(settings: BaseSettings) -> str | None:
     """`--db` or `-s`, else the environment, else the project's settings."""
     is_given = settings.getpriority("DESDL_DB") == SETTINGS_PRIORITIES["cmdline"]
     url: str | None = settings.get("DESDL_DB")
