@@ -1,0 +1,58 @@
+"""Lays out a new project, from the files of this one."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.project import CONFIG_FILE, SITES_FOLDER
+
+_HERE = Path(__file__).parent
+# The checkout is itself a project. A wheel carries that project's files here: see pyproject.toml.
+_PACKAGED = _HERE / "project"
+_ORIGINAL = _PACKAGED if _PACKAGED.is_dir() else _HERE.parent.parent
+
+_ALWAYS = (CONFIG_FILE, "deploy", "pipelines/__init__.py", "pipelines/settings.py")
+
+
+@dataclass
+class Layout:
+    """Paths within the project."""
+
+    written: list[Path] = field(default_factory=list)
+    kept: list[Path] = field(default_factory=list)  # were there already
+
+
+def lay_out(folder: Path, *, demo: bool = False) -> Layout:
+    """Adds what is missing, and changes nothing. With `demo`, the sites are the three shops."""
+    parts = {name: _ORIGINAL / name for name in _ALWAYS}
+    if demo:
+        parts |= {name: _ORIGINAL / name for name in (SITES_FOLDER, "pipelines")}
+    else:
+        parts[f"{SITES_FOLDER}/example"] = _HERE / "starter"
+    files = {
+        Path(name, file.relative_to(source)): file
+        for name, source in parts.items()
+        for file in (source, *sorted(source.rglob("*")))
+        if file.is_file() and "__pycache__" not in file.relative_to(source).parts
+    }
+    layout = Layout()
+    for path, source in files.items():
+        (layout.written if _create(folder / path, source) else layout.kept).append(path)
+    return layout
+
+
+def _create(file: Path, source: Path) -> bool:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = f"cannot be made a folder ({error.strerror})"
+        raise InputError(cause, at=error.filename, cure="choose another place") from error
+    try:
+        with file.open("xb") as new:
+            new.write(source.read_bytes())
+    except FileExistsError:
+        return False
+    except OSError as error:
+        cause = f"cannot be written ({error.strerror})"
+        raise InputError(cause, at=file, cure="choose another place") from error
+    return True
