@@ -33,7 +33,9 @@ def project_config() -> configparser.ConfigParser:
 def settings_module() -> str | None:
     """Makes the project's own code importable, and names its settings."""
     if (root := str(project_root())) not in sys.path and Path(root, CONFIG_FILE).is_file():
-        sys.path.append(root)
+        # Ahead of what is installed: an editable install of ours has a pipelines/ too.
+        ours = str(Path(__file__).parent.parent)
+        sys.path.insert(sys.path.index(ours) if ours in sys.path else len(sys.path), root)
     named = project_config().get("settings", os.getenv("SCRAPY_PROJECT", "default"), fallback=None)
     return os.getenv("SCRAPY_SETTINGS_MODULE") or named
 
