@@ -12,7 +12,7 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from desdl_scrapy.crawl.addon import Addon
-from desdl_scrapy.crawl.logs import NOTICE, logger, skip_unread_records
+from desdl_scrapy.crawl.logs import NOTICE, logger, quieten_logs
 from desdl_scrapy.crawl.spider import ScriptSpider, spider_for
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.project import project_settings
@@ -53,7 +53,7 @@ def run_to_end(
         if isinstance(value := process.settings.get(name), str) and value:
             check_setting(name, value)
     crawler = process.create_crawler(spider)
-    skip_unread_records()
+    quieten_logs()
     crawling = process.crawl(crawler, **arguments)
     gc.freeze()
     gc.set_threshold(_COLLECT_EVERY)

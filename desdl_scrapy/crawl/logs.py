@@ -27,9 +27,13 @@ class QuietFormatter(LogFormatter):
         return super().dropped(item, exception, *args, **kwargs)
 
 
-def skip_unread_records() -> None:
-    """Scrapy has every record built, two for each page, and only then drops it by its level."""
-    logging.disable(min((handler.level for handler in logging.root.handlers), default=1) - 1)
+def quieten_logs() -> None:
+    level = min((handler.level for handler in logging.root.handlers), default=1)
+    # Scrapy has every record built, two for each page, and only then drops it by its level.
+    logging.disable(level - 1)
+    if level > logging.INFO:  # these only repeat, with a traceback, what the summary says
+        for name in ("downloadermiddlewares.robotstxt", "core.downloader.handlers.http11"):
+            logging.getLogger(f"scrapy.{name}").disabled = True
 
 
 def redact_logs(secrets: Secrets) -> None:

@@ -102,13 +102,19 @@ class Navigator:
         return Click(self._page.url, gesture, identity, self._surroundings(node))
 
     def _surroundings(self, node: Element) -> str:
-        """The nearest text around an element that is more than its own: its row, its menu."""
-        for element in _outwards(node):
-            if element not in self._texts:
-                self._texts[element] = digest("".join(element.text.split()))
-            if self._texts[element] != self._texts[node]:
-                return self._texts[element]
-        return ""
+        """The text of the row that a button is in. A row itself has none: its list may grow."""
+        own = self._text(node)
+        around = next((each for each in _outwards(node) if self._text(each) != own), None)
+        if around is None:
+            return ""
+        alike = (each for each in around.iter_elements(node.tag) if each not in (node, around))
+        is_list = any(each.attr("class") == node.attr("class") for each in alike)
+        return "" if is_list else self._text(around)
+
+    def _text(self, element: Element) -> str:
+        if element not in self._texts:
+            self._texts[element] = digest("".join(element.text.split()))
+        return self._texts[element]
 
     def _is_script(self, reference: str) -> bool:
         return ":" in reference and scheme_of(self._page.resolve(reference) or "") == "javascript"

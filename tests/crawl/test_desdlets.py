@@ -1,0 +1,64 @@
+from tests.support import FAST
+
+PLUGINS = """
+import asyncio
+
+def tidy(invocation):
+    invocation.variables["Title"] = invocation.variables["Title"].upper()
+    invocation.variables["Heading"] = invocation.selector.css("h2::text").get()
+
+class EveryOther:
+    seen = 0
+
+    async def __call__(self, invocation):
+        await asyncio.sleep(0)
+        self.seen += 1
+        return self.seen % 2 == 1
+
+    def close(self):
+        open("closed.txt", "w").write(str(self.seen))
+
+def printable_version(invocation):
+    if invocation.url.endswith("/c"):
+        raise KeyError("c")
+    invocation.url += "?print=1"
+    invocation.service = "Print"
+"""
+LIST = "<h2>Tools</h2>" + "".join(f'<a href="/{name}">{name}</a>' for name in "abc")
+
+
+def test_desdlets_change_and_veto_invocations_and_keep_state(project, serve):
+    (project.folder / "pipelines/mine.py").write_text(PLUGINS)
+    site = serve({"/": LIST, "*": lambda request: f"<h1>{request.target}</h1>"})
+    steps = """<FOREACH PATH="//a"><VAR NAME="Title" PATH="."/>
+        <INVOKE DESDLET="Tidy.dll"/>
+        <INVOKE SERVICE="Item" PATH="." DESDLET="everyother printable_version"/></FOREACH>"""
+    services = """<SERVICE NAME="Item"/>
+        <SERVICE NAME="Print"><VAR NAME="Read" PATH="//h1"/><EMIT/></SERVICE>"""
+    project.script(site.url, steps, services)
+    said = project.run(status=1)
+    assert "site.desdl:5: the DESDLet printable_version raised KeyError: 'c'" in said
+    assert project.records() == [{"Title": "A", "Heading": "Tools", "Read": "/a?print=1"}]
+    assert (project.folder / "closed.txt").read_text() == "3"
+
+
+def test_a_desdlet_is_found_by_its_entry_point(project, serve, tmp_path):
+    installed = tmp_path / "installed"
+    (metadata := installed / "stamps-1.0.dist-info").mkdir(parents=True)
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: stamps\nVersion: 1.0\n")
+    (metadata / "entry_points.txt").write_text("[desdl_scrapy.desdlets]\nStamp = stamps:stamp\n")
+    (installed / "stamps.py").write_text("def stamp(call): call.variables['Stamp'] = 'yes'")
+    project.script(serve({"/": "x"}).url, '<INVOKE DESDLET="stamp save2db"/>')
+    project.run(env={"PYTHONPATH": str(installed)})
+    assert project.records() == [{"Stamp": "yes"}]
+
+
+def test_an_unknown_desdlet_is_refused_before_any_request(project, serve):
+    site = serve({"/": "x"})
+    project.script(site.url, '<INVOKE DESDLET="RemoveRepeatd"/>')
+    for command in (["check"], ["run", "shop", *FAST]):
+        done = project.desdl(*command)
+        assert done.returncode == 2
+        assert "site.desdl:3: there is no DESDLet RemoveRepeatd" in done.stderr
+        assert "did you mean RemoveRepeated" in done.stderr
+    assert site.log == []

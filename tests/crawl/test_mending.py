@@ -1,0 +1,131 @@
+"""A second run, after the site has changed."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.crawl import redesigns
+from tests.crawl.redesigns import REDESIGNS, as_records, catalogue, framed, next_day, pages, table
+
+BLOCK = "<title>One moment</title><h1>Please verify you are human</h1>"
+
+
+@pytest.fixture
+def harvested(project, serve):
+    """The shop, after one good run."""
+
+    def harvest(per_page=redesigns.PER_PAGE, extract=""):
+        site = serve(pages(catalogue(), per_page=per_page))
+        redesigns.teach(project, site, per_page, extract)
+        assert "24 added" in project.run()
+        return site
+
+    return harvest
+
+
+def changes(project):
+    return sorted((each["_change"], each["name"]) for each in project.stored("changes", "shop"))
+
+
+@pytest.mark.parametrize(
+    ("redesign", "per_page"),
+    [*((name, 8) for name in REDESIGNS), ("table to cards", 1), ("two fields swapped in place", 1)],
+)
+def test_a_redesign_is_mended_and_only_the_real_changes_show(
+    project, harvested, redesign, per_page
+):
+    site = harvested(per_page)
+    taught = (project.site / "shelf.oep.json").read_bytes()
+    site.pages = pages(next_day(), REDESIGNS[redesign], per_page)
+    site.log.clear()
+    project.run()
+    assert project.records() == as_records(next_day())
+    assert changes(project) == sorted(
+        [("added", each.name) for each in next_day()[24:]]
+        + [("changed", each.name) for each in next_day()[:24:5]]
+    )
+    assert sorted(site.targets) == sorted(site.pages)  # held pages are not fetched again
+    assert (project.site / "shelf.oep.json").read_bytes() == taught
+
+
+def test_a_repair_lasts_and_can_be_listed_compared_saved_and_rolled_back(project, harvested):
+    site = harvested()
+    site.pages = pages(catalogue(), REDESIGNS["table to cards"])
+    assert "mended shelf.oep.json: version 2" in project.run()
+    assert "mended" not in project.run()
+    versions = project.stored("patterns")
+    assert [(each["version"], each["state"]) for each in versions] == [(1, "old"), (2, "in use")]
+    assert "+++ version 2" in project.desdl("patterns", "diff", "shop", 2).stdout
+
+    project.desdl("patterns", "save", "shop", 2, "-o", "new.oep.json")
+    (project.folder / "cards.html").write_text(site.pages["/0"])
+    assert len(project.stored("extract", "new.oep.json", "cards.html")) == 8
+
+    project.desdl("patterns", "rollback", "shop", 1)
+    assert "would be version 2, rolled back" in project.run(status=1)
+    assert project.records() == as_records(catalogue())
+
+
+@pytest.mark.parametrize("blocked", [["/"], ["/1"], ["/0", "/1", "/2"]])
+def test_a_block_page_removes_nothing(project, harvested, blocked):
+    site = harvested()
+    site.pages |= dict.fromkeys(blocked, BLOCK)
+    assert f"{site.url}{blocked[0]}: it answered with a block page" in project.run(status=1)
+    assert project.records() == as_records(catalogue())
+
+
+def test_a_wall_in_unknown_words_is_caught_by_the_health_check(project, harvested):
+    site = harvested()
+    site.pages |= dict.fromkeys(["/0", "/1", "/2"], "<h1>Zutritt nur für Mitglieder</h1>")
+    said = project.run(status=1)
+    assert "0 records where there were 24, for name, maker, colour, price; see http" in said
+    assert project.records() == as_records(catalogue())
+
+
+def test_an_ordinary_day_triggers_no_repair(project, harvested):
+    site = harvested()
+    on_sale = [replace(each, price=round(each.price / 2, 2)) for each in catalogue()[:16]]
+    best = "".join(f"<li>{each.name} ${each.price:.2f}" for each in on_sale[:4])
+    site.pages |= pages(on_sale) | {
+        "/": site.pages["/"],
+        "/2": framed(f"<p>Nothing here today.</p><aside><ol>{best}</ol></aside>"),
+    }
+    assert "16 changed, 8 removed" in project.run()
+    assert len(project.stored("patterns")) == 1
+
+
+def test_a_column_that_is_really_gone_waits_to_be_accepted(project, harvested):
+    site = harvested()
+
+    def without_prices(products, page):
+        return (
+            table(products).replace('<td class="price">', "<td><!--").replace("</tr>", "--></tr>")
+        )
+
+    site.pages = pages(catalogue(), without_prices)
+    said = project.run(status=1)
+    assert f"shop.price: filled in 0% of the records, where it was in 100%; see {site.url}/" in said
+    assert project.records() == as_records(catalogue())
+    assert project.desdl("accept", 2).returncode == 0
+    assert {"price" in each for each in project.records()} == {False}
+    project.run()
+
+
+def test_with_repair_never_a_swap_is_reported_and_not_mended(project, harvested):
+    site = harvested(extract='REPAIR="never"')
+    site.pages = pages(catalogue(), REDESIGNS["two fields swapped in place"])
+    assert "the pattern misreads maker, colour on 3 pages" in project.run(status=1)
+    assert project.records() == as_records(catalogue())
+
+
+def test_health_covers_var_columns(project, serve):
+    site = serve({"/": table(catalogue())})
+    steps = """<FOREACH PATH="//tr"><VAR NAME="Name" PATH="td[1]"/>
+        <VAR NAME="Maker" PATH=".//p[1]/span"/><VAR NAME="Colour" PATH=".//p[2]/span"/>
+        <VAR NAME="Price" PATH="td[3]"/></FOREACH>"""
+    project.script(site.url, steps)
+    project.run()
+    site.pages["/"] = redesigns.swapped(catalogue()).replace("$", "Ask us, not for ")
+    said = project.run(status=1)
+    assert "shop.Maker: it holds another column's values" in said
+    assert "shop.Price: its values look like text, where they were amount" in said
