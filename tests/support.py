@@ -48,7 +48,7 @@ def json_lines(text):
 
 def plain(objects):
     """The objects without the engine's keys."""
-    return [{name: cell for name, cell in each.items() if name[0] != "_"} for each in objects]
+    return [{name: cell for name, cell in each.items() if name[:1] != "_"} for each in objects]
 
 
 def wait_until(condition, seconds=60):

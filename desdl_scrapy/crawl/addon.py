@@ -12,8 +12,6 @@ from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
 
 _OURS = "desdl_scrapy.crawl"
-_DOWNLOADER = "scrapy.downloadermiddlewares"
-_SPIDER = "scrapy.spidermiddlewares"
 
 PROCESS_SETTINGS = {
     "LOG_LEVEL": NOTICE,
@@ -63,21 +61,9 @@ COMPONENTS: dict[str, dict[str, int | str | None]] = {
         f"{_OURS}.redirects.RefererKeepingRedirectMiddleware": 600,
         f"{_OURS}.session.SessionMiddleware": 700,
         f"{_OURS}.replay.ReplayMiddleware": 950,
-        f"{_DOWNLOADER}.offsite.OffsiteMiddleware": None,
-        f"{_DOWNLOADER}.retry.RetryMiddleware": None,
-        f"{_DOWNLOADER}.redirect.MetaRefreshMiddleware": None,
-        f"{_DOWNLOADER}.redirect.RedirectMiddleware": None,
-        f"{_DOWNLOADER}.cookies.CookiesMiddleware": None,
     },
     "SPIDER_MIDDLEWARES": {
         f"{_OURS}.desdlets.DesdletMiddleware": 1000,
-        # An invocation carries its own Referer and depth, and the spider reports a failed page.
-        f"{_SPIDER}.start.StartSpiderMiddleware": None,
-        f"{_SPIDER}.httperror.HttpErrorMiddleware": None,
-        f"{_SPIDER}.referer.RefererMiddleware": None,
-        f"{_SPIDER}.urllength.UrlLengthMiddleware": None,
-        f"{_SPIDER}.depth.DepthMiddleware": None,
-        f"{_SPIDER}.metacopy.MetaCopyDetectionMiddleware": None,
     },
     "ITEM_PIPELINES": {
         f"{_OURS}.pipelines.ExtractionPipeline": 0,
@@ -85,16 +71,16 @@ COMPONENTS: dict[str, dict[str, int | str | None]] = {
     },
     "EXTENSIONS": {
         f"{_OURS}.progress.ProgressExtension": 0,
-        "scrapy.extensions.telnet.TelnetConsole": None,
-        "scrapy.extensions.remote_control.RemoteControl": None,
     },
     "FEED_EXPORTERS": {"csv": f"{_OURS}.feeds.CsvExporter"},
     "DOWNLOAD_HANDLERS": {"ftp": None, "s3": None, "data": None},
 }
-_SWITCHES = {
-    "scrapy.extensions.telnet.TelnetConsole": "TELNETCONSOLE_ENABLED",
-    "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
+# Scrapy's modules whose work ours do. An invocation carries its own Referer and depth.
+REPLACED = {
+    "DOWNLOADER_MIDDLEWARES_BASE": ("offsite", "retry", "redirect", "cookies"),
+    "SPIDER_MIDDLEWARES_BASE": ("start", "httperror", "referer", "urllength", "depth", "metacopy"),
 }
+_CONSOLES = {"telnet": "TELNETCONSOLE_ENABLED", "remote_control": "REMOTE_CONTROL_ENABLED"}
 
 
 class Addon:
@@ -119,10 +105,14 @@ class Addon:
         if not isinstance(self._spider, ScriptSpider):
             return
         settings.setdict(MANNERS | LIMITS | ENGINE, "addon")
-        # A console that is left out is not even imported, which saves start-up time.
-        wanted = {name for name, switch in _SWITCHES.items() if settings.getbool(switch)}
         for setting, components in COMPONENTS.items():
-            for component in components.keys() - wanted:
-                settings[setting].setdefault(component, components[component], "addon")
+            for component, value in components.items():
+                settings[setting].setdefault(component, value, "addon")
+        # Scrapy imports a component that is merely turned off, and some are slow to import.
+        unused = [name for name, switch in _CONSOLES.items() if not settings.getbool(switch)]
+        for setting, modules in {**REPLACED, "EXTENSIONS_BASE": unused}.items():
+            for component in list(settings[setting]):
+                if component.split(".")[-2] in modules:
+                    del settings[setting][component]
         for order, pipeline in enumerate(self._spider.job.plugins.pipelines, 500):
             settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, order)

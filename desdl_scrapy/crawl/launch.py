@@ -57,6 +57,7 @@ def run_to_end(
     crawling = process.crawl(crawler, **arguments)
     gc.freeze()
     gc.set_threshold(_COLLECT_EVERY)
+    gc.enable()
     process.start()
     if crawling.done():
         crawling.result()

@@ -54,6 +54,7 @@ class ScriptSpider(Spider):
         self.origins = Origins()
         self.session = Session()
         self.report = Report(self.script)
+        self._driver: Driver | None = None
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -114,19 +115,22 @@ class ScriptSpider(Spider):
         return Reading(self.job, self.origins, work, task, page, scene)
 
     async def closed(self, reason: str) -> None:
-        if "_driver" in vars(self):
+        if self._driver:
             await self._driver.close()
 
     @cached_property
     def tracer(self) -> Tracer:
         return Tracer(self.script, self.job.secrets, verbose=self.settings.getbool("DESDL_TRACE"))
 
-    @cached_property
-    def _driver(self) -> "Driver":
-        """A script that needs no browser never even imports Playwright."""
+    def _browser(self) -> "Driver":
+        """A script that needs no browser never even imports Playwright.
+
+        This is no property, since Scrapy's feeds read every attribute of a spider.
+        """
         from desdl_scrapy.crawl.browser.driver import Driver
 
-        return Driver(self)
+        self._driver = self._driver or Driver(self)
+        return self._driver
 
     def is_readable(self, status: int) -> bool:
         return (
@@ -151,7 +155,7 @@ class ScriptSpider(Spider):
 
     async def _in_browser(self, work: Work, page: Page | None) -> AsyncIterator[Any]:
         try:
-            async with aclosing(self._driver.read(work, page)) as outputs:
+            async with aclosing(self._browser().read(work, page)) as outputs:
                 async for output in outputs:
                     yield output
         except Exception as error:  # noqa: BLE001 (any download may fail, and fails this work only)

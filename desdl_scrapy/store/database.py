@@ -26,7 +26,14 @@ from sqlalchemy import (
 from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.store.schema import CORE_TABLES, FORMAT_VERSION, header, metadata
 
-__all__ = ["Database", "StoreError", "database_url", "lock_schema", "metadata"]
+__all__ = [
+    "Database",
+    "NothingStoredError",
+    "StoreError",
+    "database_url",
+    "lock_schema",
+    "metadata",
+]
 
 DEFAULT_URL = "sqlite:///harvest.db"
 LOCK_SECONDS = 30.0
@@ -52,6 +59,10 @@ class StoreError(DesdlError):
     ) -> None:
         super().__init__(cause, at=at, cure=cure)
         self.transient = transient
+
+
+class NothingStoredError(InputError):
+    """The database is not there, or holds nothing of ours."""
 
 
 def database_url(given: str | None) -> str:
@@ -190,7 +201,7 @@ def _without_password(url: URL) -> str:
 
 def _nothing_stored(place: str) -> InputError:
     cure = "name another database with --db, or run a site first"
-    return InputError("no harvest is stored here", at=place, cure=cure)
+    return NothingStoredError("no harvest is stored here", at=place, cure=cure)
 
 
 def _sqlite(url: URL, create: bool) -> Engine:

@@ -67,7 +67,6 @@ for _column in (invocations.c.mark, invocations.c.worker):
         f"desdl_invocations_by_{_column.name}",
         _column,
         sqlite_where=_is_set,
-        postgresql_where=_is_set,
     )
 scenes = Table(
     "desdl_scenes",  # a page that is clicked on, stored once for all of its clicks

@@ -65,7 +65,7 @@ def probe(invocation):
     invocation.variables["Browser"] = "playwright" in sys.modules
 """)
     project.script(serve({"/": "x"}).url, '<INVOKE DESDLET="probe save2db"/>')
-    project.run()
+    project.run("-O", "out.jsonl")
     assert project.records() == [{"Ports": 0, "Browser": False}]
 
 

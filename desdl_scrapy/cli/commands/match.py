@@ -96,14 +96,13 @@ def _decisions(db: str | None, made: Sequence["Decision"], forgotten: Pairs) -> 
     """All that are kept, after these changes. Only a new decision creates a database."""
     if db == "none":
         return list(made)
+    from desdl_scrapy.store.database import NothingStoredError
     from desdl_scrapy.store.decisions import forget_decision, read_decisions, record_decisions
 
     try:
         database = open_database(db, create=bool(made))
-    except InputError as error:
-        if error.cause.startswith("no harvest is stored"):
-            return []
-        raise
+    except NothingStoredError:
+        return []
     with database:
         for pair in forgotten:
             forget_decision(database, *pair)
