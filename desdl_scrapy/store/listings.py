@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from desdl_scrapy.errors import InputError, suggest
@@ -19,6 +20,7 @@ from desdl_scrapy.tables.scheme import Atom, Object, Table
 USUAL_TABLE = "offers"
 
 _PUNCTUATION = re.compile(r"[\W_]+")
+_WORDS = re.compile(r"[^\W\d]{2}")
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ class OfferTable:
             offer.shop,
             offer.name or str(row.get(self.columns.name) or ""),
             amount,
-            _spelled(currency) if currency else None,
+            _spelled(str(currency)) if currency else None,
             str(link) if link else None,
             offer,
         )
@@ -122,7 +124,7 @@ def check_rates(rates: Mapping[str, Any]) -> dict[str, float]:
             worth = math.nan
         if not 0 < worth < math.inf:
             raise InputError(f"the rate of {currency} is {rate!r}, not a number above 0", cure=cure)
-        checked[_spelled(currency)] = worth
+        checked[_spelled(str(currency))] = worth
     return checked
 
 
@@ -151,6 +153,8 @@ def _cost(listing: Listing) -> float:
 
 def _offer_table(name: str, scheme: Table, given: Columns) -> OfferTable:
     atoms = [each.name for variant in scheme.variants for each in variant if isinstance(each, Atom)]
+    if not atoms:
+        raise InputError("it holds no offers", at=name, cure="run its site, or store a file in it")
     spellings = {each.casefold(): each for each in atoms}
 
     def find(chosen: str, *usual: str, needed_for: str = "") -> str:
@@ -176,15 +180,18 @@ def _offer_table(name: str, scheme: Table, given: Columns) -> OfferTable:
 
 
 def _price(cell: Any) -> tuple[float | None, str | None]:
-    if isinstance(cell, str):
-        return read_price(cell) or (None, None)
-    return (cell if type(cell) in (int, float) else None), None
+    if not isinstance(cell, str):
+        return (cell if type(cell) in (int, float) else None), None
+    price = read_price(cell)
+    # "Ships in 3 days" and "#DIV/0!" hold a number, which would be the cheapest of all.
+    return price if price and (price.currency or not _WORDS.search(cell)) else (None, None)
 
 
-def _spelled(currency: Any) -> str:
-    """A code in capitals, and a sign such as kr as it is."""
-    text = str(currency).strip()
-    return text.upper() if len(text) == 3 and text.isascii() else text
+@lru_cache(maxsize=1024)
+def _spelled(currency: str) -> str:
+    """As a price's currency is: eur and € are EUR, and a shared sign such as kr stays as it is."""
+    known = read_price(f"1 {currency.strip()}")
+    return (known and known.currency) or currency.strip().upper()
 
 
 def _solid(text: str) -> str:

@@ -95,7 +95,7 @@ class Comparison:
         for table in self.tables:
             for listing in table.listings(read_objects(database, table.name)):
                 # A product that is shown in two categories is one offer.
-                if listing not in self._listings[listing.key]:
+                if listing.name and listing not in self._listings[listing.key]:
                     self._listings[listing.key].append(listing)
         self.products = self._match()
 

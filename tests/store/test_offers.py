@@ -83,6 +83,17 @@ def test_tables_of_any_shape_are_compared_and_others_passed_over(db):
         Comparison(db, ["walks"])
 
 
+def test_words_are_no_price_and_a_currency_has_many_spellings(db):
+    stock(db, "north", offer("30,50", "€"), offer(55.5, name=None))
+    stock(db, "south", offer("25", "eur"))
+    stock(db, "west", offer("Ships in 3 days", "EUR"))
+    assert ranking(db) == [
+        ("south", 25, "EUR", True),
+        ("north", 30.5, "EUR", False),
+        ("west", None, "EUR", False),
+    ]
+
+
 def test_columns_can_be_named(db):
     rows = [{"what": KETTLE, "cost": cost, "seller": str(cost)} for cost in (30, 20)]
     stock(db, "market", *rows, key=())
