@@ -1,1 +1,1 @@
-"""The local web interface."""
+"""`desdl ui`: the local web application. Each screen calls the library that the commands call."""

@@ -1,0 +1,176 @@
+"""The example table as the Teach screen holds it, and as the learner and the files do."""
+
+import codecs
+import hashlib
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from desdl_scrapy.files import read_text, writing
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.tables.inference import infer_scheme
+from desdl_scrapy.tables.scheme import Object
+from desdl_scrapy.ui.schemes import Heading
+from desdl_scrapy.ui.sources import Source, Sources
+from desdl_scrapy.ui.workspace import Workspace
+from desdl_scrapy.wrapper import assembly
+from desdl_scrapy.wrapper.declarations import read_types
+from desdl_scrapy.wrapper.documents import Part
+from desdl_scrapy.wrapper.examples import Example, Examples, Pinned, Wrong
+
+PAGES_FOLDER = "pages"
+
+
+class Value(BaseModel):
+    text: str
+    node: int | None = None  # None: it was typed
+    attribute: str | None = None
+
+
+class Row(BaseModel):
+    cells: dict[str, "Value | list[Value] | list[Row]"]
+
+
+class Mistake(BaseModel):
+    column: str
+    node: int
+
+
+class Sheet(BaseModel):
+    """One page's examples. With no rows, and not complete, the page is only a sample."""
+
+    page: str
+    rows: list[Row] = []
+    wrong: list[Mistake] = []
+    complete: bool = False
+    partial: bool = True
+
+
+class Lesson(BaseModel):
+    scheme: Heading
+    types: dict[str, str] = {}
+    sheets: list[Sheet]
+
+    def examples(self, sources: Sources) -> Examples:
+        """One for each sheet that teaches something, named for its tab."""
+        examples = []
+        for number, sheet in enumerate(self.sheets, 1):
+            source = sources[sheet.page]
+            objects = [_plain(row, source) for row in sheet.rows]
+            wrong = [
+                Wrong(each.column, source.element(each.node).css_path()) for each in sheet.wrong
+            ]
+            partial = sheet.partial and not sheet.complete
+            if objects or wrong or sheet.complete:
+                name = f"page {number}"
+                examples.append(Example(source.page, objects, sheet.complete, partial, wrong, name))
+        return Examples(examples, self.scheme.table(), read_types(Part(self.types, "")))
+
+
+def extracted_row(row: assembly.Row, source: Source) -> dict[str, Any]:
+    """What the pattern found, in the form of an example, so that it can become one."""
+
+    def shown(cell: Any) -> Any:
+        if isinstance(cell, list):
+            return list(map(shown, cell))
+        if isinstance(cell, assembly.Row):
+            return extracted_row(cell, source)
+        reading = cell.rule.reading
+        attribute = reading.detail if reading.kind in ("attribute", "link") else None
+        node = source.numbers[cell.place.element]
+        return {"text": cell.value, "node": node, "attribute": attribute}
+
+    return {"cells": {name: shown(cell) for name, cell in row.cells.items()}}
+
+
+def save_examples(
+    examples: Examples, pages: Sequence[Source], file: Path, workspace: Workspace
+) -> None:
+    """Writes the examples, and beside them each page. Samples are kept as empty examples."""
+    taught = {id(each.page): each for each in examples.examples}
+    saved = []
+    for source in pages:
+        body = _saved_form(source)
+        suffix = "xml" if source.page.is_xml else "html"
+        name = f"{PAGES_FOLDER}/{hashlib.sha256(body).hexdigest()[:12]}.{suffix}"
+        with writing(workspace.inside(file.parent / name)) as out:
+            out.write(body)
+        page = Page(body, source.describe()["url"])
+        saved.append(replace(taught.get(id(source.page), Example(page, [])), page=page, name=name))
+    replace(examples, examples=saved).save(file)
+
+
+def open_examples(file: Path, workspace: Workspace, sources: Sources) -> dict[str, Any]:
+    for name in _page_names(file):
+        workspace.inside(file.parent / name.replace("\\", "/"))
+    examples = Examples.load(file)
+    sheets = []
+    for example in examples.examples:
+        is_file = example.page.url.startswith("file:")
+        source = sources.add(Source(example.page, name=example.name if is_file else ""))
+        wrong = [
+            {"column": each.column, "node": _node_at(each.at, source)} for each in example.wrong
+        ]
+        sheets.append(
+            {
+                "page": source.describe(),
+                "rows": _editable(list(example.objects), source),
+                "wrong": [each for each in wrong if each["node"] is not None],
+                "complete": example.complete,
+                "partial": example.partial or not example.objects,
+            }
+        )
+    objects = [each for example in examples.examples for each in example.objects]
+    scheme = Heading.of(infer_scheme(json.loads(json.dumps(objects)), given=examples.scheme))
+    return {"scheme": scheme, "types": examples.types, "sheets": sheets}
+
+
+def _plain(cell: Any, source: Source) -> Any:
+    if isinstance(cell, list):
+        return [_plain(each, source) for each in cell]
+    if isinstance(cell, Row):
+        row: Object = {name: _plain(each, source) for name, each in cell.cells.items()}
+        return row
+    if cell.node is None:
+        return cell.text
+    return Pinned.to(source.element(cell.node), cell.text, cell.attribute)
+
+
+def _editable(cell: Any, source: Source) -> Any:
+    if isinstance(cell, list):
+        return [_editable(each, source) for each in cell]
+    if isinstance(cell, dict):
+        return {"cells": {name: _editable(each, source) for name, each in cell.items()}}
+    if isinstance(cell, Pinned):
+        return {"text": str(cell), "node": _node_at(cell.at, source), "attribute": cell.attribute}
+    return {"text": cell, "node": None, "attribute": None}
+
+
+def _node_at(selector: str, source: Source) -> int | None:
+    with suppress(ValueError):
+        if (element := source.page.document.select_one(selector)) is not None:
+            return source.numbers[element]
+    return None
+
+
+def _page_names(file: Path) -> list[str]:
+    """The files that loading would read. Loading itself words what is wrong with the rest."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(read_text(file), parse_int=str, parse_float=str, strict=False):
+            case {"examples": list(entries)}:
+                return [str(each.get("page")) for each in entries if isinstance(each, dict)]
+    return []
+
+
+def _saved_form(source: Source) -> bytes:
+    """A file has no header to name its charset, so where that matters a byte-order mark does."""
+    page = source.page
+    text = source.visit.redact(page.text) if source.visit else page.text
+    if isinstance(page.body, bytes) and Page(page.body).text == text:
+        return page.body
+    return codecs.BOM_UTF8 + text.encode(errors="replace")

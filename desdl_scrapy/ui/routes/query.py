@@ -1,0 +1,129 @@
+"""Query: QSByE, the paper's querying by example (DEByE, section 5)."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from desdl_scrapy.store.reading import list_tables, read_objects, read_scheme
+from desdl_scrapy.tables import query
+from desdl_scrapy.tables.columns import name_of
+from desdl_scrapy.tables.repository import (
+    SUFFIXES,
+    Repository,
+    format_of,
+    read_repository,
+    write_objects,
+)
+from desdl_scrapy.tables.scheme import Table
+from desdl_scrapy.ui.schemes import Heading
+from desdl_scrapy.ui.state import TheDesk
+from desdl_scrapy.ui.workspace import Workspace
+
+router = APIRouter(prefix="/api/query")
+
+PAGE_SIZE = 25
+COUNTED_AHEAD = 10_000  # so that a page of a huge table does not wait for its last row
+
+ColumnPath = Annotated[tuple[str, ...], Field(min_length=1)]
+
+
+class Question(BaseModel):
+    """The marks on a skeleton, and the operators that were refined into it before."""
+
+    source: str
+    is_file: bool = False
+    refined: list[tuple[str, str]] = []
+    conditions: list[tuple[ColumnPath, str]] = []
+    joiner: Literal["and", "or"] = "and"
+    project: list[ColumnPath] = []
+    nest: list[ColumnPath] = []
+    unnest: list[ColumnPath] = []
+    page: int = Field(0, ge=0, le=10**9)
+
+    def operators(self, skeleton: Table) -> Iterator[query.Operator]:
+        def names(paths: list[tuple[str, ...]]) -> tuple[str, ...]:
+            return tuple(name_of(path, skeleton) for path in dict.fromkeys(paths))
+
+        if conditions := [
+            query.condition_under(name_of(path, skeleton), typed)
+            for path, typed in self.conditions
+            if typed.strip()
+        ]:
+            yield query.parse_operator("where", f" {self.joiner} ".join(conditions))
+        if self.project:
+            yield query.Project(names([*self.project, *self.nest]))
+        if self.unnest:
+            yield query.Unnest(names(self.unnest))
+        for table in dict.fromkeys(path[:-1] for path in self.nest):
+            yield query.Nest(names([path for path in self.nest if path[:-1] == table]))
+
+
+@router.get("/sources")
+def sources(desk: TheDesk) -> Any:
+    workspace = desk.workspace
+    with workspace.database_if_any() as database:
+        tables = list_tables(database) if database else []
+    files = [
+        file.relative_to(workspace.root).as_posix()
+        for file in sorted([*workspace.root.glob("*.*"), *workspace.root.glob("[!.]*/*.*")])
+        if file.suffix.lower() in SUFFIXES
+        and not file.name.startswith(".")
+        and workspace.holds(file)
+    ]
+    return {"tables": tables, "files": files}
+
+
+@router.post("")
+def answer(desk: TheDesk, question: Question) -> Any:
+    with _opened(desk.workspace, question) as source:
+        skeleton, operators = _plan(source, question)
+        result = query.run_query(source, operators)
+        start, rows = question.page * PAGE_SIZE, iter(result)
+        objects = list(islice(rows, start, start + PAGE_SIZE))
+        ahead = sum(1 for _ in islice(rows, COUNTED_AHEAD))
+        scheme = result.scheme
+        del rows  # a half-read table must let go of its connection before the database closes
+    path = desk.workspace.root / question.source
+    named = os.path.relpath(path) if question.is_file else question.source
+    return {
+        "skeleton": Heading.of(skeleton),
+        "scheme": Heading.of(scheme),
+        "objects": objects,
+        "start": start,
+        "total": start + len(objects) + ahead,
+        "hasMore": ahead == COUNTED_AHEAD,
+        "operators": [(each.flag, str(each)) for each in operators],
+        "command": query.command_line(named, operators),
+    }
+
+
+@router.post("/download")
+def download(desk: TheDesk, question: Question, suffix: str) -> Response:
+    file_format, file = format_of(Path(f"result.{suffix}")), io.BytesIO()
+    with _opened(desk.workspace, question) as source:
+        write_objects(query.run_query(source, _plan(source, question)[1]), file, file_format)
+    return Response(file.getvalue(), media_type="application/octet-stream")
+
+
+def _plan(source: Repository, question: Question) -> tuple[Table, list[query.Operator]]:
+    refined = [query.parse_operator(*each) for each in question.refined]
+    skeleton = query.run_query(source, refined).scheme
+    return skeleton, [*refined, *question.operators(skeleton)]
+
+
+@contextmanager
+def _opened(workspace: Workspace, question: Question) -> Iterator[Repository]:
+    name = question.source
+    if question.is_file:
+        yield read_repository(workspace.inside(workspace.root / name))
+        return
+    with workspace.database() as database:
+        scheme = read_scheme(database, name)
+        yield Repository(name, lambda: read_objects(database, name), lambda: scheme)

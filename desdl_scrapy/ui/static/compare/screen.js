@@ -1,0 +1,3 @@
+import { h } from "../shared/dom.js";
+export const element = h("section.screen.compare");
+export function enter() {}

@@ -1,0 +1,30 @@
+// Shows the screen that the address names. A screen keeps its state while another is shown.
+import * as compare from "./compare/screen.js";
+import * as navigate from "./navigate/screen.js";
+import * as query from "./query/screen.js";
+import * as runs from "./runs/screen.js";
+import { showFailure } from "./shared/overlays.js";
+import { takeErrand } from "./shared/router.js";
+import * as teach from "./teach/screen.js";
+
+const screens = new Map(Object.entries({ navigate, teach, runs, query, compare }));
+
+function show() {
+  const named = location.hash.slice(1);
+  const chosen = screens.has(named) ? named : "navigate";
+  for (const [name, screen] of screens) {
+    const link = document.querySelector(`nav a[href="#${name}"]`);
+    screen.element.hidden = name !== chosen;
+    link.ariaCurrent = name === chosen ? "page" : null;
+    if (name === chosen) document.title = `${link.textContent} · desdl`;
+  }
+  screens.get(chosen).enter(takeErrand());
+}
+
+document.querySelector("main").append(...[...screens.values()].map((screen) => screen.element));
+addEventListener("hashchange", show);
+addEventListener("unhandledrejection", (event) => showFailure(event.reason));
+addEventListener("beforeunload", (event) => {
+  if ([...screens.values()].some((screen) => screen.hasUnsavedWork?.())) event.preventDefault();
+});
+show();

@@ -1,0 +1,49 @@
+// The skeleton: a scheme as an empty table, with marks on its headings and conditions under them.
+import { h } from "../shared/dom.js";
+
+const MARKS = [
+  ["project", "p", "Project", () => true],
+  ["nest", "n", "Nest", () => true],
+  ["unnest", "u", "Unnest", (column) => column.kind !== "atom"],
+];
+
+// `marks` has a Map of conditions and a Set for each operator, all by a path written as JSON.
+// Columns of one path in different variants are one column to a query, so they are marked together.
+export function skeleton(table, marks, onMark, onType, above = [], place = "") {
+  const variant = (columns, number) =>
+    h(
+      ".variant",
+      table.variants.length > 1 && h("span.variant-number", { title: `Variant ${number + 1}` }, number + 1),
+      columns.map((column, index) => drawColumn(column, `${place}${number}.${index} `)),
+    );
+
+  function drawColumn(column, key) {
+    const names = [...above, column.name];
+    const [path, title] = [JSON.stringify(names), names.join(".")];
+    const mark = ([operator, letter, label]) =>
+      h(
+        "button.mark",
+        {
+          key: key + operator,
+          title: label,
+          "aria-label": `${label} ${title}`,
+          "aria-pressed": marks[operator].has(path),
+          onclick: () => onMark(operator, path),
+        },
+        letter,
+      );
+    const heading = h(".column-head", h("span.column-name", column.name, column.kind === "list" && h("span.kind", "list")), MARKS.filter((each) => each[3](column)).map(mark));
+    if (column.kind === "table") return h(".column.table", heading, skeleton(column, marks, onMark, onType, names, key));
+    const condition = h("input.condition", {
+      key,
+      value: marks.conditions.get(path) ?? "",
+      placeholder: "any",
+      "aria-label": `Condition on ${title}`,
+      spellcheck: "false",
+      oninput: ({ target }) => onType(path, target.value),
+    });
+    return h(".column", heading, condition);
+  }
+
+  return h(".skeleton", table.variants.map(variant));
+}

@@ -1,0 +1,182 @@
+// Runs: the project's sites, and their runs as they go.
+import { get, post, Task } from "../shared/api.js";
+import { busy, button, empty, failure, fill, h, notice, tabs } from "../shared/dom.js";
+import { ask, field } from "../shared/overlays.js";
+import { argumentsOf, paramFields } from "../shared/params.js";
+import { go } from "../shared/router.js";
+import * as report from "./report.js";
+
+const POLL_MILLISECONDS = { busy: 500, idle: 3000 };
+
+let sites = null;
+let chosen = ""; // a site's name
+let pinned = null; // the id of the run that is shown, unless that is the newest
+let run = null;
+let tab = null; // until one is chosen, the most urgent
+let error = null;
+let timer;
+let lastSeen = "";
+let turn = 0;
+
+const changes = new Task(draw);
+
+export const element = h("section.screen.runs", { "aria-label": "Runs" });
+
+const site = () => sites?.find(({ name }) => name === chosen);
+const isLive = ({ process, runs }) => process?.isRunning || runs[0]?.state === "running";
+
+export async function enter(errand) {
+  draw();
+  await refresh();
+  const wanted = sites?.find(({ folder }) => folder === errand?.folder);
+  if (wanted) choose(wanted.name);
+}
+
+function choose(name, id = null) {
+  [chosen, pinned, tab] = [name, id, null];
+  return refresh();
+}
+
+async function refresh() {
+  const mine = ++turn;
+  clearTimeout(timer);
+  try {
+    const listed = await get("runs/sites", { chosen });
+    if (listed.length && !listed.some(({ name }) => name === chosen)) return choose(listed[0].name);
+    const id = pinned ?? listed.find(({ name }) => name === chosen)?.runs[0]?.id;
+    const details = id ? await get(`runs/${id}`) : null;
+    if (mine !== turn) return;
+    const isOther = details?.id !== run?.id || details?.state !== run?.state;
+    [sites, run, error] = [listed, details, null];
+    if (isOther) loadChanges();
+  } catch (refusal) {
+    error = refusal;
+  }
+  const seen = JSON.stringify([sites, run, chosen, error?.message]);
+  if (seen !== lastSeen) draw();
+  lastSeen = seen;
+  clearTimeout(timer);
+  if (!element.hidden) timer = setTimeout(refresh, POLL_MILLISECONDS[sites?.some(isLive) ? "busy" : "idle"]);
+}
+
+function loadChanges() {
+  changes.reset();
+  if (run?.state !== "published" || run.isPruned) return;
+  const { id } = run;
+  const load = async (name) => ({ name, ...(await get(`runs/${id}/changes`, { table: name })) });
+  changes.run(() => Promise.all(Object.keys(run.changes).map(load)));
+}
+
+async function start({ name, folder }, { resumed, withOptions } = {}) {
+  const params = await get("runs/params", { site: name });
+  const send = (form) =>
+    post("runs/start", {
+      site: name,
+      arguments: { ...resumed?.parameters, ...argumentsOf(folder, asked, form) },
+      limit: Number(form.get("limit")) || null,
+      resume: Boolean(resumed),
+    });
+  const asked = params.filter((param) => !resumed || param.isSecret);
+  if (withOptions || asked.some((param) => param.isNeeded)) {
+    const limit = field("Stop after this many pages", { name: "limit", type: "number", min: 1, placeholder: "No limit" });
+    await ask(`Run ${name}`, [paramFields(folder, asked), !resumed && limit], "Start", send);
+  } else await send(new FormData());
+  return choose(name);
+}
+
+async function accept() {
+  const question = h("p", "What it found becomes the current data, and what it did not find is removed.");
+  if (await ask(`Accept run ${run.id}?`, question, "Accept", () => post(`runs/${run.id}/accept`).then(() => true))) refresh();
+}
+
+function draw() {
+  if (!sites) return fill(element, error ? h(".padded", failure(error)) : busy("Looking for sites…"));
+  if (!sites.length) {
+    const action = button("Go to Navigate", () => go("navigate"), { look: "primary" });
+    return fill(element, empty("play", "There is no site to run yet", "Record one by clicking through it. It will be saved in patterns/.", action));
+  }
+  fill(element, h("nav.sidebar", { key: "sites", "aria-label": "Sites" }, h("h2", "Sites"), sites.map(siteEntry)), h(".detail", { key: `site ${chosen}` }, error && failure(error), site() && sitePage(site())));
+}
+
+function siteEntry({ name, runs: [last], process }) {
+  return h(
+    "button.entry",
+    { key: `entry ${name}`, "aria-current": name === chosen, onclick: () => choose(name) },
+    h("strong", name),
+    process?.isRunning ? report.stateBadge({ state: "running" }) : last && report.stateBadge(last),
+    h("small", last ? report.when(last.started) : "Never run"),
+  );
+}
+
+function sitePage(shown) {
+  const { name, folder, runs, process } = shown;
+  const isStarting = process?.isRunning && runs[0]?.state !== "running" && !process.isStopping;
+  // A run that ended has its own report. The log is for one that never began or never closed.
+  const isUnexplained = process?.log && !process.log.includes(`Run ${runs[0]?.id}`);
+  return [
+    h("header.title", h("h1", name), button("Edit the script", () => go("navigate", { folder }), { look: "quiet" }), actions(shown)),
+    isStarting && busy("Starting…"),
+    isUnexplained && notice("bad", h("strong", "The run could not be made"), h("pre.log", process.log)),
+    !runs.length && !isStarting && h(".card", empty("play", "This site has not been run", "Run it to store its records. The next run will show what has changed.")),
+    run && runs.some(({ id }) => id === run.id) && runCard(runs),
+  ];
+}
+
+function actions(shown) {
+  const { name, runs, process } = shown;
+  if (process?.isRunning) {
+    const stop = () => post("runs/stop", { site: name }).then(refresh);
+    return button(process.isStopping ? "Stopping…" : "Stop", stop, { icon: "stop", key: "action", disabled: process.isStopping });
+  }
+  if (isLive(shown)) return h("span.hint", "Started elsewhere");
+  return [
+    button("Options…", () => start(shown, { withOptions: true })),
+    runs[0]?.state === "interrupted" && button("Resume", () => start(shown, { resumed: runs[0] })),
+    button("Run", () => start(shown), { look: "primary", icon: "play", key: "action" }),
+  ];
+}
+
+function runCard(runs) {
+  const problems = run.health.filter(({ problem }) => problem).length;
+  const badge = (count, tone) => count > 0 && h(`span.badge.${tone}`, count);
+  const choices = [
+    ["changes", "Changes"],
+    ["failures", ["Failures", badge(run.failed, "bad")]],
+    ["health", ["Column health", badge(problems, "bad")]],
+    ["repairs", ["Repairs", badge(run.repairs.length, "warn")]],
+    ["history", ["All runs", badge(runs.length, "plain")]],
+  ];
+  const shown = tab ?? (problems ? "health" : run.failed ? "failures" : "changes");
+  const chooseTab = (id) => {
+    tab = id;
+    draw();
+  };
+  const parameters = Object.entries(run.parameters).map(([name, value]) => `${name}=${value}`);
+  const facts = [report.when(run.started), report.duration(run), run.isLimited && "cut short by its limit", ...parameters];
+  return [
+    h(
+      ".card.summary",
+      h("header.title", h("h2", `Run ${run.id}`), report.stateBadge(run), h("span.hint", facts.filter(Boolean).join(" · "))),
+      report.progress(run),
+      report.figures(run),
+      report.withheld(run, accept),
+    ),
+    h(".card", h(".bar", tabs("Report", choices, shown, chooseTab)), h(".report", { key: `report ${shown}` }, shown === "history" ? history(runs) : report[shown](run, changes))),
+  ];
+}
+
+function history(runs) {
+  const number = (count) => h("td.number", count.toLocaleString("en"));
+  const counts = (each) => [each.pages, each.records, ...["added", "changed", "removed"].map((kind) => report.total(each, kind))];
+  const line = (each, index) =>
+    h(
+      "tr",
+      h("td", button(`Run ${each.id}`, () => choose(chosen, index ? each.id : null), { look: "link" })),
+      h("td", report.stateBadge(each)),
+      h("td.nowrap", report.when(each.started)),
+      h("td.number", report.duration(each)),
+      counts(each).map(number),
+    );
+  const headings = [["Run", "State", "Started"].map((name) => h("th", name)), ["Took", "Pages", "Records", "Added", "Changed", "Removed"].map((name) => h("th.number", name))];
+  return h("table.grid", h("thead", h("tr", headings)), h("tbody", runs.map(line)));
+}

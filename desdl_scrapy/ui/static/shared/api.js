@@ -1,0 +1,64 @@
+// The server's routes. A refusal is thrown with the place, cause and cure that the library gave.
+export class Refusal extends Error {
+  constructor({ at = "", line = null, cause, cure = "" }) {
+    super(at ? `${at}: ${cause}` : cause);
+    Object.assign(this, { line, cause, cure });
+  }
+}
+
+export async function send(path, { query, body } = {}) {
+  const isJson = body !== undefined && !(body instanceof Blob);
+  const response = await fetch(`/api/${path}${query ? `?${new URLSearchParams(query)}` : ""}`, {
+    method: body === undefined ? "GET" : "POST",
+    headers: { "X-Desdl-UI": "1", ...(isJson && { "Content-Type": "application/json" }) },
+    body: isJson ? JSON.stringify(body) : body,
+  }).catch(() => {
+    throw new Refusal({ cause: "desdl ui does not answer", cure: "start it again in a terminal" });
+  });
+  if (response.ok) return response;
+  if (response.status === 400) throw new Refusal(await response.json());
+  throw new Refusal({ cause: `desdl ui failed (${response.status})`, cure: "see its terminal" });
+}
+
+export const get = async (path, query) => (await send(path, { query })).json();
+export const post = async (path, body = {}, query) => (await send(path, { body, query })).json();
+
+// The state of a request that is made again and again, of which only the latest counts.
+export class Task {
+  value = null;
+  error = null;
+  isBusy = false;
+  #turn = 0;
+  #changed;
+
+  constructor(changed) {
+    this.#changed = changed;
+  }
+
+  async run(work) {
+    const turn = ++this.#turn;
+    this.isBusy = true;
+    this.#changed();
+    const outcome = await work().then(
+      (value) => ({ value, error: null }),
+      (error) => ({ error }),
+    );
+    if (turn !== this.#turn) return false;
+    Object.assign(this, outcome, { isBusy: false });
+    this.#changed();
+    return !this.error;
+  }
+
+  reset() {
+    this.#turn++;
+    Object.assign(this, { value: null, error: null, isBusy: false });
+  }
+}
+
+export function debounced(action, milliseconds = 300) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, milliseconds);
+  };
+}

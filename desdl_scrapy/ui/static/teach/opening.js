@@ -1,0 +1,54 @@
+// Where Teach's pages come from: an address, a file, or saved examples.
+import { get, post } from "../shared/api.js";
+import { button, clipped, counted, empty, h, iconButton } from "../shared/dom.js";
+
+export const openAddress = (url, beside, render) => post("pages", { url, beside: beside?.id, render });
+export const openSaved = ({ site, file }) => get("teach/examples", { site, file });
+
+export function addressBar(open, isFirst, beside) {
+  const address = h("input.address", {
+    key: "address",
+    required: true,
+    "aria-label": "Address of a page",
+    placeholder: isFirst ? "https://shop.example/products" : "Add another page of the same kind",
+    spellcheck: "false",
+  });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    open(() => openAddress(address.value, beside));
+  };
+  const onchange = async ({ target }) => {
+    for (const file of [...target.files]) await open(() => post("pages/file", file, { name: file.name }));
+  };
+  const files = h("input", { type: "file", multiple: true, hidden: true, accept: ".html,.htm,.xhtml,.xml", onchange });
+  const submit = h(isFirst ? "button.button.primary" : "button.button", { key: "open" }, isFirst ? "Open" : "Add");
+  return h("form.bar", { onsubmit }, address, submit, button("File…", () => files.click()), files);
+}
+
+export function pageTabs(sheets, current, found, choose, close) {
+  const tab = ({ page }, index) => {
+    const count = found?.[page.id]?.count;
+    return h(
+      index === current ? ".page-tab.chosen" : ".page-tab",
+      h(
+        "button",
+        { key: `page ${page.id}`, title: page.url, "aria-pressed": index === current, onclick: () => choose(index) },
+        h("span.ordinal", index + 1),
+        h("span.title", clipped(page.title, 60)),
+        count !== undefined && h(count ? "span.badge" : "span.badge.warn", { title: counted(count, "object") }, count),
+      ),
+      iconButton("close", `Close page ${index + 1}`, () => close(index)),
+    );
+  };
+  return h(".page-tabs", { key: "pages", role: "group", "aria-label": "Pages" }, sheets.map(tab));
+}
+
+export function welcome(saved, reopen) {
+  const choice = (each) => button(each.name ? `${each.site} / ${each.name}` : each.site, () => reopen(each), { look: "small" });
+  return empty(
+    "point",
+    "Open a page to teach from",
+    "Enter its address above, or choose a saved file. Then click the values that you want.",
+    saved.length > 0 && h(".recent", h("h3", "Or go on with saved examples"), saved.map(choice)),
+  );
+}

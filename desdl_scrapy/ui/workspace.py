@@ -1,0 +1,85 @@
+"""The project that the interface works on. Nothing that a request names lies outside it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.project import SITE_FILE
+from desdl_scrapy.script.arguments import first_pages
+from desdl_scrapy.script.markup import Tag, parse_markup
+from desdl_scrapy.script.parser import parse_script
+from desdl_scrapy.script.syntax import Script, fold
+from desdl_scrapy.store.database import Database
+
+_FILE_NAME = re.compile(r"\w[\w .-]{0,79}(?<![ .])")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    sites: Path
+    database_url: str
+
+    def inside(self, path: Path) -> Path:
+        if not self.holds(path):
+            cure = "move it into the project, or use the command line"
+            raise InputError("is outside the project's folder", at=path, cure=cure)
+        return path
+
+    def holds(self, path: Path) -> bool:
+        """Links are followed first, since one may lead out."""
+        return "\0" not in str(path) and path.resolve().is_relative_to(self.root.resolve())
+
+    def shown(self, path: Path) -> str:
+        return path.resolve().relative_to(self.root.resolve()).as_posix()
+
+    def site_file(self, site: str, name: str = SITE_FILE) -> Path:
+        for part in (site, name):
+            if not _FILE_NAME.fullmatch(part):
+                raise InputError(f'"{part}" cannot name a file', cure="use letters, digits and -")
+        return self.inside(self.sites / site / name)
+
+    def parse(self, source: bytes, file: Path) -> Script:
+        """A script whose patterns are the project's."""
+        waiting: list[Tag] = [parse_markup(source, str(file))]
+        while waiting:
+            tag = waiting.pop()
+            waiting += tag.children
+            if tag.name == "EXTRACT" and (pattern := tag.optional("PATTERN")):
+                self.inside(file.parent / pattern.replace("\\", "/"))
+        return parse_script(source, file)
+
+    def check_start(self, script: Script, file: Path, parameters: Mapping[str, str]) -> list[str]:
+        """The first addresses. None is a file, since a file may lead to any other file."""
+        values = {fold(name): value for name, value in parameters.items()}
+        for init in script.inits:
+            if init.is_list:
+                self.inside(file.parent / init.url.text(lambda name: values[fold(name)]))
+        first = list(first_pages(script, parameters))
+        for init, url in first:
+            if urlsplit(url).scheme == "file":
+                cause = "the interface runs only scripts that start on the web"
+                raise InputError(cause, at=init.at, cure="use `desdl run`")
+        return [url for _, url in first]
+
+    def database(self, *, create: bool = False) -> Database:
+        return Database(self.database_url, create=create)
+
+    @contextmanager
+    def database_if_any(self) -> Iterator[Database | None]:
+        """Before the first run there is none, and looking must not create one."""
+        try:
+            database = self.database()
+        except InputError as error:
+            if not error.cause.startswith("no harvest is stored"):
+                raise
+            database = None
+        if database is None:
+            yield None
+        else:
+            with database:
+                yield database
