@@ -1,35 +1,26 @@
 """DEByE's Example Generator: learns a pattern from known objects, with no person's examples."""
 
+import random
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from types import MappingProxyType
 
-from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.files import MEGABYTE
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.wrapper.bootstrap.assembler import Assembler
+from desdl_scrapy.wrapper.bootstrap.conversions import types_for
+from desdl_scrapy.wrapper.bootstrap.outcome import Bootstrapped
 from desdl_scrapy.wrapper.bootstrap.sheet import Sheet
 from desdl_scrapy.wrapper.bootstrap.source import Source
 from desdl_scrapy.wrapper.bootstrap.teaching import Teacher
-from desdl_scrapy.wrapper.examples import Examples
-from desdl_scrapy.wrapper.pattern import Pattern
+from desdl_scrapy.wrapper.bootstrap.verdict import TooLittleOverlapError, check_overlap, judge
 
 __all__ = ["Bootstrapped", "TooLittleOverlapError", "bootstrap"]
 
-PAGES_STUDIED = 40
-
-
-class TooLittleOverlapError(DesdlError):
-    """The pages do not show enough of the source for a pattern to be trusted."""
-
-
-@dataclass(frozen=True)
-class Bootstrapped:
-    pattern: Pattern
-    examples: Examples
-    confidence: Mapping[str, float]
-    missing: Sequence[str]
+MOST_PAGES = 60
+MOST_BYTES = 6 * MEGABYTE
+LEAST_PAGES = 6  # these are studied whatever their size
 
 
 def bootstrap(
@@ -39,15 +30,29 @@ def bootstrap(
     scheme: Table | None = None,
     types: Mapping[str, str] = MappingProxyType({}),
 ) -> Bootstrapped:
-    sheets = [Sheet(page) for page in pages[:: len(pages) // PAGES_STUDIED or 1][:PAGES_STUDIED]]
-    known = Source(source, sheets, types)
-    assembler = Assembler(known)
-    sightings = assembler.objects()
-    found = {column for each in sightings for column, _ in each.values()}
-    if sum(each.link.evidence for each in sightings) < 2 or 2 * len(found) < len(known.profiles):
-        raise TooLittleOverlapError("the pages have too little overlap with the source")
-    scheme = infer_scheme(known.sample, given=scheme)
-    attempt = Teacher(sightings, sheets, known.names, scheme, types).teach()
-    confidence = {column: attempt.marks.of(column) for column in known.profiles if column in found}
-    missing = [column for column in known.profiles if column not in found]
-    return Bootstrapped(attempt.learned.pattern, attempt.examples, confidence, missing)
+    """Finds objects of the source on the pages, and learns a pattern from them.
+
+    The source is read once. With a `scheme`, only its columns are sought, and the pattern has it.
+    Raises TooLittleOverlapError sooner than give a pattern that may be wrong.
+    """
+    if not pages:
+        raise InputError("there are no pages to learn from", cure="give some pages of the site")
+    sheets = [Sheet(page) for page in _sample(pages)]
+    known = Source(source, sheets, scheme, types)
+    sightings = Assembler(known).objects()
+    check_overlap(sightings, known)
+    teacher = Teacher(sightings, sheets, known.names, known.scheme, types_for(sightings, known))
+    return judge(teacher, known)
+
+
+def _sample(pages: Sequence[Page]) -> list[Page]:
+    """By lot, since pages that alternate between templates would defeat a stride."""
+    distinct = list({page.body: page for page in reversed(pages)}.values())[::-1]
+    chosen: set[int] = set()
+    size = 0
+    for index in random.Random(0).sample(range(len(distinct)), min(len(distinct), MOST_PAGES)):
+        size += len(distinct[index].body)
+        if size > MOST_BYTES and len(chosen) >= LEAST_PAGES:
+            break
+        chosen.add(index)
+    return [distinct[index] for index in sorted(chosen)]

@@ -1,17 +1,14 @@
 """The Example Assembler (DEByE section 4): gathers matches into objects, as the pages spell them."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from desdl_scrapy.wrapper.bootstrap.columns import Placement, place_column
+from desdl_scrapy.wrapper.bootstrap.layout import Layout
 from desdl_scrapy.wrapper.bootstrap.linking import Family, Link, Linker, Scope
 from desdl_scrapy.wrapper.bootstrap.matcher import Match, Matcher
-from desdl_scrapy.wrapper.bootstrap.shapes import place_by_shape
 from desdl_scrapy.wrapper.bootstrap.sheet import Sheet
 from desdl_scrapy.wrapper.bootstrap.source import Source
-from desdl_scrapy.wrapper.bootstrap.spelling import respell
+from desdl_scrapy.wrapper.bootstrap.spelling import Speller
 from desdl_scrapy.wrapper.learn.survey import Span
 
 
@@ -33,6 +30,20 @@ class Sighting:
     def position(self) -> int:
         return self.link.anchor.slot.position
 
+    @property
+    def may_have_more(self) -> bool:
+        return any(row.is_partial for row in self.rows())
+
+    def without(self, columns: Collection[str]) -> "Sighting":
+        """The same row, with nothing taught about some columns."""
+        cells = {column: cell for column, cell in self.cells.items() if column not in columns}
+        inner = {
+            table: kept
+            for table, rows in self.inner.items()
+            if (kept := [row for each in rows if (row := each.without(columns)).cells])
+        }
+        return replace(self, cells=cells, inner=inner)
+
     def rows(self) -> Iterator["Sighting"]:
         """Itself, and its inner rows at any depth."""
         yield self
@@ -53,7 +64,6 @@ class Assembler:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.matcher = Matcher(source)
-        self.placements: dict[str, list[Placement]] = defaultdict(list)
 
     def objects(self) -> list[Sighting]:
         scopes = [
@@ -73,7 +83,7 @@ class Assembler:
             record: parent for parent in parents for record in parent.link.record.inner[table]
         }
         scopes = {
-            Scope(each.sheet, self._extent(each, table), each.link.record.inner[table]): each
+            Scope(each.sheet, _room_inside(each), each.link.record.inner[table]): each
             for each in parents
         }
         by_place = {(scope.sheet, scope.span): parent for scope, parent in scopes.items()}
@@ -85,73 +95,25 @@ class Assembler:
                 parent.link.record.inner[table]
             )
 
-    def _extent(self, parent: Sighting, table: str) -> Span:
-        """Inner rows are in their parent's element, or else they follow it, as after a heading."""
-        territory = parent.link.territory
-        return Span(territory.core.first, territory.reach.last)
-
     def _rows(self, family: Family) -> list[Sighting]:
-        links = family.links
-        rows = {link: Sighting(link, family) for link in links}
-        columns = dict.fromkeys(column for link in links for column in link.record.cells)
-        placed = {
-            column: each
-            for column in columns
-            if (each := place_column(column, links, self.matcher))
-        }
-        placed = _without_usurpers(placed)
-        for column in columns:
-            if column not in placed and (
-                each := place_by_shape(column, links, self.source, partial(_is_taken, placed))
-            ):
-                placed[column] = each
-        for column, placement in placed.items():
-            self.placements[column].append(placement)
-            cells = respell(column, placement, placed, self.source)
+        layout = Layout.of(family.links, self.matcher)
+        rows = {link: Sighting(link, family) for link in layout.links}
+        for column, homes in layout.homes.items():
+            for placement in homes:
+                for link, cell in Speller(column, placement, layout).cells().items():
+                    rows[link].cells[column] = cell
             for link, row in rows.items():
-                if link in cells:
-                    row.cells[column] = cells[link]
-                    row.is_partial |= len(cells[link]) != len(link.record.cells[column])
+                known = link.record.cells.get(column, ())
+                if column in row.cells:
+                    row.is_partial |= layout.is_own_site and len(row.cells[column]) != len(known)
                 else:
-                    row.is_partial |= column in link.record.cells or bool(
-                        placement.home.slots(link)
+                    row.is_partial |= (
+                        bool(known or homes[0].home.slots(link)) or not layout.is_own_site
                     )
         return [row for row in rows.values() if row.cells]
 
 
-def _is_taken(placed: dict[str, Placement], link: Link, match: Match) -> bool:
-    return any(
-        _overlap(match, other, link)
-        for placement in placed.values()
-        for other in placement.cells.get(link, ())
-    )
-
-
-def _overlap(one: Match, other: Match, link: Link) -> bool:
-    if one.slot is other.slot:
-        return one.start < other.end and other.start < one.end
-    if not (one.slot.place.reading.is_visible and other.slot.place.reading.is_visible):
-        return False
-    survey = link.territory.sheet.survey
-    first, second = sorted((one.slot, other.slot), key=lambda slot: slot.position)
-    is_nested = second.position <= survey.end[survey.position[first.place.last]]
-    return is_nested and (one.text in other.text or other.text in one.text)
-
-
-def _without_usurpers(placed: dict[str, Placement]) -> dict[str, Placement]:
-    """Two columns that are often equal, as a price and a list price are, do not share a home."""
-    kept: dict[str, Placement] = {}
-    for column, placement in sorted(placed.items(), key=lambda each: -each[1].agreement):
-        usurps = any(
-            other.agreement > placement.agreement + 0.2
-            and 2
-            * sum(
-                link in other.cells and cell[0][:3] == other.cells[link][0][:3]
-                for link, cell in placement.cells.items()
-            )
-            > len(placement.cells)
-            for other in kept.values()
-        )
-        if not usurps:
-            kept[column] = placement
-    return {column: each for column, each in placed.items() if column in kept}
+def _room_inside(parent: Sighting) -> Span:
+    """Inner rows are in their parent's element, or else they follow it, as after a heading."""
+    territory = parent.link.territory
+    return Span(territory.core.first, territory.reach.last)

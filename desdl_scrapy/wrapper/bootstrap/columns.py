@@ -1,23 +1,27 @@
-"""Finds, for the rows of one template, the context in which each column stands."""
+"""Finds, for the rows of one template, the context in which a column's known values stand."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import islice
 from math import log2
 from statistics import mean
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import ancestors
 from desdl_scrapy.wrapper.bootstrap.linking import Link
-from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, RESPELT, Match, Matcher
+from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, Match, Matcher
+from desdl_scrapy.wrapper.bootstrap.records import Value
 from desdl_scrapy.wrapper.bootstrap.sheet import Context, Slot
-from desdl_scrapy.wrapper.bootstrap.source import Value
 from desdl_scrapy.wrapper.bootstrap.territory import ZONES, Zone
 from desdl_scrapy.wrapper.learn import names
 
+Cells = dict[Link, list[Match]]
+
 _ZONE_WORTH: dict[Zone, float] = {"inside": 1, "after": 0.95, "before": 0.9, "above": 0.8}
-_CONTENDERS = 40
+_CONTENDERS = 200
+_MATCHES_TRIED = 200  # of one value in one zone
 _STRUCK = re.compile(r"(?i)(?<![a-z])(old|was|strike\w*|struck|crossed|line-through|rrp)(?![a-z])")
 
 
@@ -33,111 +37,119 @@ class Home(NamedTuple):
 
 @dataclass
 class Placement:
-    """A column's home, and its values there. `agreement` is how often the source has the same."""
+    """A column's home and its values there. `agreement` is the share of the rows in which the
+    source has the same: none, for a column that was found by its shape.
+    """
 
     home: Home
-    cells: dict[Link, list[Match]] = field(default_factory=dict)
-    agreement: float = 0.0
-    score: float = 0.0
+    cells: Cells
+    agreement: float
+    score: float
+
+    @property
+    def is_struck(self) -> bool:
+        return 2 * sum(is_struck(cell[0].slot) for cell in self.cells.values()) > len(self.cells)
 
 
-def place_column(column: str, links: Sequence[Link], matcher: Matcher) -> Placement | None:
-    """The home in which the most rows have their own value, and little else."""
-    links = [link for link in links if column in link.record.cells]
-    votes: dict[Home, dict[Link, dict[int, Match]]] = defaultdict(lambda: defaultdict(dict))
-    for link in links:
-        for index, value in enumerate(link.record.cells[column]):
-            for home, match in _sightings(value, link, matcher):
-                cell = votes[home][link]
-                if index not in cell or match.quality > cell[index].quality:
-                    cell[index] = match
+@dataclass
+class ColumnPlacer:
+    """`is_own_site` says that the pages spell most things as the source does."""
 
-    def support(home: Home) -> float:
-        return _ZONE_WORTH[home.zone] * sum(
-            sum(match.quality for match in cell.values()) / len(link.record.cells[column])
-            for link, cell in votes[home].items()
+    column: str
+    matcher: Matcher
+    is_own_site: bool
+
+    def place(self, links: Sequence[Link]) -> Placement | None:
+        """The home in which the most rows have their own value, and little else."""
+        votes: dict[Home, dict[Link, dict[int, Match]]] = defaultdict(lambda: defaultdict(dict))
+        for link in links:
+            for index, value in enumerate(link.record.cells[self.column]):
+                for home, match in self._sightings(value, link):
+                    cell = votes[home][link]
+                    if index not in cell or self._worth(match) > self._worth(cell[index]):
+                        cell[index] = match
+        support = {
+            home: _ZONE_WORTH[home.zone]
+            * sum(
+                sum(map(self._worth, cell.values())) / len(link.record.cells[self.column])
+                for link, cell in cells.items()
+            )
+            for home, cells in votes.items()
+        }
+        placements = []
+        for home in sorted(votes, key=lambda home: -support[home])[:_CONTENDERS]:
+            cells = {link: list(cell.values()) for link, cell in votes[home].items()}
+            score = support[home] * self._fitness(home, cells, links)
+            placements.append(Placement(home, cells, len(cells) / len(links), score))
+        best = max(placements, key=lambda each: each.score, default=None)
+        return best if best and self._is_beyond_chance(best, len(links)) else None
+
+    def stray(self, link: Link, usual: Placement) -> list[Match]:
+        """A row that lacks the column's usual markup may have the very value in other markup."""
+        if usual.home.zone == "above" or usual.home.slots(link):
+            return []
+        span = link.territory.span(usual.home.zone)
+        model = next(iter(usual.cells.values()))[0]
+        cell = []
+        for value in link.record.cells[self.column]:
+            matches = [
+                match
+                for match in self.matcher.matches(value, link.territory.sheet, span)
+                if match.likeness == EXACT
+                and match.slot.place.reading.is_visible == model.slot.place.reading.is_visible
+                and match.quality >= model.quality - 0.15
+                and (usual.is_struck or not is_struck(match.slot))
+            ]
+            if not matches:
+                return []
+            cell.append(max(matches, key=lambda match: match.quality))
+        return cell
+
+    def _sightings(self, value: Value, link: Link) -> Iterator[tuple[Home, Match]]:
+        territory = link.territory
+        for zone in ZONES:
+            matches = self.matcher.matches(value, territory.sheet, territory.span(zone))
+            for match in matches[-20:] if zone == "above" else matches[:_MATCHES_TRIED]:
+                for context in match.slot.contexts:
+                    if zone != "above" or match.slot in territory.slots(zone, context):
+                        yield Home(zone, context), match
+
+    def _worth(self, match: Match) -> float:
+        """The site's own harvest is there to the letter. Another's is as a reader would see it."""
+        if self.is_own_site:
+            return match.quality * (1 if match.likeness == EXACT else 0.75)
+        return match.quality * (1 if match.slot.is_shown else 0.7)
+
+    def _fitness(self, home: Home, cells: Cells, links: Sequence[Link]) -> float:
+        """What tells a column's true home from a menu or a neighbour that has its words."""
+        purity = mean(
+            len({match.slot.text for match in cell}) / len({slot.text for slot in home.slots(link)})
+            for link, cell in cells.items()
+        )
+        if any(self.column in link.record.lists for link in cells):
+            purity **= 0.5  # a list may have grown
+        contradicted = sum(link not in cells and bool(home.slots(link)) for link in links)
+        link, (match, *_) = next(iter(cells.items()))
+        distance = log2(1 + abs(match.slot.position - link.anchor.slot.position))
+        return float(
+            purity**0.5
+            * (1 - 0.2 * contradicted / len(links))
+            * (1 + 0.2 * is_named(match.slot, self.matcher.source.names[self.column]))
+            * (1 - 0.2 * is_struck(match.slot))
+            * (1 - 0.005 * distance)
+            * (1 - 0.02 * bool(home.context.ordinals))
         )
 
-    placements = []
-    for home in sorted(votes, key=support, reverse=True)[: _CONTENDERS * 5]:
-        cells = {link: list(cell.values()) for link, cell in votes[home].items()}
-        score = support(home) * _fitness(column, home, cells, links, matcher)
-        placements.append(Placement(home, cells, len(cells) / len(links), score))
-    best = max(placements, key=lambda each: each.score, default=None)
-    if best is None or not _is_beyond_chance(best, column, links, matcher):
-        return None
-    for link in links:
-        if link not in best.cells and not best.home.slots(link):
-            if cell := _elsewhere(column, link, best, matcher):
-                best.cells[link] = cell
-    best.agreement = len(best.cells) / len(links)
-    return best
-
-
-def _sightings(value: Value, link: Link, matcher: Matcher) -> Iterator[tuple[Home, Match]]:
-    territory = link.territory
-    for zone in ZONES:
-        matches = matcher.matches(value, territory.sheet, territory.span(zone))
-        for match in matches[-20:] if zone == "above" else matches[:200]:
-            for context in match.slot.contexts:
-                if zone != "above" or match.slot in territory.slots(zone, context):
-                    yield Home(zone, context), match
-
-
-def _fitness(
-    column: str, home: Home, cells: dict[Link, list[Match]], links: Sequence[Link], matcher: Matcher
-) -> float:
-    """What tells a column's true home from a menu, a sentence or a neighbour that has its words."""
-    purity = mean(
-        len({match.slot.text for match in cell}) / len({slot.text for slot in home.slots(link)})
-        for link, cell in cells.items()
-    )
-    if any(column in link.record.lists for link in cells):
-        purity **= 0.5  # a list may have grown
-    contradicted = sum(link not in cells and bool(home.slots(link)) for link in links)
-    link, (match, *_) = next(iter(cells.items()))
-    distance = log2(1 + abs(match.slot.position - link.anchor.slot.position))
-    return float(
-        purity**0.5
-        * (1 - 0.3 * contradicted / len(links))
-        * (1 + 0.15 * is_named(match.slot, matcher.source.names[column]))
-        * (1 - 0.2 * is_struck(match.slot))
-        * (1 - 0.005 * distance)
-        * (1 - 0.02 * bool(home.context.ordinals))
-    )
-
-
-def _is_beyond_chance(
-    placement: Placement, column: str, links: Sequence[Link], matcher: Matcher
-) -> bool:
-    profile = matcher.source.profiles[column]
-    best = {link: max(match.quality for match in cell) for link, cell in placement.cells.items()}
-    evidence = sum(
-        profile.weight(link.record.cells[column][0]) * each for link, each in best.items()
-    )
-    if placement.agreement >= 0.5 and len(best) >= min(2, len(links)):
-        return placement.score >= 0.3 * len(best)
-    return placement.agreement >= 0.2 and evidence >= 0.7 and placement.score >= 0.4 * len(best)
-
-
-def _elsewhere(column: str, link: Link, placement: Placement, matcher: Matcher) -> list[Match]:
-    """A row that lacks the column's usual markup may have the very value in other markup."""
-    span = link.territory.span(placement.home.zone)
-    usual = next(iter(placement.cells.values()))[0]
-    cell = []
-    for value in link.record.cells[column]:
-        matches = [
-            match
-            for match in matcher.matches(value, link.territory.sheet, span)
-            if match.likeness >= (RESPELT if value.is_typed else EXACT)
-            and match.slot.place.reading.is_visible == usual.slot.place.reading.is_visible
-            and is_struck(match.slot) <= is_struck(usual.slot)
-            and match.quality >= usual.quality - 0.15
-        ]
-        if not matches or placement.home.zone == "above":
-            return []
-        cell.append(max(matches, key=lambda match: match.quality))
-    return cell
+    def _is_beyond_chance(self, placement: Placement, rows: int) -> bool:
+        profile = self.matcher.source.profiles[self.column]
+        hits = len(placement.cells)
+        if placement.agreement >= 0.5 and hits >= min(2, rows):
+            return placement.score >= 0.3 * hits
+        evidence = sum(
+            profile.weight(link.record.cells[self.column][0]) * cell[0].quality
+            for link, cell in placement.cells.items()
+        )
+        return placement.agreement >= 0.2 and evidence >= 0.7 and placement.score >= 0.4 * hits
 
 
 def is_named(slot: Slot, name: str) -> bool:
@@ -147,10 +159,10 @@ def is_named(slot: Slot, name: str) -> bool:
 
 
 def is_struck(slot: Slot) -> bool:
-    """A price that is crossed out is the last harvest's, and the one beside it is today's."""
+    """A price that is crossed out may be the last harvest's, and the one beside it today's."""
     element = slot.place.element
     return slot.label.endswith(("was", "rrp")) or any(
         each.tag in ("del", "s", "strike")
         or _STRUCK.search(f"{each.attr('class')} {each.attr('style')}")
-        for each, _ in zip((element, *ancestors(element)), range(2), strict=False)
+        for each in (element, *islice(ancestors(element), 1))
     )

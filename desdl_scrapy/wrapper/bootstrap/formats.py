@@ -10,7 +10,7 @@ from desdl_scrapy.page.numbers import numerals
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.prices import read_price
 from desdl_scrapy.page.values import convert
-from desdl_scrapy.wrapper.bootstrap.words import number_key
+from desdl_scrapy.wrapper.bootstrap.words import label_length, number_key
 
 Format = Literal["number", "price", "date", "code", "url"]
 
@@ -41,6 +41,12 @@ class Written(NamedTuple):
     key: str
     start: int
     end: int
+
+    def is_signed(self, text: str) -> bool:
+        return has_currency(text[self.start : self.end])
+
+    def fills(self, text: str) -> bool:
+        return self.end == len(text) and self.start <= label_length(text)
 
 
 def format_of(text: str) -> tuple[Format, str] | None:

@@ -11,11 +11,12 @@ from functools import cached_property
 from itertools import islice
 from math import log2
 from statistics import mean
+from urllib.parse import urlsplit
 
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, Match, Matcher
+from desdl_scrapy.wrapper.bootstrap.records import Record, Value
 from desdl_scrapy.wrapper.bootstrap.sheet import Context, Sheet, Slot
-from desdl_scrapy.wrapper.bootstrap.source import Record, Value
 from desdl_scrapy.wrapper.bootstrap.territory import Territory, divide
 from desdl_scrapy.wrapper.learn.survey import Span
 
@@ -41,8 +42,21 @@ class Link:
     scope: Scope
     territory: Territory
     anchor: Match
+    anchor_weight: float
     share: float
     evidence: float
+
+    @property
+    def is_same_site(self) -> bool:
+        """Whether the record was harvested from the host that the page is from."""
+        host = urlsplit(self.territory.sheet.page.url).netloc
+        return bool(host) and f"//{host}/" in f"{self.record.url}/"
+
+    def is_headline(self, match: Match) -> bool:
+        """Whether a text is what its page is about."""
+        sheet = self.territory.sheet
+        words = sheet.words.get(match.slot.text, ())
+        return sum(word in sheet.headline for word in words) > 0.7 * len(words)
 
 
 @dataclass(eq=False)
@@ -63,13 +77,13 @@ class Family:
     @cached_property
     def merit(self) -> float:
         evidence = sum(link.share * min(link.evidence, 2) for link in self.links)
-        anchors = mean(link.anchor.quality for link in self.links)
-        return float(self.share**2 * log2(1 + evidence) * anchors**0.25)
+        anchors = mean(link.anchor.quality * link.anchor_weight for link in self.links)
+        return float(self.share**2 * log2(1 + evidence) * anchors**0.35)
 
     @cached_property
     def is_headline(self) -> bool:
         """Whether the anchors are what their pages are about."""
-        return 2 * sum(map(_is_headline, self.links)) > len(self.links)
+        return 2 * sum(link.is_headline(link.anchor) for link in self.links) > len(self.links)
 
 
 class Linker:
@@ -140,7 +154,7 @@ class Linker:
                 else:
                     maps[scope] = {}
             if territory := maps[scope].get(match.slot):
-                links.append(self._link(record, scope, territory, match))
+                links.append(self._link(family.column, record, scope, territory, match))
         taken: set[object] = set()
         kept = []
         for link in sorted(links, key=lambda link: -link.share * link.evidence):
@@ -151,7 +165,9 @@ class Linker:
         best = max((link.share for link in kept), default=0)
         return [link for link in kept if link.share >= 0.45 * best]
 
-    def _link(self, record: Record, scope: Scope, territory: Territory, anchor: Match) -> Link:
+    def _link(
+        self, column: str, record: Record, scope: Scope, territory: Territory, anchor: Match
+    ) -> Link:
         groups = [values[:_ITEMS_WEIGHED] for values in record.cells.values()]
         inner: dict[str, list[Value]] = defaultdict(list)
         for value in islice(record.descendants(), 3 * _ITEMS_WEIGHED):
@@ -167,7 +183,8 @@ class Linker:
                 evidence += weight * presence**2 / len(values) ** 0.5
         if record.url and record.url == without_fragment(scope.sheet.page.url):
             evidence += 1
-        return Link(record, scope, territory, anchor, found / possible, evidence)
+        weight = self.profiles[column].weight(record.cells[column][0])
+        return Link(record, scope, territory, anchor, weight, found / possible, evidence)
 
     def _presence(self, value: Value, territory: Territory, anchor: Match) -> float:
         best = 0.0
@@ -181,12 +198,6 @@ class Linker:
         if not best and self.matcher.matches(value, territory.sheet, territory.span("above")):
             return 0.4 * (self.profiles[value.column].counts[value.text] > 1)
         return best
-
-
-def _is_headline(link: Link) -> bool:
-    sheet = link.territory.sheet
-    words = sheet.words.get(link.anchor.slot.text, ())
-    return sum(word in sheet.headline for word in words) > 0.7 * len(words)
 
 
 def _best(guesses: Sequence[Family]) -> Family:

@@ -4,8 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from desdl_scrapy.wrapper.bootstrap.records import Value
 from desdl_scrapy.wrapper.bootstrap.sheet import Sheet, Slot, is_link
-from desdl_scrapy.wrapper.bootstrap.source import Source, Value
+from desdl_scrapy.wrapper.bootstrap.source import Source
 from desdl_scrapy.wrapper.bootstrap.words import (
     extents_of,
     label_length,
@@ -78,7 +79,7 @@ class Matcher:
     def _find(self, value: Value, sheet: Sheet) -> Iterator[Match]:
         hits = {} if value.is_typed and value.format else self._by_words(value, sheet)
         for text, hit in _by_format(value, sheet):
-            if text not in hits or hit.likeness > hits[text].likeness:
+            if text not in hits or hit.likeness >= hits[text].likeness < EXACT:
                 hits[text] = hit
         if value.text in sheet.by_text:
             hits[value.text] = _Hit(0, len(value.text), EXACT)
@@ -162,9 +163,11 @@ def _by_format(value: Value, sheet: Sheet) -> Iterator[tuple[str, _Hit]]:
     format, key = value.format
     equal = EXACT if value.is_typed else RESPELT
     for text, each in sheet.written(format).get(key, ()):
+        if format == "price" and not (each.is_signed(text) or value.is_typed or each.fills(text)):
+            continue
         if format != "url" or sheet.page.resolve(text) == value.text:
             yield text, _Hit(each.start, each.end, EXACT if format == "url" else equal)
-        elif len(path := text.lstrip("./")) > 1 and value.text.endswith(path):
+        elif len(path := text.strip("./")) > 1 and value.text.rstrip("/").endswith(path):
             yield text, _Hit(each.start, each.end, RESPELT)  # a saved page has lost its address
     if format == "date":
         for other, texts in sheet.written(format).items():

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from math import log
 from statistics import mean, median
+from typing import NamedTuple
 
 from desdl_scrapy.wrapper.bootstrap.columns import Home, Placement, is_named, is_struck
 from desdl_scrapy.wrapper.bootstrap.formats import Format, format_of, has_currency, written
@@ -12,138 +13,156 @@ from desdl_scrapy.wrapper.bootstrap.linking import Link
 from desdl_scrapy.wrapper.bootstrap.matcher import Match
 from desdl_scrapy.wrapper.bootstrap.sheet import Slot, is_link
 from desdl_scrapy.wrapper.bootstrap.source import Source
-from desdl_scrapy.wrapper.bootstrap.territory import ZONES
 from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
 
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\s+|.")
-_ROWS_STUDIED = 30
+_FILE_KIND = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|avif|svg)\b")
+_ROWS_STUDIED = 40
 _VALUES_STUDIED = 300
-_LEAST_SCORE = 1.0
-_MARGIN = 0.15
+_LONGEST_OUTLINE = 80
 _LABEL_ROOM = 25
+_LEAST_SCORE = 1.0
+_MARGIN = 0.15  # by which the best home must beat any that holds other values
+
+
+class Fit(NamedTuple):
+    """A part of a text that could be a value, and how much that says, from 0 to 1."""
+
+    match: Match
+    weight: float
 
 
 class Shape:
-    """What a column's values have in common: a format, an outline, or a small vocabulary."""
+    """What a column's values have in common: a format, an outline, or a vocabulary."""
 
     def __init__(self, column: str, source: Source) -> None:
+        self.column = column
         self.profile = profile = source.profiles[column]
-        texts = [text for text, _ in profile.counts.most_common(_VALUES_STUDIED)]
-        formats = Counter((format_of(text) or [None])[0] for text in texts)
-        format, count = formats.most_common(1)[0]
-        self.format: Format | None = format if count >= 0.6 * len(texts) else None  # type: ignore[assignment]
+        self.texts = [text for text, _ in profile.counts.most_common(_VALUES_STUDIED)]
+        self.length = median(map(len, self.texts))
+        self.format: Format | None
         if source.type_of(column) == "price":
             self.format = "price"
         elif profile.is_numeric:
             self.format = "number"
-        self.outline = None if profile.is_numeric else self._outline(texts)
-        self.length = median(map(len, texts))
+        else:
+            formats = Counter(each[0] if each else None for each in map(format_of, self.texts))
+            format, count = formats.most_common(1)[0]
+            self.format = format if count >= 0.6 * len(self.texts) else None
+        self.outline = None if profile.is_numeric else self._outline()
 
-    def _outline(self, texts: Sequence[str]) -> re.Pattern[str] | None:
+    @property
+    def is_title(self) -> bool:
+        """Whether the column could be what tells one object from another."""
+        is_varied = len(self.profile.counts) >= 0.5 * self.profile.size
+        return is_varied and not self.format and not self.outline
+
+    def fit(self, slot: Slot) -> Fit | None:
+        text = slot.text
+        if self.format == "url":
+            is_alike = bool(_FILE_KIND.search(text)) == bool(_FILE_KIND.search(self.texts[0]))
+            weight = 0.9 if _FILE_KIND.search(text) else 0.5
+            return Fit(Match(slot, 0, len(text), 0), weight) if is_link(slot) and is_alike else None
+        if not slot.is_shown or len(text) > 3 * self.length + 2 * _LABEL_ROOM:
+            return None
+        whole = Match(slot, label_length(text), len(text), 0)
+        if whole.text in self.profile.counts and not self.format:
+            return Fit(whole, 1.0)
+        if self.outline and len(found := list(self.outline.finditer(text))) == 1:
+            return Fit(Match(slot, *found[0].span(), 0), 0.5 if self.format == "number" else 0.9)
+        return self._fit_format(slot, self.format) if self.format else self._fit_words(whole)
+
+    def _fit_format(self, slot: Slot, format: Format) -> Fit | None:
+        extents = {(each.start, each.end) for each in written(slot.text, format, None)}
+        weight = 0.8 if format in ("date", "code") else 0.5
+        signed = {(start, end) for start, end in extents if has_currency(slot.text[start:end])}
+        if signed:
+            extents, weight = signed, 0.9
+        if len(extents) != 1 or (format == "number" and has_currency(slot.text)):
+            return None
+        return Fit(Match(slot, *extents.pop(), 0), weight)
+
+    def _fit_words(self, match: Match) -> Fit | None:
+        words = words_of(match.text)
+        if not words or not 0.2 <= len(match.text) / self.length <= 4:
+            return None
+        if self.outline and not any(map(str.isdecimal, match.text)):
+            return None
+        known = sum(self.profile.word_counts[word] > 1 for word in words) / len(words)
+        return Fit(match, 0.35 + 0.4 * known)
+
+    def _outline(self) -> re.Pattern[str] | None:
         """An expression for most of the values, if they are figures in a fixed setting."""
-        outlines = Counter("".join(map(self._generalised, _PIECE.findall(text))) for text in texts)
-        common = [(each, count) for each, count in outlines.most_common(4) if r"\d" in each]
-        if sum(count for _, count in common) < 0.7 * len(texts) or max(map(len, texts)) > 80:
+        short = [text for text in self.texts if len(text) <= _LONGEST_OUTLINE]
+        outlines = Counter("".join(map(self._generalised, _PIECE.findall(text))) for text in short)
+        common = [(each, count) for each, count in outlines.most_common(4) if r"\d+" in each]
+        if sum(count for _, count in common) < 0.7 * len(self.texts):
             return None
         choices = sorted((each for each, _ in common), key=len, reverse=True)
         return re.compile(rf"(?<![\w.,])(?:{'|'.join(choices)})(?!\w)")
 
     def _generalised(self, piece: str) -> str:
         if piece[0].isdecimal():
-            return r"\d+(?:[.,]\d+)*"
+            return r"\d++(?:[.,]\d+)*+"
         if piece.isspace():
             return " ?"
         if piece.isalpha() and self.profile.word_counts[piece.casefold()] < 0.8 * self.profile.size:
-            return r"[^\W\d]+"
+            return r"[^\W\d]++"
         return re.escape(piece)
-
-    def fit(self, slot: Slot) -> tuple[Match, float] | None:
-        """The part of a text that could be a value, and how much that says."""
-        text = slot.text
-        if self.format == "url":
-            return (Match(slot, 0, len(text), 0), 0.4) if is_link(slot) else None
-        if not slot.place.reading.is_visible or len(text) > 3 * self.length + 2 * _LABEL_ROOM:
-            return None
-        start = label_length(text)
-        whole = Match(slot, start, len(text), 0)
-        if self.profile.counts[whole.text] > 1 and not self.format:
-            return whole, 1.0
-        if self.outline and len(found := list(self.outline.finditer(text))) == 1:
-            return Match(slot, *found[0].span(), 0), 0.5 if self.format == "number" else 0.9
-        if self.format:
-            spans = {each[1:] for each in written(text, self.format, None)}
-            if self.format == "price" and (
-                signed := {s for s in spans if has_currency(text[s[0] : s[1]])}
-            ):
-                return (Match(slot, *signed.pop(), 0), 0.9) if len(signed) == 1 else None
-            telling = 0.8 if self.format in ("date", "code") else 0.5
-            return (Match(slot, *spans.pop(), 0), telling) if len(spans) == 1 else None
-        words = words_of(whole.text)
-        known = sum(self.profile.word_counts[word] > 1 for word in words) / (len(words) or 1)
-        if not 0.3 <= len(whole.text) / self.length <= 4 or (
-            self.outline and not re.search(r"\d", text)
-        ):
-            return None
-        return whole, 0.4 + 0.4 * known
 
 
 def place_by_shape(
-    column: str, links: Sequence[Link], source: Source, is_taken: Callable[[Link, Match], bool]
+    shape: Shape, links: Sequence[Link], is_taken: Callable[[Link, Match], bool]
 ) -> Placement | None:
-    """The one home that holds, in most rows, an unclaimed value of the column's shape."""
-    shape = Shape(column, source)
-    links = [link for link in links if column in link.record.cells]
-    studied = links[:_ROWS_STUDIED]
-    votes: dict[Home, dict[Link, tuple[Match, float]]] = defaultdict(dict)
-    for link in studied:
-        for zone in ZONES[:3]:
+    """The one home that holds, in many rows, an unclaimed value of the column's shape."""
+    links = links[:: len(links) // _ROWS_STUDIED or 1]
+    votes: dict[Home, dict[Link, Fit]] = defaultdict(dict)
+    for link in links:
+        for zone in ("inside", "after", "before"):
             for slot in link.territory.sheet.within(link.territory.span(zone)):
-                if (fit := shape.fit(slot)) and not is_taken(link, fit[0]):
+                if (fit := shape.fit(slot)) and not is_taken(link, fit.match):
                     for context in slot.contexts:
                         votes[Home(zone, context)].setdefault(link, fit)
     ranked = []
-    for home, fits in votes.items():
-        fits = {
-            link: fit for link, fit in fits.items() if len({s.text for s in home.slots(link)}) == 1
-        }
-        if len(fits) >= 0.6 * len(studied):
-            cells = {link: [match] for link, (match, _) in fits.items()}
-            ranked.append(
-                Placement(
-                    home,
-                    cells,
-                    0,
-                    _score(column, shape, fits, home) * (len(fits) / len(studied)) ** 0.5,
-                )
-            )
-    ranked.sort(key=lambda each: -each.score)
-    if not ranked or ranked[0].score < _LEAST_SCORE:
+    for home, found in votes.items():
+        fits = {link: fit for link, fit in found.items() if _is_alone(shape, home, link)}
+        if (share := len(fits) / len(links)) >= 0.4:
+            cells = {link: [fit.match] for link, fit in fits.items()}
+            ranked.append(Placement(home, cells, 0, _score(shape, fits, home) * share**0.3))
+    best = max(ranked, key=lambda each: each.score, default=None)
+    if best is None or best.score < _LEAST_SCORE:
         return None
-    best = ranked[0]
     is_doubtful = any(each.score > best.score - _MARGIN and _differs(each, best) for each in ranked)
     return None if is_doubtful else best
 
 
-def _score(column: str, shape: Shape, fits: dict[Link, tuple[Match, float]], home: Home) -> float:
-    matches = [match for match, _ in fits.values()]
-    old = [link.record.cells[column][0].text for link in fits]
+def _is_alone(shape: Shape, home: Home, link: Link) -> bool:
+    most = 5 if shape.column in link.record.lists else 1
+    slots = home.slots(link)
+    return len(slots) <= 10 and len({slot.text for slot in slots}) <= most
+
+
+def _score(shape: Shape, fits: dict[Link, Fit], home: Home) -> float:
+    matches = [fit.match for fit in fits.values()]
+    old = [link.record.cells[shape.column][0].text for link in fits]
     new = [match.text for match in matches]
-    score = mean(telling for _, telling in fits.values())
+    is_constant = len(set(new)) == 1
+    if is_constant and len(set(old)) > 1 and new[0] not in shape.profile.counts:
+        return 0  # a delivery charge, or a label
+    score = mean(fit.weight for fit in fits.values()) + 0.15 * (not is_constant)
     score += 0.6 * mean(is_named(match.slot, shape.profile.name) for match in matches)
+    score += 0.4 * shape.is_title * mean(link.is_headline(fit.match) for link, fit in fits.items())
     score -= 0.4 * mean(is_struck(match.slot) for match in matches)
     score -= 0.3 * mean(len(match.slot.text) - len(match.text) > _LABEL_ROOM for match in matches)
     score -= 0.2 * (home.zone == "before") + 0.05 * (home.zone == "after")
-    if len(set(new)) == 1 and len(set(old)) > 1:
-        return 0  # a delivery charge, or a label
-    return score + _nearness(old, new) + 0.15 * (len(set(new)) > 1)
+    return score + (_nearness(old, new) if shape.format not in ("url", "code") else 0)
 
 
 def _nearness(old: Collection[str], new: Collection[str]) -> float:
     """Amounts drift, so each stays near its own former self."""
-    pairs = zip(map(_amount, old), map(_amount, new), strict=True)
     drifts = [
         abs(log((1 + one) / (1 + other)))
-        for one, other in pairs
+        for one, other in zip(map(_amount, old), map(_amount, new), strict=True)
         if one is not None and other is not None
     ]
     return max(0.5 - 0.8 * median(drifts), -0.6) if 2 * len(drifts) > len(old) else 0

@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from desdl_scrapy.page.page import Page
@@ -58,6 +59,15 @@ class Slot:
     def text(self) -> str:
         return self.place.text
 
+    @property
+    def is_shown(self) -> bool:
+        """Whether a reader sees it in the page itself."""
+        return self.place.reading.is_visible and self.place.element.tag not in (
+            "title",
+            "head",
+            "option",
+        )
+
 
 class _Setting(NamedTuple):
     """What an element inherits from those around it."""
@@ -89,7 +99,7 @@ class Sheet:
         for text, words in self.words.items():
             for word in dict.fromkeys(words):
                 self.by_word[word].append(text)
-        self._written: dict[Hashable, dict[str, list[tuple[str, Written]]]] = {}
+        self._written: dict[Format, dict[str, list[tuple[str, Written]]]] = {}
 
     def written(self, format: Format) -> dict[str, list[tuple[str, Written]]]:
         """The texts that hold each value of a format, by its key."""
@@ -104,6 +114,27 @@ class Sheet:
         slots = self.slots if context is None else self.by_context.get(context, [])
         first = bisect_left(slots, span.first, key=lambda slot: slot.position)
         return slots[first : bisect_right(slots, span.last, key=lambda slot: slot.position)]
+
+    def run_around(self, slots: Sequence[Slot]) -> list[Slot]:
+        """The slots, and the like ones that follow each other with no words between them."""
+        kin = self.by_context[slots[0].contexts[0]]
+        runs = [[kin[0]]]
+        for before, slot in pairwise(kin):
+            if self._are_adjacent(before, slot):
+                runs[-1].append(slot)
+            else:
+                runs.append([slot])
+        found = [slot for run in runs if any(each in run for each in slots) for slot in run]
+        return sorted({*found, *slots}, key=lambda slot: slot.position)
+
+    def _are_adjacent(self, one: Slot, other: Slot) -> bool:
+        survey = self.survey
+        between = survey.nodes[survey.end[one.position] + 1 : other.position]
+        words = words_of(" ".join(node.data for node in between if isinstance(node, Text)))
+        is_near = len(between) < 8 and survey.around(one.position, other.position) in islice(
+            survey.lineage(one.position), 3
+        )
+        return is_near and words in ((), ("and",))
 
     @cached_property
     def headline(self) -> set[str]:

@@ -1,85 +1,123 @@
 """Settles how much of a text is the value, in the same way for all of a column's rows."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from desdl_scrapy.page.values import convert
-from desdl_scrapy.wrapper.bootstrap.columns import Placement
+from desdl_scrapy.wrapper.bootstrap.columns import Cells, Placement
+from desdl_scrapy.wrapper.bootstrap.layout import Layout
 from desdl_scrapy.wrapper.bootstrap.linking import Link
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, RESPELT, Match
-from desdl_scrapy.wrapper.bootstrap.source import Source
-from desdl_scrapy.wrapper.bootstrap.words import label_length
+from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
 
-Cells = dict[Link, list[Match]]
+_ITEM = re.compile(r"(?:^|(?<=[,;/|•·]))\s*([^,;/|•·]*[^,;/|•·\s])")
+_LONGEST_REST = 30  # what a place may have beside a value, and still be all one value
 
 
-def respell(
-    column: str, placement: Placement, placed: Mapping[str, Placement], source: Source
-) -> Cells:
-    """The cells that can be taught.
-
-    Where the pages have the source's own spelling, that is the value. Where they have another
+@dataclass
+class Speller:
+    """Where the pages have the source's own spelling, that is the value. Where they have another
     site's, a value is all of its place but the label, unless the place holds something else too.
     """
-    cells = placement.cells
-    matches = [match for cell in cells.values() for match in cell]
-    link = next(iter(cells))
-    if link.record.cells[column][0].is_typed:
-        type = source.type_of(column) or "number"
-        return {link: [_typed(match, type, link) for match in cell] for link, cell in cells.items()}
-    if not placement.agreement:
-        return cells
-    exact = [match for match in matches if match.likeness == EXACT]
-    whole = sum(map(_fills, matches))
-    is_own = len(exact) >= 0.75 * len(matches)
-    is_shared = any(
-        match.slot is other.slot and (other.end <= match.start or match.end <= other.start)
-        for link, cell in cells.items()
-        for each in placed.values()
-        for other in each.cells.get(link, ())
-        for match in cell
-    )
-    is_formatted = link.record.cells[column][0].format is not None
-    if is_own and (
-        is_shared or is_formatted or whole in (0, len(matches)) or len(exact) == len(matches)
-    ):
-        return _only(cells, EXACT)
-    if is_formatted:
-        return cells
-    if is_shared:
-        return _only(cells, RESPELT)
-    labelled = sum(label_length(match.slot.text) > 0 for match in matches) >= 0.8 * len(matches)
-    return {
-        link: list({match.slot: _widened(match, labelled) for match in cell}.values())
-        for link, cell in cells.items()
-    }
 
+    column: str
+    placement: Placement
+    layout: Layout
 
-def _fills(match: Match) -> bool:
-    return match.end == len(match.slot.text) and match.start <= label_length(match.slot.text)
+    def cells(self) -> Cells:
+        """Those that can be taught."""
+        cells = self.placement.cells
+        matches = [match for cell in cells.values() for match in cell]
+        record = next(iter(cells)).record
+        value = record.cells[self.column][0]
+        if value.is_typed:
+            return self._each(self._convertible)
+        if not self.placement.agreement:
+            return cells
+        exact = sum(match.likeness == EXACT for match in matches)
+        if self.layout.is_own_site and exact >= 0.6 * len(matches):
+            return self._as_alike_as(EXACT)
+        if value.format and value.format[0] in ("price", "date", "code"):
+            return cells
+        if self.column in record.lists:
+            return {link: list(self._items(link, cell)) for link, cell in cells.items()}
+        if self._is_cut_out(matches):
+            return self._as_alike_as(RESPELT)
+        has_labels = sum(label_length(each.slot.text) > 0 for each in matches) >= 0.8 * len(matches)
+        return self._each(lambda match, _: _widened(match, has_labels))
 
+    def _each(self, change: Callable[[Match, Link], Match]) -> Cells:
+        cells = self.placement.cells
+        return {link: [change(match, link) for match in cell] for link, cell in cells.items()}
 
-def _only(cells: Cells, least: float) -> Cells:
-    kept = {link: [each for each in cell if each.likeness >= least] for link, cell in cells.items()}
-    return {link: cell for link, cell in kept.items() if cell}
+    def _as_alike_as(self, least: float) -> Cells:
+        cells = self.placement.cells.items()
+        kept = {link: [each for each in cell if each.likeness >= least] for link, cell in cells}
+        return {link: cell for link, cell in kept.items() if cell}
 
+    def _is_cut_out(self, matches: list[Match]) -> bool:
+        """Whether the values share their places with another column, a sentence or fixed words."""
+        rests = [
+            each.slot.text[min(label_length(each.slot.text), each.start) : each.start]
+            + each.slot.text[each.end :]
+            for each in matches
+            if each.likeness >= RESPELT
+        ]
+        if 2 * len(rests) < len(matches) or not all(map(words_of, rests)):
+            return False
+        is_unit = all(each.text[-1].isdecimal() and each.start == 0 for each in matches)
+        is_fixed = len(rests) > 1 and len(set(rests)) == 1 and not is_unit
+        return is_fixed or min(map(len, rests)) > _LONGEST_REST or self._has_company()
 
-def _widened(match: Match, labelled: bool) -> Match:
-    text = match.slot.text
-    return match._replace(
-        start=min(label_length(text), match.start) if labelled else 0, end=len(text)
-    )
-
-
-def _typed(match: Match, type: str, link: Link) -> Match:
-    """The whole text where that converts as well, since it keeps a currency or a time of day."""
-    page = link.territory.sheet.page
-    part, whole = convert(match.text, type, page), convert(match.slot.text, type, page)
-    is_same = (
-        part
-        and whole
-        and (
-            part.value == whole.value
-            or (type == "date" and str(whole.value).startswith(str(part.value)))
+    def _has_company(self) -> bool:
+        return any(
+            other.slot.place.element == match.slot.place.element
+            and other.text in match.slot.text
+            and other.text not in match.text
+            and (self.column != column and len(other.text) < len(match.slot.text))
+            for link, (match, *_) in self.placement.cells.items()
+            for column in self.layout.homes
+            for other in self.layout.cell(column, link)
         )
-    )
-    return match._replace(start=0, end=len(match.slot.text)) if is_same else match
+
+    def _items(self, link: Link, cell: list[Match]) -> Iterator[Match]:
+        """Another site's list is seldom the same list, so the items beside those known count."""
+        slots = list(dict.fromkeys(match.slot for match in cell))
+        if self._is_run_together():
+            text = slots[0].text
+            start = label_length(text)
+            for item in _ITEM.finditer(text[start:]):
+                yield Match(slots[0], start + item.start(1), start + item.end(1), cell[0].likeness)
+        elif all(match.is_whole for match in cell):
+            for slot in link.territory.sheet.run_around(slots):
+                yield Match(slot, 0, len(slot.text), cell[0].likeness)
+        else:
+            yield from {match.slot: _widened(match, has_label=True) for match in cell}.values()
+
+    def _is_run_together(self) -> bool:
+        return any(
+            not match.is_whole
+            and len(items := _ITEM.findall(match.slot.text[label_length(match.slot.text) :])) > 1
+            and match.text in items
+            for cell in self.placement.cells.values()
+            for match in cell
+        )
+
+    def _convertible(self, match: Match, link: Link) -> Match:
+        """The whole text where that converts as well, since it has a currency or a time of day."""
+        type = self.layout.matcher.source.type_of(self.column) or "number"
+        wide = _widened(match, has_label=True)
+        part, whole = (
+            convert(each.text, type, link.territory.sheet.page) for each in (match, wide)
+        )
+        if part is None or whole is None:
+            return match
+        is_finer = type == "date" and str(whole.value).startswith(str(part.value))
+        return wide if part.value == whole.value or is_finer else match
+
+
+def _widened(match: Match, has_label: bool) -> Match:
+    text = match.slot.text
+    start = min(label_length(text), match.start) if has_label else 0
+    return match._replace(start=start, end=len(text))

@@ -86,7 +86,9 @@ def likeness(wanted: Words, seen: Words, weigh: Callable[[str], float]) -> float
             lost += 0.1 * weigh(word)
         else:
             lost += weigh(word)
-    return shared and shared / (shared + 0.65 * lost + 0.35 * sum(map(weigh, spare)))
+    share = shared and shared / (shared + 0.65 * lost + 0.35 * sum(map(weigh, spare)))
+    # Long titles are worded freely, and many words in common are no accident.
+    return share + (1 - share) * min(share, shared / 12)
 
 
 def _respelling(word: str, others: Sequence[str]) -> str:

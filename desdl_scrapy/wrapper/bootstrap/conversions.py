@@ -1,0 +1,45 @@
+"""The types that make a new pattern's values what the source's are."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.values import convert
+from desdl_scrapy.wrapper.bootstrap.assembler import Sighting
+from desdl_scrapy.wrapper.bootstrap.matcher import Match
+from desdl_scrapy.wrapper.bootstrap.sheet import is_link
+from desdl_scrapy.wrapper.bootstrap.source import Source
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d(T.+)?)?")
+
+
+def types_for(sightings: Sequence[Sighting], source: Source) -> dict[str, str]:
+    """The declared types, and those that a repository shows only by its values."""
+    seen: dict[str, list[tuple[Match, Page]]] = defaultdict(list)
+    for sighting in sightings:
+        for column, match in sighting.values():
+            seen[column].append((match, sighting.sheet.page))
+    types = dict(source.types)
+    for column, matches in seen.items():
+        if not source.type_of(column) and (type := _implied_type(column, matches, source)):
+            types[column] = type
+    return types
+
+
+def _implied_type(column: str, seen: Sequence[tuple[Match, Page]], source: Source) -> str:
+    profile = source.profiles[column]
+    if profile.is_numeric:
+        # Only the source can say that 1.234 is a thousand and more, on a page with no language.
+        def successes(type: str) -> int:
+            converted = (convert(match.text, type, page) for match, page in seen)
+            return sum(each is not None and profile.has_number(each.value) for each in converted)
+
+        return "price" if profile.has_currency else max(("number", "integer"), key=successes)
+    texts = [match.text for match, _ in seen]
+    if all(text.startswith(("http://", "https://")) for text in profile.counts):
+        is_relative = any("://" not in text for text in texts)
+        return "url" if is_relative and all(is_link(match.slot) for match, _ in seen) else ""
+    if source.is_harvest and all(map(_ISO_DATE.fullmatch, profile.counts)):
+        return "" if all(map(_ISO_DATE.fullmatch, texts)) else "date"
+    return ""

@@ -1,0 +1,81 @@
+"""Examines a pattern on every sighting, those that it was not taught included."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.values import convert
+from desdl_scrapy.wrapper.bootstrap.assembler import Sighting
+from desdl_scrapy.wrapper.pattern import Pattern
+
+Values = Counter[tuple[str, object]]
+
+
+@dataclass
+class Marks:
+    """For each column, the values that the pattern should give, does give, and gives rightly."""
+
+    wanted: Counter[str] = field(default_factory=Counter)
+    given: Counter[str] = field(default_factory=Counter)
+    right: Counter[str] = field(default_factory=Counter)
+    failed: list[Sighting] = field(default_factory=list)
+
+    def of(self, column: str) -> float:
+        """The F1 score."""
+        return 2 * self.right[column] / (self.wanted[column] + self.given[column] or 1)
+
+    @property
+    def overall(self) -> float:
+        return sum(map(self.of, self.wanted)) / len(self.wanted)
+
+    def add(self, sighting: Sighting, wanted: Values, given: Values) -> None:
+        asked, answered = _by_column(wanted), _by_column(given)
+        self.wanted += asked
+        self.given += answered & asked if sighting.may_have_more else answered
+        self.right += _by_column(wanted & given)
+        if wanted - given or (given - wanted and not sighting.may_have_more):
+            self.failed.append(sighting)
+
+
+def examine(pattern: Pattern, sightings: Sequence[Sighting]) -> Marks:
+    by_page: dict[Page, list[Sighting]] = defaultdict(list)
+    for sighting in sightings:
+        by_page[sighting.sheet.page].append(sighting)
+    marks = Marks()
+    for page, own in by_page.items():
+        rows = [
+            _values(((column, pair.value) for column, pair in row.pairs()), pattern, page)
+            for row in pattern.rows(page)
+        ]
+        rows_with: dict[object, list[Values]] = defaultdict(list)
+        for row in rows:
+            for value in row:
+                rows_with[value].append(row)
+        for sighting in own:
+            seen = ((column, match.text) for column, match in sighting.values())
+            wanted = _values(seen, pattern, page)
+            near = {id(row): row for value in wanted for row in rows_with[value][:20]}
+            marks.add(sighting, wanted, _nearest(wanted, near.values()))
+    return marks
+
+
+def _nearest(wanted: Values, rows: Iterable[Values]) -> Values:
+    return max(rows, key=lambda row: ((row & wanted).total(), -row.total()), default=Counter())
+
+
+def _values(texts: Iterable[tuple[str, str]], pattern: Pattern, page: Page) -> Values:
+    """Converted, since "$12" and "Now $12" are one price."""
+    types = {name.casefold(): type for name, type in pattern.types.items()}
+    values: Values = Counter()
+    for column, text in texts:
+        path = column.casefold()
+        converted = convert(
+            text, types.get(path) or types.get(path.rpartition(".")[2], "text"), page
+        )
+        values[column, converted.value if converted else text] += 1
+    return values
+
+
+def _by_column(values: Values) -> Counter[str]:
+    return Counter(column for column, _ in values.elements())

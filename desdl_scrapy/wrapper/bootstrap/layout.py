@@ -1,0 +1,174 @@
+"""Works out a template's layout: a home for each column, such that they make sense together."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from statistics import median_high
+
+from desdl_scrapy.wrapper.bootstrap.columns import ColumnPlacer, Placement, is_struck
+from desdl_scrapy.wrapper.bootstrap.linking import Link
+from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, Match, Matcher
+from desdl_scrapy.wrapper.bootstrap.shapes import Shape, place_by_shape
+
+_HOMES = 3  # of one column
+_FORMER = re.compile(r"(?i)old|was|list|regular|orig|rrp|before|prev|compare|strike")
+
+
+@dataclass
+class Layout:
+    """A column has several homes where its markup varies, and none if it was not found."""
+
+    links: Sequence[Link]
+    matcher: Matcher
+    is_own_site: bool
+    homes: dict[str, list[Placement]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, links: Sequence[Link], matcher: Matcher) -> "Layout":
+        """A first layout shows which links were look-alikes, and the second does without them."""
+        draft = cls(links, matcher, is_own_site=False)
+        draft._place_by_values()
+        links = draft._borne_out()
+        layout = cls(links, matcher, draft._is_spelt_alike(links))
+        layout._place_by_values()
+        for column in layout.columns:
+            layout._place_the_rest(column)
+        for column in layout.columns:
+            layout._place_by_shape(column)
+        return layout
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for link in self.links for column in link.record.cells))
+
+    def cell(self, column: str, link: Link) -> list[Match]:
+        homes = self.homes.get(column, ())
+        return next((each.cells[link] for each in homes if link in each.cells), [])
+
+    def is_taken(self, link: Link, match: Match) -> bool:
+        return any(
+            _overlap(match, other, link)
+            for column in self.homes
+            for other in self.cell(column, link)
+        )
+
+    def _lacking(self, column: str) -> list[Link]:
+        return [
+            link
+            for link in self.links
+            if column in link.record.cells and not self.cell(column, link)
+        ]
+
+    def _place_by_values(self) -> None:
+        found = {
+            column: placement
+            for column in self.columns
+            if (placement := self._placer(column).place(self._lacking(column)))
+        }
+        for column, placement in found.items():
+            if not any(_usurps(placement, other) for other in found.values()):
+                if not placement.is_struck:
+                    cells = placement.cells.items()
+                    placement.cells = {k: cell for k, cell in cells if not is_struck(cell[0].slot)}
+                self.homes[column] = [placement]
+
+    def _placer(self, column: str) -> ColumnPlacer:
+        return ColumnPlacer(column, self.matcher, self.is_own_site)
+
+    def _borne_out(self) -> list[Link]:
+        """Drops the links whose rows have other values than the source's where those belong."""
+
+        def accord(link: Link) -> float:
+            agreed = contested = 0.0
+            for column, (placement, *_) in self.homes.items():
+                if values := link.record.cells.get(column):
+                    weight = 0.2 + self.matcher.source.profiles[column].weight(values[0])
+                    cell = placement.cells.get(link, ())
+                    agreed += weight * max((match.likeness**2 for match in cell), default=0)
+                    contested += weight * (1 if placement.home.slots(link) else 0.3)
+            return agreed and min(agreed / contested, 1)
+
+        accords = {link: accord(link) for link in self.links}
+        usual = median_high(accords.values())
+        return [link for link in self.links if accords[link] >= 0.6 * usual or self._is_sure(link)]
+
+    def _is_sure(self, link: Link) -> bool:
+        """Its values are all there, though not where the other rows have theirs."""
+        return link.share >= 0.9 and link.anchor.likeness == EXACT and link.anchor_weight >= 0.5
+
+    def _is_spelt_alike(self, links: Sequence[Link]) -> bool:
+        shares = []
+        for column in self.homes:
+            cells = [cell for link in links if (cell := self.cell(column, link))]
+            exact = sum(
+                self._is_verbatim(column, link) for link in links if self.cell(column, link)
+            )
+            shares.append(exact / (len(cells) or 1))
+        return any(link.is_same_site for link in links) or min(shares, default=0) >= 0.7
+
+    def _is_verbatim(self, column: str, link: Link) -> bool:
+        matches = self.matcher.matches(link.record.cells[column][0], link.territory.sheet)
+        return any(match.likeness == EXACT for match in matches)
+
+    def _place_the_rest(self, column: str) -> None:
+        """Looks for further homes of a column among the rows that do not have it in the first."""
+        if not (homes := self.homes.get(column)):
+            return
+        placer = self._placer(column)
+        least = 0.7 * homes[0].score / len(homes[0].cells)
+        while (
+            len(homes) < _HOMES and len(lacking := self._lacking(column)) > 1 and self.is_own_site
+        ):
+            other = placer.place(lacking)
+            if not other or other.is_struck or other.score < least * max(len(other.cells), 2):
+                break
+            if other.agreement < 0.5 or any(self.is_taken(k, c[0]) for k, c in other.cells.items()):
+                break
+            homes.append(other)
+        strays = {link: placer.stray(link, homes[0]) for link in self._lacking(column)}
+        cells = {k: cell for k, cell in strays.items() if cell and not self.is_taken(k, cell[0])}
+        if cells:
+            homes.append(replace(homes[0], cells=cells))
+
+    def _place_by_shape(self, column: str) -> None:
+        source = self.matcher.source
+        shape = Shape(column, source)
+        homes = self.homes.get(column, [])
+        if homes and homes[0].is_struck and not _FORMER.search(source.names[column]):
+            rows = [link for link in self.links if column in link.record.cells]
+            current = place_by_shape(shape, rows, self.is_taken)
+            if current and not current.is_struck:
+                self.homes[column] = homes = [current]
+        while len(homes) < _HOMES:
+            rows = [
+                link
+                for link in self._lacking(column)
+                if all(is_struck(slot) for each in homes for slot in each.home.slots(link))
+            ]
+            # Once a column is known, only a price is told surely enough from the rest of a row.
+            if not rows or (homes and shape.format != "price"):
+                return
+            placement = place_by_shape(shape, rows, self.is_taken)
+            if placement is None or (homes and homes[0].is_struck != placement.is_struck):
+                return
+            self.homes[column] = homes = [*homes, placement]
+
+
+def _usurps(one: Placement, other: Placement) -> bool:
+    """Two columns that are often equal, as a price and a list price are, do not share a home."""
+    same = sum(
+        link in other.cells and cell[0][:3] == other.cells[link][0][:3]
+        for link, cell in one.cells.items()
+    )
+    return other.agreement > one.agreement + 0.2 and 2 * same > len(one.cells)
+
+
+def _overlap(one: Match, other: Match, link: Link) -> bool:
+    if one.slot is other.slot:
+        return one.start < other.end and other.start < one.end
+    if not (one.slot.place.reading.is_visible and other.slot.place.reading.is_visible):
+        return False
+    survey = link.territory.sheet.survey
+    first, second = sorted((one.slot, other.slot), key=lambda slot: slot.position)
+    is_nested = second.position <= survey.end[survey.position[first.place.last]]
+    return is_nested and (one.text in other.text or other.text in one.text)

@@ -1,0 +1,113 @@
+"""Says how far each column can be trusted, and refuses where a pattern would be a guess."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.wrapper.bootstrap.assembler import Sighting
+from desdl_scrapy.wrapper.bootstrap.outcome import Bootstrapped, counted
+from desdl_scrapy.wrapper.bootstrap.source import Source
+from desdl_scrapy.wrapper.bootstrap.teaching import Teacher
+
+_LEAST_EVIDENCE = 1.5  # as much as one and a half rare values, seen to the letter
+_LEAST_MARK = 0.5  # a column that the pattern gets less right than this is left out
+_BY_SHAPE = 0.7  # the most confidence that shape alone earns
+
+
+class TooLittleOverlapError(DesdlError):
+    """The pages do not show enough of the source for a pattern to be trusted."""
+
+    def __init__(self, finding: str) -> None:
+        super().__init__(
+            f"the pages have too little overlap with the source ({finding})",
+            cure="give pages that show more of its objects, or teach with `desdl learn`",
+        )
+
+
+@dataclass
+class _Grounds:
+    """The rows in which a column was found, and what those that agree with the source add up to."""
+
+    rows: int = 0
+    agreeing: int = 0
+    likeness: float = 0.0
+
+    @property
+    def belief(self) -> float:
+        """Each row that agrees more than halves the doubt."""
+        if not self.agreeing:
+            return _BY_SHAPE * (1 - 0.5**self.rows)
+        return float((1 - 0.3**self.likeness) * (self.likeness / self.agreeing) ** 0.25)
+
+    def __str__(self) -> str:
+        if not self.agreeing:
+            return (
+                f"no value is the source's; found by shape and place in {counted(self.rows, 'row')}"
+            )
+        how = "the same as" if self.likeness == self.agreeing else "like"
+        return f"{how} the source's in {counted(self.agreeing, 'row')}"
+
+
+def check_overlap(sightings: Sequence[Sighting], source: Source) -> None:
+    evidence: dict[tuple[str, str], float] = {}
+    for sighting in sightings:
+        for row in sighting.rows():
+            for column, cell in row.cells.items():
+                weight = source.profiles[column].weight(row.link.record.cells[column][0])
+                evidence[column, cell[0].text] = weight * cell[0].likeness ** 2
+    if sum(evidence.values()) < _LEAST_EVIDENCE:
+        found = f"only {len(sightings)}" if sightings else "none"
+        raise TooLittleOverlapError(f"{found} of its {counted(source.size, 'object')} recognised")
+    _check_columns(_grounds(sightings), source)
+
+
+def _check_columns(found: Collection[str], source: Source) -> None:
+    """A list of related items has a name and a price, and is not what was asked for."""
+    lacking = [column for column in source.profiles if column not in found]
+    if len(found) < min(2, len(source.profiles)) or _weight(lacking, source) > 1.5 * _weight(
+        found, source
+    ):
+        raise TooLittleOverlapError(f"nothing found for {', '.join(lacking)}")
+
+
+def _weight(columns: Collection[str], source: Source) -> float:
+    return sum(min(source.profiles[column].size / source.profiled, 1) for column in columns)
+
+
+def judge(teacher: Teacher, source: Source) -> Bootstrapped:
+    """Teaches, and then teaches again without the columns that could not be learned."""
+    attempt = teacher.teach()
+    grounds = _grounds(teacher.sightings)
+    if unlearned := [column for column in grounds if attempt.marks.of(column) < _LEAST_MARK]:
+        grounds = {column: each for column, each in grounds.items() if column not in unlearned}
+        _check_columns(grounds, source)
+        kept = [each.without(unlearned) for each in teacher.sightings]
+        attempt = replace(teacher, sightings=[each for each in kept if each.cells]).teach()
+        if unlearned := [column for column in grounds if attempt.marks.of(column) < _LEAST_MARK]:
+            raise TooLittleOverlapError(f"no rule fits the values found for {', '.join(unlearned)}")
+    return Bootstrapped(
+        attempt.pattern,
+        attempt.examples,
+        confidence={
+            column: round(attempt.marks.of(column) * grounds[column].belief, 2)
+            for column in source.profiles
+            if column in grounds
+        },
+        missing=tuple(column for column in source.profiles if column not in grounds),
+        recognised=len({each.link.record for each in teacher.sightings}),
+        pages=len(teacher.sheets),
+        grounds={column: str(each) for column, each in grounds.items()},
+    )
+
+
+def _grounds(sightings: Sequence[Sighting]) -> dict[str, _Grounds]:
+    grounds: dict[str, _Grounds] = defaultdict(_Grounds)
+    for sighting in sightings:
+        for row in sighting.rows():
+            for column, cell in row.cells.items():
+                likeness = max(match.likeness for match in cell)
+                grounds[column].rows += 1
+                grounds[column].agreeing += likeness > 0
+                grounds[column].likeness += likeness
+    return dict(grounds)
