@@ -4,19 +4,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, visible_text
 from desdl_scrapy.wrapper.places import Place
 
-RELATIONS = ("after", "before", "beside", "under", "column", "below", "reads")
+NEARBY = ("after", "before", "beside", "under")
+RELATIONS = (*NEARBY, "column", "below", "reads")
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "th", "dt", "caption", "legend"})
 EMPHASES = frozenset({"b", "strong", "label"})
 LONGEST_LABEL = 60
 
 _REACH = 80  # nodes; a label is near, and a bound keeps long pages linear
 _WORD = re.compile(r"[^\W\d_]")
+_SIGN = re.compile(r"[^\W_]")
 _NOISE = re.compile(r"\(s\)|[\W_]+")
 _LONE_NUMBER = re.compile(r"(?<![\w-])\d[\d.,]*(?!\w)")
 
@@ -30,15 +32,14 @@ def stem(text: str) -> str:
 
 @dataclass(frozen=True, order=True)
 class Label:
-    """`up` counts the blocks that lie around the place and not its label ("under": the reverse)."""
+    """`apart` counts blocks between the two, so that a label does not reach into the next row.
+
+    None is any number.
+    """
 
     relation: str
     text: str
-    up: int = 0
-
-    @cached_property
-    def key(self) -> tuple[str, int]:
-        return stem(self.text), self.up
+    apart: int | None = None
 
 
 class Scan:
@@ -54,17 +55,18 @@ class Scan:
         return {node: position for position, node in enumerate(self.page.document.descendants)}
 
     def bears(self, place: Place, label: Label) -> bool:
-        key = label.key
-        return any((stem(text), up) == key for text, up, _ in self.labels(place, label.relation))
+        return any(
+            label.apart in (apart, None) and stem(text) == stem(label.text)
+            for text, apart, _ in self.labels(place, label.relation)
+        )
 
     def labels(self, place: Place, relation: str) -> Iterator[tuple[str, int, Node]]:
-        """Each text in that relation to the place, with its `up` and its node."""
+        """Each text in that relation to the place, with its `apart` and its node."""
         match relation:
             case "after" | "before":
                 forward = relation == "before"
-                for text, up in _neighbours(place.last if forward else place.first, forward):
-                    yield text.data, up, text
-                    return
+                if found := _neighbour(place.last if forward else place.first, forward):
+                    yield found[0].data, found[1], found[0]
             case "beside":
                 yield from _openings(place.first)
             case "under":
@@ -125,7 +127,7 @@ def _blocks_apart(heading: Node, node: Node) -> int:
     """Counts the heading's own blocks, so that its force ends with the section that it opens."""
     around = set(node.ancestors)
     own = takewhile(lambda each: each not in around, heading.ancestors)
-    return sum(isinstance(each, Element) and each.tag in BLOCKS for each in own)
+    return sum(map(_is_block, own))
 
 
 def _span(cell: Element) -> int:
@@ -151,50 +153,50 @@ def is_heading(text: Text) -> bool:
 
 
 def _walk(node: Node, forward: bool) -> Iterator[tuple[Node, int]]:
-    """The nodes on one side, nearest first, each with the number of blocks that were left."""
-    up = 0
-    current: Node | None = node
+    """The nodes on one side, nearest first, each with the number of block edges on the way."""
+    edges = int(_is_block(node))
     entered = 0
+    current: Node | None = node
     while current is not None:
         sibling = current.next_sibling if forward else current.previous_sibling
         if sibling is None:
             current = current.parent
-            if entered:
-                entered -= 1
-            elif isinstance(current, Element) and current.tag in BLOCKS:
-                up += 1
+            edges += _is_block(current) * (-1 if entered else 1)
+            entered = max(entered - 1, 0)
             continue
         current = sibling
         while isinstance(current, Element) and len(current) and current.tag not in UNSEEN:
-            current = current[0 if forward else -1]
+            edges += current.tag in BLOCKS
             entered += 1
-        yield current, up
+            current = current[0 if forward else -1]
+        yield current, edges
 
 
-def _neighbours(node: Node, forward: bool) -> Iterator[tuple[Text, int]]:
-    """The texts nearby that hold a word. A number is someone's value, and ends the search."""
-    own = isinstance(node, Element) and node.tag in BLOCKS
-    for _, (other, up) in zip(range(_REACH), _walk(node, forward), strict=False):
-        if isinstance(other, Text):
-            if _WORD.search(other.data):
-                yield other, up + own
-            elif any(map(str.isdigit, other.data)):
-                return
+def _is_block(node: Node | None) -> bool:
+    return isinstance(node, Element) and node.tag in BLOCKS
+
+
+def _neighbour(node: Node, forward: bool) -> tuple[Text, int] | None:
+    """The nearest text that holds a word. A number is someone's value, and ends the search."""
+    for other, edges in islice(_walk(node, forward), _REACH):
+        if isinstance(other, Text) and (sign := _SIGN.search(other.data)):
+            return (other, edges) if _WORD.search(other.data, sign.start()) else None
+    return None
 
 
 def _openings(node: Node) -> Iterator[tuple[str, int, Node]]:
     """The first words of each of the nearest blocks around a node, where they are not its own."""
-    up = 0
+    apart = 0
     inner = node
     for outer in node.ancestors:
-        if not isinstance(outer, Element) or up > 3:
+        if not isinstance(outer, Element) or apart > 3:
             return
         if outer.tag in BLOCKS:
-            up += 1
-            for _, each in zip(range(_REACH), outer.descendants, strict=False):
+            apart += 1
+            for each in islice(outer.descendants, _REACH):
                 if each == inner:
                     break
                 if isinstance(each, Text) and _WORD.search(each.data):
-                    yield each.data, up, each
+                    yield each.data, apart, each
                     break
             inner = outer

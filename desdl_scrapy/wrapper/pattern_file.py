@@ -13,7 +13,7 @@ from desdl_scrapy.tables.scheme import Table, Variant
 from desdl_scrapy.wrapper.assembly import column_for
 from desdl_scrapy.wrapper.declarations import check_types, read_scheme, read_types
 from desdl_scrapy.wrapper.documents import Part, parse_json
-from desdl_scrapy.wrapper.labels import RELATIONS, Label
+from desdl_scrapy.wrapper.labels import NEARBY, RELATIONS, Label
 from desdl_scrapy.wrapper.places import KINDS, TEXT, Reading
 from desdl_scrapy.wrapper.rules import ColumnRules, Cut, Rule, TableRules, compiled
 
@@ -59,7 +59,9 @@ def _column_json(column: ColumnRules | TableRules) -> dict[str, Any]:
 
 def _rule_json(rule: Rule) -> dict[str, Any]:
     labels = {
-        label.relation: {"text": label.text, "up": label.up} if label.up else label.text
+        label.relation: {"text": label.text, "apart": label.apart}
+        if label.relation in NEARBY and label.apart is not None
+        else label.text
         for label in rule.labels
     }
     return _filled(
@@ -146,8 +148,8 @@ def _rule(part: Part) -> Rule:
 def _label(relation: str, part: Part) -> Label:
     if not isinstance(part.value, dict):
         return Label(relation, part.expect(str))
-    part.allow(("text", "up"))
-    return Label(relation, part.get("text").expect(str), part.get("up", 0).expect(int))
+    part.allow(("text", "apart"))
+    return Label(relation, part.get("text").expect(str), part.get("apart").expect(int))
 
 
 def _reading(part: Part) -> Reading:

@@ -30,30 +30,30 @@ class Reading:
 
     def places(self, element: Element, page: Page) -> list["Place"]:
         """The places, none of them blank, that this reading finds in one element."""
-        match self.kind:
-            case "text":
-                pieces = [(visible_text(element), element, element)]
-            case "own-text":
-                return self._numbered(element, _own_texts(element))
-            case "lines":
-                return self._numbered(element, _lines(element))
-            case "text-without":
-                pieces = [(_text_without(element, self.detail), element, element)]
-            case "attribute":
-                pieces = [(collapse(element.attr(self.detail) or ""), element, element)]
-            case "link":
-                link = element.attr(self.detail)
-                pieces = [((link and page.resolve(link)) or "", element, element)]
-            case _:
-                return [place for place in json_places(element) if place.reading == self]
-        return self._numbered(element, pieces)
-
-    def _numbered(self, element: Element, pieces: list[Any]) -> list["Place"]:
-        pieces = [piece for piece in pieces if piece[0]]
+        if self.kind == "json":
+            return [place for place in json_places(element) if place.reading == self]
+        pieces = [piece for piece in self._pieces(element, page) if piece[0]]
         return [
             Place(text, element, self, first, last, number, len(pieces))
             for number, (text, first, last) in enumerate(pieces, 1)
         ]
+
+    def _pieces(self, element: Element, page: Page) -> list[tuple[str, Node, Node]]:
+        match self.kind:
+            case "own-text":
+                return _own_texts(element)
+            case "lines":
+                return _lines(element)
+            case "text-without":
+                return _text_without(element, self.detail)
+            case "attribute":
+                text = collapse(element.attr(self.detail) or "")
+            case "link":
+                link = element.attr(self.detail)
+                text = (link and page.resolve(link)) or ""
+            case _:
+                text = visible_text(element)
+        return [(text, element, element)]
 
 
 TEXT, OWN_TEXT, LINES = Reading("text"), Reading("own-text"), Reading("lines")
@@ -138,19 +138,18 @@ def _joined(run: list[Text]) -> tuple[str, Node, Node]:
     return collapse("".join([node.data for node in run])), run[0], run[-1]
 
 
-def _text_without(element: Element, selector: str) -> str:
-    pieces = []
+def _text_without(element: Element, selector: str) -> list[tuple[str, Node, Node]]:
+    kept: list[tuple[str, Node]] = []
     for child in element.children:
         if isinstance(child, Text):
-            pieces.append(child.data)
+            kept.append((child.data, child))
         elif isinstance(child, Element) and child.tag not in UNSEEN:
-            if child.tag in BLOCKS:
-                pieces.append(" " if child.matches(selector) else f" {visible_text(child)} ")
-            elif not child.matches(selector):
-                source = child.text
-                before, after = (" " * edge.isspace() for edge in (source[:1], source[-1:]))
-                pieces.append(before + visible_text(child) + after)
-    return collapse("".join(pieces))
+            text = "" if child.matches(selector) else visible_text(child)
+            source = " " if child.tag in BLOCKS else child.text
+            before, after = (" " * edge.isspace() for edge in (source[:1], source[-1:]))
+            kept.append((before + text + after, child))
+    shown = [node for text, node in kept if text.strip()]
+    return [(collapse("".join(text for text, _ in kept)), shown[0], shown[-1])] if shown else []
 
 
 def json_places(script: Element) -> list[Place]:

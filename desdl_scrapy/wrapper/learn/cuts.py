@@ -14,6 +14,7 @@ from desdl_scrapy.wrapper.rules import Cut
 _LEADING_MARKS = regex.compile(r"[^\p{L}\p{M}\p{Sc}\d]*")
 _TRAILING_MARKS = regex.compile(r"(?r)[^\p{L}\p{M}\p{Sc}\d]*$")
 _VARYING = regex.compile(r"[\d\p{Sc}]")
+_FIELD_BREAK = regex.compile(r"[|·•–—,;]")  # a word beyond one of these belongs to another field
 _CLOSERS = tuple(")]}）」』”»")
 
 
@@ -40,13 +41,11 @@ class _Edge(NamedTuple):
 
 
 def _general(tokens: Sequence[str]) -> str:
-    """The tokens as they are, but any number for a number, and the last word in either number."""
+    """The tokens as they are, but any number for a number, and a lone word in either number."""
     pieces = [NUMBER if token[0].isdecimal() else literal(token) for token in tokens]
-    for index in reversed(range(len(tokens))):
-        if tokens[index].isalpha():
-            if tokens[index].isascii() and len(tokens[index]) > 3:
-                pieces[index] = f"{tokens[index].removesuffix('s')}s?"
-            break
+    words = [index for index, token in enumerate(tokens) if token.isalpha()]
+    if len(words) == 1 and (word := tokens[words[0]]).isascii() and len(word) > 3:
+        pieces[words[0]] = f"{word.removesuffix('s')}s?"
     return "".join(pieces)
 
 
@@ -55,6 +54,7 @@ class Context(NamedTuple):
 
     text: str
     fixed: str
+    may_lack: bool  # whether some example has nothing on this side
 
 
 def offers(
@@ -86,18 +86,20 @@ def _lefts(context: Context, value: str) -> Iterator[_Edge]:
     if context.fixed == prefix and len(tokens) <= 16:
         is_label, doubt = has_words(prefix), 0.5 * bool(_VARYING.search(prefix))
         yield _Edge(f"^{_general(tokens)}", 0.1 * is_label + doubt, is_label and not doubt)
-        yield _Edge(f"^(?:{_general(tokens)})?", 0.5 + doubt)
+        if context.may_lack or not is_label:
+            yield _Edge(f"^(?:{_general(tokens)})?", 0.5 + doubt)
     marks = _TRAILING_MARKS.findall(context.fixed)[0]
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     for count, index in enumerate(reversed(words[-3:])):
         if has_words(label := "".join(tokens[index:])):
             boundary = r"\b" if tokens[index].isascii() else ""
             cost = 0.15 if marks.strip() in (":", "：") else 0.3 + 0.4 * (len(label.strip()) < 3)
-            yield _Edge(boundary + _general(tokens[index:]), cost + 0.05 * count, True)
+            doubt = 0.4 * bool(_FIELD_BREAK.search(marks))
+            yield _Edge(boundary + _general(tokens[index:]), cost + doubt + 0.05 * count, not doubt)
     if unspaced := regex.search(rf"[{UNSPACED}]{{2}}\W*$", context.fixed):
         yield _Edge(literal(unspaced[0]), 0.35, True)
     for delimiter in _delimiters(marks, marks.lstrip(), marks[-2:], marks[-1:]):
-        doubt = 0.7 * delimiter.isspace()
+        doubt = _doubt(delimiter)
         mark, count = literal(delimiter), prefix.count(delimiter)
         if count == 1:
             yield _Edge(mark, 0.4 + doubt + 0.1 * delimiter.endswith(("(", "[")))
@@ -113,19 +115,23 @@ def _rights(context: Context, value: str) -> Iterator[_Edge]:
         yield _Edge("$", 0)
         return
     if context.fixed == suffix and len(tokens) <= 24:
-        is_label, doubt = has_words(suffix), 0.5 * bool(_VARYING.search(suffix))
+        is_label = has_words(suffix)
+        doubt = (0.5 if is_label else 0.1) * bool(_VARYING.search(suffix))
         words_in = sum(map(has_words, tokens))
-        yield _Edge(f"{_general(tokens)}$", 0.1 + 0.06 * words_in + doubt, is_label and not doubt)
-        yield _Edge(f"(?:{_general(tokens)})?$", 0.15 + 0.2 * words_in + doubt)
+        yield _Edge(f"{_general(tokens)}$", 0.1 + 0.12 * words_in + doubt, is_label and not doubt)
+        if context.may_lack or not is_label:
+            yield _Edge(f"(?:{_general(tokens)})?$", 0.15 + 0.2 * words_in + doubt)
     marks = _LEADING_MARKS.findall(context.fixed)[0]
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     for count, index in enumerate(words[:2]):
         if has_words(label := "".join(tokens[: index + 1])):
             cost = 0.3 + 0.05 * count + 0.3 * (len(label.strip()) < 3)
-            doubt = 0.5 * bool(_VARYING.search(label))
+            doubt = 0.5 * bool(
+                _VARYING.search(label) or (_FIELD_BREAK.search(marks) and ":" not in suffix)
+            )
             yield _Edge(_general(tokens[: index + 1]), cost + doubt, not doubt)
     for delimiter in _delimiters(marks, marks.rstrip(), marks[:2], marks[:1]):
-        doubt = 0.7 * delimiter.isspace()
+        doubt = _doubt(delimiter)
         mark, count = literal(delimiter), suffix.count(delimiter)
         yield _Edge(mark, 0.2 + doubt if delimiter.startswith(_CLOSERS) else 0.4 + doubt)
         yield _Edge(f"(?:{mark}|$)", 0.35 + doubt)
@@ -136,6 +142,10 @@ def _rights(context: Context, value: str) -> Iterator[_Edge]:
             yield _Edge(f"(?:{mark}(?!.*{mark})|$)", cost + 0.02)
         elif count <= 4:
             yield _Edge(f"(?>{mark}.*?(?={mark}|$)){{{count}}}$", cost + 0.05 * count)
+
+
+def _doubt(delimiter: str) -> float:
+    return 0.7 if delimiter.isspace() else 0.02 * (len(delimiter.strip()) - 1)
 
 
 def _delimiters(*candidates: str) -> list[str]:

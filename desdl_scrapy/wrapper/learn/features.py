@@ -21,6 +21,7 @@ LEVELS = 4  # ancestors whose exact level may be named; those above are "somewhe
 _NAMING = ("itemprop", "property", "name", "rel", "itemtype", "headers", "for", "data-label")
 _UNTELLING = frozenset({"class", "id", "href", "src", "srcset", "content", "value", "datetime"})
 _TELLING_TAGS = frozenset({"h1", "title", "address", "time", "article", "caption", "cite"})
+_FIELD = re.compile(r"[^\W\d][:：]\W*\w")  # a label that has its own value
 _LABEL_COSTS = {
     "after": 0.55,
     "beside": 0.65,
@@ -152,7 +153,8 @@ def traits(element: Element, column: str = "") -> Iterator[tuple[str, float]]:
             if value and len(value) <= 60:
                 cost = 0.7 if is_naming and not re.search(r"\d\d", value) else 1.75
                 yield names.attribute_css(name, value), priced(value, cost)
-            yield f"[{names.escape(name)}]", priced(name, 1.5 if name[:5] == "data-" else 1.9)
+            is_structural = name.startswith("data-") or name == "colspan"
+            yield f"[{names.escape(name)}]", priced(name, 1.35 if is_structural else 1.9)
 
 
 def _link_traits(name: str, link: str) -> Iterator[tuple[str, float]]:
@@ -238,7 +240,7 @@ def label_features(
     for relation, cost in _LABEL_COSTS.items():
         if relation == "reads" and place.reading.is_visible:
             continue
-        for written, up, node in scan.labels(place, relation):
+        for written, apart, node in scan.labels(place, relation):
             text, key = collapse(written), stem(written)
             if not key or len(text) > LONGEST_LABEL or any(f" {v} " in f" {key} " for v in data):
                 continue
@@ -246,27 +248,26 @@ def label_features(
             is_title = relation != "after" and node.closest("h1, title") is not None
             if is_title or (not is_own and relation != "under"):
                 continue
+            if _FIELD.search(text) and relation != "before":
+                continue
             if relation == "reads" and any(f" {key} " in f" {value} " for value in data):
                 continue
-            extra = 0.25 * max(up - 1 - (relation == "beside"), 0) + 0.1 * max(
-                key.count(" ") - 2, 0
-            )
+            extra = 0.2 * max(apart - 2, 0) + 0.1 * max(key.count(" ") - 2, 0)
             extra += 0.4 * (isinstance(node, Text) and not is_heading(node)) + 2 * (not is_own)
             extra += 0.4 * (isinstance(node, Text) and bool(node.closest("a")) and ":" not in text)
             extra -= 0.35 * names.resembles(text, column)
-            is_telling = is_own and relation != "before" and (relation != "beside" or up < 3)
-            label = Label(relation, text, up)
+            is_telling = is_own and relation != "before" and (relation != "beside" or apart < 3)
+            label = Label(relation, text, apart)
             features.append(Feature(cost + extra, label=label, is_telling=is_telling))
     return features
 
 
 def part_features(place: Place) -> Iterator[Feature]:
     if place.reading.kind in ("own-text", "lines"):
-        from_end = place.parts[1]
-        yield Feature(
-            0.5 if place.number == 1 else 1.7, part=place.number, is_positional=place.number > 1
-        )
-        yield Feature(0.9 if from_end == -1 else 1.9, part=from_end, is_positional=True)
+        number, from_end = place.parts
+        is_opening = number == 1 and collapse(place.element.text).startswith(place.text[:20])
+        yield Feature(0.5 if is_opening else 1.7, part=number, is_positional=not is_opening)
+        yield Feature(1.1 if from_end == -1 else 1.9, part=from_end, is_positional=True)
 
 
 def for_list(feature: Feature) -> Feature:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from desdl_scrapy.wrapper.learn import features, names
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.looks import Look
-from desdl_scrapy.wrapper.learn.shapes import is_alike
+from desdl_scrapy.wrapper.learn.shapes import has_words, is_alike
 from desdl_scrapy.wrapper.learn.survey import members, union
 from desdl_scrapy.wrapper.learn.trial import Trial
 
@@ -97,8 +97,10 @@ def _suspects(trial: Trial, models: Sequence[int], twins: int) -> int:
             mask = trial.mask(sign)
             if not mask & trial.right and ((mask & wrong).bit_count() > 1 or sign.cost < 0.7):
                 suspects |= mask
-    texts = Counter(shelf.places[index].text for index in members(wrong))
-    fixed = {text for text, count in texts.items() if count > 1}.difference(lesson.values)
+    texts = Counter(shelf.places[index].text for index in members(twins))
+    often = max(2, len(lesson.frame.guessed) / 2)
+    known = {shelf.places[index].text for index in members(wrong)}.difference(lesson.values)
+    fixed = {text for text in known if texts[text] >= often and has_words(text)}
     suspects |= shelf.mask(index for index in members(twins) if shelf.places[index].text in fixed)
     return suspects & twins
 

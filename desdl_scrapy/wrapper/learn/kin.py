@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Element
+from desdl_scrapy.wrapper.learn import names
 from desdl_scrapy.wrapper.learn.looks import FORMATTING, Look, Looks
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.shapes import is_alike
@@ -67,15 +68,16 @@ class _Judge:
         likeness = max(
             len(each & inside.keys()) / len(each | inside.keys()) for each in self.builds
         )
+        is_copy = fit >= 0.75 and likeness >= 0.6 and max(map(len, self.needs)) > 1
         is_sibling = self.survey.parent[position] in self.parents
         if is_level and (is_sibling or self.outer_names <= looks.of(position).names):
             if not fit and not clashes:
                 return "blank"
-            if fit >= 0.5 and (is_named or not self.own_names or likeness >= 0.6):
+            if fit >= 0.5 and (is_named or not self.own_names):
                 return "sure"
             if fit > 0 and not clashes and (is_named or is_sibling):
-                return "sure" if is_named else "maybe"
-        if is_level and fit >= 0.75 and likeness >= 0.6 and max(map(len, self.needs)) > 1:
+                return "sure" if is_named or is_copy else "maybe"
+        if is_level and is_copy:
             return "sure"
         # People take examples from the top of a list, so a stranger above them is something else.
         is_below = position > self.firsts.get(self.survey.page_of(position), -1)
@@ -141,7 +143,7 @@ def _needs(looks: Looks, models: Models) -> list[list[_Need]]:
 
 
 def _headers(looks: Looks, rows: Sequence[int], models: Models) -> set[int]:
-    """First rows of tables that are dressed as no later row is."""
+    """First rows of tables that are dressed as no later row is, or hold only words."""
     elements = looks.survey.elements
     firsts = {
         position
@@ -155,7 +157,17 @@ def _headers(looks: Looks, rows: Sequence[int], models: Models) -> set[int]:
     usual = {
         each for position in rows if position not in firsts for each in _dress(looks, position)
     }
-    return {position for position in firsts if not usual.issuperset(_dress(looks, position))}
+    columns = {key.name for held in models.values() for row in held for key in row.marks}
+    has_digits = all(any(map(str.isdecimal, looks.survey.text(model))) for model in models)
+
+    def is_header(row: int) -> bool:
+        text = looks.survey.text(row)
+        is_wordy = not any(map(str.isdecimal, text))
+        is_naming = 2 * sum(names.resembles(text, column) for column in columns) > len(columns)
+        is_dressed = not usual.issuperset(_dress(looks, row))
+        return is_dressed or (is_wordy and (has_digits or is_naming))
+
+    return set(filter(is_header, firsts))
 
 
 def _dress(looks: Looks, row: int) -> set[str]:

@@ -16,7 +16,7 @@ from desdl_scrapy.wrapper.learn.looks import Look, Looks
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.spots import Spot
 from desdl_scrapy.wrapper.learn.survey import Span, Survey, members
-from desdl_scrapy.wrapper.places import Place
+from desdl_scrapy.wrapper.places import TEXT, Place
 
 LONG_TEXT = 1000
 _LABEL_ROOM = 4  # nodes; a row with no element around it may begin with a label that is not marked
@@ -69,6 +69,18 @@ class Lesson:
     @cached_property
     def right_tags(self) -> set[tuple[str, ...]]:
         return {self.look(mark.spot.place).tags for _, mark in self.examples}
+
+    @cached_property
+    def occupied(self) -> list[Span]:
+        """What the other columns' example values fill."""
+        survey = self.survey
+        return [
+            survey.span(survey.outermost(spot.position))
+            if spot.place.reading == TEXT
+            else survey.span_of(spot.place)
+            for spot in self.others
+            if spot.is_whole
+        ]
 
     def spots(self, row: MarkedRow, mark: Mark) -> list[Spot]:
         span = self.frame.marked[row]

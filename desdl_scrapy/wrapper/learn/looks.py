@@ -45,7 +45,8 @@ class Looks:
         for position in reversed(trail):
             tag = survey.elements[position].tag
             if base >= 0 and tag in ("td", "th"):
-                tag += str(self._cell_number(position))
+                span = survey.elements[position].attr("colspan") or "1"
+                tag += f"{self._cell_number(position)}x{span}"
             tags = look.tags if tag in FORMATTING else (*look.tags[-_LONGEST_PATH:], tag)
             own = self.classes(position) if is_in_row else self.names(position)
             look = Look(tags, look.names.union(own) if own else look.names)

@@ -180,6 +180,7 @@ class Marker:
         chosen[parts[0][0]][parts[0][1]] = anchor
         first, last, total, used = anchor.first, anchor.last, anchor.cost, set(anchor.used)
         edges = [first, last]
+        is_atom = parts[0][0].kind is Atom
         for key, number, options in parts[1:]:
             before, after = chosen[key].get(number - 1), chosen[key].get(number + 1)
             middle = bisect_left(options, (before or after or anchor).first, key=lambda o: o.first)
@@ -191,6 +192,7 @@ class Marker:
                 stretch = self._size(min(first, option.first), max(last, option.last))
                 distance = 0.5 * log2(1 + _gap(edges, option)) + 0.3 * (option.last < first)
                 distance += 1.5 * self._is_out_of_turn(anchor, option)
+                distance += 3 * (is_atom and self._is_beyond_next(anchor, option))
                 scored.append((cost + stretch + distance, cost, option))
             _, cost, option = min(scored, key=lambda each: each[0])
             chosen[key][number] = option
@@ -213,6 +215,12 @@ class Marker:
         around = self.survey.around(min(anchor.first, option.first), max(anchor.last, option.last))
         one, other = (self._first_like(each.css, around) for each in (anchor, option))
         return one != other and (one < other) != (anchor.first < option.first)
+
+    def _is_beyond_next(self, anchor: _Option, option: _Option) -> bool:
+        """Whether the anchor of another record stands between the two."""
+        low, high = sorted((anchor.first, option.first))
+        between = self._first_like(anchor.css, low + 1)
+        return option.css != anchor.css and low + 1 < between and self.survey.end[between] < high
 
     def _first_like(self, css: str, start: int) -> int:
         elements, position = self.survey.select(css), self.survey.position

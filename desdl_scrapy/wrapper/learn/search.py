@@ -11,7 +11,7 @@ from desdl_scrapy.wrapper.learn.survey import union
 BEAM = 8
 MOST_FEATURES = 6
 MARGIN = 1.6  # how much dearer than the best a rule may be, and still be a rival or a fallback
-WRONG = 8.0
+WRONG = 20.0  # no guess about the unlabelled rows may outweigh an example
 
 
 @dataclass

@@ -103,7 +103,11 @@ def _offers(
             if any(spot.place == seed.place for spot in other.spots):
                 fixed_before = fixed_before.rpartition(other.value)[2]
                 fixed_after = fixed_after.partition(other.value)[0]
-    sides = Context(before, fixed_before), Context(after, fixed_after)
+    spots = [each.spot for _, each in lesson.examples]
+    sides = (
+        Context(before, fixed_before, any(spot.start == 0 for spot in spots)),
+        Context(after, fixed_after, any(spot.end == len(spot.place.text) for spot in spots)),
+    )
     offers = cuts.offers(text[seed.start : end], *sides, lesson.values, split)
     return _best_offers(lesson, left, seed, sorted(offers, key=lambda offer: offer.cost))
 

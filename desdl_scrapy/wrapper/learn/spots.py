@@ -3,16 +3,18 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import regex
 from rapidfuzz import fuzz, process
 
-from desdl_scrapy.page.tree import UNSEEN, Element, visible_text
+from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, visible_text
 from desdl_scrapy.wrapper.learn import names
 from desdl_scrapy.wrapper.learn.survey import Survey
 from desdl_scrapy.wrapper.places import (
     JSON_SCRIPTS,
+    LINES,
     LINK_ATTRIBUTES,
     TEXT,
     Place,
@@ -26,6 +28,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\
 _LETTER = rf"(?![{UNSPACED}])[\p{{L}}\p{{M}}]"
 _INSIDE_TOKEN = regex.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 _LABEL_ROOM = 60  # characters that an ancestor may add to a text, and still be a place for its part
+_ANY_BLOCK = ", ".join(sorted(BLOCKS))
 _PLAIN = str.maketrans("‘’‚“”„–—−‐", "'''\"\"\"----")
 
 
@@ -113,18 +116,28 @@ class Finder:
                 least = shortest.get(at, len(text))
                 parent = self.survey.parent[at]
                 shortest[parent] = min(shortest.get(parent, least), least)
-                if len(text) > least + _LABEL_ROOM:
-                    continue
-                if text != value:
+                if text != value and len(text) < least + 4 * _LABEL_ROOM:
                     spots += self._without_children(place, value)
+                if len(text) > least + _LABEL_ROOM or self._has_line_with(place, value):
+                    continue
             spots += [Spot(place, position[place.first], s, s + len(value)) for s in starts]
         return spots[::-1]
+
+    def _has_line_with(self, place: Place, value: str) -> bool:
+        """A cut is made within one line or block, if the value is. The rest is other fields."""
+        if place.text == value or place.element.select_one(_ANY_BLOCK) is None:
+            return False
+        at = self.survey.position[place.element]
+        inside = self.survey.elements_in(self.survey.span(at))
+        blocks = (p for p in inside if p != at and self.survey.elements[p].tag in BLOCKS)
+        texts = chain(self.survey.texts(at, LINES), map(self.survey.text, blocks))
+        return any(value in text and text != place.text for text in texts)
 
     def _without_children(self, place: Place, value: str) -> list[Spot]:
         """An element that is the value, but for a label, badge or link at its edge."""
         children = [each for each in place.element.children if isinstance(each, Element)]
         extra = [each for each in children if (text := visible_text(each)) and text not in value]
-        if not 0 < len(extra) <= 3:
+        if not 0 < len(extra) <= 3 or any(visible_text(each) == value for each in children):
             return []
         reading = Reading("text-without", ", ".join(sorted(set(map(names.step, extra)))))
         return [

@@ -197,9 +197,9 @@ class Shelf:
     def bearing(self, label: Label, among: int) -> int:
         def keys(place: Place) -> list[tuple[str, int]]:
             scan = self.survey.scan_of(self.survey.position[place.first])
-            return [(stem(text), up) for text, up, _ in scan.labels(place, label.relation)]
+            return [(stem(text), apart) for text, apart, _ in scan.labels(place, label.relation)]
 
-        return self.passing(label.relation, keys, label.key, among)
+        return self.passing(label.relation, keys, (stem(label.text), label.apart), among)
 
 
 def union(masks: Iterable[int]) -> int:

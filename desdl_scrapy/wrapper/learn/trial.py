@@ -91,8 +91,7 @@ class Trial:
         lesson, shelf = self.lesson, self.shelf
         wrong = shelf.within(lesson.closed) & ~shelf.within(self._unlisted())
         if shelf.reading.is_visible and lesson.frame.rows != "page":
-            others = (spot.place for spot in lesson.others if spot.is_whole)
-            wrong |= shelf.within(map(self.survey.span_of, others))
+            wrong |= shelf.within(lesson.occupied)
         return wrong & self.usable & ~self.right
 
     def _unlisted(self) -> Iterable[Span]:

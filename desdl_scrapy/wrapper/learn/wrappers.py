@@ -11,7 +11,7 @@ from desdl_scrapy.wrapper.learn.looks import Look, Looks
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.search import Draft, Goal, search
 from desdl_scrapy.wrapper.learn.survey import Span, Survey, members
-from desdl_scrapy.wrapper.places import TEXT
+from desdl_scrapy.wrapper.places import LINES, OWN_TEXT, TEXT, Place, Reading
 from desdl_scrapy.wrapper.rules import Rule
 
 _ROWS_STUDIED = 8
@@ -32,14 +32,15 @@ def find_wrappers(
     for one, other in pairwise(sorted(rows, key=wrappers.__getitem__)):
         if extents[one].last >= wrappers[other]:
             return None
-    lifts = [_lift(looks, each, outer) for each in islice(wrappers.values(), _ROWS_STUDIED)]
+    studied = list(islice(wrappers.items(), _ROWS_STUDIED))
+    lifts = [_lift(looks, wrapper, outer) for _, wrapper in studied]
     lift = min((each for each in lifts if each is not None), default=0)
     lifted = {row: [*islice(survey.lineage(each), lift + 1)][-1] for row, each in wrappers.items()}
-    if len(set(lifted.values())) == len(rows):
-        wrappers = lifted
-    are_siblings = len({survey.parent[each] for each in wrappers.values()}) < len(rows)
-    repeats = (_repeats(looks, *each) for each in islice(wrappers.items(), _ROWS_STUDIED))
-    return None if max(repeats) >= 2 and not are_siblings else wrappers
+    if len(set(lifted.values())) < len(rows):
+        lifted = wrappers
+    are_siblings = len({survey.parent[each] for each in lifted.values()}) < len(rows)
+    is_container = max(_repeats(looks, *each) for each in studied) >= (4 if are_siblings else 2)
+    return None if is_container else lifted
 
 
 def level_with(looks: Looks, position: int, model: int) -> int:
@@ -57,7 +58,8 @@ def _lift(looks: Looks, wrapper: int, outer: frozenset[int]) -> int | None:
     survey = looks.survey
     level, classes = looks.level(wrapper), set(looks.classes(wrapper)[:1])
     for lift, (inner, around) in enumerate(pairwise(survey.lineage(wrapper))):
-        if inner in outer or lift > _HIGHEST_LIFT:
+        is_unique = looks.names(inner) != looks.classes(inner)
+        if inner in outer or lift > _HIGHEST_LIFT or (lift and is_unique):
             break
         for position in survey.elements_in(survey.span(around)):
             is_twin = looks.level(position) == level and classes.issubset(looks.classes(position))
@@ -69,19 +71,25 @@ def _lift(looks: Looks, wrapper: int, outer: frozenset[int]) -> int | None:
 def _repeats(looks: Looks, row: MarkedRow, wrapper: int) -> float:
     """How many rows like this one the element seems to hold."""
     survey = looks.survey
-    atoms: dict[tuple[Look, str], set[int]] = defaultdict(set)
+    used: dict[tuple[Look, str, Reading], set[Place]] = defaultdict(set)
     for key, marks in row.marks.items():
         if key.kind is Atom:
-            element = marks[0].spot.place.element
-            position = survey.position[element]
-            atoms[looks.of(position, wrapper), element.tag].add(position)
+            place = marks[0].spot.place
+            look = looks.of(survey.position[place.element], wrapper)
+            used[look, place.element.tag, place.reading].add(place)
     inside = looks.inside(wrapper)
     counts = [
-        sum(survey.elements[each].tag == tag for each in inside.get(look, ())) / len(positions)
-        for (look, tag), positions in atoms.items()
-        if positions != {wrapper}
+        sum(
+            len(survey.texts(each, reading))
+            for each in inside.get(look, ())
+            if survey.elements[each].tag == tag
+        )
+        / len(places)
+        for (look, tag, reading), places in used.items()
     ]
-    return min(counts, default=1)
+    # Lines that are left over in a cell are likelier to be unwanted fields than further rows.
+    has_lines_only = all(reading in (OWN_TEXT, LINES) for _, _, reading in used)
+    return min(counts, default=1) - has_lines_only
 
 
 def wrapper_rules(
