@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from desdl_scrapy.cluster.agenda import Agenda
 from desdl_scrapy.cluster.dispatches import (
@@ -134,11 +134,10 @@ class Scheduler:
 def shared_database_url(given: str | None) -> str:
     """The database's URL as a process in another folder must have it."""
     named = given or os.getenv("DESDL_DB") or project_settings().get("DESDL_DB")
-    if str(named).lower() == "none":
-        raise InputError("scheduled runs need a database", cure="name one with --db")
     scheme, _, path = (url := database_url(named)).partition(":///")
-    is_file = scheme.lower().startswith("sqlite") and path not in ("", ":memory:")
-    return f"sqlite:///{Path(path).expanduser().absolute()}" if is_file else url
+    if not scheme.lower().startswith("sqlite") or path in ("", ":memory:"):
+        return url
+    return database_url(str(Path(unquote(path)).expanduser().absolute()))
 
 
 def stop_site(database: Database, site: str) -> list[int]:

@@ -55,6 +55,7 @@ class DatabaseScheduler(BaseScheduler):
         self._ready: list[_Ready] = []  # a heap
         self._running: set[Work] = set()
         self._follow_ups: deque[Request] = deque()
+        self._unbooked = 0
         self._delivery = Delivery(share=0)
         self._is_starved = asyncio.Event()
         self._is_over = False
@@ -84,6 +85,7 @@ class DatabaseScheduler(BaseScheduler):
 
     def next_request(self) -> Request | None:
         if self._follow_ups:
+            self._unbooked += 1
             return self._follow_ups.popleft()
         if not self._ready:
             if any(map(self._is_done, self._running)):
@@ -101,6 +103,7 @@ class DatabaseScheduler(BaseScheduler):
         return request_for(work.task, {WORK: work}, callback=spider.read, errback=spider.give_up)
 
     async def _open(self) -> None:
+        _count_transfers_at_once(self._crawler.engine.downloader)
         self._ledger = await asyncio.to_thread(Ledger, self._spider)
         self._settler = Settler(self._spider.job, self._ledger.seal, self._crawler.settings)
         self._exchanging = asyncio.create_task(self._keep_exchanging())
@@ -163,7 +166,10 @@ class DatabaseScheduler(BaseScheduler):
             ready=[each.id for each in self._ready],
             wanted=0 if last else self._wanted(len(done)),
             delay=self._site_delay(),
+            follow_ups=self._unbooked,
+            is_halted=self._delivery.share == 0,
         )
+        self._unbooked = 0
         self._delivery = delivery = await asyncio.to_thread(self._ledger.take, turn)
         self._spider.report.tally = delivery.tally or self._spider.report.tally
         if delivery.session:
@@ -204,6 +210,21 @@ class DatabaseScheduler(BaseScheduler):
         if request and WORK in request.meta and failure.value:
             request.meta[WORK].answered = request
             request.meta[WORK].fail(describe_error(failure.value))
+
+
+def _count_transfers_at_once(downloader: Any) -> None:
+    """Makes CONCURRENT_REQUESTS_PER_DOMAIN hold when there is no delay.
+
+    Scrapy 2.19 counts a request against its host only in a later task, and until then sends the
+    host's whole queue.
+    """
+    wait_for_download = downloader._wait_for_download
+
+    def counted(slot: Any, request: Request, done: Deferred[Response]) -> Any:
+        slot.transferring.add(request)
+        return wait_for_download(slot, request, done)
+
+    downloader._wait_for_download = counted
 
 
 def _lease_id(work: Work) -> int:

@@ -7,7 +7,7 @@ loses nothing and doubles nothing.
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
@@ -18,8 +18,7 @@ from desdl_scrapy.store.frontier_schema import workers
 from desdl_scrapy.store.harvest import Harvest, Outcome, Visit
 from desdl_scrapy.store.workers import Worker, add_worker, clock, fair_share, list_workers
 
-# One death in a crowd, and then these less one while it ran alone.
-DEATHS_TO_SET_ASIDE = 4
+DEATHS_TO_SET_ASIDE = frontier.DEATHS_TO_SUSPECT + 3  # the last three while it ran alone
 MAX_HELD_PAGES = 50  # then they are examined, without waiting for the end of the run
 PACED_LEASE_SECONDS = 0.5  # how far ahead a worker may book the site's delay
 
@@ -42,6 +41,8 @@ class Turn:
     ready: Collection[int] = ()  # leases that it has not
     wanted: int = 0
     delay: float = 0.0  # between the site's requests
+    follow_ups: int = 0  # redirects and retries since its last turn, which had booked no time
+    is_halted: bool = False  # it begins no lease until this turn is over
 
 
 @dataclass
@@ -70,7 +71,7 @@ class Exchange:
         self._terms = terms
         self._worker = 0
         self._session_version = 0
-        self._suspect: int | None = None
+        self._exclusive: set[int] = set()  # it takes no more leases until these have ended
 
     def join(self, connection: Connection) -> None:
         now = clock(connection)
@@ -98,9 +99,14 @@ class Exchange:
         crawl = crawls.read_crawl(connection, self._run, lock=True)
         if crawl is None:
             return Delivery(drained=True)
-        now = clock(connection)
+        now = clock(connection, stall_seconds=self._terms.patience)
         delivery = Delivery(crawl.tally)
-        me, crew = self._muster(connection, crawl, now, delivery)
+        crew = list_workers(connection, self._run)
+        if all(worker.id != self._worker for worker in crew):
+            turn = self._rejoin(connection, turn, delivery)
+            crew = list_workers(connection, self._run)
+        me = next(worker for worker in crew if worker.id == self._worker)
+        crew = _muster(connection, crawl, me, crew, now)
         self._hand_in(connection, crawl, turn.finished)
         self._share_session(connection, crawl, turn, delivery)
         share = self._settle_share(connection, crawl, me, crew, turn, delivery, now)
@@ -110,6 +116,8 @@ class Exchange:
         if crawl.tally["held"] and crawl.examiner is None:
             at_end = crawl.tally["held"] < MAX_HELD_PAGES
             crawl.examiner = frontier.choose_examiner(connection, self._run, only_at_end=at_end)
+        if delivery.share is not None and turn.follow_ups:
+            crawl.next_send = max(crawl.next_send, now) + turn.follow_ups * turn.delay
         if delivery.share != 0:
             delivery.leases = self._lease(connection, crawl, turn, delivery.share, now)
         for lease in delivery.leases:
@@ -119,20 +127,13 @@ class Exchange:
         crawls.save_crawl(connection, crawl)
         return delivery
 
-    def _muster(
-        self, connection: Connection, crawl: Crawl, now: float, delivery: Delivery
-    ) -> tuple[Worker, list[Worker]]:
-        crew = list_workers(connection, self._run)
-        if all(worker.id != self._worker for worker in crew):
-            # It stalled, and was taken for dead. Under a new name its old leases count for nothing.
-            self._worker = add_worker(connection, self._run, self._terms.job, self._terms.patience)
-            delivery.ready_withdrawn = True
-            crew = list_workers(connection, self._run)
-        for worker in list(crew):
-            if worker.id != self._worker and worker.is_silent(now):
-                _bury(connection, crawl, worker)
-                crew.remove(worker)
-        return next(worker for worker in crew if worker.id == self._worker), crew
+    def _rejoin(self, connection: Connection, turn: Turn, delivery: Delivery) -> Turn:
+        """It stalled, and was taken for dead. Its old leases and cookies count for nothing."""
+        self._worker = add_worker(connection, self._run, self._terms.job, self._terms.patience)
+        self._session_version = 0
+        self._exclusive = {*turn.running, *turn.ready}
+        delivery.ready_withdrawn = True
+        return replace(turn, session={})
 
     def _hand_in(self, connection: Connection, crawl: Crawl, finished: Sequence[Finished]) -> None:
         by_lease = {each.lease: each for each in finished}
@@ -178,8 +179,11 @@ class Exchange:
         """A share is given up only once it is idle, so the site never sees more than its limit."""
         fair = fair_share(me, crew, self._terms.concurrency)
         if me.share > fair:
+            delivery.share = 0
+            if not turn.is_halted:  # what it calls ready may have begun by now
+                return me.share
             frontier.release(connection, me.id, keep=turn.running)
-            delivery.ready_withdrawn, delivery.share = True, 0
+            delivery.ready_withdrawn = True
             crawl.next_send = max(crawl.next_send, now + turn.delay)
             return me.share if turn.running else fair
         free = self._terms.concurrency - sum(worker.share for worker in crew if worker is not me)
@@ -202,8 +206,9 @@ class Exchange:
             count = min(
                 count, math.ceil((now + PACED_LEASE_SECONDS - crawl.next_send) / turn.delay)
             )
-        if count <= 0 or self._suspect in (*turn.running, *turn.ready):
+        if count <= 0 or self._exclusive & {*turn.running, *turn.ready}:
             return []
+        self._exclusive = set()
         if crawl.tally["deaths"] and frontier.first_suspect(connection, self._run):
             leases = [] if turn.running or turn.ready else self._lease_suspect(connection, crawl)
         else:
@@ -218,7 +223,7 @@ class Exchange:
         while suspect := frontier.first_suspect(connection, self._run):
             lease = frontier.lease_one(connection, self._run, self._worker, suspect)
             if lease.deaths < DEATHS_TO_SET_ASIDE:
-                self._suspect = suspect
+                self._exclusive = {suspect}
                 return [lease]
             visit = Visit(lease.address, lease.parent, Outcome.FAILED, ())
             cause = f"set aside, as {lease.deaths} workers died while they held it"
@@ -240,7 +245,20 @@ def bury_jobs(connection: Connection, run: int, ended: Collection[str | None]) -
         crawls.save_crawl(connection, crawl)
 
 
+def _muster(
+    connection: Connection, crawl: Crawl, me: Worker, crew: list[Worker], now: float
+) -> list[Worker]:
+    """Buries the silent, and returns the rest."""
+    if me.is_silent(now):  # the database may have been away, and that silences everyone
+        connection.execute(workers.update().filter_by(run=crawl.run).values(heartbeat=now))
+        return crew
+    for worker in crew:
+        if worker.is_silent(now):
+            _bury(connection, crawl, worker)
+    return [worker for worker in crew if not worker.is_silent(now)]
+
+
 def _bury(connection: Connection, crawl: Crawl, worker: Worker) -> None:
-    frontier.release_as_suspects(connection, worker.id)
+    frontier.release(connection, worker.id, has_died=True)
     connection.execute(workers.delete().where(workers.c.id == worker.id))
     crawl.tally["deaths"] += 1

@@ -9,11 +9,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Column, Connection, bindparam, func, select
+from sqlalchemy import Column, Connection, bindparam, case, func, select
 
 from desdl_scrapy.store.frontier_schema import DONE, HELD, LEASED, WAITING, invocations, scenes
 
 T = TypeVar("T")
+
+# One death says little of the pages that a worker held, and suspects slow the whole run.
+DEATHS_TO_SUSPECT = 2
 
 _CHUNK = 500
 _FIRST = 2**30  # a depth that puts an invocation before all others
@@ -110,7 +113,7 @@ def lease(connection: Connection, run: int, worker: int, count: int) -> list[Lea
 
 
 def first_suspect(connection: Connection, run: int) -> int | None:
-    """A waiting invocation that a worker held when it died."""
+    """A waiting invocation that several workers held when they died."""
     query = select(_row.id).where(_row.run == run, _row.worker == 0)
     suspect: int | None = connection.scalar(query.order_by(_row.depth.desc(), _row.id).limit(1))
     return suspect
@@ -131,15 +134,14 @@ def acknowledge(connection: Connection, worker: int, ids: Iterable[int]) -> set[
     }
 
 
-def release(connection: Connection, worker: int, keep: Collection[int] = ()) -> None:
-    held = invocations.update().where(_row.worker == worker, _row.id.not_in(keep))
-    connection.execute(held.values(state=WAITING, worker=None))
-
-
-def release_as_suspects(connection: Connection, worker: int) -> None:
+def release(
+    connection: Connection, worker: int, keep: Collection[int] = (), *, has_died: bool = False
+) -> None:
     """A suspect waits under worker 0, where an index finds it among any number of others."""
-    held = invocations.update().where(_row.worker == worker)
-    connection.execute(held.values(state=WAITING, worker=0, deaths=_row.deaths + 1))
+    held = invocations.update().where(_row.worker == worker, _row.id.not_in(keep))
+    deaths = _row.deaths + int(has_died)
+    suspicion = case((deaths >= DEATHS_TO_SUSPECT, 0))
+    connection.execute(held.values(state=WAITING, worker=suspicion, deaths=deaths))
 
 
 def choose_examiner(connection: Connection, run: int, *, only_at_end: bool) -> int | None:

@@ -5,8 +5,9 @@ import socket
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, text
+from sqlalchemy import Connection, bindparam
 
+from desdl_scrapy.store.database import STALL_SECONDS
 from desdl_scrapy.store.frontier_schema import workers
 
 _OF_RUN = workers.select().where(workers.c.run == bindparam("of")).order_by(workers.c.id)
@@ -42,11 +43,19 @@ def has_ended(host: str, process: int) -> bool:
     return False
 
 
-def clock(connection: Connection) -> float:
-    """The database's time, since the clocks of a cluster's nodes may differ."""
+def clock(connection: Connection, *, stall_seconds: float | None = None) -> float:
+    """The database's time, since the clocks of a cluster's nodes may differ.
+
+    With `stall_seconds`, PostgreSQL also ends this transaction if it stays idle for so long. A
+    worker that stalls under the run's lock then holds the others up no longer than its leases do.
+    """
     if connection.dialect.name == "sqlite":
         return time.time()
-    return float(connection.scalar(text("SELECT extract(epoch FROM clock_timestamp())")))
+    query = "SELECT extract(epoch FROM clock_timestamp())"
+    if stall_seconds:
+        milliseconds = min(stall_seconds, STALL_SECONDS) * 1000
+        query += f", set_config('idle_in_transaction_session_timeout', '{milliseconds:.0f}', true)"
+    return float(connection.exec_driver_sql(query).scalar_one())
 
 
 def list_workers(connection: Connection, run: int) -> list[Worker]:
