@@ -39,9 +39,11 @@ def bootstrap(
         raise InputError("there are no pages to learn from", cure="give some pages of the site")
     sheets = [Sheet(page) for page in _sample(pages)]
     known = Source(source, sheets, scheme, types)
-    sightings = Assembler(known).objects()
+    assembler = Assembler(known)
+    sightings = assembler.objects()
     check_overlap(sightings, known)
-    teacher = Teacher(sightings, sheets, known.names, known.scheme, types_for(sightings, known))
+    types = types_for(sightings, known)
+    teacher = Teacher(sightings, assembler.strangers, sheets, known.names, known.scheme, types)
     return judge(teacher, known)
 
 

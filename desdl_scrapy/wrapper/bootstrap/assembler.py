@@ -1,14 +1,17 @@
 """The Example Assembler (DEByE section 4): gathers matches into objects, as the pages spell them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from desdl_scrapy.wrapper.bootstrap.families import Family, Link, Scope
 from desdl_scrapy.wrapper.bootstrap.layout import Layout
-from desdl_scrapy.wrapper.bootstrap.linking import Family, Link, Linker, Scope
+from desdl_scrapy.wrapper.bootstrap.linking import Linker
 from desdl_scrapy.wrapper.bootstrap.matcher import Match, Matcher
 from desdl_scrapy.wrapper.bootstrap.sheet import Sheet
 from desdl_scrapy.wrapper.bootstrap.source import Source
 from desdl_scrapy.wrapper.bootstrap.spelling import Speller
+from desdl_scrapy.wrapper.bootstrap.strangers import strangers
 from desdl_scrapy.wrapper.learn.survey import Span
 
 
@@ -34,13 +37,17 @@ class Sighting:
     def may_have_more(self) -> bool:
         return any(row.is_partial for row in self.rows())
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.cells and not self.inner
+
     def without(self, columns: Collection[str]) -> "Sighting":
         """The same row, with nothing taught about some columns."""
         cells = {column: cell for column, cell in self.cells.items() if column not in columns}
         inner = {
             table: kept
             for table, rows in self.inner.items()
-            if (kept := [row for each in rows if (row := each.without(columns)).cells])
+            if (kept := [row for each in rows if not (row := each.without(columns)).is_empty])
         }
         return replace(self, cells=cells, inner=inner)
 
@@ -61,39 +68,45 @@ class Sighting:
 
 
 class Assembler:
+    """Finding the source's `objects` also gathers `strangers`: objects that it does not have."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self.matcher = Matcher(source)
+        self.strangers: list[Sighting] = []
 
     def objects(self) -> list[Sighting]:
         scopes = [
             Scope(sheet, sheet.span, records) for sheet, records in self.source.candidates.items()
         ]
-        return self._table(scopes, are_pages=True)
+        objects = self._table(scopes, are_pages=True)
+        by_sheet = {each.sheet: each for each in self.strangers}
+        for each in objects:
+            by_sheet.pop(each.sheet, None)
+        self.strangers = list(by_sheet.values())
+        return objects
 
     def _table(self, scopes: Sequence[Scope], *, are_pages: bool) -> list[Sighting]:
-        families = Linker(self.matcher).families(scopes, are_pages=are_pages)
+        families = Linker(self.matcher, are_pages=are_pages).families(scopes)
         rows = [row for family in families for row in self._rows(family)]
         for table in dict.fromkeys(table for row in rows for table in row.link.record.inner):
             self._inner_table(table, [row for row in rows if table in row.link.record.inner])
-        return sorted(rows, key=lambda row: row.position)
+        return sorted((row for row in rows if not row.is_empty), key=lambda row: row.position)
 
     def _inner_table(self, table: str, parents: Sequence[Sighting]) -> None:
-        owners = {
-            record: parent for parent in parents for record in parent.link.record.inner[table]
-        }
-        scopes = {
-            Scope(each.sheet, _room_inside(each), each.link.record.inner[table]): each
-            for each in parents
-        }
-        by_place = {(scope.sheet, scope.span): parent for scope, parent in scopes.items()}
-        for row in self._table(list(scopes), are_pages=False):
-            parent = by_place.get((row.sheet, row.link.scope.span)) or owners[row.link.record]
-            parent.inner.setdefault(table, []).append(row)
-        for parent in parents:
-            parent.is_partial |= len(parent.inner.get(table, ())) < len(
-                parent.link.record.inner[table]
-            )
+        scopes = [
+            Scope(each.sheet, _room_inside(each), each.link.record.inner[table]) for each in parents
+        ]
+        inner: dict[object, list[Sighting]] = defaultdict(list)
+        for row in self._table(scopes, are_pages=False):
+            inner[row.sheet, row.link.scope.span].append(row)
+        for scope, parent in zip(scopes, parents, strict=True):
+            rows = inner[scope.sheet, scope.span]
+            if rows:
+                parent.inner[table] = rows
+            contexts = {row.family.context for row in rows}
+            shown = {slot for each in contexts for slot in scope.sheet.within(scope.span, each)}
+            parent.is_partial |= len(rows) < max(len(scope.records), len(shown))
 
     def _rows(self, family: Family) -> list[Sighting]:
         layout = Layout.of(family.links, self.matcher)
@@ -110,7 +123,12 @@ class Assembler:
                     row.is_partial |= (
                         bool(known or homes[0].home.slots(link)) or not layout.is_own_site
                     )
-        return [row for row in rows.values() if row.cells]
+        if family.is_page:
+            self.strangers += [
+                Sighting(link, family, cells, is_partial=True)
+                for link, cells in strangers(family, layout)
+            ]
+        return [row for link, row in rows.items() if row.cells or not link.record.cells]
 
 
 def _room_inside(parent: Sighting) -> Span:

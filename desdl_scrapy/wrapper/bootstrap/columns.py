@@ -10,18 +10,21 @@ from statistics import mean
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import ancestors
-from desdl_scrapy.wrapper.bootstrap.linking import Link
+from desdl_scrapy.wrapper.bootstrap.families import Link
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, Match, Matcher
 from desdl_scrapy.wrapper.bootstrap.records import Value
 from desdl_scrapy.wrapper.bootstrap.sheet import Context, Slot
 from desdl_scrapy.wrapper.bootstrap.territory import ZONES, Zone
+from desdl_scrapy.wrapper.bootstrap.words import label_length
 from desdl_scrapy.wrapper.learn import names
+from desdl_scrapy.wrapper.places import TEXT
 
 Cells = dict[Link, list[Match]]
 
 _ZONE_WORTH: dict[Zone, float] = {"inside": 1, "after": 0.95, "before": 0.9, "above": 0.8}
 _CONTENDERS = 200
 _MATCHES_TRIED = 200  # of one value in one zone
+_LONGEST_OFFER = 100
 _STRUCK = re.compile(r"(?i)(?<![a-z])(old|was|strike\w*|struck|crossed|line-through|rrp)(?![a-z])")
 
 
@@ -38,17 +41,19 @@ class Home(NamedTuple):
 @dataclass
 class Placement:
     """A column's home and its values there. `agreement` is the share of the rows in which the
-    source has the same: none, for a column that was found by its shape.
+    source has the same: none, for a column that was found by its shape. `equals` are the
+    homes that would have done as well, this one among them.
     """
 
     home: Home
     cells: Cells
     agreement: float
     score: float
+    equals: Sequence[Home] = ()
 
     @property
     def is_struck(self) -> bool:
-        return 2 * sum(is_struck(cell[0].slot) for cell in self.cells.values()) > len(self.cells)
+        return 2 * sum(is_struck(cell[0]) for cell in self.cells.values()) > len(self.cells)
 
 
 @dataclass
@@ -82,7 +87,10 @@ class ColumnPlacer:
             score = support[home] * self._fitness(home, cells, links)
             placements.append(Placement(home, cells, len(cells) / len(links), score))
         best = max(placements, key=lambda each: each.score, default=None)
-        return best if best and self._is_beyond_chance(best, len(links)) else None
+        if best is None or not self._is_beyond_chance(best, len(links)):
+            return None
+        best.equals = [each.home for each in placements if each.score >= 0.97 * best.score]
+        return best
 
     def stray(self, link: Link, usual: Placement) -> list[Match]:
         """A row that lacks the column's usual markup may have the very value in other markup."""
@@ -98,7 +106,7 @@ class ColumnPlacer:
                 if match.likeness == EXACT
                 and match.slot.place.reading.is_visible == model.slot.place.reading.is_visible
                 and match.quality >= model.quality - 0.15
-                and (usual.is_struck or not is_struck(match.slot))
+                and (usual.is_struck or not is_struck(match))
             ]
             if not matches:
                 return []
@@ -117,7 +125,8 @@ class ColumnPlacer:
     def _worth(self, match: Match) -> float:
         """The site's own harvest is there to the letter. Another's is as a reader would see it."""
         if self.is_own_site:
-            return match.quality * (1 if match.likeness == EXACT else 0.75)
+            is_hidden = match.slot.place.reading.is_visible and not match.slot.is_shown
+            return match.quality * (1 if match.likeness == EXACT else 0.75) * (1 - 0.15 * is_hidden)
         return match.quality * (1 if match.slot.is_shown else 0.7)
 
     def _fitness(self, home: Home, cells: Cells, links: Sequence[Link]) -> float:
@@ -135,7 +144,7 @@ class ColumnPlacer:
             purity**0.5
             * (1 - 0.2 * contradicted / len(links))
             * (1 + 0.2 * is_named(match.slot, self.matcher.source.names[self.column]))
-            * (1 - 0.2 * is_struck(match.slot))
+            * (1 - 0.2 * is_struck(match))
             * (1 - 0.005 * distance)
             * (1 - 0.02 * bool(home.context.ordinals))
         )
@@ -158,11 +167,17 @@ def is_named(slot: Slot, name: str) -> bool:
     return names.resembles(f"{slot.label[-30:]} {markup} {slot.place.reading.detail}", name)
 
 
-def is_struck(slot: Slot) -> bool:
+def is_struck(match: Match) -> bool:
     """A price that is crossed out may be the last harvest's, and the one beside it today's."""
+    slot = match.slot
+    if slot.label.endswith(("was", "rrp")) and match.start <= label_length(slot.text):
+        return True
     element = slot.place.element
-    return slot.label.endswith(("was", "rrp")) or any(
+    around = [element, *islice(ancestors(element), 1)]
+    is_short = slot.place.reading == TEXT and len(slot.text) < _LONGEST_OFFER
+    inside = [each for each in element.select("*") if match.text in each.text] if is_short else []
+    return any(
         each.tag in ("del", "s", "strike")
         or _STRUCK.search(f"{each.attr('class')} {each.attr('style')}")
-        for each in (element, *islice(ancestors(element), 1))
+        for each in around + inside
     )

@@ -14,16 +14,24 @@ Values = Counter[tuple[str, object]]
 
 @dataclass
 class Marks:
-    """For each column, the values that the pattern should give, does give, and gives rightly."""
+    """For each column, the values that the pattern should give, does give, and gives rightly.
+
+    The source has the column in the `expected` objects, and the pattern in the `filled` of those.
+    """
 
     wanted: Counter[str] = field(default_factory=Counter)
     given: Counter[str] = field(default_factory=Counter)
     right: Counter[str] = field(default_factory=Counter)
+    expected: Counter[str] = field(default_factory=Counter)
+    filled: Counter[str] = field(default_factory=Counter)
     failed: list[Sighting] = field(default_factory=list)
 
     def of(self, column: str) -> float:
         """The F1 score."""
         return 2 * self.right[column] / (self.wanted[column] + self.given[column] or 1)
+
+    def fill(self, column: str) -> float:
+        return self.filled[column] / self.expected[column]
 
     @property
     def overall(self) -> float:
@@ -31,6 +39,10 @@ class Marks:
 
     def add(self, sighting: Sighting, wanted: Values, given: Values) -> None:
         asked, answered = _by_column(wanted), _by_column(given)
+        record = sighting.link.record
+        expected = {*record.cells, *(value.column for value in record.descendants())}
+        self.expected.update(expected)
+        self.filled.update(expected.intersection(answered))
         self.wanted += asked
         self.given += answered & asked if sighting.may_have_more else answered
         self.right += _by_column(wanted & given)

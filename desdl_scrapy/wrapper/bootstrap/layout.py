@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from statistics import median_high
 
 from desdl_scrapy.wrapper.bootstrap.columns import ColumnPlacer, Placement, is_struck
-from desdl_scrapy.wrapper.bootstrap.linking import Link
+from desdl_scrapy.wrapper.bootstrap.families import Link
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, Match, Matcher
 from desdl_scrapy.wrapper.bootstrap.shapes import Shape, place_by_shape
 
@@ -69,7 +69,7 @@ class Layout:
             if not any(_usurps(placement, other) for other in found.values()):
                 if not placement.is_struck:
                     cells = placement.cells.items()
-                    placement.cells = {k: cell for k, cell in cells if not is_struck(cell[0].slot)}
+                    placement.cells = {k: cell for k, cell in cells if not is_struck(cell[0])}
                 self.homes[column] = [placement]
 
     def _placer(self, column: str) -> ColumnPlacer:
@@ -115,14 +115,9 @@ class Layout:
         if not (homes := self.homes.get(column)):
             return
         placer = self._placer(column)
-        least = 0.7 * homes[0].score / len(homes[0].cells)
-        while (
-            len(homes) < _HOMES and len(lacking := self._lacking(column)) > 1 and self.is_own_site
-        ):
+        while len(homes) < _HOMES and len(lacking := self._lacking(column)) > 1:
             other = placer.place(lacking)
-            if not other or other.is_struck or other.score < least * max(len(other.cells), 2):
-                break
-            if other.agreement < 0.5 or any(self.is_taken(k, c[0]) for k, c in other.cells.items()):
+            if not other or not self._is_further_home(other, homes):
                 break
             homes.append(other)
         strays = {link: placer.stray(link, homes[0]) for link in self._lacking(column)}
@@ -130,28 +125,43 @@ class Layout:
         if cells:
             homes.append(replace(homes[0], cells=cells))
 
+    def _is_further_home(self, other: Placement, homes: Sequence[Placement]) -> bool:
+        """Where the first home is there too, its value may only have changed, so more is asked."""
+        cells = other.cells
+        if len(cells) < 2 or other.agreement < 0.5 or other.is_struck > homes[0].is_struck:
+            return False
+        if any(self.is_taken(link, cell[0]) for link, cell in cells.items()):
+            return False
+        occupied = [link for link in cells if any(each.home.slots(link) for each in homes)]
+        return not occupied or (self.is_own_site and other.score >= 0.7 * len(cells))
+
     def _place_by_shape(self, column: str) -> None:
         source = self.matcher.source
         shape = Shape(column, source)
         homes = self.homes.get(column, [])
-        if homes and homes[0].is_struck and not _FORMER.search(source.names[column]):
+        is_former = _FORMER.search(source.names[column]) is not None
+
+        def is_barred(link: Link, match: Match) -> bool:
+            return self.is_taken(link, match) or (not is_former and is_struck(match))
+
+        if homes and homes[0].is_struck and not is_former:
             rows = [link for link in self.links if column in link.record.cells]
-            current = place_by_shape(shape, rows, self.is_taken)
-            if current and not current.is_struck:
+            if current := place_by_shape(shape, rows, is_barred):
                 self.homes[column] = homes = [current]
         while len(homes) < _HOMES:
-            rows = [
-                link
-                for link in self._lacking(column)
-                if all(is_struck(slot) for each in homes for slot in each.home.slots(link))
-            ]
+            rows = [link for link in self._lacking(column) if not _has_value(homes, link, shape)]
             # Once a column is known, only a price is told surely enough from the rest of a row.
-            if not rows or (homes and shape.format != "price"):
+            if not rows or (homes and (shape.format != "price" or homes[0].is_struck)):
                 return
-            placement = place_by_shape(shape, rows, self.is_taken)
-            if placement is None or (homes and homes[0].is_struck != placement.is_struck):
+            if (placement := place_by_shape(shape, rows, is_barred)) is None:
                 return
             self.homes[column] = homes = [*homes, placement]
+
+
+def _has_value(homes: Sequence[Placement], link: Link, shape: Shape) -> bool:
+    """Whether a row has a value, though a new one, where the others have theirs."""
+    fits = (shape.fit(slot) for each in homes for slot in each.home.slots(link))
+    return any(fit and not is_struck(fit.match) for fit in fits)
 
 
 def _usurps(one: Placement, other: Placement) -> bool:

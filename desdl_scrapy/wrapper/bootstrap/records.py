@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import collapse
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.tables.scheme import Object
@@ -45,6 +46,17 @@ class Record:
     lists: set[str] = field(default_factory=set)
     inner: dict[str, list["Record"]] = field(default_factory=dict)
     url: str = ""
+
+    @property
+    def keys(self) -> dict[str, Value]:
+        """What it can be recognised by: its atoms, else its lists, else its first inner row."""
+        atoms = {column: cell for column, cell in self.cells.items() if column not in self.lists}
+        if own := atoms or self.cells:
+            return {column: cell[0] for column, cell in own.items()}
+        return next((rows[0].keys for rows in self.inner.values() if rows), {})
+
+    def is_from(self, page: Page) -> bool:
+        return bool(self.url) and self.url == without_fragment(page.url)
 
     def descendants(self) -> Iterator[Value]:
         for rows in self.inner.values():

@@ -8,8 +8,8 @@ from statistics import mean, median
 from typing import NamedTuple
 
 from desdl_scrapy.wrapper.bootstrap.columns import Home, Placement, is_named, is_struck
+from desdl_scrapy.wrapper.bootstrap.families import Link
 from desdl_scrapy.wrapper.bootstrap.formats import Format, format_of, has_currency, written
-from desdl_scrapy.wrapper.bootstrap.linking import Link
 from desdl_scrapy.wrapper.bootstrap.matcher import Match
 from desdl_scrapy.wrapper.bootstrap.sheet import Slot, is_link
 from desdl_scrapy.wrapper.bootstrap.source import Source
@@ -21,6 +21,7 @@ _ROWS_STUDIED = 40
 _VALUES_STUDIED = 300
 _LONGEST_OUTLINE = 80
 _LABEL_ROOM = 25
+_LINE = 120  # what a line of text may have beside a value
 _LEAST_SCORE = 1.0
 _MARGIN = 0.15  # by which the best home must beat any that holds other values
 
@@ -40,6 +41,7 @@ class Shape:
         self.profile = profile = source.profiles[column]
         self.texts = [text for text, _ in profile.counts.most_common(_VALUES_STUDIED)]
         self.length = median(map(len, self.texts))
+        self.digits = median(sum(map(str.isdecimal, text)) for text in self.texts)
         self.format: Format | None
         if source.type_of(column) == "price":
             self.format = "price"
@@ -63,7 +65,9 @@ class Shape:
             is_alike = bool(_FILE_KIND.search(text)) == bool(_FILE_KIND.search(self.texts[0]))
             weight = 0.9 if _FILE_KIND.search(text) else 0.5
             return Fit(Match(slot, 0, len(text), 0), weight) if is_link(slot) and is_alike else None
-        if not slot.is_shown or len(text) > 3 * self.length + 2 * _LABEL_ROOM:
+        if not slot.is_shown or len(text) > 4 * self.length + (
+            _LABEL_ROOM if slot.is_section else _LINE
+        ):
             return None
         whole = Match(slot, label_length(text), len(text), 0)
         if whole.text in self.profile.counts and not self.format:
@@ -73,7 +77,11 @@ class Shape:
         return self._fit_format(slot, self.format) if self.format else self._fit_words(whole)
 
     def _fit_format(self, slot: Slot, format: Format) -> Fit | None:
-        extents = {(each.start, each.end) for each in written(slot.text, format, None)}
+        extents = {
+            (each.start, each.end)
+            for each in written(slot.text, format, None)
+            if format != "code" or 0 <= len(each.key) - self.digits <= 2
+        }
         weight = 0.8 if format in ("date", "code") else 0.5
         signed = {(start, end) for start, end in extents if has_currency(slot.text[start:end])}
         if signed:
@@ -95,7 +103,9 @@ class Shape:
         """An expression for most of the values, if they are figures in a fixed setting."""
         short = [text for text in self.texts if len(text) <= _LONGEST_OUTLINE]
         outlines = Counter("".join(map(self._generalised, _PIECE.findall(text))) for text in short)
-        common = [(each, count) for each, count in outlines.most_common(4) if r"\d+" in each]
+        common = [
+            (each, count) for each, count in outlines.most_common(4) if re.search(r"\\d[+{]", each)
+        ]
         if sum(count for _, count in common) < 0.7 * len(self.texts):
             return None
         choices = sorted((each for each, _ in common), key=len, reverse=True)
@@ -103,7 +113,8 @@ class Shape:
 
     def _generalised(self, piece: str) -> str:
         if piece[0].isdecimal():
-            return r"\d++(?:[.,]\d+)*+"
+            is_code = self.format == "code" and piece.isdecimal()
+            return rf"\d{{{len(piece)}}}" if is_code else r"\d++(?:[.,]\d+)*+"
         if piece.isspace():
             return " ?"
         if piece.isalpha() and self.profile.word_counts[piece.casefold()] < 0.8 * self.profile.size:
@@ -152,7 +163,7 @@ def _score(shape: Shape, fits: dict[Link, Fit], home: Home) -> float:
     score = mean(fit.weight for fit in fits.values()) + 0.15 * (not is_constant)
     score += 0.6 * mean(is_named(match.slot, shape.profile.name) for match in matches)
     score += 0.4 * shape.is_title * mean(link.is_headline(fit.match) for link, fit in fits.items())
-    score -= 0.4 * mean(is_struck(match.slot) for match in matches)
+    score -= 0.4 * mean(is_struck(match) for match in matches)
     score -= 0.3 * mean(len(match.slot.text) - len(match.text) > _LABEL_ROOM for match in matches)
     score -= 0.2 * (home.zone == "before") + 0.05 * (home.zone == "after")
     return score + (_nearness(old, new) if shape.format not in ("url", "code") else 0)

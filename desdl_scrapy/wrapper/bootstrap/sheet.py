@@ -62,11 +62,7 @@ class Slot:
     @property
     def is_shown(self) -> bool:
         """Whether a reader sees it in the page itself."""
-        return self.place.reading.is_visible and self.place.element.tag not in (
-            "title",
-            "head",
-            "option",
-        )
+        return self.place.reading.is_visible and self.place.element.tag not in ("title", "option")
 
 
 class _Setting(NamedTuple):
@@ -168,7 +164,7 @@ class Sheet:
     def _places(self, element: Element, position: int) -> Iterator[Place]:
         if element.tag not in UNSEEN:
             text = self.survey.text(position)
-            if 0 < len(text) <= _LONGEST_TEXT:
+            if 0 < len(text) <= _LONGEST_TEXT and element.tag not in ("html", "head"):
                 yield Place(text, element, TEXT, element, element)
             for reading in readings_of(element)[1:] if text else ():
                 yield from reading.places(element, self.page)

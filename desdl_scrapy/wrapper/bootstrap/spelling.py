@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from desdl_scrapy.page.values import convert
 from desdl_scrapy.wrapper.bootstrap.columns import Cells, Placement
+from desdl_scrapy.wrapper.bootstrap.families import Link
 from desdl_scrapy.wrapper.bootstrap.layout import Layout
-from desdl_scrapy.wrapper.bootstrap.linking import Link
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, RESPELT, Match
 from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
 
@@ -111,7 +111,7 @@ class Speller:
         part, whole = (
             convert(each.text, type, link.territory.sheet.page) for each in (match, wide)
         )
-        if part is None or whole is None:
+        if part is None or whole is None or len(wide.text) - len(match.text) > _LONGEST_REST:
             return match
         is_finer = type == "date" and str(whole.value).startswith(str(part.value))
         return wide if part.value == whole.value or is_finer else match

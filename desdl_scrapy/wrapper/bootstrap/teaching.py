@@ -1,8 +1,8 @@
 """Teaches the ordinary learner with some of the sightings, and then with those it gets wrong."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from desdl_scrapy.files import MEGABYTE
 from desdl_scrapy.page.page import Page
@@ -33,7 +33,10 @@ class Attempt:
 
 @dataclass
 class Teacher:
+    """`strangers` are less sure than `sightings`, and are taught only to mend a fault."""
+
     sightings: Sequence[Sighting]
+    strangers: Sequence[Sighting]
     sheets: Sequence[Sheet]
     names: Mapping[str, str]
     scheme: Table
@@ -52,6 +55,16 @@ class Teacher:
                 break
             best = attempt
         return best
+
+    def without(self, columns: Collection[str]) -> "Teacher":
+        def kept(sightings: Sequence[Sighting]) -> list[Sighting]:
+            return [rest for each in sightings if not (rest := each.without(columns)).is_empty]
+
+        return replace(self, sightings=kept(self.sightings), strangers=kept(self.strangers))
+
+    @property
+    def _all(self) -> list[Sighting]:
+        return [*self.sightings, *self.strangers]
 
     def _first_lesson(self) -> set[Sighting]:
         """The surest sightings of each template, and enough others to show every column."""
@@ -76,7 +89,7 @@ class Teacher:
     def _attempt(self, taught: set[Sighting]) -> Attempt:
         examples = Examples(list(self._examples(taught)), self.scheme, self.types)
         pattern = learn(examples, list(self._samples(taught))).pattern
-        return Attempt(examples, pattern, examine(pattern, self.sightings))
+        return Attempt(examples, pattern, examine(pattern, self._all))
 
     def _samples(self, taught: set[Sighting]) -> Iterator[Page]:
         used = {each.sheet for each in taught}
@@ -88,7 +101,7 @@ class Teacher:
 
     def _examples(self, taught: set[Sighting]) -> Iterator[Example]:
         for sheet in self.sheets:
-            if rows := [each for each in self.sightings if each.sheet is sheet and each in taught]:
+            if rows := [each for each in self._all if each.sheet is sheet and each in taught]:
                 first = rows[0]
                 partial = any(row.may_have_more for row in rows)
                 complete = first.family.is_page and not (first.link.record.inner and partial)

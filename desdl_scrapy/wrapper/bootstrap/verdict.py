@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.wrapper.bootstrap.assembler import Sighting
@@ -56,10 +56,23 @@ def check_overlap(sightings: Sequence[Sighting], source: Source) -> None:
             for column, cell in row.cells.items():
                 weight = source.profiles[column].weight(row.link.record.cells[column][0])
                 evidence[column, cell[0].text] = weight * cell[0].likeness ** 2
-    if sum(evidence.values()) < _LEAST_EVIDENCE:
+    if sum(evidence.values()) < _LEAST_EVIDENCE or _may_be_chance(sightings, source):
         found = f"only {len(sightings)}" if sightings else "none"
         raise TooLittleOverlapError(f"{found} of its {counted(source.size, 'object')} recognised")
     _check_columns(_grounds(sightings), source)
+
+
+def _may_be_chance(sightings: Sequence[Sighting], source: Source) -> bool:
+    """One object shows no context that repeats, so its page must say that it is about it."""
+    sighting, *others = sightings
+    link = sighting.link
+    return not (
+        others
+        or sighting.inner
+        or len(source.candidates[sighting.sheet]) == 1
+        or link.is_same_page
+        or any(link.is_headline(match) for _, match in sighting.values())
+    )
 
 
 def _check_columns(found: Collection[str], source: Source) -> None:
@@ -82,15 +95,16 @@ def judge(teacher: Teacher, source: Source) -> Bootstrapped:
     if unlearned := [column for column in grounds if attempt.marks.of(column) < _LEAST_MARK]:
         grounds = {column: each for column, each in grounds.items() if column not in unlearned}
         _check_columns(grounds, source)
-        kept = [each.without(unlearned) for each in teacher.sightings]
-        attempt = replace(teacher, sightings=[each for each in kept if each.cells]).teach()
+        attempt = teacher.without(unlearned).teach()
         if unlearned := [column for column in grounds if attempt.marks.of(column) < _LEAST_MARK]:
             raise TooLittleOverlapError(f"no rule fits the values found for {', '.join(unlearned)}")
     return Bootstrapped(
         attempt.pattern,
         attempt.examples,
         confidence={
-            column: round(attempt.marks.of(column) * grounds[column].belief, 2)
+            column: round(
+                attempt.marks.of(column) * attempt.marks.fill(column) * grounds[column].belief, 2
+            )
             for column in source.profiles
             if column in grounds
         },

@@ -1,0 +1,98 @@
+"""Adaptiveness: the source is another site's harvest. And refusal, where it is of no use."""
+
+import pytest
+
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.wrapper.bootstrap import TooLittleOverlapError, bootstrap, source
+from tests.wrapper.bootstrap.shop import TYPES, catalogue, extracted, listings, only, page, shown
+from tests.wrapper.bootstrap.test_redesigns import CARDS
+
+ALBUMS = [
+    {"title": "McCartney", "artist": "Paul McCartney", "released": "April 17, 1970", "price": "$9.99", "genres": ["Rock", "Folk"]},
+    {"title": "Harbour Lights", "artist": "Odile Marsh", "released": "June 3, 1984", "price": "$1,012.00", "genres": ["Jazz"]},
+    {"title": "Low Tide Sessions", "artist": "Tomás Redfern", "released": "May 9, 2001", "price": "$14.50", "genres": ["Folk", "Blues", "Live"]},
+    {"title": "Nine Winter Doors", "artist": "Ines Valcourt", "released": "March 30, 2011", "price": "$7.25", "genres": ["Pop", "Rock"]},
+    {"title": "Unknown Here", "artist": "Yusuf Denholm", "released": "July 1, 2020", "price": "$5.00", "genres": ["Soul", "Funk"]},
+]  # fmt: skip
+ELSEWHERE = [
+    {"title": "MCCARTNEY", "artist": "McCartney, P.", "released": "1970-04-17", "price": "9.99 USD", "genres": ["rock"]},
+    {"title": "Harbor Lights (Remastered)", "artist": "Marsh, O.", "released": "1984-06-03", "price": "1012 USD", "genres": ["jazz", "vocal"]},
+    {"title": "LOW-TIDE SESSIONS", "artist": "Redfern, T.", "released": "2001-05-09", "price": "13 USD", "genres": ["blues"]},
+    {"title": "NINE WINTER DOORS", "artist": "Valcourt, I.", "released": "2011-03-30", "price": "7.25 USD", "genres": ["pop"]},
+    {"title": "NOT SOLD THERE", "artist": "Aldous, M.", "released": "1999-01-02", "price": "3 USD", "genres": ["pop"]},
+]  # fmt: skip
+
+
+def draw(album, genre):
+    separator = "" if "<" in genre else ", "
+    genres = separator.join(genre.format(each) for each in album["genres"])
+    return (
+        "<div class=album><h2>{title}</h2><p class=by>by {artist}</p><p>Released: {released}</p>"
+        "<p class=styles>{styles}</p><p>Our price: <b>{price}</b></p></div>"
+    ).format(**album, styles=genres)
+
+
+@pytest.mark.parametrize("genre", ["{}", "<a href=#>{}</a> "], ids=["in one text", "as links"])
+@pytest.mark.parametrize("is_listing", [True, False], ids=["a listing", "a page each"])
+def test_values_are_recognised_in_other_spellings_and_taken_in_the_sites_own(genre, is_listing):
+    drawn = [draw(album, genre) for album in ALBUMS]
+    pages = [page(each) for each in (["".join(drawn)] if is_listing else drawn)]
+    assert extracted(bootstrap(ELSEWHERE, pages), pages) == ALBUMS
+
+
+def test_telephone_numbers_and_addresses_are_recognised_in_other_formats():
+    names = ["Larkfield College", "Tolliver Institute", "Quarry Hill Academy", "Fenwick School"]
+    here = [
+        {"name": name, "phone": f"(617) 555-01{n}{n}", "website": f"www.{name[:4].lower()}.example"}
+        for n, name in enumerate(names)
+    ]
+    there = [
+        {"name": each["name"], "phone": f"61755501{n}{n}", "website": f"http://{each['website']}/"}
+        for n, each in enumerate(here[:3])
+    ]
+    body = "<h1>{name}</h1><p>Call {phone}</p><p><a href='http://{website}/'>{website}</a></p>"
+    pages = [page(body.format(**each)) for each in here]
+    assert extracted(bootstrap(there, pages), pages) == here
+
+
+def test_the_few_shared_objects_are_found_late_in_a_source_that_is_read_once(monkeypatch):
+    monkeypatch.setattr(source, "PROFILED", 50)
+    products = only(catalogue(6), "name", "maker", "price")
+    filler = [
+        {"name": f"Copper Widget {n}", "maker": "Norda", "price": n + 0.5} for n in range(900)
+    ]
+    pages = listings(catalogue(6), CARDS)
+    result = bootstrap(iter(filler + products[:4]), pages, types={"price": "price"})
+    assert extracted(result, pages) == products
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<h1>Verify you are human</h1>",
+        "<form><label>Name <input name=user></label></form>",
+        "".join(f"<p>{each['name']}</p>" for each in catalogue(12)),
+        "".join(draw(album, "{}") for album in ALBUMS),
+    ],
+    ids=["a block page", "a login wall", "names alone", "another trade"],
+)
+def test_pages_with_too_little_of_the_source_give_no_pattern(body):
+    with pytest.raises(TooLittleOverlapError, match="too little overlap"):
+        bootstrap(catalogue(12), [page(body)], types=TYPES)
+
+
+def test_values_that_are_scattered_over_a_page_are_not_objects():
+    products = catalogue(12)
+    clouds = (
+        "".join(f"<li>{value}" for value in sorted(str(shown(each)[column]) for each in products))
+        for column in ("name", "maker", "price")
+    )
+    pages = [page("".join(f"<ul>{cloud}</ul>" for cloud in clouds))]
+    with pytest.raises(TooLittleOverlapError):
+        bootstrap(only(products, "name", "maker", "price"), pages, types={"price": "price"})
+
+
+@pytest.mark.parametrize("objects", [[], [{}], [{"name": " ", "tags": [], "_page": "x"}]])
+def test_a_source_with_no_values_is_bad_input(objects):
+    with pytest.raises(InputError, match="no values to look for"):
+        bootstrap(objects, [page("<p>Hello</p>")])
