@@ -90,12 +90,13 @@ class Scrapyd:
             cure = "set SCRAPYD_USERNAME and SCRAPYD_PASSWORD to the node's"
             raise NodeError("it refuses the user name and password", at=self.name, cure=cure)
         try:
-            answer: dict[str, Any] = response.json()
-            is_refused = answer["status"] != "ok"
-        except (ValueError, KeyError, TypeError):
+            answer = response.json()
+        except ValueError:
+            answer = None
+        if not (isinstance(answer, dict) and {"status", "node_name"} <= answer.keys()):
             cause = f"{self.url} does not answer as Scrapyd does (HTTP {response.status_code})"
-            raise NodeError(cause, at=self.name, cure="check its url in scrapy.cfg") from None
-        if is_refused:  # the message may be a whole traceback
+            raise NodeError(cause, at=self.name, cure="check its url in scrapy.cfg")
+        if answer["status"] != "ok":  # the message may be a whole traceback
             cause = str(answer.get("message")).strip().rpartition("\n")[2]
             raise NodeError(f"it refuses: {cause}", at=self.name)
         return answer

@@ -57,8 +57,8 @@ def _target(name: str, section: Mapping[str, str]) -> Scrapyd:
             at=project_root() / CONFIG_FILE,
             cure="write url = http://HOST:6800/",
         )
-    user = section.get("username") or unquote(url.username or "") or os.getenv("SCRAPYD_USERNAME")
-    password = section.get("password") or unquote(url.password or "")
+    user = unquote(url.username or "") or section.get("username") or os.getenv("SCRAPYD_USERNAME")
+    password = unquote(url.password or "") or section.get("password")
     return Scrapyd(
         name,
         f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}",

@@ -221,7 +221,7 @@ class Exchange:
     def _lease_suspect(self, connection: Connection, crawl: Crawl) -> list[Lease]:
         """It runs alone, so that if this worker dies too, no other page shares the blame."""
         while suspect := frontier.first_suspect(connection, self._run):
-            lease = frontier.lease_one(connection, self._run, self._worker, suspect)
+            [lease] = frontier.lease_listed(connection, self._run, self._worker, [suspect])
             if lease.deaths < DEATHS_TO_SET_ASIDE:
                 self._exclusive = {suspect}
                 return [lease]

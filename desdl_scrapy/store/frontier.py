@@ -22,6 +22,9 @@ _CHUNK = 500
 _FIRST = 2**30  # a depth that puts an invocation before all others
 _row = invocations.c
 _of_run = _row.run == bindparam("of")
+# PostgreSQL's statistics are of earlier runs, so it expects a new one to have no rows, and would
+# read them all by the run's index. The sum leaves it only the index that is meant.
+_unindexed_run = _row.run + 0
 _NEXT = (
     select(_row.id)
     .where(_of_run, _row.state == WAITING)
@@ -35,7 +38,7 @@ _LEASE = (
         _row.id, _row.depth, _row.address, _row.parent, _row.payload, _row.scene, _row.deaths
     )
 )
-_LEASE_NEXT = _LEASE.where(_row.id.in_(_NEXT))
+_LEASE_LISTED = _LEASE.where(_row.id.in_(bindparam("listed", expanding=True)))
 _ACKNOWLEDGE = (
     invocations.update()
     .where(_row.id.in_(bindparam("listed", expanding=True)), _row.worker == bindparam("by"))
@@ -108,21 +111,21 @@ def add_scenes(connection: Connection, run: int, payloads: dict[str, bytes]) -> 
 
 def lease(connection: Connection, run: int, worker: int, count: int) -> list[Lease]:
     """The deepest first, and those of one depth in the order that they were invoked."""
-    rows = connection.execute(_LEASE_NEXT, {"of": run, "to": worker, "count": count})
-    return _leases(connection, run, rows)
+    # As a subquery, stale statistics can have it run once for each row of the table.
+    ids = connection.scalars(_NEXT, {"of": run, "count": count}).all()
+    return lease_listed(connection, run, worker, ids) if ids else []
 
 
 def first_suspect(connection: Connection, run: int) -> int | None:
     """A waiting invocation that several workers held when they died."""
-    query = select(_row.id).where(_row.run == run, _row.worker == 0)
+    query = select(_row.id).where(_unindexed_run == run, _row.worker == 0)
     suspect: int | None = connection.scalar(query.order_by(_row.depth.desc(), _row.id).limit(1))
     return suspect
 
 
-def lease_one(connection: Connection, run: int, worker: int, id: int) -> Lease:
-    return _leases(
-        connection, run, connection.execute(_LEASE.where(_row.id == id), {"to": worker})
-    )[0]
+def lease_listed(connection: Connection, run: int, worker: int, ids: Sequence[int]) -> list[Lease]:
+    rows = connection.execute(_LEASE_LISTED, {"listed": ids, "to": worker})
+    return _leases(connection, run, rows)
 
 
 def acknowledge(connection: Connection, worker: int, ids: Iterable[int]) -> set[int]:
@@ -192,11 +195,15 @@ def _known(
 ) -> set[str]:
     if not values:
         return set()
-    return set(connection.scalars(select(column).where(_row.run == run, column.in_(values))))
+    return set(connection.scalars(select(column).where(_unindexed_run == run, column.in_(values))))
 
 
 def _withdraw(connection: Connection, run: int, fingerprints: list[str], depth: int) -> int:
-    waiting = invocations.delete().where(_row.run == run, _row.state == WAITING, _row.depth < depth)
+    if not fingerprints:
+        return 0
+    waiting = invocations.delete().where(
+        _unindexed_run == run, _row.state == WAITING, _row.depth < depth
+    )
     return connection.execute(waiting.where(_row.fingerprint.in_(fingerprints))).rowcount
 
 

@@ -60,8 +60,7 @@ Index(
     invocations.c.depth.desc(),
     invocations.c.id,
 )
-Index("desdl_invocations_by_fingerprint", invocations.c.run, invocations.c.fingerprint)
-for _column in (invocations.c.mark, invocations.c.worker):
+for _column in (invocations.c.fingerprint, invocations.c.mark, invocations.c.worker):
     _is_set = _column.is_not(None)
     Index(
         f"desdl_invocations_by_{_column.name}",
