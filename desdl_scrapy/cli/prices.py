@@ -23,27 +23,23 @@ def draw_products(
     grid.add_column("name", overflow="fold")
     for name in ("price", "worth") if has_rates else ("price",):
         grid.add_column(name, justify="right", no_wrap=True)
-    if history is not None:
-        grid.add_column("earlier", justify="right", no_wrap=True)
     for product in products:
         for offer in product.offers:
             price = f"{'* ' if offer.is_cheapest else ''}{_money(offer)}"
             cells = [offer.key if with_keys else offer.shop, offer.name, price]
             if has_rates:
                 cells.append("" if offer.worth is None else f"{offer.worth:,.2f}")
-            if history is not None:
-                cells.append(_earlier(history.get(offer.key, ())))
             grid.add_row(*(safe_text(cell, "green" if offer.is_cheapest else "") for cell in cells))
+            ended = [each for each in (history or {}).get(offer.key, ()) if each.until]
+            for each in reversed(ended[-_EARLIER_PRICES:]):
+                grid.add_row(
+                    "", f"until {each.until:%Y-%m-%d}", safe_text(_money(each)), style="dim"
+                )
         for doubt in product.doubts:
             note = f"{doubt.one.shop} and {doubt.other.shop}, {doubt.score:.2f}: {doubt.reason}"
             grid.add_row(Text("doubtful", "yellow"), safe_text(note, "yellow"))
         grid.add_section()
     return grid
-
-
-def _earlier(points: Sequence[PricePoint]) -> str:
-    ended = [each for each in reversed(points) if each.until][:_EARLIER_PRICES]
-    return "\n".join(f"{_money(each)} to {each.until:%Y-%m-%d}" for each in ended)
 
 
 def _money(price: Listing | PricePoint) -> str:

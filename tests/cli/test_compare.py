@@ -88,9 +88,9 @@ def test_a_terminal_gets_the_cheapest_starred_and_names_as_text(database):
     console = Console(width=120, color_system=None)
     with console.capture() as drawn:
         console.print(draw_products(comparison.products, comparison.history(comparison.products)))
-    east, north = (
-        [cell.strip() for cell in line.split("│")[1:-1]] for line in drawn.get().split("\n")[3:5]
+    east, north, earlier = (
+        [cell.strip() for cell in line.split("│")[1:-1]] for line in drawn.get().split("\n")[3:6]
     )
-    assert east == ["east", "BRINMORE 電水壺 KT200", "* 800.00 TWD", "24.80", ""]
-    assert north[:4] == ["north", r"[red]Brinmore\x1b[2J KT-200", "30.00 USD", "30.00"]
-    assert north[4].startswith("35.00 USD to 20")
+    assert east == ["east", "BRINMORE 電水壺 KT200", "* 800.00 TWD", "24.80"]
+    assert north == ["north", r"[red]Brinmore\x1b[2J KT-200", "30.00 USD", "30.00"]
+    assert (earlier[1][:8], earlier[2]) == ("until 20", "35.00 USD")

@@ -43,6 +43,9 @@ def main():
         for command in (
             "learn patterns/harbour/examples.json -o patterns/harbour/product.oep.json",
             "run harbour",
+            f"query offers --project name,amount -o {scratch}/known.jsonl",
+            f"bootstrap {scratch}/known.jsonl patterns/kite/pages -o patterns/kite/cards.oep.json",
+            "test --record kite",
             "test --record harbour -a search=wireless",
             "test --record lantern",
         ):

@@ -52,7 +52,7 @@ def _card(listing: Listing) -> str:
     return f"""<div class="card">
 <small class="shelf">{listing.product.shelf.english}</small>
 <h3>{link(f"/kite/p/{listing.product.model.lower()}", _name(listing))}</h3>
-<span class="amount">{round(listing.dollars * 2) / 2:,.2f} USD</span>
+<span class="amount">{round(listing.dollars) - 0.01:,.2f} USD</span>
 </div>
 """
 
