@@ -26,6 +26,11 @@ def reading(path: Path) -> Iterator[BinaryIO]:
         raise InputError("is not UTF-8 text", at=path, cure="save it as UTF-8") from error
 
 
+def is_file(path: Path) -> bool:
+    """False, where pathlib would raise, for a name that is too long to be a file's."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     with reading(path) as file:
         data = file.read(limit + 1)

@@ -16,7 +16,7 @@ from desdl_scrapy.errors import InputError, PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import BLOCKS, Element, Node, Text, collapse, visible_text
 from desdl_scrapy.page.xpath_habits import Reference, Rewriter
-from desdl_scrapy.page.xpath_tokens import Kind, Token, source_of, tokenize
+from desdl_scrapy.page.xpath_tokens import Kind, Token, operands, reads_context, source_of, tokenize
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +48,7 @@ class Path:
         self._from_zero = from_zero
         try:
             self._tokens = tokenize(source)
+            self.reads_context = reads_context(self._tokens)
             self._try_out()
         except (InputError, ValueError, TypeError, RecursionError, re.error) as error:
             # The parser's offsets are into the rewritten path, which the user never saw.
@@ -105,7 +106,7 @@ class Path:
                 with _standing_in(page, context) as node:
                     return _matches(query(node, **values))
             return _matches(query(context, **values))
-        except (ValueError, TypeError, re.error) as error:
+        except (ValueError, TypeError, OverflowError, re.error) as error:
             raise PageError(f"the path {self.source!r} failed ({error})") from error
 
 
@@ -113,6 +114,7 @@ class Css:
     """A CSS selector, which may end in parsel's `::text` or `::attr(name)`."""
 
     variables: Sequence[str] = ()
+    reads_context = True
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -172,17 +174,16 @@ def _calls(tokens: list[Token]) -> Iterator[list[Token]]:
 
 def _text_owners(tokens: list[Token]) -> tuple[list[Token], Callable[[Node], str] | None]:
     """For a path that ends in `text()`: the path to its elements, and how to join their text."""
+    if any(token.kind is Kind.OPERATOR and token.text != "|" for token in tokens):
+        return tokens, None
     owners: list[Token] = []
     separators = set()
-    bars = [n for n, token in enumerate(tokens) if token.kind is Kind.OPERATOR]
-    for before, after in zip([-1, *bars], [*bars, len(tokens)], strict=True):
-        branch = tokens[before + 1 : after]
-        separator = source_of(branch[-3:-2]) or "/"
-        if source_of(branch[-2:]) != "text()" or source_of(tokens[after:][:1]) not in ("", " | "):
+    for branch in operands(tokens):
+        if source_of(branch[-2:]) != "text()":
             return tokens, None
-        separators.add(separator)
+        separators.add(source_of(branch[-3:-2]) or "/")
+        owners += [Token(Kind.OPERATOR, "|")] if owners else []
         owners += branch[:-3] or tokenize("/*" if branch[:-2] else ".")
-        owners += tokens[after:][:1]
     if separators == {"/"}:
         return owners, _own_text
     return (owners, visible_text) if separators == {"//"} else (tokens, None)

@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_JOINERS = ("::", "/", "//")
 _CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -72,6 +73,8 @@ def tokenize(path: str) -> list[Token]:
                 raise InputError(f"a {text} closes nothing")
         elif match.lastgroup == "NAME" and _ends_operand(tokens):
             tokens.append(Token(Kind.OPERATOR, text))  # XPath 1.0, section 3.7
+        elif match.lastgroup != "OPERATOR" and text not in _JOINERS and _ends_operand(tokens):
+            raise InputError(f"{text[:20]} cannot follow {str(tokens[-1])[-20:]}")
         else:
             tokens.append(Token(Kind[match.lastgroup], text))
     if len(levels) > 1:
@@ -79,7 +82,33 @@ def tokenize(path: str) -> list[Token]:
     return levels[0].inside
 
 
+def operands(tokens: list[Token]) -> list[list[Token]]:
+    """What stands between the operators."""
+    parts: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.kind is Kind.OPERATOR:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts
+
+
+def reads_context(tokens: list[Token]) -> bool:
+    """False for a path that gives the same from every node of a page."""
+    for operand in operands(tokens):
+        match operand:
+            case [] | [Token(Kind.STRING | Kind.NUMBER | Kind.VARIABLE) | Token(_, "/" | "//"), *_]:
+                continue
+            case [Token(Kind.FUNCTION, "lang" | "processing-instruction"), *_]:
+                return True
+            case [Token(_, "(", inside), *_] | [Token(Kind.FUNCTION), Token(_, _, inside), *_]:
+                if inside and not reads_context(inside):
+                    continue
+        return True
+    return False
+
+
 def _ends_operand(tokens: list[Token]) -> bool:
     if not tokens or tokens[-1].kind is Kind.OPERATOR:
         return False
-    return tokens[-1].text not in ("@", "::", "/", "//")
+    return tokens[-1].text not in ("@", *_JOINERS)

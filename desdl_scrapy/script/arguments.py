@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from desdl_scrapy.errors import InputError, Location, suggest
-from desdl_scrapy.files import read_text
+from desdl_scrapy.files import is_file, read_text
 from desdl_scrapy.page import urls
 from desdl_scrapy.script.syntax import Init, Script, fold
 
@@ -34,13 +34,15 @@ def bind_parameters(
 
 def first_pages(script: Script, parameters: Mapping[str, str]) -> Iterator[tuple[Init, str]]:
     lookup = {fold(name): value for name, value in parameters.items()}
+    secrets = {fold(param.name) for param in script.params if param.secret}
     for init in script.inits:
         if not init.is_list:
             reference = init.url.url(lambda name: lookup[fold(name)]) or ""
-            yield init, _address(reference, script, init.at)
+            has_secret = not secrets.isdisjoint(map(fold, init.url.variables))
+            yield init, _address(reference, script, init.at, init.url.source if has_secret else "")
             continue
         file = _path_of(script.folder_url) / init.url.text(lambda name: lookup[fold(name)])
-        if not file.is_file():
+        if not is_file(file):
             raise InputError(
                 f"there is no file {file}", at=init.at, cure="put it beside the script"
             )
@@ -52,13 +54,14 @@ def first_pages(script: Script, parameters: Mapping[str, str]) -> Iterator[tuple
             yield init, _address(line.strip('"'), script, Location(str(file), number))
 
 
-def _address(reference: str, script: Script, at: Location) -> str:
+def _address(reference: str, script: Script, at: Location, shown: str = "") -> str:
+    shown = shown or reference[:200]
     url = urls.resolve(reference, script.folder_url) if reference else None
     cure = "start it with https://, or name a file beside the script"
     if url is None or urls.scheme_of(url) not in ("http", "https", "file"):
-        raise InputError(f"{reference[:200]!r} is not an address", at=at, cure=cure)
-    if urls.scheme_of(url) == "file" and not _path_of(url).is_file():
-        raise InputError(f"{reference[:200]!r} is no address and no file", at=at, cure=cure)
+        raise InputError(f"{shown!r} is not an address", at=at, cure=cure)
+    if urls.scheme_of(url) == "file" and not is_file(_path_of(url)):
+        raise InputError(f"{shown!r} is no address and no file", at=at, cure=cure)
     return url
 
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.forms import Fill
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.paths import Css, Match, Path, Snippet
+from desdl_scrapy.page.paths import Binder, Css, Match, Path, Snippet
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.xpath_habits import Reference
 from desdl_scrapy.script.effects import Call, Effect, Failure, Output
-from desdl_scrapy.script.liveness import service_needs
+from desdl_scrapy.script.liveness import iterated_in, service_needs
 from desdl_scrapy.script.navigation import Navigator
 from desdl_scrapy.script.syntax import (
     Block,
@@ -25,7 +26,6 @@ from desdl_scrapy.script.syntax import (
     Step,
     Var,
     fold,
-    walk,
 )
 from desdl_scrapy.script.targets import Target
 from desdl_scrapy.script.template import Template
@@ -40,6 +40,8 @@ from desdl_scrapy.script.variables import (
     refine,
 )
 
+T = TypeVar("T")
+
 # Told what each path, selector or JSON query found.
 Observer = Callable[[Step, Sequence[Item]], None]
 
@@ -49,14 +51,7 @@ class Interpreter:
         self.script = script
         self.parameters = {fold(name): Value(name, text) for name, text in parameters.items()}
         self.needs = service_needs(script)
-        self._iterated = {
-            service: {
-                fold(step.source)
-                for step in walk(service.body)
-                if isinstance(step, ForEach) and isinstance(step.source, str)
-            }
-            for service in script.services.values()
-        }
+        self.iterated = {service: iterated_in(service) for service in script.services.values()}
 
     def run(
         self,
@@ -73,9 +68,6 @@ class Interpreter:
         visit = _Visit(self, service, page, lambda step, found: None)
         return visit.holds(test, visit.scope(values))
 
-    def iterated_in(self, service: Service) -> set[str]:
-        return self._iterated[service]
-
     def values_that_matter(self, service: str, values: Mapping[str, Value]) -> dict[str, Value]:
         needs = self.needs[fold(service)]
         return {name: each for name, each in values.items() if needs.matters(name, each.is_column)}
@@ -87,6 +79,7 @@ class _Scope:
     node: Match | None = None  # None: the document, which is parsed only if a path asks
     element: JsonElement | None = None
     fills: list[tuple[FormParam, Item | None, str]] = field(default_factory=list)
+    has_bound: bool = False
 
     def inside(self, item: Item) -> "_Scope":
         if isinstance(item, JsonElement):
@@ -99,10 +92,11 @@ class _Visit:
         self, interpreter: Interpreter, service: Service, page: Page, observe: Observer
     ) -> None:
         self._interpreter = interpreter
-        self._iterated = interpreter.iterated_in(service)
+        self._iterated = interpreter.iterated[service]
         self._page = page
         self._navigator = Navigator(page, service.browser)
         self._observe = observe
+        self._answers: dict[Path | Css, tuple[list[Variable | None], Any]] = {}
 
     def scope(self, inherited: Mapping[str, Value]) -> _Scope:
         return _Scope(
@@ -128,6 +122,8 @@ class _Visit:
                     scope.fills.append((step, next(iter(found), None), value))
                 case Invoke():
                     yield from self._invoke(step, scope)
+                case Emit(is_implied=True) if not scope.has_bound:
+                    pass
                 case Emit(variables=tuple(names)):
                     named = ((name, self._variable(name, scope)) for name in names)
                     yield Output(step, [v.value if v else Value(name, None) for name, v in named])
@@ -136,7 +132,7 @@ class _Visit:
 
     def holds(self, test: Path, scope: _Scope) -> bool:
         context = Snippet(item_text(scope.element)) if scope.element else self._context(scope)
-        return test.holds(self._page, context, lambda name: self._bound(name, scope))
+        return self._ask(test, test.holds, context, scope)
 
     def _bind(self, var: Var, scope: _Scope) -> None:
         found: Sequence[Item]
@@ -149,8 +145,10 @@ class _Visit:
                 found = self._evaluate(var.source, scope)
         items = refine(var, found)
         self._observe(var, items)
-        name = fold(var.name)
-        scope.variables[name] = Selection(var, items, self._page, name not in self._iterated)
+        scope.variables[fold(var.name)] = Selection(
+            var, items, self._page, var not in self._iterated
+        )
+        scope.has_bound = True
 
     def _for_each(self, loop: ForEach, scope: _Scope) -> Iterator[Effect]:
         if isinstance(loop.source, str):
@@ -210,7 +208,24 @@ class _Visit:
     def _evaluate(self, path: Path | Css, scope: _Scope) -> Sequence[Item]:
         if scope.element and path.source == ".":
             return [scope.element]
-        return path.select(self._page, self._context(scope), lambda name: self._bound(name, scope))
+        return self._ask(path, path.select, self._context(scope), scope)
+
+    def _ask(
+        self,
+        path: Path | Css,
+        evaluate: Callable[[Page, Match, Binder], T],
+        context: Match,
+        scope: _Scope,
+    ) -> T:
+        """A loop asks for `//h1` once: searching the page for every row would be quadratic."""
+        if path.reads_context:
+            return evaluate(self._page, context, lambda name: self._bound(name, scope))
+        variables = [self._variable(name, scope) for name in path.variables]
+        if path not in self._answers or self._answers[path][0] != variables:
+            found = evaluate(self._page, self._page.document, lambda name: self._bound(name, scope))
+            self._answers[path] = variables, found
+        answer: T = self._answers[path][1]
+        return answer
 
     def _context(self, scope: _Scope) -> Match:
         return self._page.document if scope.node is None else scope.node
@@ -226,11 +241,18 @@ class _Visit:
         if variable is None:
             return []
         if reference.as_nodes and isinstance(variable, Selection):
-            return [_as_match(item) for item in variable.items]
+            return [_as_match(item) for item in variable.items if not _is_nothing(item)]
         content = variable.value.content
         if not reference.as_nodes and isinstance(content, str | int | float):
             return content
         return [_as_match(item) for item in variable.value.items if item_text(item)]
+
+
+def _is_nothing(item: Item) -> bool:
+    """So that `TEST="$More"` is false for JSON's false, and for a VALUE that came out empty."""
+    if isinstance(item, JsonElement):
+        return item.data is False or item.data == ""
+    return isinstance(item, Snippet) and item.owner is None and not item.text
 
 
 def _as_match(item: Item) -> Match:

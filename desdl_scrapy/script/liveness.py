@@ -11,6 +11,7 @@ from desdl_scrapy.script.syntax import (
     If,
     Invoke,
     Script,
+    Service,
     Step,
     Var,
     fold,
@@ -41,6 +42,28 @@ class Needs:
         else:
             excepted = self.output_except & other.output_except
         return Needs(self.read | other.read, excepted)
+
+
+def iterated_in(service: Service) -> set[Var | str]:
+    """The VARs that a FOREACH runs over, which are no columns; and the inherited ones, by name."""
+    iterated: set[Var | str] = set()
+
+    def visit(block: Block, bindings: dict[str, list[Var | str]]) -> None:
+        for step in block:
+            match step:
+                case Var():
+                    bindings[fold(step.name)] = [step]
+                case ForEach():
+                    if isinstance(step.source, str):
+                        iterated.update(bindings.get(fold(step.source), [fold(step.source)]))
+                    visit(step.body, dict(bindings))
+                case If():
+                    visit(step.body, if_true := dict(bindings))
+                    for name, each in if_true.items():
+                        bindings[name] = list({*bindings.get(name, [name]), *each})
+
+    visit(service.body, {})
+    return iterated
 
 
 def service_needs(script: Script) -> dict[str, Needs]:

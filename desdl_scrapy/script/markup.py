@@ -105,6 +105,11 @@ def parse_markup(source: bytes, file: str) -> Tag:
 def _explain(error: etree.XMLSyntaxError, text: str, file: str) -> InputError:
     """The parser may stumble lines after the real fault, so the lines up to there are read."""
     stumbled = error.lineno or 1
+    if not text.strip():
+        return InputError("it is empty", at=Location(file, 1), cure="a script starts with <DESDL>")
+    if text[0].isspace() and text.lstrip().startswith("<?xml"):
+        cause = "there is white space before <?xml"
+        return InputError(cause, at=Location(file, stumbled), cure="make that the very first text")
     code = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     for number, line in enumerate(code.split("\n")[:stumbled], 1):
         if fault := _fault_in(line):

@@ -1,5 +1,6 @@
 """Tells a link, a submit and a scripted click apart."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from desdl_scrapy.script.syntax import Browser
 from desdl_scrapy.script.targets import Click, Entry, Fetch, Gesture, Target
 
 _CLICK_HANDLERS = ("onclick", "onmousedown", "onmouseup")
+_ROWS = ("tr", "li", "article")
 _NOT_PAGES = frozenset({"mailto", "tel", "sms"})  # a browser hands these to another program
 
 
@@ -25,6 +27,7 @@ class Navigator:
         self._page = page
         self._browser = browser
         self._texts: dict[Element, str] = {}
+        self._classes: dict[tuple[Element, str], Counter[str | None]] = {}
 
     def load(self, reference: str) -> Fetch | None:
         url = self._page.resolve(reference)
@@ -42,7 +45,7 @@ class Navigator:
         if isinstance(node, Snippet):
             if node.owner and self._is_script(node.text):
                 return self._click(node.owner, None, fills)
-            return self.load(node.text) if node.text.strip() else None
+            return self._leave(node.text, fills) if node.text.strip() else None
         if not isinstance(node, Element):
             raise PageError("the whole document cannot be clicked")
         if self._page.is_xml:
@@ -50,7 +53,7 @@ class Navigator:
         if node.tag == "form":
             return self._submit(node, node, None, fills)
         for element in _outwards(node):
-            if element.tag in ("a", "area") and element.attr("href") is not None:
+            if _is_link(element):
                 return self._follow(node, element.attr("href") or "", fills)
             if element.tag in ("button", "input"):
                 if forms.is_disabled(element):
@@ -58,14 +61,21 @@ class Navigator:
                 form = forms.form_owner(self._page, element)
                 if form and forms.is_submit_control(element):
                     return self._submit(node, form, element, fills)
-                return self._click(node, form, fills)
+                if not any(map(_is_link, _outwards(element))):
+                    return self._click(node, form, fills)
         return self._click(node, None, fills)
+
+    def _leave(self, reference: str, fills: Sequence[forms.Fill]) -> Fetch | None:
+        """A link sends no control, but one that is named must still be there."""
+        if fills:
+            forms.settle_fills(self._page, None, fills)
+        return self.load(reference)
 
     def _follow(self, node: Element, href: str, fills: Sequence[forms.Fill]) -> Target | None:
         if self._is_script(href) or _has_click_handler(node):
             return self._click(node, None, fills)
         if self._browser is not Browser.ALWAYS:
-            return self.load(href)
+            return self._leave(href, fills)
         if href.strip()[:1] in ("", "#"):
             return self._click(node, None, fills)
         # It may have a handler that the markup does not show, but it still names its page.
@@ -103,13 +113,16 @@ class Navigator:
 
     def _surroundings(self, node: Element) -> str:
         """The text of the row that a button is in. A row itself has none: its list may grow."""
+        if node.tag in _ROWS:
+            return ""
         own = self._text(node)
         around = next((each for each in _outwards(node) if self._text(each) != own), None)
         if around is None:
             return ""
-        alike = (each for each in around.iter_elements(node.tag) if each not in (node, around))
-        is_list = any(each.attr("class") == node.attr("class") for each in alike)
-        return "" if is_list else self._text(around)
+        if (classes := self._classes.get((around, node.tag))) is None:
+            inside = (each for each in around.iter_elements(node.tag) if each != around)
+            classes = self._classes[around, node.tag] = Counter(e.attr("class") for e in inside)
+        return "" if classes[node.attr("class")] > 1 else self._text(around)
 
     def _text(self, element: Element) -> str:
         if element not in self._texts:
@@ -135,6 +148,10 @@ def _outwards(node: Element) -> Iterator[Element]:
         if not isinstance(ancestor, Element) or ancestor.tag == "body":
             return
         yield ancestor
+
+
+def _is_link(element: Element) -> bool:
+    return element.tag in ("a", "area") and element.attr("href") is not None
 
 
 def _has_click_handler(node: Element) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import jmespath
 import regex
@@ -13,7 +14,8 @@ from jmespath.exceptions import JMESPathError
 from jmespath.parser import ParsedResult
 
 from desdl_scrapy.errors import InputError, Location, suggest
-from desdl_scrapy.files import MEGABYTE, read_bytes
+from desdl_scrapy.files import MEGABYTE, is_file, read_bytes
+from desdl_scrapy.page import urls
 from desdl_scrapy.page.paths import Css, Path
 from desdl_scrapy.page.values import TYPES
 from desdl_scrapy.page.xpath_habits import has_zero_index
@@ -175,7 +177,7 @@ class _Parser:
         target = tag.one_of("URL", "PATH", required=service is not None)
         if service is None and (target or not desdlets):
             raise tag.error("INVOKE has no SERVICE", "name the service to run on the page")
-        url = tag.compiled("URL", parse_template) if tag.optional("URL") else None
+        url = tag.compiled("URL", _url) if tag.optional("URL") else None
         path = self._optional_path(tag, "PATH")
         return syntax.Invoke(service, url or path, desdlets, tag.flag("REPEAT"), tag.at)
 
@@ -183,7 +185,7 @@ class _Parser:
         tag.allow("PATTERN TABLE KEY REPAIR")
         file = tag.required("PATTERN")
         path = self._file.parent / file.replace("\\", "/")
-        if not path.is_file():
+        if not is_file(path):
             beside = [each.name for each in self._file.parent.glob("*.oep.json")]
             cure = suggest(file, beside) if beside else "make it with `desdl learn`"
             raise tag.error(f"there is no pattern {file} beside the script", cure)
@@ -217,16 +219,28 @@ def _param(tag: Tag) -> syntax.Param:
     secret, hosts = tag.flag("SECRET"), tag.words("HOSTS") or ()
     if hosts and not secret:
         raise tag.error("HOSTS limits where a secret is sent", 'add SECRET="true"')
+    hosts = tuple(_host(tag, each) for each in hosts)
     default = tag.attributes.get("DEFAULT")
     return syntax.Param(_variable_name(tag), default, tag.optional("ENV"), secret, hosts, tag.at)
+
+
+def _host(tag: Tag, written: str) -> str:
+    """As addresses spell it: in lower case and in ASCII, with no scheme or port."""
+    url = urls.resolve(f"https://{written.split('://')[-1]}")
+    if url is None or "*" in url:
+        raise tag.error(f"{written} is not a host", "list each in full, like login.shop.example")
+    return urlsplit(url).hostname or ""
 
 
 def _init(tag: Tag) -> syntax.Init:
     tag.allow("SERVICE URL URLS")
     given = tag.one_of("URL", "URLS") or ""
     tag.required(given)
-    url = tag.compiled(given, lambda source: parse_template(source.strip()))
-    return syntax.Init(tag.required("SERVICE"), url, given == "URLS", tag.at)
+    return syntax.Init(tag.required("SERVICE"), tag.compiled(given, _url), given == "URLS", tag.at)
+
+
+def _url(source: str) -> Template:
+    return parse_template(source.strip())
 
 
 def _variable_name(tag: Tag) -> str:
@@ -278,7 +292,7 @@ def _with_implied_output(block: Block, at: Location) -> Block:
     if leads_on:
         return _with_inner_outputs(block)
     binds = any(isinstance(step, syntax.Var) for step in steps)
-    return (*block, syntax.Emit(None, None, None, at)) if binds else block
+    return (*block, syntax.Emit(None, None, None, at, is_implied=True)) if binds else block
 
 
 def _with_inner_outputs(block: Block) -> Block:

@@ -36,6 +36,8 @@ class Secrets:
             return {name: self.redact(value) for name, value in data.items()}
         if isinstance(data, list | tuple):
             return [self.redact(each) for each in data]
+        if type(data) in (int, float):  # a PIN that a TYPE has made a number
+            return data if self.redact(str(data)) != MASK else MASK
         if isinstance(data, str):
             # The longest first, or one secret inside another would leave the rest of it showing.
             for name in sorted(self.values, key=lambda name: -len(self.values[name])):
@@ -48,10 +50,8 @@ class Secrets:
         if not self or host in self._first_hosts:
             return
         for param in self._params:
-            allowed = {urlsplit(f"//{each.split('://')[-1]}").hostname for each in param.hosts}
-            if host not in allowed and any(
-                map(self._spellings[param.name].search, (url, *carried))
-            ):
+            spelling = self._spellings[param.name]
+            if host not in param.hosts and any(map(spelling.search, (url, *carried))):
                 raise PageError(
                     f"the secret {param.name} may not be sent to {host}",
                     cure="add that host to the PARAM's HOSTS",

@@ -72,6 +72,9 @@ class Emit:
     variables: tuple[str, ...] | None
     key: tuple[str, ...] | None
     at: Location
+    is_implied: bool = (
+        False  # the script does not say it: it ends a block that has bound a variable
+    )
 
 
 @dataclass(frozen=True, eq=False)

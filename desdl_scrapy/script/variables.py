@@ -120,7 +120,7 @@ def _matched(var: Var, items: Sequence[Item]) -> list[Item]:
     assert var.regex is not None
     try:
         matches = [var.regex.search(item_text(each), timeout=MAX_REGEX_SECONDS) for each in items]
-    except TimeoutError as error:
+    except (TimeoutError, MemoryError) as error:
         cause = f"REGEX ran past the limit of {MAX_REGEX_SECONDS} s"
         raise PageError(cause, at=var.at, cure="avoid a repeat inside a repeat") from error
     return [Snippet(match[min(var.regex.groups, 1)] or "") for match in matches if match]

@@ -93,12 +93,28 @@ def test_css_takes_parsels_endings():
         ("//a[has-class('x')]", "unknown function 'has-class'"),
         ("//a[contains(.)]", "contains"),
         ("//a[@x='y]", "cannot read"),
+        ("//div .price", r"\. cannot follow div"),
+        ("//td[1 2]", "2 cannot follow 1"),
         ("(" * 100 + "a" + ")" * 100, "limit of 32"),
     ],
 )
 def test_a_bad_path_is_refused_before_it_meets_a_page(path, cause):
     with pytest.raises(InputError, match=cause):
         Path(path)
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        *((each, False) for each in ["//h1[b]", "(//a)[1]/@id", "count($v) > -1", "/a | $v/b"]),
+        *(
+            (each, True)
+            for each in ["b", ".//b", "//a | b", "concat(//a, @b)", "name()", "lang('x')"]
+        ),
+    ],
+)
+def test_a_path_knows_whether_it_reads_its_context(path, expected):
+    assert Path(path).reads_context is expected
 
 
 PIECES = "a tr TR table / // [ ] ( ) 0 1 'x' @ * . .. | = $v text() count( , :: self and - :"

@@ -2,6 +2,7 @@ import pytest
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.paths import Path
 from desdl_scrapy.script import variables
 from desdl_scrapy.script.effects import Call, Failure, Output
 from desdl_scrapy.script.interpreter import Interpreter
@@ -87,6 +88,41 @@ def test_a_variable_in_a_path_is_nodes_or_a_value_by_where_it_stands(parse):
     assert records(script, body) == [{"Second": "Bit", "Count": "2", "Named": ["Awl", "Saw"]}]
 
 
+def test_a_loop_searches_the_page_again_only_when_a_variable_has_changed(parse, monkeypatch):
+    asked, select = [], Path.select
+    monkeypatch.setattr(Path, "select", lambda *all_: asked.append(str(all_[0])) or select(*all_))
+    script = parse("""<FOREACH PATH="//b"><VAR NAME="Shop" PATH="//h1"/><VAR NAME="Id" PATH="."/>
+        <VAR NAME="Name" PATH="//i[@id = $Id]"/></FOREACH>""")
+    assert records(script, "<h1>Nook</h1><b>1</b><b>2</b><i id=2>Bit</i><i id=1>Awl</i>") == [
+        {"Shop": "Nook", "Id": "1", "Name": "Awl"},
+        {"Shop": "Nook", "Id": "2", "Name": "Bit"},
+    ]
+    assert asked.count("//h1") == 1
+
+
+def test_only_the_binding_that_a_loop_runs_over_is_left_out_of_records(parse):
+    script = parse("""<VAR NAME="Item" PATH="//li"/>
+        <FOREACH FROM="$Item"><VAR NAME="Item" PATH="."/></FOREACH>""")
+    assert records(script, "<li>Awl<li>Bit") == [{"Item": "Awl"}, {"Item": "Bit"}]
+
+
+def test_a_block_that_has_bound_nothing_implies_no_record(parse):
+    script = parse('<FOREACH PATH="//tr"><IF TEST="td"><VAR NAME="a" PATH="td"/></IF></FOREACH>')
+    assert records(script, "<table><tr><th>Name<tr><td>Awl") == [{"a": "Awl"}]
+
+
+def test_json_false_and_an_empty_value_are_false_in_a_test(parse):
+    script = parse("""<VAR NAME="a" JSON="a"/><VAR NAME="b" JSON="b"/><VAR NAME="c" VALUE=""/>
+        <IF TEST="$a and not($b or $c)"><EMIT VARS="b"/></IF>""")
+    assert records(script, '{"a": true, "b": false}') == [{"b": "false"}]
+
+
+def test_a_regex_that_calls_itself_for_ever_fails_its_page(parse, monkeypatch):
+    monkeypatch.setattr(variables, "MAX_REGEX_SECONDS", 0.05)
+    with pytest.raises(PageError, match="REGEX ran past the limit"):
+        records(parse('<VAR NAME="a" PATH="//p" REGEX="(?R)"/>'), "<p>a")
+
+
 def test_a_runaway_regex_fails_its_page(parse, monkeypatch):
     monkeypatch.setattr(variables, "MAX_REGEX_SECONDS", 0.05)
     with pytest.raises(PageError, match="REGEX ran past the limit"):
@@ -98,6 +134,7 @@ def test_a_runaway_regex_fails_its_page(parse, monkeypatch):
     [
         ('<a href="b"><i id=it>x</i></a>', "GET http://shop.test/a/b"),
         ('<form action="/f"><input name=q value=1><button id=it>', "GET http://shop.test/f?q=1"),
+        ('<a href="b"><button id=it>x</button></a>', "GET http://shop.test/a/b"),
         ('<form id=it method=post action="/f">', "POST http://shop.test/f"),
         ('<a id=it href="b" onclick="go()">', "click"),
         ('<p onclick="go()"><a id=it href="b">', "click"),
@@ -140,10 +177,11 @@ def test_controls_filled_before_a_loop_are_filled_in_every_round(parse):
     assert queries == ["q=lamp&town=Ayr", "q=lamp&town=Ely", "q=&town=Ayr"]
 
 
-def test_a_missing_control_fails_its_invocation_and_no_other(parse):
-    steps = """<FORMPARAM NAME="qq" VALUE="x"/><INVOKE SERVICE="Next" PATH="//form"/>
+@pytest.mark.parametrize("path", ["//form", "//a"])
+def test_a_missing_control_fails_its_invocation_and_no_other(parse, path):
+    steps = f"""<FORMPARAM NAME="qq" VALUE="x"/><INVOKE SERVICE="Next" PATH="{path}"/>
         <INVOKE SERVICE="Next" URL="/on"/>"""
-    failure, call = effects(parse(steps, NEXT), "<form><input name=q></form>")
+    failure, call = effects(parse(steps, NEXT), "<form><input name=q></form><a href=b>b</a>")
     assert "qq" in str(failure.error)
     assert call.target.url == "http://shop.test/on"
 

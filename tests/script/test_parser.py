@@ -38,6 +38,7 @@ WHOLE = """<?xml version="1.0" encoding="UTF-8"?>
         ('<FORMPARAM NAME="q" VALUE="x"/>', "no click uses this FORMPARAM"),
         ('<VAR NAME="Title" PATH="b"/><EMIT KEY="Titel"/>', "KEY Titel .* did you mean Title"),
         ('<EXTRACT PATTERN="absent.oep.json"/>', "there is no pattern absent.oep.json"),
+        pytest.param(f'<EXTRACT PATTERN="{"x" * 300}"/>', "there is no pattern", id="long-name"),
     ],
 )
 def test_an_error_names_the_line_the_cause_and_the_cure(parse, steps, message):
@@ -57,6 +58,26 @@ def test_an_error_names_the_line_the_cause_and_the_cure(parse, steps, message):
 def test_a_script_sets_only_what_tunes_a_crawl(parse, name, value, message):
     with pytest.raises(InputError, match=message):
         parse("", f'<SETTING NAME="{name}" VALUE="{value}"/>')
+
+
+@pytest.mark.parametrize("host", ["[x", "*.shop.test"])
+def test_hosts_lists_whole_hosts(parse, host):
+    with pytest.raises(InputError, match="is not a host"):
+        parse("", f'<PARAM NAME="key" SECRET="true" HOSTS="{host}"/>')
+
+
+@pytest.mark.parametrize(
+    ("source", "message"), [("", "it is empty"), (f"\n{WHOLE}", r"white space before <\?xml")]
+)
+def test_a_script_that_does_not_start_right_says_so(tmp_path, source, message):
+    with pytest.raises(InputError, match=message):
+        parse_script(source.encode(), tmp_path / "a.desdl")
+
+
+def test_a_bad_first_address_does_not_show_its_secret(parse):
+    more = '<PARAM NAME="key" SECRET="true"/><INIT SERVICE="Start" URL="shop.test/$key"/>'
+    with pytest.raises(InputError, match=r"'shop\.test/\$key' is no address"):
+        list(first_pages(parse("", more), {"key": "hush" * 100}))
 
 
 def test_a_secret_cannot_be_emitted(parse):

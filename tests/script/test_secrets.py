@@ -39,8 +39,16 @@ def test_records_are_masked_at_any_depth():
     assert secrets("s3cret").redact(record) == {"rows": [{"link": "/?k=[secret]"}], "count": 3}
 
 
-def test_a_secret_goes_only_to_the_first_hosts_and_those_named():
-    guard = secrets("s3 cret", hosts=("Login.test:443",))
+def test_a_secret_that_has_become_a_number_is_masked():
+    assert secrets("4711").redact([4711, 47110, True]) == ["[secret]", 47110, True]
+
+
+def test_a_secret_goes_only_to_the_first_hosts_and_those_named(parse):
+    [param] = parse(
+        "", '<PARAM NAME="key" SECRET="true" HOSTS="Login.test:443 bücher.test"/>'
+    ).params
+    guard = secrets("s3 cret", param.hosts)
+    guard.check_sending("https://xn--bcher-kva.test/", "k=s3+cret")
     guard.check_sending("https://shop.test/?k=s3%20cret")
     guard.check_sending("https://login.test/", "k=s3+cret")
     guard.check_sending("https://other.test/", "k=public")
