@@ -14,7 +14,9 @@ from scrapy.utils.misc import build_from_crawler
 from desdl_scrapy.crawl.invocation import Desdlet, Invocation
 from desdl_scrapy.crawl.logs import NOTICE, logger, printable
 from desdl_scrapy.crawl.reading import Proposal, Reading
+from desdl_scrapy.crawl.sightings import Sightings
 from desdl_scrapy.crawl.spider import ScriptSpider
+from desdl_scrapy.crawl.work import Work
 from desdl_scrapy.errors import InputError, PageError
 from desdl_scrapy.script.effects import Call, Output
 from desdl_scrapy.script.navigation import Navigator
@@ -29,6 +31,7 @@ class DesdletMiddleware:
         self._report = crawler.spider.report
         deciders = crawler.spider.job.plugins.deciders
         self._desdlets = {name: _ready(plugin, crawler) for name, plugin in deciders.items()}
+        self._requests = Sightings()
         crawler.signals.connect(self.close, signals.spider_closed)
 
     @classmethod
@@ -55,17 +58,24 @@ class DesdletMiddleware:
 
     async def _decide(self, reading: Reading, call: Call) -> list[Any]:
         outputs: list[Any] = []
-        for name in call.step.desdlets:
+        for place, name in enumerate(call.step.desdlets, 1):
             if fold(name) == SAVE:
                 outputs.append(reading.item(Output(call.step, _columns(call))))
             elif fold(name) == REMOVE_REPEATED:
                 call.once = True  # the database decides, so that it holds across workers
+                if call.step.desdlets[place:] and self._is_repeated(call, reading.work):
+                    reading.work.tally["skipped"] += 1
+                    return outputs
             elif fold(name) == LOG:
                 record = reading.job.secrets.redact(record_of(_columns(call)))
                 logger.log(NOTICE, "%s", printable(f"{call.step.at}: {record}"))
             elif not await self._consult(name, reading, call):
                 return outputs
         return [*outputs, *reading.requests(call)]
+
+    def _is_repeated(self, call: Call, work: Work) -> bool:
+        """The DESDLets after RemoveRepeated cannot wait for the database's verdict."""
+        return bool(call.target and self._requests.is_repeat(call.target.identity, work.lease))
 
     async def _consult(self, name: str, reading: Reading, call: Call) -> bool:
         if (desdlet := self._desdlets.get(fold(name))) is None:

@@ -17,7 +17,7 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.urls import scheme_of, without_fragment
 from desdl_scrapy.script.effects import Call, Failure, Output
 from desdl_scrapy.script.syntax import Emit, Extract, Invoke, Service, fold
-from desdl_scrapy.script.targets import Click, Fetch
+from desdl_scrapy.script.targets import Click, Fetch, Target
 from desdl_scrapy.script.variables import record_of
 from desdl_scrapy.tables.scheme import Object
 
@@ -120,7 +120,7 @@ class Reading:
         if call.service is None or call.target is None:
             return
         target = call.target
-        headers, invoker = self._referer(target.url), fold(self.service.name)
+        headers, invoker = self._source_headers(target), fold(self.service.name)
         task = Task(call.service, target, call.values, headers, invoker)
         child = Child(task, call.step.repeat, call.once)
         if isinstance(target, Click):
@@ -159,12 +159,17 @@ class Reading:
             self.live_click = child
         return self.live_click is child
 
-    def _referer(self, url: str) -> dict[str, str]:
+    def _source_headers(self, target: Target) -> dict[str, str]:
+        """Sites that guard their forms against forgery look for `Origin`."""
         source = without_fragment(self.page.url)
-        is_withheld = (scheme_of(source), scheme_of(url)) == ("https", "http") or (
-            scheme_of(source) == "file"
-        )
-        return {} if is_withheld else {"referer": _without_login(source)}
+        scheme = scheme_of(source)
+        if scheme == "file" or (scheme, scheme_of(target.url)) == ("https", "http"):
+            return {}
+        authority, slash, path = source.partition("://")[2].partition("/")
+        origin = f"{scheme}://{authority.rpartition('@')[2]}"
+        if isinstance(target, Fetch) and target.method == "POST":
+            return {"referer": origin + slash + path, "origin": origin}
+        return {"referer": origin + slash + path}
 
 
 def request_for(task: Task, meta: dict[str, Any], **options: Any) -> Request:
@@ -196,9 +201,3 @@ def _joined(variables: Object, extracted: Object) -> Object:
         if note in variables and note in extracted:
             both[note] = variables[note] | extracted[note]
     return dict(sorted(both.items(), key=lambda cell: cell[0].startswith("_")))
-
-
-def _without_login(url: str) -> str:
-    scheme, _, rest = url.partition("://")
-    authority, slash, path = rest.partition("/")
-    return f"{scheme}://{authority.rpartition('@')[2]}{slash}{path}"

@@ -1,6 +1,8 @@
 """Redirects and `<meta refresh>`, followed as a browser follows them."""
 
 import time
+from typing import Any
+from urllib.parse import quote_from_bytes
 
 from scrapy import Request
 from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware, RedirectMiddleware
@@ -10,12 +12,13 @@ from desdl_scrapy.crawl.responses import page_of
 from desdl_scrapy.crawl.retries import sleep_while_running
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.refresh import refresh_of
-from desdl_scrapy.page.urls import scheme_of, without_fragment
+from desdl_scrapy.page.urls import resolve, scheme_of, without_fragment
 
 # A page that reloads itself this soon is making the reader wait. A slower one is the page itself.
 MAX_RELOAD_SECONDS = 5
 MAX_RELOADS = 3
 _RELOADS = "desdl_reloads"
+_ASCII = bytes(range(0x80))
 
 
 class _RefererKeeping(BaseRedirectMiddleware):
@@ -30,7 +33,13 @@ class _RefererKeeping(BaseRedirectMiddleware):
 
 
 class RefererKeepingRedirectMiddleware(_RefererKeeping, RedirectMiddleware):
-    pass
+    def _build_redirect_request(
+        self, source_request: Request, response: Response, *, url: str, **kwargs: Any
+    ) -> Request:
+        """Scrapy escapes more of the address than a browser does, which breaks a signed one."""
+        location = quote_from_bytes(response.headers["Location"] or b"", _ASCII)
+        url = without_fragment(resolve(location, source_request.url) or url)
+        return super()._build_redirect_request(source_request, response, url=url, **kwargs)
 
 
 class RefreshMiddleware(_RefererKeeping):

@@ -1,6 +1,7 @@
-"""A run's one session: cookies and local storage, shared by HTTP, the browser and all workers."""
+"""A run's one session: cookies and web storage, shared by HTTP, the browser and all workers."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
@@ -15,10 +16,16 @@ from scrapy.utils.httpobj import urlparse_cached
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
-# A cookie is ("cookie", domain, path, name), and an item of storage ("storage", origin, "", name).
+# A cookie is ("cookie", domain, path, name), and a stored item ("storage", origin, area, name).
 Key = tuple[str, str, str, str]
 # A cookie's is [value, expiry, secure, HttpOnly], and an item's is its text. None: it was deleted.
 Entries = dict[Key, Any]
+
+# A browser ignores these attributes (RFC 6265, section 5.2). Python's jar would drop the cookie.
+_IGNORED_ATTRIBUTE = re.compile(
+    rb"(?i);\s*(?:(?:version|port)\b|max-age(?!\s*=\s*-?\d+\s*(?:;|$))"
+    rb"|domain(?!\s*=\s*[^;\s])|path(?!\s*=\s*\"?/))[^;]*"
+)
 
 
 class Session:
@@ -87,6 +94,8 @@ class SessionMiddleware:
     def process_response(self, request: Request, response: Response) -> Response:
         if "Set-Cookie" in response.headers:
             host = urlparse_cached(request).hostname
+            lines = response.headers.getlist("Set-Cookie")
+            response.headers.setlist("Set-Cookie", [_IGNORED_ATTRIBUTE.sub(b"", s) for s in lines])
             for cookie in self._jar.make_cookies(response, request):
                 domain = cookie.domain.removeprefix(".")
                 if not cookie.domain_specified or domain == host or _suffixes()(domain).domain:
