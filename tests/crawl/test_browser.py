@@ -118,6 +118,40 @@ def test_open_pages_are_bounded_and_a_wait_that_never_matches_fails(project, ser
     assert project.records() == [{"Title": "Awl"}] * 3
 
 
+def test_a_click_is_followed_however_it_gets_under_way(project, serve):
+    home = """<p onclick="sessionStorage.token = 'T'; location = '/list'">x</p>"""
+    page = """<input name=q id=q onchange="fetch('/tick').then(() => window.seen = q.value)">
+        <b onclick="location = '/filled/' + window.seen + sessionStorage.token">x</b>
+        <b onclick="let n = 5; setInterval(() => --n || (location = '/counted'), 200)">x</b>
+        <b onclick="location = '/own'; window.open('/advert')">x</b>
+        <b onclick="const w = window.open(); setTimeout(() => w.location = '/late', 300)">x</b>
+        <a href=/saved download onclick="void 0"><b>x</b></a>
+        <form method=post action=/sent enctype=multipart/form-data onsubmit="this.sig.value = 7">
+          <input name=sig required><button><b>x</b></button></form>"""
+    site = serve({"/": home, "/list": page, "*": lambda sent: f"<h1>{sent.target}</h1>"})
+    rows = """<SERVICE NAME="List"><FORMPARAM PATH="//input" VALUE="v"/>
+        <FOREACH PATH="//b"><INVOKE SERVICE="Item" PATH="."/></FOREACH></SERVICE>"""
+    project.script(site.url, '<INVOKE SERVICE="List" PATH="//p"/>', rows + ITEM)
+    project.run()
+    reached = [each["Title"] for each in project.records()]
+    assert reached == ["/counted", "/filled/vT", "/late", "/own", "/saved", "/sent"]
+    [post] = [each for each in site.log if each.method == "POST"]
+    assert b'name="sig"\r\n\r\n7\r\n' in post.body
+
+
+def test_a_scripted_pager_with_numbers_gives_each_page_once(project, serve):
+    def numbered(request):
+        others = (number for number in "123" if number != request.target[-1])
+        pager = "".join(f"""<b onclick="location = '/{each}'">{each}</b>""" for each in others)
+        return f"<h1>{request.target}</h1>{pager}"
+
+    steps = """<VAR NAME="Title" PATH="//h1"/><EMIT/>
+        <FOREACH PATH="//b"><INVOKE SERVICE="Start" PATH="."/></FOREACH>"""
+    project.script(serve({"*": numbered}).url + "/1", steps)
+    project.run()
+    assert project.records() == [{"Title": "/1"}, {"Title": "/2"}, {"Title": "/3"}]
+
+
 def test_without_a_browser_the_run_says_how_to_get_one(project, serve):
     project.script(serve({"/": "x"}).url, "<EMIT/>", root='BROWSER="always"')
     said = project.run("-s", "DESDL_CHROMIUM=/no/such/chromium", status=1)

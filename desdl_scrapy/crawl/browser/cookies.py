@@ -5,12 +5,18 @@ from typing import Any
 from desdl_scrapy.crawl.session import Entries
 
 
-def to_storage_state(entries: Entries) -> dict[str, Any]:
+def stored_items(entries: Entries, area: str) -> dict[str, list[dict[str, str]]]:
+    """What is in local or in session storage, by origin."""
     origins: dict[str, list[dict[str, str]]] = {}
-    for (kind, origin, _, name), value in entries.items():
-        if kind == "storage":
+    for (kind, origin, its_area, name), value in entries.items():
+        if (kind, its_area) == ("storage", area) and value is not None:
             origins.setdefault(origin, []).append({"name": name, "value": value})
-    return {"origins": [{"origin": name, "localStorage": items} for name, items in origins.items()]}
+    return origins
+
+
+def to_storage_state(entries: Entries) -> dict[str, Any]:
+    origins = stored_items(entries, "local").items()
+    return {"origins": [{"origin": name, "localStorage": items} for name, items in origins]}
 
 
 def to_browser_cookie(key: tuple[str, str, str, str], entry: Any) -> Any:

@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 from playwright.async_api import Error
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
-from desdl_scrapy.crawl.browser.tab import MAX_SETTLE_SECONDS, Tab
+from desdl_scrapy.crawl.browser.activity import MAX_SETTLE_SECONDS
+from desdl_scrapy.crawl.browser.tab import Tab
 from desdl_scrapy.crawl.responses import describe_status, page_of
 from desdl_scrapy.crawl.settling import ENDLESS, MAX_BARREN_PAGES, wording_of
+from desdl_scrapy.crawl.sightings import Sightings
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.crawl.tasks import Scene, Task
 from desdl_scrapy.crawl.work import Work
@@ -19,8 +21,8 @@ from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.urls import scheme_of
-from desdl_scrapy.script.syntax import Browser, fold
-from desdl_scrapy.script.targets import Click
+from desdl_scrapy.script.syntax import Browser, Invoke, Var, fold, walk
+from desdl_scrapy.script.targets import Click, Gesture
 
 T = TypeVar("T")
 
@@ -31,6 +33,7 @@ class Driver:
     def __init__(self, spider: ScriptSpider) -> None:
         self._spider = spider
         self._tabs = asyncio.Semaphore(spider.settings.getint("DESDL_BROWSER_PAGES"))
+        self._paged = Sightings()
         self._handler = ScrapyPlaywrightDownloadHandler(spider.crawler)
         if chromium := spider.settings["DESDL_CHROMIUM"]:
             self._handler.config.launch_options["executable_path"] = chromium
@@ -44,7 +47,7 @@ class Driver:
     async def read(self, work: Work, fetched: Page | None) -> AsyncGenerator[Any, None]:
         """The service's outputs: on the page that was fetched, or else after the work's click."""
         async with self._tab() as tab:
-            visit = _Visit(self._spider, tab, work)
+            visit = _Visit(self._spider, tab, work, self._paged)
             async for output in visit.read(fetched):
                 yield output
 
@@ -67,10 +70,11 @@ class _Visit:
     _scene: Scene
     _before: Page  # the last click
 
-    def __init__(self, spider: ScriptSpider, tab: Tab, work: Work) -> None:
+    def __init__(self, spider: ScriptSpider, tab: Tab, work: Work, paged: Sightings) -> None:
         self._spider = spider
         self._tab = tab
         self._work = work
+        self._paged = paged
         self._is_rendered = False
         self._timeout = spider.settings.getfloat("DESDL_BROWSER_TIMEOUT")
 
@@ -113,11 +117,8 @@ class _Visit:
         assert self._work.scene is not None
         self._scene, self._is_rendered = self._work.scene, True
         await self._in_time(self._tab.show(self._scene.document))
-        self._tab.traffic.navigation = (
-            None  # where the page goes unasked is not where a click leads
-        )
         for gesture in self._scene.gestures:
-            await self._in_time(self._tab.perform(gesture))
+            await self._perform(gesture)
 
     async def _click(self, task: Task, *, is_first: bool) -> Page | None:
         """The next page; None if the click leads nowhere."""
@@ -125,18 +126,34 @@ class _Visit:
         tab, gesture = self._tab, task.target.gesture
         self._before = before = await self._in_time(tab.snapshot())
         # A "More" button that its own click has hidden has come to its end.
-        if not await self._in_time(tab.perform(gesture, if_visible=not is_first)):
+        if not await self._perform(gesture, if_visible=not is_first):
             return None
         if await self._follow(task):
-            return await self._look(task)
-        self._scene = Scene(
-            self._scene.document, (*self._scene.gestures, gesture), self._scene.given
-        )
-        page = await self._look(task)
-        if page.text == before.text and (not is_first or fold(task.service) == task.invoker):
-            self._work.tally["skipped"] += 1
-            return None
-        return page
+            page = await self._look(task)
+            is_repeat = self._was_paged_to(task, page)
+        else:
+            scene = self._scene
+            self._scene = Scene(scene.document, (*scene.gestures, gesture), scene.given)
+            page = await self._look(task)
+            is_repeat = page.text == before.text and fold(task.service) == task.invoker
+        self._work.tally["skipped"] += is_repeat
+        return None if is_repeat else page
+
+    def _was_paged_to(self, task: Task, page: Page) -> bool:
+        """A scripted pager's "2" is another click on every page; only its answer is the same."""
+        steps = list(walk(self._spider.script.service(task.service).body))
+        repeats = any(isinstance(step, Invoke) and step.repeat for step in steps)
+        if repeats or fold(task.service) != task.invoker:
+            return False
+        values = self._spider.job.interpreter.values_that_matter(task.service, task.values)
+
+        def name(each: Page) -> str:
+            return digest(task.invoker, sorted(values.items()), each.url, each.text)
+
+        # With no value of the service's own, the page that was clicked had the same ones.
+        if not any(isinstance(step, Var) and fold(step.name) in values for step in steps):
+            self._paged.note(name(self._before))
+        return self._paged.is_repeat(name(page), self._work.lease)
 
     async def _follow(self, task: Task) -> bool:
         """Goes where the tab has set out for, if anywhere. A navigation outranks a new window."""
@@ -188,9 +205,13 @@ class _Visit:
                 await self._follow(task)
         return self._scene.document
 
-    async def _in_time(self, step: Awaitable[T]) -> T:
+    async def _perform(self, gesture: Gesture, *, if_visible: bool = False) -> bool:
+        performing = self._tab.perform(gesture, if_visible=if_visible)
+        return await self._in_time(performing, settlings=1 + len(gesture.entries))
+
+    async def _in_time(self, step: Awaitable[T], settlings: int = 1) -> T:
         """A page's script that never returns must not hold its tab for ever."""
         try:
-            return await asyncio.wait_for(step, self._timeout + MAX_SETTLE_SECONDS)
+            return await asyncio.wait_for(step, self._timeout + settlings * MAX_SETTLE_SECONDS)
         except TimeoutError:
             raise PageError("the page does not respond in the browser") from None

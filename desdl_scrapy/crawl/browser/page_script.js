@@ -3,42 +3,81 @@
 (() => {
   const LONGEST_AWAITED_TIMER_MS = 3000;
   const LONGEST_AWAITED_CHAIN = 4; // a timer that sets itself again and again is a clock
+  const LONGEST_DELAYED_CLICK_MS = 9000;
   const TEXT_LENGTH = 200;
 
   const timers = new Set();
-  let chain = 0;
+  // While a click has changed nothing, even its slow and repeating timers are awaited.
+  const timersOfClick = new Set();
+  let isClickPending = false;
+  let running = null; // the timer whose handler this is
   let lastChange = performance.now();
 
-  const { setTimeout: set, clearTimeout: clear } = window;
-  window.setTimeout = (handler, delay = 0, ...values) => {
-    if (typeof handler !== "function") {
-      const code = String(handler);
-      handler = () => (0, eval)(code);
-    }
-    const depth = chain + 1;
-    const id = set(() => {
-      timers.delete(id);
-      chain = depth;
-      try {
-        handler.apply(window, values);
-      } finally {
-        chain = 0;
-      }
-    }, delay);
-    if (delay <= LONGEST_AWAITED_TIMER_MS && depth <= LONGEST_AWAITED_CHAIN) timers.add(id);
-    return id;
-  };
-  window.clearTimeout = (id) => {
+  function watched(start, repeats) {
+    return (handler, delay = 0, ...values) => {
+      const timer = {
+        repeats,
+        depth: (running?.depth ?? 0) + 1,
+        isOfClick: isClickPending && (running?.isOfClick ?? true),
+      };
+      const id = start(() => {
+        if (!repeats) forget(id);
+        running = timer;
+        try {
+          typeof handler === "function" ? handler.apply(window, values) : (0, eval)(String(handler));
+        } finally {
+          running = null;
+        }
+      }, delay);
+      const isSoon = !(delay > LONGEST_AWAITED_TIMER_MS) && timer.depth <= LONGEST_AWAITED_CHAIN;
+      if (isSoon && !repeats && !running?.repeats) timers.add(id);
+      if (timer.isOfClick && !(delay > LONGEST_DELAYED_CLICK_MS)) timersOfClick.add(id);
+      return id;
+    };
+  }
+
+  function forget(id) {
     timers.delete(id);
+    timersOfClick.delete(id);
+  }
+
+  const clear = window.clearTimeout;
+  window.setTimeout = watched(window.setTimeout, false);
+  window.setInterval = watched(window.setInterval, true);
+  window.clearTimeout = window.clearInterval = (id) => {
+    forget(id);
     clear(id);
   };
 
-  const touch = () => (lastChange = performance.now());
-  new MutationObserver(touch).observe(document, {
-    subtree: true,
-    childList: true,
-    characterData: true,
-  });
+  new MutationObserver(() => {
+    lastChange = performance.now();
+    isClickPending = false;
+  }).observe(document, { subtree: true, childList: true, characterData: true });
+
+  function touch(element) {
+    lastChange = performance.now();
+    isClickPending = true;
+    timersOfClick.clear();
+    // A download would be fetched by the browser itself, and not be read.
+    element?.closest("a[download]")?.removeAttribute("download");
+    // As over HTTP, what is required or out of range is for the site to say.
+    const control = element?.closest("button, input");
+    const form = element instanceof HTMLFormElement ? element : control?.form;
+    if (form?.matches(":invalid:not([novalidate])")) form.setAttribute("novalidate", "");
+  }
+
+  const stored = () =>
+    Object.entries({ local: localStorage, session: sessionStorage }).flatMap(([area, storage]) =>
+      Object.entries(storage).map((item) => [area, ...item]),
+    );
+
+  // The run's tabs stand for one tab of a person's, so its session storage passes between them.
+  function restore(itemsByOrigin) {
+    const items = itemsByOrigin[origin];
+    if (items && !sessionStorage.length) {
+      for (const { name, value } of items) sessionStorage.setItem(name, value);
+    }
+  }
 
   function find({ likeness, ordinal, css }) {
     const ofTag = [...document.getElementsByTagName(likeness.tag)];
@@ -82,8 +121,13 @@
       find,
       fill,
       touch,
+      stored,
+      restore,
       activity: () => ({
-        isBusy: timers.size > 0 || document.readyState !== "complete",
+        isBusy:
+          timers.size > 0 ||
+          (isClickPending && timersOfClick.size > 0) ||
+          document.readyState !== "complete",
         quietSeconds: (performance.now() - lastChange) / 1000,
       }),
     },

@@ -1,7 +1,6 @@
 """One open page of the browser: shows a document, performs gestures, and waits for it to settle."""
 
-import asyncio
-import time
+import json
 from contextlib import suppress
 from dataclasses import asdict
 from importlib.resources import files
@@ -13,7 +12,8 @@ from playwright.async_api import ElementHandle, Error
 from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
-from desdl_scrapy.crawl.browser.cookies import to_storage_state
+from desdl_scrapy.crawl.browser.activity import Activity
+from desdl_scrapy.crawl.browser.cookies import stored_items, to_storage_state
 from desdl_scrapy.crawl.browser.traffic import Traffic
 from desdl_scrapy.crawl.session import Entries, differences
 from desdl_scrapy.crawl.spider import ScriptSpider
@@ -21,11 +21,6 @@ from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
 from desdl_scrapy.script.targets import Gesture
 
-POLL_SECONDS = 0.03
-QUIET_SECONDS = 0.15
-# A page that keeps changing with no request under way is animated, not loading.
-RESTLESS_SECONDS = 1.5
-MAX_SETTLE_SECONDS = 10
 REAL_CLICK_MILLISECONDS = 2000
 
 _PAGE_SCRIPT = files(__package__).joinpath("page_script.js").read_text(encoding="utf-8")
@@ -35,6 +30,7 @@ class Tab:
     """Each has a context of its own, so that a window it opens is known to be its own."""
 
     _page: async_api.Page
+    _activity: Activity
     traffic: Traffic
 
     def __init__(self, crawler: Crawler, handler: ScrapyPlaywrightDownloadHandler) -> None:
@@ -50,6 +46,7 @@ class Tab:
         if self._is_open:
             await self._close_popups()
             self.traffic.expect(document)
+            self._activity.forget()
             await self._page.goto(document.url, wait_until="commit")
         else:
             await self._handler.download_request(self._opening(document))
@@ -59,34 +56,29 @@ class Tab:
         """False if nothing was clicked, as the element is disabled, or hidden and may not be."""
         await self._close_popups()
         self.traffic.popup = None
+        led_by_filling = None  # as by a menu that submits its form when it changes
         for entry in gesture.entries:
+            self._begin_action()
             if not await self._page.evaluate("entry => __desdl.fill(entry)", asdict(entry)):
                 raise PageError(f"the browser has no control {entry.control.css}")
+            await self.settle()
+            led_by_filling = self.traffic.navigation or led_by_filling
         found = await self._page.evaluate_handle("it => __desdl.find(it)", asdict(gesture.element))
         if (element := found.as_element()) is None:
             raise PageError(f"the browser has no element {gesture.element.css} to click")
         is_visible = await element.is_visible()
         if await element.evaluate("it => it.matches(':disabled')") or if_visible > is_visible:
             return False
-        await self._page.evaluate("__desdl.touch()")
+        self._begin_action()
+        await element.evaluate("it => __desdl.touch(it)")
         await _activate(element, gesture.element.likeness.tag, is_visible)
-        await self.settle()
+        await self.settle(self._crawler.settings.getfloat("DESDL_BROWSER_TIMEOUT"))
+        self.traffic.navigation = self.traffic.navigation or led_by_filling
         return True
 
-    async def settle(self) -> None:
-        """Until it sets out for another page, or its requests, timers and changes have ceased."""
-        started = last_work = time.monotonic()
-        while not self.traffic.navigation and time.monotonic() - started < MAX_SETTLE_SECONDS:
-            await asyncio.sleep(POLL_SECONDS)
-            activity = await self._page.evaluate("window.__desdl?.activity()") or {}
-            now = time.monotonic()
-            if activity.get("isBusy") or self.traffic.is_busy:
-                last_work = now
-            idle = now - max(last_work, self.traffic.last_activity)
-            if min(idle, activity.get("quietSeconds", idle)) > QUIET_SECONDS:
-                return
-            if idle > RESTLESS_SECONDS:
-                return
+    async def settle(self, patience: float = 0) -> None:
+        traffic = self.traffic
+        await self._activity.settle(lambda: traffic.navigation, lambda: traffic.popup, patience)
 
     async def snapshot(self) -> Page:
         """The page as it now is or, if it has written a new window, that window."""
@@ -102,9 +94,10 @@ class Tab:
     async def share_session(self) -> None:
         await self.traffic.take_cookies()
         with suppress(Error):  # a file has no storage
-            origin, items = await self._page.evaluate("[origin, Object.entries(localStorage)]")
+            origin, items = await self._page.evaluate("[origin, __desdl.stored()]")
             before = {key: value for key, value in self._storage.items() if key[1] == origin}
-            changes = differences(before, {("storage", origin, "", k): v for k, v in items})
+            now = {("storage", origin, area, name): value for area, name, value in items}
+            changes = differences(before, now)
             self._storage |= changes
             self._session.apply(changes)
 
@@ -119,7 +112,9 @@ class Tab:
             self.traffic = Traffic(self._crawler, page)
             self.traffic.expect(document)
             page.on("dialog", lambda dialog: dialog.accept())  # "Are you sure?"
-            await page.context.add_init_script(_PAGE_SCRIPT)
+            self._activity = await Activity.of(page)
+            kept = json.dumps(stored_items(self._storage, "session"))
+            await page.context.add_init_script(f"{_PAGE_SCRIPT}__desdl.restore({kept});")
             await self.traffic.watch()
             await self.traffic.give_cookies()
 
@@ -141,6 +136,11 @@ class Tab:
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
         }
         return scrapy.Request(document.url, meta=meta)
+
+    def _begin_action(self) -> None:
+        """Where the page had set out for by itself is not where this action leads."""
+        self.traffic.navigation = None
+        self._activity.forget()
 
     async def _close_popups(self) -> None:
         for page in self._page.context.pages[1:]:

@@ -5,7 +5,6 @@ and made by Scrapy, so robots.txt, delays, retries and the guard hold for every 
 only what a page is made of, and only from where the guard allows.
 """
 
-import time
 from contextlib import suppress
 
 import scrapy
@@ -25,7 +24,6 @@ from desdl_scrapy.page import page as pages
 from desdl_scrapy.page.urls import scheme_of, without_fragment
 
 _NEVER_READ = ("image", "media", "font")
-_NEVER_DONE = ("eventsource", "websocket", "ping")
 _PASSED_ON = ("content-type", "referer", "origin", "authorization")
 
 
@@ -35,29 +33,19 @@ class Traffic:
         self.document: pages.Page | None = None  # what answers the tab's next navigation
         self.navigation: scrapy.Request | None = None
         self.popup: scrapy.Request | None = None
-        self.last_activity = time.monotonic()
         self._crawler = crawler
         self._spider = crawler.spider
         self._page = page
         self._context: BrowserContext = page.context
-        self._under_way: set[Request] = set()
         self._in_browser: Entries = {}  # the cookies as they were last given or taken
         self._in_jar: Entries = {}
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._under_way)
-
     async def watch(self) -> None:
-        self._context.on("request", self._begin)
-        self._context.on("requestfinished", self._end)
-        self._context.on("requestfailed", self._end)
         await self._page.route("**", self._route)
         await self._context.route("**", self._route)  # for the windows that it opens
 
     def expect(self, document: pages.Page) -> None:
         self.document, self.navigation, self.popup = document, None, None
-        self._under_way.clear()
 
     async def download(self, request: scrapy.Request) -> Response:
         await self.take_cookies()
@@ -80,15 +68,6 @@ class Traffic:
         self._spider.session.apply(differences(self._in_browser, now))
         self._in_browser = now
 
-    def _begin(self, request: Request) -> None:
-        self.last_activity = time.monotonic()
-        if request.resource_type not in _NEVER_DONE:
-            self._under_way.add(request)
-
-    def _end(self, request: Request) -> None:
-        self.last_activity = time.monotonic()
-        self._under_way.discard(request)
-
     async def _route(self, route: Route, request: Request) -> None:
         with suppress(Error):  # the tab may close at any moment
             if request.is_navigation_request() and not self._is_in_frame(request):
@@ -109,7 +88,6 @@ class Traffic:
             self.navigation = _for_scrapy(request)
         else:
             self.popup = self.popup or _for_scrapy(request)
-        self._end(request)
         await route.fulfill(status=204)  # which leaves the page as it is
 
     async def _route_part(self, route: Route, request: Request) -> None:
