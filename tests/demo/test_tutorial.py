@@ -63,6 +63,7 @@ def test_the_tutorial_does_what_it_says(tmp_path, chromium):
     env = environment(
         PATH=f"{BIN}{os.pathsep}{os.environ['PATH']}",
         TERM="dumb",
+        COLUMNS="80",
         DEMO_SHOPS=f"http://127.0.0.1:{port}",
     )
     (state := tmp_path / "state.sh").touch()
