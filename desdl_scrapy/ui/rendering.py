@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING
 from playwright import async_api
 from playwright.async_api import Browser, Error, Request, Route, async_playwright
 
+from desdl_scrapy.crawl.browser.activity import MAX_SETTLE_SECONDS, POLL_SECONDS, RESTLESS_SECONDS
 from desdl_scrapy.crawl.browser.chromium import find_chromium
 from desdl_scrapy.crawl.browser.cookies import from_browser_cookies, to_browser_cookie
-from desdl_scrapy.crawl.browser.tab import MAX_SETTLE_SECONDS, POLL_SECONDS, RESTLESS_SECONDS
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.script.targets import Fetch, Gesture
