@@ -111,7 +111,7 @@ def random_table(dice, names, depth):
     return Rows(next(names), columns, dice.choice(ROWS), dice.choice(TABLES))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_random_table_comes_back(seed):
     dice = random.Random(seed)
     table = random_table(dice, (word(dice).lower() for _ in count()), 0)

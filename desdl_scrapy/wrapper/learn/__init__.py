@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.page.page import Page
@@ -14,7 +15,7 @@ from desdl_scrapy.wrapper.learn.explanation import ColumnReport, Learned, explai
 from desdl_scrapy.wrapper.learn.frames import is_one_a_page, page_frame
 from desdl_scrapy.wrapper.learn.landmarks import find_landmarks
 from desdl_scrapy.wrapper.learn.looks import Looks
-from desdl_scrapy.wrapper.learn.marking import Marker, element_at
+from desdl_scrapy.wrapper.learn.marking import Marker, element_at, page_name
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.survey import Survey
 from desdl_scrapy.wrapper.learn.tables import TableLearner, variants_of
@@ -22,7 +23,9 @@ from desdl_scrapy.wrapper.pattern import Pattern
 
 __all__ = ["ColumnReport", "Learned", "learn"]
 
-SAMPLES_STUDIED = 10  # further samples are only extracted from, for the counts and the advice
+MOST_ELEMENTS = 50_000
+# Further samples are only extracted from, for the counts and the advice.
+SAMPLES_STUDIED, ELEMENTS_STUDIED = 10, 6000
 
 
 def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
@@ -30,7 +33,13 @@ def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
     given = examples.examples
     bodies = {example.page.body for example in given}
     samples = [page for page in samples if page.body not in bodies]
-    studied = samples[:: len(samples) // SAMPLES_STUDIED or 1][:SAMPLES_STUDIED]
+    for number, example in enumerate(given):
+        if _size(example.page) > MOST_ELEMENTS:
+            cause = f"{page_name(example, number)} has over {MOST_ELEMENTS:,} elements"
+            raise InputError(cause, at=examples.source, cure="teach with a shorter page")
+    spread = samples[:: len(samples) // SAMPLES_STUDIED or 1][:SAMPLES_STUDIED]
+    sizes = accumulate(map(_size, spread))
+    studied = [page for page, size in zip(spread, sizes, strict=True) if size <= ELEMENTS_STUDIED]
     survey = Survey(_distinct([*(example.page for example in given), *studied]))
     marker = Marker(survey, given, examples.source)
     pages = [marker.rows(page) for page in range(len(given))]
@@ -58,6 +67,10 @@ def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
     landmarks = find_landmarks(pattern, [each.page for each in given if each.objects])
     pattern = replace(pattern, types=dict(examples.types), landmarks=landmarks)
     return explain(pattern, given, pages, samples, learner.rivals)
+
+
+def _size(page: Page) -> int:
+    return len(page.document.select("*"))
 
 
 def _distinct(pages: Sequence[Page]) -> list[Page]:

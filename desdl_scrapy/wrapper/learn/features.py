@@ -248,13 +248,14 @@ def label_features(
             is_title = relation != "after" and node.closest("h1, title") is not None
             if is_title or (not is_own and relation != "under"):
                 continue
-            if _FIELD.search(text) and relation != "before":
+            if _FIELD.search(text):
                 continue
             if relation == "reads" and any(f" {key} " in f" {value} " for value in data):
                 continue
             extra = 0.2 * max(apart - 2, 0) + 0.1 * max(key.count(" ") - 2, 0)
             extra += 0.4 * (isinstance(node, Text) and not is_heading(node)) + 2 * (not is_own)
             extra += 0.4 * (isinstance(node, Text) and bool(node.closest("a")) and ":" not in text)
+            extra += 0.6 * max(apart - 1, 0) * (relation == "under")
             extra -= 0.35 * names.resembles(text, column)
             is_telling = is_own and relation != "before" and (relation != "beside" or apart < 3)
             label = Label(relation, text, apart)

@@ -20,6 +20,7 @@ from desdl_scrapy.wrapper.places import TEXT, Place
 
 LONG_TEXT = 1000
 _LABEL_ROOM = 4  # nodes; a row with no element around it may begin with a label that is not marked
+_RANK = re.compile(r"^h\d$")
 
 Value = tuple[MarkedRow, Mark]
 
@@ -90,7 +91,10 @@ class Lesson:
         if place.element not in self._looks:
             position = self.survey.position[place.element]
             base = self.frame.base_of(self.survey, position)
-            self._looks[place.element] = self.looks.of(position, base)
+            look = self.looks.of(position, base)
+            if self.frame.is_wrapped:  # inside a record, a heading's rank is a matter of style
+                look = look._replace(tags=tuple(_RANK.sub("h", tag) for tag in look.tags))
+            self._looks[place.element] = look
         return self._looks[place.element]
 
     def texts_like(self, seed: Place) -> list[str]:

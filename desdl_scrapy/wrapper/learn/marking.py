@@ -3,6 +3,7 @@
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import log2
 from typing import Any, NamedTuple
 
@@ -68,6 +69,8 @@ class Marker:
         self.examples = examples
         self.source = source
         self.finders = [Finder(survey, page) for page in range(len(examples))]
+        self._selectors: dict[Element, str] = {}
+        self._placings: dict[tuple[int, str, str], list[_Option]] = {}
         # For each column: how many of its values occur in each kind of surroundings.
         self.support: dict[str, Counter[object]] = defaultdict(Counter)
         for page, example in enumerate(examples):
@@ -90,9 +93,11 @@ class Marker:
 
     def _surroundings(self, spot: Spot) -> tuple[Reading, str]:
         element = spot.place.element
-        parent = element.parent
-        outer = f"{names.step(parent)} > " if isinstance(parent, Element) else ""
-        return spot.place.reading, outer + names.step(element)
+        if element not in self._selectors:
+            parent = element.parent
+            outer = f"{names.step(parent)} > " if isinstance(parent, Element) else ""
+            self._selectors[element] = outer + names.step(element)
+        return spot.place.reading, self._selectors[element]
 
     def _spots(self, value: Any, page: int, column: str) -> list[Spot]:
         example, finder = self.examples[page], self.finders[page]
@@ -140,8 +145,11 @@ class Marker:
             for number, item in enumerate(items):
                 if key.kind is Table:
                     options = self._options(item, page, f"{path}." if path else "")
-                else:
+                elif isinstance(item, Pinned):
                     options = self._value_options(item, page, path)
+                elif not (options := self._placings.get((page, path, item), [])):
+                    options = self._value_options(item, page, path)
+                    self._placings[page, path, item] = options
                 parts.append((key, number, sorted(options, key=lambda option: option.first)))
         if not parts:
             return []
@@ -206,7 +214,7 @@ class Marker:
             if key.kind is Table:
                 row.inner[key] = [each for each in placed if isinstance(each, MarkedRow)]
             else:
-                row.marks[key] = [each for each in placed if isinstance(each, Mark)]
+                row.marks[key] = [replace(each) for each in placed if isinstance(each, Mark)]
         total += self._size(first, last) + 0.5 * log2(1 + last - first)
         return _Option(first, last, total, frozenset(used), row, anchor.css)
 

@@ -74,7 +74,7 @@ class Finder:
 
     def _places_in(self, whole: Place) -> Iterator[Place]:
         element = whole.element
-        if whole.text:
+        if whole.text and element.tag not in ("html", "head"):
             yield whole
         readings = [] if element.tag in UNSEEN else readings_of(element)[1:]
         for name in element.attrs:
@@ -94,7 +94,9 @@ class Finder:
         if value not in self._found:
             spots = self._exact(value, whole_tokens=True)
             if not spots and (spelling := self._respell(value)):
-                spots = self._exact(spelling, whole_tokens=True) or self._exact(spelling, False)
+                spots = self._exact(spelling, whole_tokens=True)
+                if not spots and any(map(str.isalpha, value)):  # 4.5 is no part of 4.50
+                    spots = self._exact(spelling, whole_tokens=False)
             self._found[value] = sorted(spots, key=lambda spot: spot.position)
         return self._found[value]
 
