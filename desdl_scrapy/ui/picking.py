@@ -57,7 +57,7 @@ def _texts(source: Source, element: Element, piece: str, is_selection: bool) -> 
     if is_selection:
         text = _as_spaced_in(whole, piece)
         yield Choice("Selection", text, node)
-    elif (pointed := _as_spaced_in(whole, piece)) and _has_parts(element):
+    elif (pointed := _as_spaced_in(whole, piece)) not in ("", whole) and _has_parts(element):
         runs = (place.text for place in OWN_TEXT.places(element, source.page))
         text = next((run for run in runs if pointed in run), whole).strip(_SEPARATORS)
         yield Choice("This part", text, node)

@@ -23,6 +23,7 @@ class Workspace:
     root: Path
     sites: Path
     database_url: str
+    rates: Mapping[str, float]
 
     def inside(self, path: Path) -> Path:
         if not self.holds(path):
@@ -66,8 +67,8 @@ class Workspace:
                 raise InputError(cause, at=init.at, cure="use `desdl run`")
         return [url for _, url in first]
 
-    def database(self, *, create: bool = False) -> Database:
-        return Database(self.database_url, create=create)
+    def database(self) -> Database:
+        return Database(self.database_url, create=False)
 
     @contextmanager
     def database_if_any(self) -> Iterator[Database | None]:

@@ -244,7 +244,10 @@ def _record(
         recorder.turn_page(step.service, path, is_numbered=is_numbered)
         return step.service, []
     if step.action == "one":
-        name = "SignedIn" if any(each.secret for each in typed) else "Results" if typed else "Page"
+        is_form = bool(typed) or forms.is_submit_control(element)
+        name = (
+            "SignedIn" if any(each.secret for each in typed) else "Results" if is_form else "Page"
+        )
         return recorder.follow(step.service, xpaths.path_to(page, element), name, typed), []
     groups = [each for each in xpaths.groups_like(page, element) if each.path == step.path]
     if not groups:

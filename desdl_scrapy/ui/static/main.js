@@ -3,13 +3,14 @@ import * as compare from "./compare/screen.js";
 import * as navigate from "./navigate/screen.js";
 import * as query from "./query/screen.js";
 import * as runs from "./runs/screen.js";
-import { showFailure } from "./shared/overlays.js";
+import { dismissToast, showFailure } from "./shared/overlays.js";
 import { takeErrand } from "./shared/router.js";
 import * as teach from "./teach/screen.js";
 
 const screens = new Map(Object.entries({ navigate, teach, runs, query, compare }));
 
 function show() {
+  dismissToast();
   const named = location.hash.slice(1);
   const chosen = screens.has(named) ? named : "navigate";
   for (const [name, screen] of screens) {

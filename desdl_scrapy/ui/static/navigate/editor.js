@@ -21,13 +21,15 @@ export function scriptEditor(onEdit) {
     // Lines that were recorded, not typed, are tinted.
     show(text, faultyLine) {
       const lines = text.split("\n");
-      if (area.value !== text) {
+      const isRecorded = area.value !== text;
+      if (isRecorded) {
         fresh = new Set(shown.length > 1 ? lines.filter((line) => !shown.includes(line)) : []);
         area.value = text;
       }
       shown = lines;
       const look = (line, index) => (index + 1 === faultyLine ? ".line.faulty" : fresh.has(line) ? ".line.fresh" : ".line");
       fill(coloured, lines.map((line, index) => h(look(line, index), [...line.matchAll(TOKENS)].map(token))));
+      if (isRecorded) [...coloured.querySelectorAll(".fresh")].at(-1)?.scrollIntoView({ block: "center", inline: "start" });
     },
   };
 }

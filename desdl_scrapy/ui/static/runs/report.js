@@ -62,8 +62,8 @@ export function health(run) {
   const before = (now, then, shown = String) => then !== null && then !== undefined && shown(then) !== shown(now) && h("span.hint", ` was ${shown(then)}`);
   const hasTables = new Set(run.health.map((each) => each.table)).size > 1;
   const line = (each) => [
-    hasTables ? `${each.table}: ${each.column}` : each.column,
-    h("span.fill", h("progress", { value: each.fill ?? 0, "aria-label": "Filled" }), percent(each.fill ?? 0), before(each.fill, each.fill_before, percent)),
+    [hasTables && `${each.table}: `, each.column || "All records"],
+    each.column && h("span.fill", h("progress", { value: each.fill ?? 0, "aria-label": "Filled" }), percent(each.fill ?? 0), before(each.fill, each.fill_before, percent)),
     [each.shape, before(each.shape, each.shape_before)],
     each.problem ? [h("span.problem", capitalised(each.problem)), " ", each.sample_url && externalLink(each.sample_url, "Sample page")] : h("span.badge.good", "Healthy"),
   ];
@@ -72,7 +72,7 @@ export function health(run) {
 
 export function repairs(run) {
   if (!run.repairs.length) return nothing("No pattern was repaired.");
-  return table(["Pattern", "New version", "Pages", "What was mended"], run.repairs.map((each) => [each.pattern, each.version, each.pages, each.note]));
+  return table(["Pattern", "New version", "What was mended"], run.repairs.map((each) => [each.pattern, each.version, each.note]));
 }
 
 // `loaded` is the task that fetches each table's changed objects.

@@ -63,7 +63,8 @@ function atoms(value, currency) {
   if (Array.isArray(value)) return h("ul.atoms", value.map((each) => h("li", atoms(each, currency))));
   if (typeof value === "number" && typeof currency === "string") return money(value, currency);
   const text = typeof value === "object" ? JSON.stringify(value) : String(value);
-  return h(/^\S{32}/.test(text) ? "span.atom.unbroken" : "span.atom", { dir: "auto", title: text.length > 32 && text }, text);
+  const look = /^\S{32}/.test(text) ? ".unbroken" : text.length > 24 ? ".long" : ".short";
+  return h(`span.atom${look}`, { dir: "auto", title: text.length > 32 && text }, text);
 }
 
 export function money(amount, currency) {

@@ -99,6 +99,7 @@ export async function saveOrAsk(save, isOwn) {
 
 export const toast = (...content) => announce(notice("good", content), TOAST_MILLISECONDS);
 export const showFailure = (error) => announce(failure(error), 2 * TOAST_MILLISECONDS);
+export const dismissToast = () => fill(document.querySelector(".toasts"));
 
 function announce(message, milliseconds) {
   fill(document.querySelector(".toasts"), message);

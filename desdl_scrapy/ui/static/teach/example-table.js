@@ -27,7 +27,7 @@ export function exampleTable(editor, table, rows, above = "") {
           h("th.handle", iconButton("add", table.name ? `Add a column to ${table.name}` : "Add a column", addColumn)),
         ),
       ),
-      h("tbody", own.map((row) => line(place, row))),
+      h("tbody", own.length ? own.map((row) => line(place, row)) : h("tr", h("td.none", { colspan: variant.columns.length + 1 }, above ? "No rows" : "No examples here. This page serves as a sample."))),
     );
   });
   const addRow = () =>
@@ -50,8 +50,8 @@ function heading(place, column, row) {
   };
   const badge = { list: "list", table: "table" }[column.kind] ?? column.type;
   return h(
-    column.kind === "table" ? "th.wide" : "th",
-    { scope: "col", style: { "--colour": colour ?? "var(--line-strong)" } },
+    "th",
+    { scope: "col", style: { "--colour": colour ?? "var(--line-strong)", width: `${share(variant, column, place.rows)}%` } },
     h(
       ".heading",
       h("input.name", {
@@ -69,6 +69,13 @@ function heading(place, column, row) {
       }),
     ),
   );
+}
+
+// A column's part of the width, in percent, by the length of its values.
+function share(variant, column, rows) {
+  const lengths = (each) => rows.flatMap((row) => row.cells[each.id] ?? []).map(({ text }) => text.length);
+  const weight = (each) => (each.kind === "table" ? 80 : Math.min(30, Math.max(12, ...lengths(each))));
+  return (95 * weight(column)) / variant.columns.reduce((sum, each) => sum + weight(each), 0);
 }
 
 function insertColumn({ editor, variant, run }, index, row) {

@@ -155,6 +155,11 @@ export function* valuesIn(rows, above = "") {
   }
 }
 
+function hasGaps(table, rows) {
+  const begun = [...cellsIn(table, rows)].filter((cell) => plainRows(cell.table, [cell.row]).length);
+  return begun.some(({ column, items }) => !(column.kind === "table" ? plainRows(column, items) : items).length);
+}
+
 export function toServer({ root, sheets }) {
   const heading = ({ name, kind, variants }) => ({ name, kind, variants: variants.map((each) => each.columns.map(heading)) });
   const taught = new Set([...valuesIn(sheets.flatMap((sheet) => plainRows(root, sheet.rows)))].map(({ path }) => path));
@@ -166,6 +171,8 @@ export function toServer({ root, sheets }) {
     sheets: sheets.map((sheet) => ({
       ...sheet,
       page: sheet.page.id,
+      // An empty cell may be one that was passed over, so it is no proof that the value is absent.
+      partial: sheet.partial && hasGaps(root, sheet.rows),
       rows: plainRows(root, sheet.rows),
       wrong: sheet.wrong.filter(({ column }) => paths.has(column)).map(({ column, node }) => ({ column: paths.get(column), node })),
     })),

@@ -25,7 +25,7 @@ let saved = [];
 let picks = Promise.resolve();
 
 const opening = new Task(drawSource);
-const learning = new Task(() => [drawTabs, drawResults, drawMarks].forEach((draw) => draw()));
+const learning = new Task(() => [drawTabs, drawGuide, drawResults, drawMarks].forEach((draw) => draw()));
 const history = new History(
   () => lesson,
   (earlier) => {
@@ -295,6 +295,10 @@ function mistake(wrong, index) {
 function activate(key) {
   active = key;
   for (const cell of parts.table.querySelectorAll(".cell")) cell.classList.toggle("active", cell.dataset.cell === key);
+  drawGuide();
+}
+
+function drawGuide() {
   fill(parts.guide, hasExamples() && h("p", guidance()), lastPick?.choices.length > 1 && alternatives(lastPick));
 }
 
