@@ -46,8 +46,10 @@ def trial_targets() -> list[Scrapyd]:
 
 
 def _target(name: str, section: Mapping[str, str]) -> Scrapyd:
+    # People quote values, as in other formats. Only a password may really start with a quote.
+    section = {key: s if key == "password" else s.strip("\"'") for key, s in section.items()}
     try:
-        url = urlsplit(section.get("url", "").strip("\"'"))
+        url = urlsplit(section.get("url", ""))
         is_address = url.scheme in ("http", "https") and url.hostname and url.port != 0
     except ValueError:
         is_address = False

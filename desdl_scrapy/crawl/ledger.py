@@ -17,7 +17,7 @@ from desdl_scrapy.crawl.logs import logger
 from desdl_scrapy.crawl.membership import enter_run
 from desdl_scrapy.crawl.mending import Mender
 from desdl_scrapy.crawl.spider import ScriptSpider
-from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.store.database import Database, StoreError, database_url
 from desdl_scrapy.store.exchange import Delivery, Exchange, Finished, Terms, Turn
 from desdl_scrapy.store.frontier_schema import FRONTIER_TABLES
@@ -26,6 +26,7 @@ from desdl_scrapy.store.runs import State
 
 T = TypeVar("T")
 
+MIN_LEASE_SECONDS = 3.0  # a worker speaks once a second
 _RETRY_PAUSE_SECONDS = 0.5
 
 
@@ -37,26 +38,10 @@ class Ledger:
     def __init__(self, spider: ScriptSpider) -> None:
         self._settings = settings = spider.settings
         self._report = spider.report
-        strict = spider.script.strict
-        terms = Terms(
-            concurrency=1 if strict else settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
-            strict=strict,
-            patience=settings.getfloat("DESDL_LEASE_SECONDS"),
-            job=spider.scrapyd_job,
-        )
-        with ExitStack() as resources:
-            self._database = resources.enter_context(self._open_database(resources))
-            self._database.ensure(*FRONTIER_TABLES)
-            with self._database.transaction() as connection:
-                membership = enter_run(connection, spider.job, settings)
-                self._run, self.seal = membership.run, membership.seal
-                self._harvest = Harvest(self._database, self._run)
-                self._exchange = Exchange(self._run.id, self._harvest, terms)
-                if self._run.state is State.RUNNING:
-                    self._exchange.join(connection)
-            spider.mender = Mender(spider.job, self._report, self._database, self._run, self.seal)
-            self._resources = resources.pop_all()
-        self._report.run = self._run
+        self._retry_seconds = _seconds(settings, "DESDL_DB_RETRY_SECONDS", least=0)
+        # A worker that is sent to a run waits for the database, as those already in it do.
+        enter = partial(self._enter, spider)
+        _persist(enter, self._retry_seconds if settings.get("DESDL_RUN") else 0)
 
     def take(self, turn: Turn) -> Delivery:
         try:
@@ -76,8 +61,33 @@ class Ledger:
             else:
                 with self._database.transaction() as connection:
                     self._exchange.leave(connection)
-            with self._database.reading() as connection:
-                fill_report(connection, self._run.id, self._report)
+            _persist(self._read_verdict, self._retry_seconds)
+
+    def _enter(self, spider: ScriptSpider) -> None:
+        settings, strict = self._settings, spider.script.strict
+        terms = Terms(
+            concurrency=1 if strict else settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
+            strict=strict,
+            patience=_seconds(settings, "DESDL_LEASE_SECONDS", least=MIN_LEASE_SECONDS),
+            job=spider.scrapyd_job,
+        )
+        with ExitStack() as resources:
+            self._database = resources.enter_context(self._open_database(resources))
+            self._database.ensure(*FRONTIER_TABLES)
+            with self._database.transaction() as connection:
+                membership = enter_run(connection, spider.job, settings)
+                self._run, self.seal = membership.run, membership.seal
+                self._harvest = Harvest(self._database, self._run)
+                self._exchange = Exchange(self._run.id, self._harvest, terms)
+                if self._run.state is State.RUNNING:
+                    self._exchange.join(connection)
+            spider.mender = Mender(spider.job, self._report, self._database, self._run, self.seal)
+            self._resources = resources.pop_all()
+        self._report.run = self._run
+
+    def _read_verdict(self) -> None:
+        with self._database.reading() as connection:
+            fill_report(connection, self._run.id, self._report)
 
     def _open_database(self, resources: ExitStack) -> Database:
         url = database_setting(self._settings)
@@ -100,22 +110,11 @@ class Ledger:
         return self._patiently(take)
 
     def _patiently(self, work: Callable[[Connection], T]) -> T:
-        """Outlasts a restart of the server, or another program's lock."""
-        started, has_warned = time.monotonic(), False
-        while True:
-            try:
-                with self._database.transaction() as connection:
-                    return work(connection)
-            except StoreError as error:
-                waited = time.monotonic() - started
-                if not error.transient or waited > self._settings.getfloat(
-                    "DESDL_DB_RETRY_SECONDS"
-                ):
-                    raise
-                if not has_warned:
-                    logger.warning("%s: %s; waiting for it", error.at, error.cause)
-                has_warned = True
-                time.sleep(_RETRY_PAUSE_SECONDS)
+        def attempt() -> T:
+            with self._database.transaction() as connection:
+                return work(connection)
+
+        return _persist(attempt, self._retry_seconds)
 
     def _storable(self, finished: Finished) -> Finished:
         if self._refusal(finished, list(finished.visit.records)) is None:
@@ -139,6 +138,28 @@ class Ledger:
                 raise
             return error.cause
         return None
+
+
+def _persist(attempt: Callable[[], T], seconds: float) -> T:
+    """Outlasts a restart of the server, or another program's lock."""
+    deadline, has_warned = time.monotonic() + seconds, False
+    while True:
+        try:
+            return attempt()
+        except StoreError as error:
+            if not error.transient or time.monotonic() >= deadline:
+                raise
+            if not has_warned:
+                logger.warning("%s: %s; waiting for it", error.at, error.cause)
+            has_warned = True
+            time.sleep(_RETRY_PAUSE_SECONDS)
+
+
+def _seconds(settings: BaseSettings, name: str, least: float) -> float:
+    with suppress(TypeError, ValueError):
+        if (seconds := settings.getfloat(name)) >= least:
+            return seconds
+    raise InputError(f'{name} cannot be "{settings[name]}"', cure=f"give {least:g} seconds or more")
 
 
 def _is_transient(error: DesdlError) -> bool:

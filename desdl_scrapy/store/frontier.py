@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Column, Connection, bindparam, case, func, select
 
+from desdl_scrapy.store.bulk import insert_rows
 from desdl_scrapy.store.frontier_schema import DONE, HELD, LEASED, WAITING, invocations, scenes
 
 T = TypeVar("T")
@@ -95,8 +96,7 @@ def add(
             known.add(each.fingerprint or "")
             marks.add(each.mark or "")
             rows.append(_new_row(run, each))
-        if rows:
-            connection.execute(invocations.insert(), rows)
+        insert_rows(connection, invocations, rows)
         added += len(rows) - moved
         skipped += len(chunk) - len(rows) + moved
     return added, skipped
@@ -207,19 +207,19 @@ def _withdraw(connection: Connection, run: int, fingerprints: list[str], depth: 
     return connection.execute(waiting.where(_row.fingerprint.in_(fingerprints))).rowcount
 
 
-def _new_row(run: int, pending: Pending) -> dict[str, object]:
-    return {
-        "run": run,
-        "state": HELD if pending.is_held else WAITING,
-        "depth": pending.depth,
-        "fingerprint": pending.fingerprint,
-        "mark": pending.mark,
-        "address": pending.address,
-        "parent": pending.parent,
-        "payload": pending.payload,
-        "scene": pending.scene,
-        "deaths": 0,
-    }
+def _new_row(run: int, pending: Pending) -> tuple[object, ...]:
+    return (
+        run,
+        HELD if pending.is_held else WAITING,
+        pending.depth,
+        pending.fingerprint,
+        pending.mark,
+        pending.address,
+        pending.parent,
+        pending.payload,
+        pending.scene,
+        0,
+    )
 
 
 def _chunks(values: Iterable[T]) -> Iterator[list[T]]:

@@ -39,7 +39,6 @@ crawls = Table(
 invocations = Table(
     "desdl_invocations",
     metadata,
-    Column("id", _SERIAL, primary_key=True),
     _run(),
     Column("state", Integer, nullable=False),
     Column("depth", Integer, nullable=False),
@@ -49,8 +48,9 @@ invocations = Table(
     Column("parent", Text),
     Column("payload", LargeBinary),
     Column("scene", Text),
-    Column("worker", Integer),
     Column("deaths", Integer, nullable=False),  # how many workers died while they held it
+    Column("worker", Integer),  # a new row fills the columns above this one, in their order
+    Column("id", _SERIAL, primary_key=True),
     sqlite_autoincrement=True,  # an id is never used twice, so a stale lease fits no other row
 )
 Index(

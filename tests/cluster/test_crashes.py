@@ -150,7 +150,9 @@ def test_a_stopped_worker_that_wakes_cannot_commit_its_pages_again(postgres_proj
     wait_until(lambda: committed(project) == shop.items)
 
     stalled.send_signal(signal.SIGCONT)
-    wait_until(lambda: any(w.process == stalled.pid and w != sleeper for w in project.workers()))
+    wait_until(
+        lambda: any(w.process == stalled.pid and w.id != sleeper.id for w in project.workers())
+    )
     last_page.opened.set()
 
     stalled.succeeds(), other.succeeds()
@@ -194,13 +196,14 @@ def test_a_run_outlasts_a_restart_of_postgresql(tmp_path, open_shop):
     shop = open_shop(gate=10)
     with Postgres() as server, Project(tmp_path, server.create_database()) as project:
         project.add_site(shop.script())
-        worker = start_until_gate(project, shop)
+        worker = start_until_gate(project, shop, "-s", "DESDL_DB_RETRY_SECONDS=300")
         server.stop()
         shop.opened.set()
-        wait_until(lambda: "waiting for it" in worker.said)
+        latecomer = project.start("run", "shop", "--join", 1)
+        wait_until(lambda: all("waiting for it" in each.said for each in (worker, latecomer)))
         server.start()
 
-        worker.succeeds()
+        worker.succeeds(), latecomer.succeeds()
         assert project.titles() == shop.titles
 
 

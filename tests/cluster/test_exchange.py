@@ -22,6 +22,8 @@ from desdl_scrapy.store.reading import read_objects
 from desdl_scrapy.store.runs import start_run
 
 PATIENCE = 30
+ROWS_READ = """SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
+    WHERE relname = 'desdl_invocations'"""
 
 
 def page(name, depth=0, **options):
@@ -231,6 +233,22 @@ def test_a_limit_holds_for_the_workers_together(run):
     run.seed("abcdef", limit=3)
     one, other = run.join(), run.join()
     assert names(run.turn(one, wanted=2)) + names(run.turn(other, wanted=2)) == ["a", "b", "c"]
+
+
+def test_a_turn_reads_few_rows_though_postgresqls_statistics_are_of_another_run(postgres_url):
+    with Database(postgres_url) as database:
+        OpenRun(database).seed(map(str, range(2000)))
+        with database.transaction() as connection:
+            connection.exec_driver_sql("ALTER TABLE desdl_invocations SET (autovacuum_enabled=off)")
+            connection.exec_driver_sql("ANALYZE")
+        (run := OpenRun(database)).seed(map(str, range(5000)))
+        run.turn(run.join(job="dead"), wanted=1)
+        run.kill("dead")
+        [lease] = run.turn(worker := run.join(), wanted=1).leases
+        with database.transaction() as connection:
+            before = connection.exec_driver_sql(ROWS_READ).scalar()
+            worker.take(connection, Turn([done(lease, [page("new")])], wanted=8))
+            assert 0 < connection.exec_driver_sql(ROWS_READ).scalar() - before < 200
 
 
 @pytest.mark.parametrize("seed", range(3))

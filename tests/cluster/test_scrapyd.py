@@ -6,9 +6,11 @@ from contextlib import ExitStack
 
 import pytest
 import requests
+from sqlalchemy import select
 
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.cluster.trial import free_ports, scrapyd_server, wait_for
+from desdl_scrapy.store.frontier_schema import invocations
 from desdl_scrapy.store.runs import State
 from tests.support import environment, json_lines, wait_until
 
@@ -61,12 +63,13 @@ def test_a_run_on_two_nodes_is_exact_when_one_is_killed_with_its_job(
     project.add_site(shop.script())
     nodes = start_nodes(project, 2)
     project.run("deploy").succeeds()
-    lease = ("-s", "DESDL_LEASE_SECONDS=8")
+    lease = ("-s", "DESDL_LEASE_SECONDS=10")
     scheduler = project.start("schedule", "shop", "--nodes", 2, *lease)
     wait_until(lambda: shop.waiting, 120)
     wait_until(lambda: len(project.workers()) == 2, 120)
-    # The first worker holds pages that the site has not yet answered.
-    victim = min(project.workers(), key=lambda worker: -worker.share)
+    holder = select(invocations.c.worker).filter_by(address=shop.url + shop.waiting[0].target)
+    with project.database.reading() as connection:
+        [victim] = [each for each in project.workers() if each.id == connection.scalar(holder)]
     name = next(name for name, node in nodes.targets.items() if victim.job in node.jobs())
 
     os.killpg(nodes.servers[name].pid, signal.SIGKILL)
