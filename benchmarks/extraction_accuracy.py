@@ -70,7 +70,7 @@ def drawn(truth: Truth, dice: random.Random) -> Examples:
     """Three detail pages; or two objects of a listing, and a third if it shows more columns."""
     listings = [path for path, objects in truth.items() if len(objects) > 1]
     if not listings:
-        paths = dice.sample(list(truth), min(3, len(truth) - 1))
+        paths = dice.sample(list(truth), 3)
         return Examples([Example(Page.read(p), [settled(truth[p][0], [])], True) for p in paths])
     path = dice.choice(listings)
     objects = list(map(cut_short, truth[path]))
@@ -86,6 +86,7 @@ def score(site: Path, is_drawn: bool) -> tuple[float, float]:
     truth = {site / line["page"]: line["objects"] for line in lines}
     examples = Examples.load(site / "examples.json")
     if is_drawn:
+        truth |= {site / e.name: list(e.objects) for e in examples.examples if e.complete}
         examples = drawn(truth, random.Random(site.name))
         taught = {each.page.url for each in examples.examples if each.complete}
         truth = {p: objects for p, objects in truth.items() if p.resolve().as_uri() not in taught}

@@ -6,6 +6,11 @@ from itertools import count
 
 import pytest
 
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.wrapper.examples import Example, Examples
+from desdl_scrapy.wrapper.learn import learn
+from desdl_scrapy.wrapper.pattern import Pattern
+from desdl_scrapy.wrapper.places import places_of
 from tests.wrapper.teaching import from_listing, page
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -120,3 +125,50 @@ def test_a_random_table_comes_back(seed):
     pattern = from_listing(main, *taught[:3])
     assert pattern.extract(page(main)) == taught
     assert pattern.extract(page(table.render(unseen, dice))) == unseen
+
+
+TAGS = "div p b a li table tr td h2 span br dl dt dd svg foreignObject o:p select option".split()  # noqa: SIM905
+ATTRIBUTES = [
+    "",
+    "",
+    "",
+    ' class="a"',
+    ' class="1 w-1/2 -"',
+    ' id="x:1"',
+    ' @go="\\"',
+    ' href="/a(b"',
+]
+TEXTS = ["Ash", "Elm: 4", "4", "$5 (net)", "a, b", " | ", "雾港", "Ash, Elm", "[", "\\"]
+
+
+def soup(dice):
+    def piece():
+        tag = dice.choice(TAGS)
+        return dice.choice([f"<{tag}{dice.choice(ATTRIBUTES)}>", f"</{tag}>", dice.choice(TEXTS)])
+
+    return "".join(piece() for _ in range(dice.randint(5, 30))) * dice.randint(1, 3)
+
+
+def nonsense(dice, texts, depth=0):
+    def cell():
+        kind = dice.random()
+        if kind < 0.2 and depth < 2:
+            return nonsense(dice, texts, depth + 1)
+        return dice.choices(texts, k=dice.randint(1, 3)) if kind < 0.4 else dice.choice(texts)
+
+    return [
+        {name: cell() for name in dice.sample("abc", dice.randint(1, 3))}
+        for _ in range(dice.randint(1, 3))
+    ]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_senseless_examples_on_tag_soup_give_a_pattern_that_can_be_read_back(seed):
+    dice = random.Random(seed)
+    taught = Page(f"{soup(dice)}<p>Ash</p>")
+    texts = [word for place in places_of(taught) for word in (place.text, place.text.split()[0])]
+    example = Example(taught, nonsense(dice, texts), dice.random() < 0.3, dice.random() < 0.3)
+    pattern = learn(Examples([example]), [Page(soup(dice))]).pattern
+    assert Pattern.from_json(pattern.to_json(), "learned").extract(taught) == pattern.extract(
+        taught
+    )

@@ -212,14 +212,13 @@ def _row_faults(given: list[Object], found: list[Object], example: Example, path
     return faults
 
 
-def _overlap(row: Object, other: Object) -> int:
-    return sum(
-        _overlap(cell[0], other[name][0])
-        if _is_table(cell) and _is_table(other[name])
-        else 2 * (cell == other[name]) + (isinstance(cell, list) and cell[0] in other[name])
-        for name, cell in row.items()
-        if name in other
-    )
+def _overlap(one: Any, other: Any) -> int:
+    if isinstance(one, dict) and isinstance(other, dict):
+        return sum(_overlap(cell, other.get(name)) for name, cell in one.items())
+    if _is_table(one) and _is_table(other):
+        return max(_overlap(one[0], row) for row in other)
+    is_begun = isinstance(one, list) and isinstance(other, list) and one[0] in other
+    return 2 * bool(one == other) + is_begun
 
 
 def _is_table(cell: Any) -> bool:

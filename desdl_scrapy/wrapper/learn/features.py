@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from desdl_scrapy.page.tree import Element, Node, Text, collapse
-from desdl_scrapy.wrapper.labels import LONGEST_LABEL, Label, Scan, is_heading, stem
+from desdl_scrapy.page.tree import BLOCKS, Element, Node, Text, collapse
+from desdl_scrapy.wrapper.labels import HEADINGS, LONGEST_LABEL, Label, Scan, is_heading, stem
 from desdl_scrapy.wrapper.learn import names
 from desdl_scrapy.wrapper.places import Place
 
@@ -248,7 +248,7 @@ def label_features(
             is_title = relation != "after" and node.closest("h1, title") is not None
             if is_title or (not is_own and relation != "under"):
                 continue
-            if _FIELD.search(text):
+            if _FIELD.search(text) or (relation == "under" and apart and _has_own_value(node)):
                 continue
             if relation == "reads" and any(f" {key} " in f" {value} " for value in data):
                 continue
@@ -261,6 +261,17 @@ def label_features(
             label = Label(relation, text, apart)
             features.append(Feature(cost + extra, label=label, is_telling=is_telling))
     return features
+
+
+def _has_own_value(heading: Node) -> bool:
+    """Whether an inline label shares its block with other text, and so heads no later block."""
+    blocks = (
+        each for each in heading.ancestors if isinstance(each, Element) and each.tag in BLOCKS
+    )
+    block = next(blocks, None)
+    if block is None or block.tag in HEADINGS:
+        return False
+    return stem(block.text[:300]) != stem(heading.text)
 
 
 def part_features(place: Place) -> Iterator[Feature]:

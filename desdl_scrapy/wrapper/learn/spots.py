@@ -120,7 +120,7 @@ class Finder:
                 shortest[parent] = min(shortest.get(parent, least), least)
                 if text != value and len(text) < least + 4 * _LABEL_ROOM:
                     spots += self._without_children(place, value)
-                if len(text) > least + _LABEL_ROOM or self._has_line_with(place, value):
+                if len(text) > least + _LABEL_ROOM or (spots and self._has_line_with(place, value)):
                     continue
             spots += [Spot(place, position[place.first], s, s + len(value)) for s in starts]
         return spots[::-1]
@@ -165,7 +165,7 @@ class Finder:
     def nearest(self, value: str) -> str:
         texts = [place.text for place in self.places if len(place.text) < 3 * len(value) + 200]
         best = process.extractOne(value, texts, scorer=fuzz.ratio, processor=str.casefold)
-        longer = [text for text in texts if len(text) > len(value)]
+        longer = sorted((text for text in texts if len(text) > len(value)), key=len)
         part = process.extractOne(value, longer, scorer=fuzz.partial_ratio, score_cutoff=80)
         if part and (not best or part[1] > best[1] + 10):
             best = part
