@@ -14,8 +14,8 @@ from turbohtml import Comment, XPath, XPathString
 
 from desdl_scrapy.errors import InputError, PageError
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import BLOCKS, Element, Node, Text, collapse, visible_text
-from desdl_scrapy.page.xpath_habits import Reference, Rewriter
+from desdl_scrapy.page.tree import BLOCKS, Element, Node, Text, ancestors, collapse, visible_text
+from desdl_scrapy.page.xpath_habits import Reference, Rewriter, nearest_sibling
 from desdl_scrapy.page.xpath_tokens import Kind, Token, operands, reads_context, source_of, tokenize
 
 
@@ -67,6 +67,10 @@ class Path:
     def select(self, page: Page, context: Match, bind: Binder) -> list[Match]:
         if self.source == ".":
             return [context]
+        if self._shortcut and isinstance(context, Element) and not page.is_xml:
+            axis, name, rest = self._shortcut
+            sibling = _nearest(context, axis, name)
+            return rest.select(page, sibling, bind) if sibling else []
         compiled = self._compiled(page)
         found = self._evaluate(compiled.selection, compiled, page, context, bind)
         if compiled.joined is None:
@@ -79,6 +83,12 @@ class Path:
 
     def _compiled(self, page: Page) -> "_Compiled":
         return self._for_xml if page.is_xml else self._for_html
+
+    @cached_property
+    def _shortcut(self) -> "tuple[str, str, Path] | None":
+        """The parser lists every sibling to find the nearest, which in a loop is quadratic."""
+        step = nearest_sibling(self._tokens, self._from_zero)
+        return step and (step[0], step[1], Path(step[2], from_zero=self._from_zero))
 
     @cached_property
     def _for_html(self) -> "_Compiled":
@@ -156,7 +166,12 @@ class _Compiled:
         self._row_paths = [self._compile(path) for path in rewriter.row_paths]
 
     def _compile(self, path: str) -> XPath:
-        functions: Any = {(None, "has-text"): _has_text, (None, "rows"): self._rows}
+        functions: Any = {
+            (None, "has-text"): _has_text,
+            (None, "rows"): self._rows,
+            (None, "unprefixed"): lambda _context, name: name.rpartition(":")[2],
+            (None, "namespace-of"): _namespace_of,
+        }
         return XPath(path, smart_strings=True, extensions=functions)
 
     def _rows(self, _context: object, tables: list[Any], index: float) -> list[Any]:
@@ -194,6 +209,20 @@ def _own_text(element: Node) -> str:
         child.data if isinstance(child, Text) else " " * (getattr(child, "tag", "") in BLOCKS)
         for child in element.children
     )
+
+
+def _nearest(element: Element, axis: str, name: str) -> Element | None:
+    siblings = element.next_siblings if axis == "following-sibling" else element.previous_siblings
+    elements = (each for each in siblings if isinstance(each, Element))
+    return next((each for each in elements if name in ("*", each.tag.lower())), None)
+
+
+def _namespace_of(_context: object, nodes: list[Node | str]) -> str:
+    if not nodes or not isinstance(element := nodes[0], Element):
+        return ""
+    declaration = f"xmlns:{element.tag.rpartition(':')[0]}".removesuffix(":")
+    declared = (each.attr(declaration) for each in (element, *ancestors(element)))
+    return next((uri for uri in declared if uri is not None), "")
 
 
 def _has_text(_context: object, nodes: list[Node | str], wanted: str) -> bool:

@@ -3,13 +3,15 @@
 import re
 from dataclasses import dataclass, field
 
-from desdl_scrapy.page.xpath_tokens import Kind, Token, source_of
+from desdl_scrapy.page.xpath_tokens import Kind, Token, operands, source_of
 
 ROW_GROUPS = ("tbody", "thead", "tfoot")
 
 _ROWS = f"(tr|{'|'.join(f'{group}/tr' for group in ROW_GROUPS)})"
 _TAKES_NODES = frozenset({"count", "not", "boolean", "name", "local-name", "namespace-uri"})
 _JOINS_NODES = frozenset({"|", "and", "or"})
+# The tree of an XML page has no namespaces, only names as they are written.
+_NAMESPACE_AWARE = {"local-name": "unprefixed(name({}))", "namespace-uri": "namespace-of({})"}
 _CAMEL_CASE = re.compile("[a-z][A-Z]")
 
 
@@ -23,7 +25,7 @@ class Reference:
 
 @dataclass
 class Rewriter:
-    """The result may call `has-text(nodes, text)` and `rows(tables, index into row_paths)`."""
+    """The result may call the functions that `paths` adds: has-text, rows, and two for XML."""
 
     from_zero: bool
     xml: bool
@@ -47,6 +49,10 @@ class Rewriter:
             index += 1
             if token.kind is Kind.VARIABLE:
                 written += self._variable(token, as_nodes or len(tokens) > 1)
+            elif self.xml and token.kind is Kind.FUNCTION and token.text in _NAMESPACE_AWARE:
+                nodes = self.rewrite(tokens[index].inside) or "."
+                written += _NAMESPACE_AWARE[token.text].format(nodes)
+                index += 1
             elif token.kind is Kind.BRACKETS and token.text == "[":
                 written += self._predicate(token.inside)
             elif token.kind is Kind.BRACKETS:
@@ -100,6 +106,17 @@ class Rewriter:
         if ":" in name or _CAMEL_CASE.search(name):  # SVG keeps the case of names like viewBox
             return f"*[lower-case(name()) = '{name.lower()}']"
         return name.lower()
+
+
+def nearest_sibling(tokens: list[Token], from_zero: bool) -> tuple[str, str, str] | None:
+    """For a path that starts like `following-sibling::dd[1]`: its axis, its name, and the rest."""
+    if len(operands(tokens)) > 1 or source_of(tokens[4:5]) not in ("", "/", "//"):
+        return None
+    match [str(token) for token in tokens[:4]]:
+        case ["following-sibling" | "preceding-sibling" as axis, "::", name, place]:
+            if place == ("[0]" if from_zero else "[1]") and (name == "*" or name.isalnum()):
+                return axis, name.lower(), f".{source_of(tokens[4:])}"
+    return None
 
 
 def has_zero_index(tokens: list[Token]) -> bool:

@@ -35,6 +35,7 @@ from desdl_scrapy.script.variables import (
     Selection,
     Value,
     Variable,
+    first_address,
     first_text,
     item_text,
     refine,
@@ -191,7 +192,9 @@ class _Visit:
         if step.target is None:
             return None
         if isinstance(step.target, Template):
-            reference = step.target.url(self._lookup(scope))
+            reference = step.target.url(
+                self._lookup(scope), lambda name: first_address(self._variable(name, scope))
+            )
             return self._navigator.load(reference) if reference else None
         found = self._select(step, step.target, scope)
         if not found:

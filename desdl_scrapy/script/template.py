@@ -24,11 +24,11 @@ class Template:
     def text(self, lookup: Lookup) -> str:
         return self._joined([lookup(name) or "" for name in self.variables])
 
-    def url(self, lookup: Lookup) -> str | None:
+    def url(self, lookup: Lookup, address: Lookup | None = None) -> str | None:
         """A variable at the start is an address, and without it there is none."""
         values = [quote(lookup(name) or "", safe="") for name in self.variables]
         if self.variables and not self.literals[0]:
-            if not (start := lookup(self.variables[0])):
+            if not (start := (address or lookup)(self.variables[0])):
                 return None
             values[0] = start.removesuffix("/") if self.literals[1].startswith("/") else start
         return self._joined(values)

@@ -77,7 +77,7 @@ class Selection:
         wants_number = self._var.type in ("integer", "number", "price")
         if wants_number and isinstance(item, JsonElement) and type(item.data) in (int, float):
             return item.data
-        return item_text(item)
+        return _address_in(item) if self._var.type == "url" else item_text(item)
 
 
 Variable = Value | Selection
@@ -91,6 +91,17 @@ def first_text(variable: Variable | None) -> str | None:
     content = variable.value.content if variable else None
     scalars = content if isinstance(content, list) else [content]
     return next((_json_text(each) for each in scalars if each is not None), None)
+
+
+def first_address(variable: Variable | None) -> str | None:
+    if isinstance(variable, Selection) and variable.value.type is None:
+        return next(filter(None, map(_address_in, variable.items)), None)
+    return first_text(variable)
+
+
+def _address_in(item: Item) -> str:
+    """An attribute as it is written: a browser does not collapse the white space in an href."""
+    return item.text.strip() if isinstance(item, Snippet) and item.attribute else item_text(item)
 
 
 def record_of(values: Iterable[Value]) -> Object:

@@ -66,6 +66,25 @@ def test_xml_names_need_no_namespace_declarations():
     assert texts("//entry/g:price", feed, "application/atom+xml") == ["5"]
 
 
+def test_xml_names_have_a_local_part_and_a_namespace():
+    feed = b'<feed xmlns="urn:a" xmlns:g="urn:g"><g:price g:unit="kg">5</g:price><b>6</b></feed>'
+    paths = [
+        "//*[local-name() = 'price']/@*[local-name() = 'unit']",
+        "/*/*[namespace-uri() = 'urn:g']",
+        "namespace-uri(//b)",
+    ]
+    assert [texts(path, feed, "text/xml") for path in paths] == [["kg"], ["5"], ["urn:a"]]
+
+
+@pytest.mark.parametrize("axis", ["following-sibling", "preceding-sibling"])
+@pytest.mark.parametrize("step", ["DD[1]", "*[1]/b", "dd[1]/text()", "dd[1]//text()", "dd[1][b]"])
+def test_the_short_way_to_the_nearest_sibling_gives_what_the_long_way_does(axis, step):
+    page = Page("<dl><dt>a</dt> <dd>1<b>x</b><dd>2<dt>b<dt>c</dt><!----><dd>3<b>y</b></dl>")
+    for term in page.document.select("dt"):
+        short, long = (Path(f"{way}{axis}::{step}").select(page, term, None) for way in ("", "./"))
+        assert short == long
+
+
 def test_a_path_runs_from_an_attribute_and_leaves_the_tree_as_it_was():
     page = Page('<a href="/p?id=7" title="Lamp">x</a>')
     [href] = Path("//a/@href").select(page, page.document, None)

@@ -123,6 +123,13 @@ def test_a_regex_that_calls_itself_for_ever_fails_its_page(parse, monkeypatch):
         records(parse('<VAR NAME="a" PATH="//p" REGEX="(?R)"/>'), "<p>a")
 
 
+def test_an_href_in_a_variable_leads_where_its_link_does(parse):
+    steps = """<VAR NAME="a" PATH="//@href"/><INVOKE SERVICE="Next" URL=" $a"/>
+        <VAR NAME="a" PATH="//@href" TYPE="url"/><EMIT/>"""
+    call, output = effects(parse(steps, NEXT), '<a href=" /bro\nken  b">')
+    assert call.target.url == output.values[0].content == "http://shop.test/broken%20%20b"
+
+
 def test_a_runaway_regex_fails_its_page(parse, monkeypatch):
     monkeypatch.setattr(variables, "MAX_REGEX_SECONDS", 0.05)
     with pytest.raises(PageError, match="REGEX ran past the limit"):
