@@ -43,6 +43,8 @@ def matched(*shops, **options):
         ("Datum Ultra 64GB memory card", "DatumUltra64GBMemoryCard"),
         ("Case for Pear Phone S23", "Pear Phone S23 case"),
         ("Star Quest II", "Star Quest 2"),
+        ("Norvik portable multimedia player", "NORVIK PRTBL MLTIMDIA PLYR"),
+        ("Ledger Maker 3 users (Macintosh)", "ledger maker 3u for mac"),
     ],
 )
 def test_one_product_is_known_under_two_names(one, other):
@@ -68,6 +70,7 @@ def test_one_product_is_known_under_two_names(one, other):
         ("Pear Phone S23", "Case for Pear Phone S23"),
         ("Norvik WH-1000XM4 headphones", "norvikwh1000xm5headphones"),
         ("Norvik T-shirt, size M", "Norvik T-shirt, size L"),
+        ("Ledger Maker 5 licenses", "Ledger Maker 10u"),
         ("Garden hose", "Espresso machine"),
         ("", ""),
         ("???", "!!!"),
@@ -194,6 +197,22 @@ def test_offers_without_a_partner_are_left_alone_among_look_alikes():
     second = [f"Norvik {model[0]}-{model[1:]} electric {kind}" for model, kind in products[200:]]
     assert matched(first, second) == [
         list(pair) for pair in zip(first[200:], second[:50], strict=True)
+    ]
+
+
+def test_a_title_goes_to_the_offer_for_its_own_platform():
+    second = ["Ledger Maker Mac", "softco ledger maker win 2000 xp"]
+    assert matched(["Ledger Maker (PC)"], second) == [["Ledger Maker (PC)", second[1]]]
+
+
+def test_a_shops_own_stock_numbers_and_prefixes_do_not_hide_its_partners():
+    draw = random.Random(1)
+    words = ["".join(draw.choices("abcdefghiklmnoprstu", k=6)) for _ in range(400)]
+    titles = [" ".join(draw.sample(words, 3)) for _ in range(600)]
+    first = [f"{title} {draw.randrange(2001, 2009)}" for title in titles[:300]]
+    second = [f"{draw.choice(words)} inc {draw.randrange(10**6, 10**7)} {t}" for t in titles[240:]]
+    assert matched(first, second) == [
+        list(pair) for pair in zip(first[240:], second[:60], strict=True)
     ]
 
 

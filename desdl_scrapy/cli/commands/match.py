@@ -23,7 +23,7 @@ _pair_option = partial(click.option, nargs=2, multiple=True, metavar="OFFER OFFE
 @click.option("--on", metavar="A,B", required=True, help="The columns that name a product.")
 @click.option("--by", metavar="COLUMN", default="", help="The column that names an offer's shop.")
 @click.option(
-    "--min-score", type=click.FloatRange(0, 1), help="The lowest score to accept. Default: 0.35."
+    "--min-score", type=click.FloatRange(0, 1), help="The lowest score to accept. Default: 0.3."
 )
 @click.option("--many", is_flag=True, help="Let a group hold several offers of one shop.")
 @click.option("--unmatched", is_flag=True, help="Also give the offers that match nothing.")
@@ -54,6 +54,7 @@ def command(
     from desdl_scrapy.cli.sources import open_source
     from desdl_scrapy.tables.columns import parse_names
     from desdl_scrapy.tables.matching import MIN_SCORE, Decision, match, read_offers
+    from desdl_scrapy.tables.matching.decisions import renamed_shops
     from desdl_scrapy.tables.repository import format_of
 
     if output:
@@ -71,7 +72,14 @@ def command(
     made = [Decision(*pair, True) for pair in same] + [Decision(*pair, False) for pair in not_same]
     _check(made, offers)
     least = MIN_SCORE if min_score is None else min_score
-    groups = match(offers, _decisions(db, made, forget), min_score=least, many=many)
+    decisions = _decisions(db, made, forget)
+    for shop in renamed_shops(decisions, (offer.key for offer in offers)):
+        click.echo(
+            f"Decisions about the shop {shop} are not applied, as no shop here has that name; "
+            "if its file was renamed, give it the old name again.",
+            err=True,
+        )
+    groups = match(offers, decisions, min_score=least, many=many)
     matched = [group for group in groups if len(group.members) > 1]
     emit((group.as_object() for group in (groups if unmatched else matched)), output)
     click.echo(

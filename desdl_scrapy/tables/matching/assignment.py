@@ -13,14 +13,14 @@ import numpy as np
 from desdl_scrapy.tables.matching.candidates import Floats, Indices, ranks
 
 # The logarithm of the odds on two names with nothing in common, before the overlap is counted.
-_BASE = -5.5
+_BASE = -4.9
 # However full the overlap, two offers are no match merely because both are left over.
-_MOST_TRUSTING = -1.5
+_MOST_TRUSTING = -0.9
 # As if so many more offers of each shop were matched, and as many not: short lists say little.
 _ASSUMED = 15
 # A pair loses this share of the evidence, past the usual, that its offers' runners-up have too.
-_CROWDING = 0.4
-_USUAL_EVIDENCE = 2.0
+_CROWDING = 0.7
+_USUAL_EVIDENCE = 1.4
 _RUNNERS_UP = 3
 _ESTIMATES = 15
 _ROUNDS = 8

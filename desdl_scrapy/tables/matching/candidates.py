@@ -23,6 +23,8 @@ _PAIRS_AT_ONCE = 50_000
 # Rarity is judged as if among at least this many names, or in a list of three every shared word
 # would count as common.
 _BACKGROUND = 200
+_LEAST_SURE = 0.3
+_ENOUGH_SURE = 10_000
 
 
 def rarity(uses: Floats, names: int) -> Floats:
@@ -109,6 +111,18 @@ def _cosines(vectors: sparse.csr_matrix, left: Indices, right: Indices) -> Float
         part = slice(start, start + _PAIRS_AT_ONCE)
         cosines[part] = vectors[left[part]].multiply(vectors[right[part]]).sum(axis=1).A1
     return cosines
+
+
+def surest(left: Indices, right: Indices, likeness: Floats) -> Indices:
+    """The places of the pairs whose ends are each other's best, and by the widest margins."""
+    margin = np.full(len(likeness), np.inf)
+    for ends in (left, right):
+        second = np.bincount(ends, likeness * (ranks(ends, likeness) == 1))
+        margin = np.minimum(margin, likeness - second[ends])
+    # A pair with no rivals may still be unlike, and would teach that nothing is repeated.
+    best = np.flatnonzero((margin > 0) & (likeness >= _LEAST_SURE))
+    best = best[np.argsort(-margin[best], stable=True)][: len(best) // 2]
+    return best[:: len(best) // _ENOUGH_SURE + 1]
 
 
 def ranks(owners: Indices, scores: Floats) -> Indices:

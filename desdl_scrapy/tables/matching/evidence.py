@@ -1,222 +1,183 @@
 """How strongly two names say that they are of one product, and what rules it out."""
 
-import re
+import math
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import LCSseq
 
 from desdl_scrapy.tables.matching.candidates import rarity
+from desdl_scrapy.tables.matching.codes import (
+    TELLING,
+    Codes,
+    are_rivals,
+    compare_codes,
+    models_clash,
+    stem_of,
+)
+from desdl_scrapy.tables.matching.habits import Habits
 from desdl_scrapy.tables.matching.names import Name
 from desdl_scrapy.tables.matching.sizes import sizes_differ
 
 # What each sign adds to the logarithm of the odds. docs/matching.md says how they were chosen.
-_SPELLING = 3.0
-_WORDS_OF_FULLER = 2.5
-_WORDS_OF_BAREST = 3.5
-_EQUAL_WORDS = 3.0
-_MODEL = 4.0
-_MODEL_STEM = 2.0
-_SIZE = 0.7
-_OTHER_BRAND = -2.0
-_OTHER_COLOUR = -7.0
-_ACCESSORY = -7.0
-_OTHER_SUFFIX = -1.5
-_OTHER_NUMBERS = -0.5
-_OTHER_WORDS = -2.5
-_UNRELATED_MODELS = -1.0
-_RIVAL_MODELS = -2.0
-_OTHER_EDITION = -1.5
-_EDITION_OF_MODEL = -5.5
+_WEIGHTS = {
+    "spelling": 2.0,
+    # Between shops whose sure pairs are spelled much alike, any pair must show more.
+    "usual spelling": -6.0,
+    "words of the barer": 2.9,
+    "equal words": 1.5,
+    "rare words": 3.0,
+    "words that one lacks": -0.4,
+    "words that both lack": -0.4,
+    "model": 3.6,
+    "stem of a model": 1.5,
+    "size": 0.6,
+    "brand": -1.5,
+    "colour": -6.0,
+    "platform": -3.6,
+    "accessory": -7.0,
+    "one word": -2.5,
+    "edition": -1.4,
+    "edition of a model": -7.0,
+    "suffix": -2.6,
+    "rival model": -2.3,
+    "unrelated model": -3.7,
+    "number": -1.3,
+}
+# What a reader is told may differ.
+_DOUBTS = {
+    "brand": "brands",
+    "colour": "colours",
+    "platform": "platforms",
+    "accessory": "kinds",
+    "one word": "kinds",
+    "edition": "editions",
+    "edition of a model": "editions",
+    "suffix": "model numbers",
+    "rival model": "model numbers",
+    "unrelated model": "model numbers",
+    "number": "model numbers",
+}
 
-# A shared code at least this telling outweighs codes that differ, which are then part numbers.
-_TELLING = 0.55
-_SHORTEST_PART = 4
-_FULL_CODE = 6
+_WORTH_TELLING = 0.3
 _SHORT_CODE = 4
-_DIGITS = re.compile(r"\d+")
-_YEARS = {str(year): str(year)[2:] for year in range(1950, 2050)}
-_YEARS |= {short: year for year, short in _YEARS.items()}
-_SUFFIX = re.compile(r"\D+$")
+# Sure pairs are counted as if there were so many more, all ordinary: a few say little.
+_ASSUMED_PAIRS = 15
+_USUAL_LIKENESS = 0.65
+# Where this share of sure pairs start with unlike words, a first word is no brand.
+_STARTS_MEAN_NOTHING = 0.25
+
+
+class Example(NamedTuple):
+    """A likely pair, which shows how its two shops word their names."""
+
+    one: Name
+    other: Name
+    likeness: float
 
 
 class Verdict(NamedTuple):
-    log_odds: float
+    # How far each of the `_WEIGHTS` applies.
+    signs: dict[str, float]
     model: str
-    doubts: tuple[str, ...]
+
+    @property
+    def log_odds(self) -> float:
+        return sum(_WEIGHTS[sign] * amount for sign, amount in self.signs.items())
+
+    @property
+    def doubts(self) -> list[str]:
+        signs = (sign for sign in _DOUBTS if self.signs.get(sign, 0) > _WORTH_TELLING)
+        return list(dict.fromkeys(_DOUBTS[sign] for sign in signs))
 
 
-class _Codes(NamedTuple):
-    """How the codes of two names bear on each other."""
-
-    shared: str
-    strength: float
-    stem_strength: float
-    # For each name, those of its codes that the other does not have.
-    lone: tuple[list[str], list[str]]
+def word_rarities(names: Sequence[Name]) -> dict[str, float]:
+    """It is 1 for a word that two names alone have, which is as telling as a word can be."""
+    uses = Counter(word for name in names for word in name.words)
+    rarities = rarity(np.array([2, *uses.values()], dtype=float), len(names))
+    return dict(zip(uses, (rarities[1:] / rarities[0]).tolist(), strict=True))
 
 
 class Evidence:
-    def __init__(self, names: Sequence[Name]) -> None:
-        uses = Counter(word for name in names for word in name.words)
-        # A word that two names alone have is as telling as a word can be.
-        rarities = rarity(np.array([2, *uses.values()], dtype=float), len(names))
-        self._weights = dict(zip(uses, (rarities[1:] / rarities[0]).tolist(), strict=True))
+    """Weighs a name of one shop against a name of another, always in that order."""
+
+    def __init__(self, rarities: Mapping[str, float], surest: Sequence[Example] = ()) -> None:
+        self._rarities = rarities
+        self._ours = Habits([(one, other) for one, other, _ in surest], rarities)
+        self._theirs = Habits([(other, one) for one, other, _ in surest], rarities)
+        pairs = len(surest) + _ASSUMED_PAIRS
+        self._usual_spelling = sum(each.likeness - _USUAL_LIKENESS for each in surest) / pairs
+        # A shop may start its names with a distributor, an author or nothing of the kind.
+        unlike = sum(_start_differently(one, other) for one, other, _ in surest) / pairs
+        self._brands_lead = max(0, 1 - unlike / _STARTS_MEAN_NOTHING)
 
     def clash(self, one: Name, other: Name) -> bool:
         """Whether their sizes or model numbers rule out that they are one product."""
         if sizes_differ(one.sizes, other.sizes):
             return True
-        return _models_clash(one, other, self._codes(one, other))
+        return models_clash(one, other, compare_codes(one, other, self._rarities))
 
     def weigh(self, one: Name, other: Name, likeness: float) -> Verdict | None:
         """None if they clash. `likeness` is that of their spelling, from 0 to 1."""
         if not one.words or not other.words or sizes_differ(one.sizes, other.sizes):
             return None
-        codes = self._codes(one, other)
-        if _models_clash(one, other, codes):
+        codes = compare_codes(one, other, self._rarities)
+        if models_clash(one, other, codes):
             return None
-        fuller, barest = sorted((self._covered(one, other), self._covered(other, one)))
-        doubts = _doubts(one, other, codes)
-        log_odds = (
-            _SPELLING * likeness
-            + _WORDS_OF_FULLER * fuller
-            + _WORDS_OF_BAREST * barest
-            + _EQUAL_WORDS * (fuller == 1)
-            + _MODEL * codes.strength
-            + _MODEL_STEM * max(0, codes.stem_strength - codes.strength)
-            + _SIZE * any(size in other.sizes for size in one.sizes)
-            + sum(doubts.values())
-        )
-        return Verdict(log_odds, codes.shared if codes.strength >= _TELLING else "", tuple(doubts))
+        ours, theirs = self._ours.coverage(one, other), self._theirs.coverage(other, one)
+        fuller, barer = sorted((ours.share, theirs.share))
+        signs = {
+            "spelling": likeness,
+            "usual spelling": self._usual_spelling,
+            "words of the barer": barer,
+            "equal words": fuller == 1,
+            "rare words": math.log1p(min(ours.found, theirs.found)),
+            "words that one lacks": math.sqrt(ours.surprise + theirs.surprise),
+            "words that both lack": math.sqrt(min(ours.surprise, theirs.surprise)),
+            "model": codes.strength,
+            "stem of a model": max(0, codes.stem_strength - codes.strength),
+            "size": any(size in other.sizes for size in one.sizes),
+            "brand": self._brands_lead * _start_differently(one, other),
+        }
+        signs |= _differences_in_words(one, other, codes)
+        if all(codes.lone):
+            signs |= self._differences_in_codes(codes)
+        return Verdict(signs, codes.shared if codes.strength >= TELLING else "")
 
-    def _covered(self, name: Name, by: Name) -> float:
-        """The share of a name's words, by weight, that the other has, however it is spaced."""
-        found = total = 0.0
-        for word in name.words:
-            total += (weight := self._weights[word])
-            if word in by.words or (len(word) >= _SHORTEST_PART and word in by.solid):
-                found += weight
-            elif len(word) > _SHORTEST_PART and _beginning(word) in by.solid:
-                found += 0.6 * weight
-        return found / total
-
-    def _codes(self, one: Name, other: Name) -> _Codes:
-        shared, strength, stem_strength = "", 0.0, 0.0
-        lone: tuple[list[str], list[str]] = ([], [])
-        for name, against, missing in ((one, other, lone[0]), (other, one, lone[1])):
-            for code in name.codes:
-                worth = self._worth(code)
-                if _has_code(against, code):
-                    if worth > strength:
-                        shared, strength = code, worth
-                    continue
-                missing.append(code)
-                if len(stem := _stem(code)) >= _SHORTEST_PART and _has_code(against, stem):
-                    stem_strength = max(stem_strength, worth)
-        return _Codes(shared, strength, stem_strength, lone)
-
-    def _worth(self, code: str) -> float:
-        """From 0 to 1. A short or common code, or a year, is shared by chance."""
-        length = 2 if code in _YEARS else len(code)
-        return min(1, (length - 1) / (_FULL_CODE - 1)) * min(1, self._weights[code])
+    def _differences_in_codes(self, codes: Codes) -> Iterator[tuple[str, float]]:
+        ours, theirs = codes.lone
+        pairs = list(product(ours, theirs))
+        yield "suffix", any(stem_of(this) == stem_of(that) for this, that in pairs)
+        yield "rival model", any(are_rivals(this, that) for this, that in pairs)
+        if not codes.are_telling:
+            # A shop's own stock numbers are never repeated, and so say nothing.
+            expected = min(
+                max(map(self._ours.repeated, ours)), max(map(self._theirs.repeated, theirs))
+            )
+            are_long = all(max(map(len, side)) > _SHORT_CODE for side in codes.lone)
+            yield "unrelated model" if are_long else "number", expected
 
 
-def _beginning(word: str) -> str:
-    return word[: max(_SHORTEST_PART, len(word) * 2 // 3)]
+def _start_differently(one: Name, other: Name) -> bool:
+    return one.words[0] not in other.solid and other.words[0] not in one.solid
 
 
-def _stem(code: str) -> str:
-    """Without the letters at its end, which often stand for a colour or a country."""
-    return _SUFFIX.sub("", code)
-
-
-def _has_code(name: Name, code: str) -> bool:
-    if code in name.words or _YEARS.get(code) in name.words:
-        return True
-    if code not in name.solid:
-        return False
-    # A50 is not in A500, but 0101023101 is 010-10231-01.
-    numbers = _DIGITS.findall(code)
-    if all(number.lstrip("0") in name.numbers for number in numbers):
-        return True
-    ends_with_a_number = any(numbers[-1].endswith(each.replace(".", "")) for each in name.numbers)
-    return len(code) >= _FULL_CODE and ends_with_a_number
-
-
-def _models_clash(one: Name, other: Name, codes: _Codes) -> bool:
-    ours, theirs = codes.lone
-    if not ours or not theirs:
-        return False
-    if _are_of_a_series(one.solid, other.solid) and one.solid != other.solid:
-        return True
-    if set(one.words).difference(ours) == set(other.words).difference(theirs) and any(
-        _are_of_a_series(this, that) for this in ours for that in theirs
-    ):
-        return True
-    if max(codes.strength, codes.stem_strength) >= _TELLING:
-        return False
-    return any(_are_rivals(this, that) for this in ours for that in theirs) or any(
-        _are_of_a_series(this, that) and _word_before(this, one) == _word_before(that, other)
-        for this in ours
-        for that in theirs
-    )
-
-
-def _are_of_a_series(this: str, that: str) -> bool:
-    """Such as 14 and 15, or S9 and S10: they differ in their digits alone."""
-    if abs(len(this) - len(that)) > 1:
-        return False
-    return _DIGITS.sub("0", this) == _DIGITS.sub("0", that)
-
-
-def _are_rivals(this: str, that: str) -> bool:
-    """Such as WH1000XM4 and WH1000XM5: too alike to be a model and its part number."""
-    if _DIGITS.findall(this) == _DIGITS.findall(that):
-        return False
-    if not this.isdecimal() and _are_of_a_series(this, that):
-        return True
-    if this in that or that in this or min(len(this), len(that)) < _SHORTEST_PART:
-        return False
-    return Levenshtein.normalized_similarity(this, that) >= 0.6
-
-
-def _word_before(code: str, name: Name) -> str:
-    place = name.words.index(code)
-    return name.words[place - 1] if place else ""
-
-
-def _doubts(one: Name, other: Name, codes: _Codes) -> dict[str, float]:
-    """Each difference that counts against the pair, in words, with its weight."""
-    doubts = {}
-    ours, theirs = codes.lone
-    is_told = max(codes.strength, codes.stem_strength) >= _TELLING
-    if one.words[0] not in other.solid and other.words[0] not in one.solid:
-        doubts["brands"] = _OTHER_BRAND
-    if one.colours and other.colours and not _one_within(one.colours, other.colours):
-        doubts["colours"] = _OTHER_COLOUR
+def _differences_in_words(one: Name, other: Name, codes: Codes) -> Iterator[tuple[str, float]]:
+    if not _one_within(one.colours, other.colours):
+        yield "colour", 1
+    if not _one_within(one.platforms, other.platforms):
+        yield "platform", 1
     if _is_made_for(one, other) or _is_made_for(other, one):
-        doubts["kinds"] = _ACCESSORY
-    elif not is_told and _is_substitution(one, other):
-        doubts["kinds"] = _OTHER_WORDS
+        yield "accessory", 1
+    elif not codes.are_telling and _is_substitution(one, other):
+        yield "one word", 1
     if editions := _lone_editions(one, other) | _lone_editions(other, one):
-        is_of_model = _follows_model(editions, one, other) or _follows_model(editions, other, one)
-        if weight := _OTHER_EDITION * (not is_told) + _EDITION_OF_MODEL * is_of_model:
-            doubts["editions"] = weight
-    if ours and theirs:
-        pairs = [(this, that) for this in ours for that in theirs]
-        are_long = all(max(map(len, side)) > _SHORT_CODE for side in codes.lone)
-        if weight := (
-            _OTHER_SUFFIX * any(_stem(this) == _stem(that) for this, that in pairs)
-            + _RIVAL_MODELS * any(_are_rivals(this, that) for this, that in pairs)
-            + _UNRELATED_MODELS * (are_long and not is_told)
-            + _OTHER_NUMBERS * (not is_told)
-        ):
-            doubts["model numbers"] = weight
-    return doubts
+        yield "edition", not codes.are_telling
+        if _follows_model(editions, one, other) or _follows_model(editions, other, one):
+            yield "edition of a model", 1
 
 
 def _is_made_for(name: Name, other: Name) -> bool:

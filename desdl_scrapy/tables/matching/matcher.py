@@ -2,22 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
 from desdl_scrapy.tables.matching.assignment import chances, chances_alone
-from desdl_scrapy.tables.matching.candidates import Index
+from desdl_scrapy.tables.matching.candidates import Index, surest
 from desdl_scrapy.tables.matching.decisions import Decision
-from desdl_scrapy.tables.matching.evidence import Evidence, Verdict
+from desdl_scrapy.tables.matching.evidence import Evidence, Example, Verdict, word_rarities
 from desdl_scrapy.tables.matching.groups import DOUBTFUL_BELOW, Group, Grouping
 from desdl_scrapy.tables.matching.identifiers import describe
 from desdl_scrapy.tables.matching.names import read_name
 from desdl_scrapy.tables.matching.offers import Offer
 
-# Below a half, so that an offer still gets one of two partners that are equally good.
-MIN_SCORE = 0.35
+# Below a third, so that an offer still gets one of three partners that are equally good.
+MIN_SCORE = 0.3
 # An identifier on more of a shop's products than this is a placeholder.
 _MOST_SHARERS = 20
 # Only an identifier or a user's word is certain.
@@ -52,6 +53,7 @@ class _Guess(NamedTuple):
     one: int
     other: int
     likeness: float
+    evidence: Evidence
 
 
 class _Matcher:
@@ -60,7 +62,8 @@ class _Matcher:
         self.many = many
         self.names = [read_name(offer.name) for offer in offers]
         self.index = Index(self.names)
-        self.evidence = Evidence(self.names)
+        self.rarities = word_rarities(self.names)
+        self.evidence = Evidence(self.rarities)
         self.grouping = Grouping(offers)
 
     def obey(self, decisions: Sequence[Decision]) -> None:
@@ -119,25 +122,32 @@ class _Matcher:
     ) -> tuple[list[_Guess], list[_Guess]]:
         """The pairs that are likely given their rivals and, with `many`, sure despite them."""
         left, right, likeness = self.index.pairs(np.array(these), np.array(those))
-        verdicts = map(self.weigh, left.tolist(), right.tolist(), likeness.tolist())
-        evidence = np.fromiter((each.log_odds if each else -np.inf for each in verdicts), float)
+        examples = [
+            Example(self.names[left[each]], self.names[right[each]], float(likeness[each]))
+            for each in surest(left, right, likeness)
+        ]
+        evidence = Evidence(self.rarities, examples)
+        weigh = partial(self.weigh, evidence)
+        verdicts = map(weigh, left.tolist(), right.tolist(), likeness.tolist())
+        log_odds = np.fromiter((each.log_odds if each else -np.inf for each in verdicts), float)
 
         def reaching(least: float, chance: np.ndarray) -> list[_Guess]:
             kept = np.flatnonzero((chance >= least) & (chance > 0))
-            return list(map(_Guess, *(a[kept].tolist() for a in (chance, left, right, likeness))))
+            columns = (each[kept].tolist() for each in (chance, left, right, likeness))
+            return list(map(partial(_Guess, evidence=evidence), *columns))
 
-        contested = reaching(min_score, chances(left, right, evidence, (len(these), len(those))))
-        sure = max(min_score, DOUBTFUL_BELOW)
-        return contested, reaching(sure, chances_alone(evidence)) if self.many else []
+        contested = reaching(min_score, chances(left, right, log_odds, (len(these), len(those))))
+        least = max(min_score, DOUBTFUL_BELOW)
+        return contested, reaching(least, chances_alone(log_odds)) if self.many else []
 
-    def weigh(self, one: int, other: int, likeness: float) -> Verdict | None:
+    def weigh(self, evidence: Evidence, one: int, other: int, likeness: float) -> Verdict | None:
         if self.grouping.are_apart(one, other) or self.identifiers_differ(one, other):
             return None
-        return self.evidence.weigh(self.names[one], self.names[other], likeness)
+        return evidence.weigh(self.names[one], self.names[other], likeness)
 
     def accept(self, guess: _Guess) -> None:
-        chance, one, other, likeness = guess
-        if verdict := self.weigh(one, other, likeness):
+        chance, one, other, likeness, evidence = guess
+        if verdict := self.weigh(evidence, one, other, likeness):
             score = min(round(chance, 3), _BEST_GUESS)
             self.grouping.join(one, other, score, _reason(verdict, likeness), unless=self.clash)
 

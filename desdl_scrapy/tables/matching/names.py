@@ -4,6 +4,7 @@ import re
 import sys
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -11,6 +12,8 @@ from desdl_scrapy.tables.matching.sizes import Size, take_sizes
 
 # A name is far shorter. The rest of a longer text, such as a description, is not compared.
 MAX_LENGTH = 400
+# A shorter text is inside another by chance.
+SHORTEST_PART = 4
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
@@ -30,49 +33,60 @@ _FEATURE = re.compile(
 )
 _ROMAN = {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
 
-_COLOURS = {
-    word: spellings.split()[0]
-    for spellings in (
-        "black blk schwarz noir negro nero preto zwart 黑 黒",
-        "white wht weiss blanc blanco bianco branco 白",
-        "silver slv silber argent plata 銀 银",
-        "grey gray grau gris grigio 灰",
-        "red rot rouge rojo rosso 紅色 红色 赤",
-        "blue blau bleu azul 藍色 蓝色",
-        "green grun vert verde 綠色 绿色",
-        "yellow gelb jaune amarillo 黃色 黄色",
-        "pink rosa 粉色 粉紅 粉红",
-        "purple violet lila 紫",
-        "gold 金色",
-        "brown braun",
-        "orange",
-        "cyan",
-        "magenta",
-    )
-    for word in spellings.split()
-}
-# Words that makers add to a name to make it another product's.
-_EDITIONS = {
-    word: spellings.split()[0]
-    for spellings in (
-        "pro professional",
-        "plus",
-        "max",
-        "mini",
-        "ultra",
-        "lite",
-        "xl",
-        "deluxe dlx",
-        "premium",
-        "premier",
-        "upgrade upg upgr",
-        "academic education student",
-        "refurbished renewed",
-    )
-    for word in spellings.split()
-}
 
-_USUAL_WORDS = _COLOURS | _EDITIONS
+def _spellings(*lines: str) -> dict[str, str]:
+    """Each word of a line stands for the line's first."""
+    return {word: line.split()[0] for line in lines for word in line.split()}
+
+
+_COLOURS = _spellings(
+    "black blk schwarz noir negro nero preto zwart 黑 黒",
+    "white wht weiss blanc blanco bianco branco 白",
+    "silver slv silber argent plata 銀 银",
+    "grey gray grau gris grigio 灰",
+    "red rot rouge rojo rosso 紅色 红色 赤",
+    "blue blau bleu azul 藍色 蓝色",
+    "green grun vert verde 綠色 绿色",
+    "yellow gelb jaune amarillo 黃色 黄色",
+    "pink rosa 粉色 粉紅 粉红",
+    "purple violet lila 紫",
+    "gold 金色",
+    "brown braun",
+    "orange",
+    "cyan",
+    "magenta",
+)
+# Words that makers add to a name to make it another product's.
+_EDITIONS = _spellings(
+    "pro professional",
+    "plus",
+    "max",
+    "mini",
+    "ultra",
+    "lite",
+    "xl",
+    "deluxe dlx",
+    "premium prem",
+    "platinum",
+    "ultimate",
+    "enterprise",
+    "premier",
+    "upgrade upg upgr upgrd",
+    "academic acad education edu student",
+    "refurbished renewed",
+)
+_PLATFORMS = _spellings(
+    "windows win win32 win64 pc",
+    "mac macintosh macos osx",
+    "linux",
+    "android",
+    "xbox",
+    "playstation ps2 ps3 ps4 ps5",
+    "wii",
+)
+_USUAL_WORDS = _COLOURS | _EDITIONS | {"std": "standard"}
+_USUAL_WORDS |= {word: name for word, name in _PLATFORMS.items() if name in ("windows", "mac")}
+_VOWELS = str.maketrans("", "", "aeiou")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,12 +95,15 @@ class Name:
     words: tuple[str, ...]
     # All of it with no spaces, so that KX-TS108, KX TS108 and KXTS108 are one.
     solid: str
+    # The same with no vowels, as shops abbreviate: "mltimdia plyr".
+    consonants: str
     # The words that may be model numbers.
     codes: tuple[str, ...]
     numbers: tuple[str, ...]
     sizes: tuple[Size, ...]
     colours: frozenset[str]
     editions: frozenset[str]
+    platforms: frozenset[str]
 
 
 _NONE: frozenset[str] = frozenset()
@@ -112,11 +129,13 @@ def read_name(text: str) -> Name:
     return Name(
         words=_distinct(words + measured),
         solid="".join(solid + measured),
+        consonants=consonants("".join(solid)),
         codes=_distinct(codes),
         numbers=_distinct([number.lstrip("0") or "0" for number in numbers]),
         sizes=sizes,
         colours=frozenset(_COLOURS[word] for word in known if word in _COLOURS) or _NONE,
         editions=frozenset(word for word in words if word in _EDITIONS) or _NONE,
+        platforms=frozenset(_PLATFORMS[word] for word in words if word in _PLATFORMS) or _NONE,
     )
 
 
@@ -126,6 +145,11 @@ def fold(text: str) -> str:
         text = unicodedata.normalize("NFKD", text.translate(_SIGNS))
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", text))
     return " ".join(text.casefold().split())
+
+
+@lru_cache(maxsize=4096)
+def consonants(text: str) -> str:
+    return text.translate(_VOWELS)
 
 
 def _spelled(word: str) -> list[str]:

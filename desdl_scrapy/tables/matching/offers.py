@@ -51,6 +51,12 @@ def read_offers(sources: Sequence[Repository], on: Sequence[str], by: str = "") 
     return offers
 
 
+def split_key(key: str) -> tuple[str, str]:
+    """An offer's shop, and the digest of its name and identifiers."""
+    shop, _, digest = key.rpartition(":")
+    return shop, digest
+
+
 def _check_columns(sources: Sequence[Repository], on: Sequence[str], by: str) -> None:
     if hidden := [name for name in on if name.startswith("_")]:
         cause = f"{hidden[0]} is the engine's, and says nothing about a product"

@@ -20,7 +20,7 @@ _MEASURES: dict[str, dict[float, str]] = {
     "mhz": {1: "mhz", 1000: "ghz"},
     "mp": {1: "mp megapixel megapixels"},
     "pk": {1: "pack pk pcs pieces piece count ct 入 件"},
-    "user": {1: "user users"},
+    "user": {1: "user users usr u seat seats license licenses licence licences device devices"},
     "port": {1: "port ports"},
 }
 _UNITS = {
