@@ -32,6 +32,8 @@ class TableChanges:
 
     def __str__(self) -> str:
         counts = {name.replace("_", " "): count for name, count in asdict(self).items()}
+        if self.removals_withheld == 1:
+            counts = {name.replace("removals", "removal"): count for name, count in counts.items()}
         records = f"{counts.pop('records'):,} record{'' if self.records == 1 else 's'}"
         news = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
         return f"{records} ({news or 'no change'})"

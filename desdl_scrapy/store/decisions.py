@@ -14,6 +14,7 @@ from sqlalchemy import (
     select,
 )
 
+from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.database import Database, lock_schema, metadata
 from desdl_scrapy.tables.matching.decisions import Decision
 
@@ -52,8 +53,11 @@ def record_decisions(database: Database, made: Iterable[Decision]) -> None:
 def forget_decision(database: Database, one: str, other: str) -> None:
     database.ensure(decisions)
     with database.transaction() as connection:
-        _delete(connection, *sorted((one, other)))
+        if not _delete(connection, *sorted((one, other))):
+            cure = "give the two keys that the decision was made with"
+            raise InputError(f"nothing is recorded about {one} and {other}", cure=cure)
 
 
-def _delete(connection: Connection, one: str, other: str) -> None:
-    connection.execute(decisions.delete().where(decisions.c.one == one, decisions.c.other == other))
+def _delete(connection: Connection, one: str, other: str) -> int:
+    deletion = decisions.delete().where(decisions.c.one == one, decisions.c.other == other)
+    return connection.execute(deletion).rowcount

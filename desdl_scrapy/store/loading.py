@@ -10,10 +10,10 @@ from desdl_scrapy.store.catalogue import NAME_RULE, find_table, is_name
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.harvest import Harvest, Layout, Outcome, Record, Visit
 from desdl_scrapy.store.publish import TableChanges, Verdict, close_run, keys_by_table
-from desdl_scrapy.store.runs import Run, last_good_run, start_run
+from desdl_scrapy.store.runs import Run, get_run, last_good_run, start_run
+from desdl_scrapy.tables.repository import FILE_SITE
 from desdl_scrapy.tables.scheme import Object, Table
 
-FILE_SITE = "file"
 _OBJECTS_AT_ONCE = 1000
 # The index of digests is written at random places, which SQLite's 2 MB would keep rereading.
 _SQLITE_CACHE_KB = 64_000
@@ -30,7 +30,8 @@ def store_objects(
 ) -> tuple[Run, TableChanges]:
     """Replaces what the site last stored in the table: wholly or, on an error, not at all.
 
-    With no `key`, the key is the one that was last given.
+    With no `key`, the key is the one that was last given. No objects at all, where there were
+    some, is more often a failed step upstream than news, so that run is withheld.
     """
     for what, name in {"table": table, "site": site}.items():
         if not is_name(name):
@@ -39,7 +40,8 @@ def store_objects(
     with database.transaction() as connection:
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql(f"PRAGMA cache_size = -{_SQLITE_CACHE_KB}")
-        last_keys = keys_by_table(connection, last_good_run(connection, site, parameters))
+        last = last_good_run(connection, site, parameters)
+        last_keys = keys_by_table(connection, last)
         layout = Layout(table, tuple(key or last_keys.get(table, ())), scheme=scheme)
         run = start_run(connection, site, parameters, script_hash="")
         harvest, remaining, count = Harvest(database, run), iter(objects), 0
@@ -49,7 +51,9 @@ def store_objects(
             count += len(records)
         if count:
             _check_key(connection, table, key)
-        return run, close_run(connection, run, Verdict.ENDED, {})[table]
+        is_emptied = not count and last and last.report["changes"][table]["records"]
+        changes = close_run(connection, run, Verdict.WITHHELD if is_emptied else Verdict.ENDED, {})
+        return get_run(connection, run.id), changes[table]
 
 
 def _check_key(connection: Connection, table: str, key: Sequence[str]) -> None:

@@ -24,6 +24,8 @@ _FORMATS = {
     ".xml": "dtor",
 }
 SUFFIXES = tuple(_FORMATS)
+# The `_site` of objects that were stored from a file, with no site named.
+FILE_SITE = "file"
 
 
 class Repository:

@@ -124,6 +124,15 @@ def test_decisions_are_obeyed_next_time_though_prices_change():
     write_repository([{"name": "Tube", "price": 1}, {"name": "Kettle Norvik K-200"}], "south.csv")
     assert names(output(*MATCH)) == [["Hose", "Tube"]]
     assert len(output(*MATCH, "--forget", *kettles)) == 2
+    assert "nothing is recorded about" in run(*MATCH, "--forget", *kettles).stderr
+
+
+def test_decisions_that_a_renamed_file_has_lost_are_reported(tmp_path):
+    kettles = [each["_offer"] for each in output(*MATCH)[0]["members"]]
+    assert "not applied" not in run(*MATCH, "--not-same", *kettles).stderr
+    (tmp_path / "south.csv").rename("new.csv")
+    report = run("match", "north.jsonl", "new.csv", "--on", "name").stderr
+    assert "Decisions about the shop south are not applied" in report
 
 
 def test_match_takes_stored_tables():
@@ -131,3 +140,4 @@ def test_match_takes_stored_tables():
     output("store", "south.csv", "--table", "South")
     groups = output("match", "North", "South", "--on", "name")
     assert names(groups) == [["Norvik K200 kettle", "Kettle Norvik K-200"]]
+    assert [each["_offer"].split(":")[0] for each in groups[0]["members"]] == ["North", "South"]

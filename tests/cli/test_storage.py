@@ -67,6 +67,26 @@ def test_a_file_with_a_bad_last_line_stores_nothing(cli, tmp_path):
     assert plain(objects_of(cli("export T"))) == [{"a": 1}]
 
 
+def test_a_csv_keeps_its_blank_columns_and_their_order(cli, tmp_path):
+    (tmp_path / "in.csv").write_text('Note,"Code, old",Blank,Name\n,1,,a\nx,2,,\n')
+    cli(["store", "in.csv", "--key", "`Code, old`"])
+    cli("export -o out.csv")
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines() == [
+        'Note,"Code, old",Blank,Name,_site,_run',
+        ",1,,a,file,1",
+        "x,2,,,file,1",
+    ]
+
+
+def test_an_empty_file_removes_nothing_until_it_is_accepted(cli):
+    cli("store - --table T", input="")
+    cli("store - --table T", input='{"a": 1}')
+    assert "`desdl accept 3`" in cli("store - --table T", 1, input="").stderr
+    assert plain(objects_of(cli("export"))) == [{"a": 1}]
+    assert "1 removed" in cli("accept 3").stderr
+    assert objects_of(cli("export")) == []
+
+
 def test_a_withheld_run_is_listed_and_accepted(cli):
     with Database("harvest.db") as database:
         harvest(database, page("/", item("a")), verdict=Verdict.WITHHELD)

@@ -112,6 +112,23 @@ def test_a_full_disk_leaves_the_table_as_it_was(tmp_path):
         assert state(database, "T") == PRODUCT_LIST
 
 
+def test_a_full_disk_on_the_server_leaves_the_table_as_it_was(postgres_url):
+    with Database(postgres_url) as database:
+        store_objects(database, PRODUCT_LIST, "T")
+        # A test cannot fill the server's disk, so the last relation to be loaded gives its error.
+        with database.transaction() as connection:
+            connection.exec_driver_sql("""
+                CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql
+                AS 'BEGIN RAISE disk_full; END';
+                CREATE TRIGGER fill BEFORE INSERT ON "T_Info3" EXECUTE FUNCTION fill()""")
+        with pytest.raises(StoreError, match="the disk is full") as caught:
+            store_objects(database, PRODUCT_LIST * 500, "T")
+        assert (caught.value.exit_code, caught.value.transient) == (1, False)
+        assert state(database, "T") == PRODUCT_LIST
+        with database.reading() as connection:
+            assert connection.exec_driver_sql('SELECT count(*) FROM "T"').scalar() == 3
+
+
 def test_a_lost_connection_stores_nothing_and_the_next_try_works():
     with Postgres() as server, Database(server.create_database()) as database:
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.tables.matching import Decision, decisions_on, match, read_offers
+from desdl_scrapy.tables.matching import Decision, match, read_offers
 from desdl_scrapy.tables.repository import Repository
 
 KETTLE, OTHER_GTIN = "4006381333931", "5901234123457"
@@ -180,7 +180,7 @@ def test_decisions_outrank_identifiers_and_hold_through_a_third_shop():
 def test_same_joins_any_two_and_the_later_decision_wins():
     offers = offers_of(["Hose 5 m"], ["Tube 9 m"])
     keys = [offer.key for offer in offers]
-    yes, no = decisions_on(keys, same=True), decisions_on(keys, same=False)
+    yes, no = [Decision(*keys, same=True)], [Decision(*keys, same=False)]
     assert [(g.score, g.reason) for g in match(offers, no + yes)] == [
         (1, "you said they are the same")
     ]

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from desdl_scrapy.cli.options import database_option, open_database
+from desdl_scrapy.errors import DesdlError
 
 
 @click.command()
@@ -24,19 +25,26 @@ def command(repository: str, table: str | None, key: str | None, site: str, db: 
     from desdl_scrapy.cli.sources import open_source
     from desdl_scrapy.store.loading import store_objects
     from desdl_scrapy.store.reading import current_view, relations
+    from desdl_scrapy.store.runs import State
+    from desdl_scrapy.tables.columns import parse_names
     from desdl_scrapy.tables.repository import format_of, read_repository
 
     gc.set_threshold(200_000)  # rows make no cycles, and looking for some took a sixth of the time
-    columns = [name.strip() for name in (key or "").split(",") if name.strip()]
+    columns = parse_names(key)[0] if key else ()
     with ExitStack() as stack:
         if repository == "-":
             objects, scheme = stack.enter_context(open_source(repository)), None
         else:
             objects = read_repository(repository)
-            scheme = objects.scheme if format_of(Path(repository)) == "dtor" else None
+            states_its_scheme = format_of(Path(repository)) in ("dtor", "csv")
+            scheme = objects.scheme if states_its_scheme else None
         table = objects.name if table is None else table
         database = stack.enter_context(open_database(db, create=True))
         run, counts = store_objects(database, objects, table, key=columns, site=site, scheme=scheme)
+        if run.state is State.WITHHELD:
+            cause = f"holds no objects, so run {run.id} is withheld and {table} stays as it was"
+            place = "standard input" if repository == "-" else repository
+            raise DesdlError(cause, at=place, cure=f"to empty it, run `desdl accept {run.id}`")
         click.echo(f"{table}: {counts}", err=True)
         click.echo(f"  relations: {', '.join(relations(database, table))}", err=True)
         click.echo(f"  view of the current rows: {current_view(database, table)}", err=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations
 
 from desdl_scrapy.tables.matching.offers import split_key
 
@@ -23,8 +22,3 @@ def renamed_shops(decisions: Iterable[Decision], keys: Iterable[str]) -> list[st
     pairs = ((split_key(each.one), split_key(each.other)) for each in decisions)
     found = (pair for pair in pairs if all(digest in digests for _, digest in pair))
     return sorted({shop for pair in found for shop, _ in pair} - shops)
-
-
-def decisions_on(keys: Iterable[str], *, same: bool) -> list[Decision]:
-    """The same verdict on every pair, as when a whole group is confirmed."""
-    return [Decision(one, other, same) for one, other in combinations(sorted(set(keys)), 2)]

@@ -12,7 +12,7 @@ from desdl_scrapy.tables.columns import find_columns
 from desdl_scrapy.tables.jsonfiles import to_json
 from desdl_scrapy.tables.matching.identifiers import identifiers_in, is_identifier_column
 from desdl_scrapy.tables.matching.names import fold
-from desdl_scrapy.tables.repository import Repository
+from desdl_scrapy.tables.repository import FILE_SITE, Repository
 from desdl_scrapy.tables.scheme import Atom, ColumnPath, Object, Table, columns_of, is_inner_table
 
 _KEY_BYTES = 6
@@ -45,6 +45,8 @@ def read_offers(sources: Sequence[Repository], on: Sequence[str], by: str = "") 
         shops: dict[str, str] = {}
         for each in source:
             name = next((str(atom) for path in stated for atom in _atoms(each, path)), source.name)
+            if name == FILE_SITE:  # it would name every stored file alike
+                name = source.name
             if name not in shops:
                 shops[name] = _claim(name, taken)
             offers.append(_offer(each, shops[name], named, coded))

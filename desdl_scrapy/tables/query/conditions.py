@@ -61,7 +61,7 @@ def parse_condition(text: str) -> Condition:
     parser = _Parser(text)
     condition = parser.either(0)
     if parser.next.text:
-        raise parser.unexpected("write and or or before it, or put text in 'quotes'")
+        raise parser.unexpected("join tests with `and` or `or`, and put text in 'quotes'")
     return condition
 
 
