@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("chromium")
 
 ITEM = '<SERVICE NAME="Item"><VAR NAME="Title" PATH="//h1"/><EMIT/></SERVICE>'
 LOAD_MORE = """<ul id="list"><li onclick="location = '/item/1'">Same</li></ul>
-    <button id="more">More</button>
+    <a id="more"><img alt="" src="/more.png"></a>
     <script>
     let shown = 1;
     more.onclick = async () => {
@@ -31,7 +31,7 @@ def batch(request):
 def test_load_more_outputs_and_clicks_each_row_once_as_it_goes(project, serve):
     site = serve({"/": LOAD_MORE, "/batch": batch, "*": lambda sent: f"<h1>{sent.target}</h1>"})
     steps = """<FOREACH PATH="//li"><VAR NAME="Row" PATH="."/><EMIT/>
-        <INVOKE SERVICE="Item" PATH="."/></FOREACH><INVOKE SERVICE="Start" PATH="//button"/>"""
+        <INVOKE SERVICE="Item" PATH="."/></FOREACH><INVOKE SERVICE="Start" PATH="//a"/>"""
     project.script(site.url, steps, ITEM)
     project.run()
     assert project.records() == [

@@ -41,9 +41,11 @@ class Activity:
             session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         )
         session.on("Network.requestWillBeSent", activity._request_began)
+        session.on("Network.responseReceived", activity._answer_began)
         session.on("Network.loadingFinished", activity._request_ended)
         session.on("Network.loadingFailed", activity._request_ended)
         session.on("Page.frameRequestedNavigation", activity._set_out)
+        session.on("Page.frameNavigated", activity._arrived)
         session.on("Page.windowOpen", activity._opened_window)
         await asyncio.gather(session.send("Page.enable"), session.send("Network.enable"))
         return activity
@@ -88,6 +90,11 @@ class Activity:
         if event.get("type") in _AWAITED_TYPES and event["loaderId"]:
             self._requests.setdefault(event["requestId"], time.monotonic())
 
+    def _answer_began(self, event: dict[str, Any]) -> None:
+        """A fetch whose body nobody reads never ends. The page's script counts those being read."""
+        if event["type"] == "Fetch":
+            self._request_ended(event)
+
     def _request_ended(self, event: dict[str, Any]) -> None:
         if self._requests.pop(event["requestId"], None):
             self._last_news = time.monotonic()
@@ -95,6 +102,10 @@ class Activity:
     def _set_out(self, event: dict[str, Any]) -> None:
         if event["disposition"] == "currentTab" and event["frameId"] == self._frame:
             self._is_leaving |= scheme_of(event["url"]) in _PAGE_SCHEMES
+
+    def _arrived(self, event: dict[str, Any]) -> None:
+        if event["frame"]["id"] == self._frame:
+            self.forget()
 
     def _opened_window(self, event: dict[str, Any]) -> None:
         is_blank = scheme_of(event["url"]) not in _PAGE_SCHEMES

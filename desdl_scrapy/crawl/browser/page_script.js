@@ -49,6 +49,17 @@
     clear(id);
   };
 
+  let reads = 0;
+  function countCalls(owner, name) {
+    const read = owner[name];
+    owner[name] = function (...values) {
+      reads += 1;
+      return read.apply(this, values).finally(() => (reads -= 1));
+    };
+  }
+  for (const name of ["text", "json", "arrayBuffer", "blob"]) countCalls(Response.prototype, name);
+  countCalls(ReadableStreamDefaultReader.prototype, "read");
+
   new MutationObserver(() => {
     lastChange = performance.now();
     isClickPending = false;
@@ -125,7 +136,7 @@
       restore,
       activity: () => ({
         isBusy:
-          timers.size > 0 ||
+          timers.size + reads > 0 ||
           (isClickPending && timersOfClick.size > 0) ||
           document.readyState !== "complete",
         quietSeconds: (performance.now() - lastChange) / 1000,

@@ -46,7 +46,6 @@ class Tab:
         if self._is_open:
             await self._close_popups()
             self.traffic.expect(document)
-            self._activity.forget()
             await self._page.goto(document.url, wait_until="commit")
         else:
             await self._handler.download_request(self._opening(document))
@@ -66,12 +65,15 @@ class Tab:
         found = await self._page.evaluate_handle("it => __desdl.find(it)", asdict(gesture.element))
         if (element := found.as_element()) is None:
             raise PageError(f"the browser has no element {gesture.element.css} to click")
-        is_visible = await element.is_visible()
-        if await element.evaluate("it => it.matches(':disabled')") or if_visible > is_visible:
+        # By its style, not its size: a link round an image that was not loaded may have none.
+        is_hidden = not await element.evaluate(
+            "it => it.checkVisibility({visibilityProperty: true})"
+        )
+        if (if_visible and is_hidden) or await element.evaluate("it => it.matches(':disabled')"):
             return False
         self._begin_action()
         await element.evaluate("it => __desdl.touch(it)")
-        await _activate(element, gesture.element.likeness.tag, is_visible)
+        await _activate(element, gesture.element.likeness.tag)
         await self.settle(self._crawler.settings.getfloat("DESDL_BROWSER_TIMEOUT"))
         self.traffic.navigation = self.traffic.navigation or led_by_filling
         return True
@@ -147,11 +149,11 @@ class Tab:
             await page.close()
 
 
-async def _activate(element: ElementHandle, tag: str, is_visible: bool) -> None:
+async def _activate(element: ElementHandle, tag: str) -> None:
     if tag == "form":
         await element.evaluate("form => HTMLFormElement.prototype.requestSubmit.call(form)")
         return
-    if is_visible:
+    if await element.is_visible():
         # A real click gives trusted events, but cannot reach an element under a banner.
         with suppress(async_api.TimeoutError):
             await element.click(trial=True, timeout=REAL_CLICK_MILLISECONDS)
