@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 MAX_OPEN_PAGES = 100
 MAX_ELEMENTS = 200_000
-MAX_DEPTH = 512  # where browsers stop nesting
 
 _ACTIVE = frozenset(
     """applet base embed fencedframe frame frameset iframe meta noembed noframes noscript object
@@ -77,11 +76,9 @@ class Source:
     def inert_tree(self) -> list[list[Any]]:
         """In page order: [parent, text] or [parent, tag, namespace, attributes, number]."""
         nodes: list[list[Any]] = []
-        waiting: list[tuple[Node, int, int]] = [(each, -1, 0) for each in self.elements[:1]]
+        waiting: list[tuple[Node, int]] = [(each, -1) for each in self.elements[:1]]
         while waiting:
-            node, parent, depth = waiting.pop()
-            if depth > MAX_DEPTH:
-                raise PageError(f"the page is nested over {MAX_DEPTH} deep, and cannot be shown")
+            node, parent = waiting.pop()
             if isinstance(node, Text):
                 nodes.append([parent, node.data])
             elif isinstance(node, Element):
@@ -91,7 +88,7 @@ class Source:
                     continue
                 namespace = node.namespace.name.lower()
                 nodes.append([parent, node.tag, namespace, _attributes(node), number])
-                waiting += [(child, number, depth + 1) for child in reversed(node.children)]
+                waiting += [(child, number) for child in reversed(node.children)]
         return nodes
 
 

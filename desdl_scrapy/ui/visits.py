@@ -131,6 +131,7 @@ class Visit:
             refresh = refresh_of(page)
             if refresh is None or urls.without_fragment(refresh.url) == urls.without_fragment(url):
                 return page
+            await self.check(refresh.url)
             request = client.build_request("GET", refresh.url)
         raise PageError(f"redirects over {MAX_HOPS} times", at=self.redact(target.url))
 

@@ -69,7 +69,7 @@ def _own_steps(element: Element) -> Iterator[str]:
     tag = _tag(element)
     labels = {name: element.attr(name) or "" for name in _NAMING_ATTRIBUTES}
     for name, label in labels.items():
-        is_lasting = name != "id" or names.distrust(label) == names.MEANINGFUL
+        is_lasting = name != "id" or _id(element)
         is_own = name != "rel" or "next" in label.split()
         if 0 < len(label) <= _LONGEST_LABEL and is_lasting and is_own:
             yield f"{tag}[@{name}={_literal(label)}]"
@@ -135,7 +135,8 @@ def _classes(element: Element) -> list[str]:
 
 def _id(element: Element) -> str:
     name = element.attr("id") or ""
-    return name if name and names.distrust(name) == names.MEANINGFUL else ""
+    is_lasting = names.distrust(name) < names.GENERATED and not re.search(r"\d", name)
+    return name if is_lasting else ""
 
 
 def _is_placed_alike(one: Element, other: Element) -> bool:

@@ -2,7 +2,6 @@
 
 import pytest
 
-from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.ui.picking import choices
 from desdl_scrapy.ui.sources import Source
@@ -59,8 +58,3 @@ def test_a_selection_is_spaced_as_the_learner_reads_it():
     assert choices(source, element, "Quay\n RoadLeith", is_selection=True)[0].text == (
         "Quay Road Leith"
     )
-
-
-def test_a_page_nested_deeper_than_a_browser_goes_is_refused():
-    with pytest.raises(PageError, match="nested over 512"):
-        Source(Page("<b>" * 600)).inert_tree()

@@ -122,7 +122,7 @@ def _plan(source: Repository, question: Question) -> tuple[Table, list[query.Ope
 def _opened(workspace: Workspace, question: Question) -> Iterator[Repository]:
     name = question.source
     if question.is_file:
-        yield read_repository(workspace.inside(workspace.root / name))
+        yield read_repository(os.path.relpath(workspace.inside(workspace.root / name)))
         return
     with workspace.database() as database:
         scheme = read_scheme(database, name)

@@ -8,37 +8,74 @@ const [MINUTE, DAY] = [60_000, 86_400_000];
 // A series is { label, colour, points: [{ value, text, since, until }] }, all in one unit.
 export function priceChart(series, unit) {
   const points = series.flatMap((each) => each.points);
-  const times = points.flatMap(({ since, until }) => [since, until ?? since]).map((each) => +new Date(each));
+  const times = points
+    .flatMap(({ since, until }) => [since, until ?? since])
+    .map((each) => +new Date(each));
   const start = Math.min(...times);
   const latest = Math.max(...times);
   const end = latest + Math.max(0.15 * (latest - start), latest > start ? 0 : MINUTE);
-  const levels = ticks(Math.min(...points.map(({ value }) => value)), Math.max(...points.map(({ value }) => value)));
-  const x = (time) => MARGIN.left + ((new Date(time) - start) / (end - start)) * (WIDTH - MARGIN.left - MARGIN.right);
+  const levels = ticks(
+    Math.min(...points.map(({ value }) => value)),
+    Math.max(...points.map(({ value }) => value)),
+  );
+  const x = (time) =>
+    MARGIN.left + ((new Date(time) - start) / (end - start)) * (WIDTH - MARGIN.left - MARGIN.right);
   const y = (value) =>
-    HEIGHT - MARGIN.bottom - ((value - levels[0]) / (levels.at(-1) - levels[0])) * (HEIGHT - MARGIN.top - MARGIN.bottom);
+    HEIGHT -
+    MARGIN.bottom -
+    ((value - levels[0]) / (levels.at(-1) - levels[0])) * (HEIGHT - MARGIN.top - MARGIN.bottom);
 
   const level = (value) => [
     h("svg:path.rule", { d: `M${MARGIN.left} ${y(value)}H${WIDTH - MARGIN.right}` }),
-    h("svg:text", { x: MARGIN.left - 10, y: y(value) + 4, "text-anchor": "end" }, value.toLocaleString("en")),
+    h(
+      "svg:text",
+      { x: MARGIN.left - 10, y: y(value) + 4, "text-anchor": "end" },
+      value.toLocaleString("en"),
+    ),
   ];
-  const format = latest - start > 4 * DAY ? { dateStyle: "medium" } : { dateStyle: "short", timeStyle: latest - start > 5 * MINUTE ? "short" : "medium" };
+  const format =
+    latest - start > 4 * DAY
+      ? { dateStyle: "medium" }
+      : { dateStyle: "short", timeStyle: latest - start > 5 * MINUTE ? "short" : "medium" };
   const dates = (latest > start ? [0, 1 / 3, 2 / 3, 1] : [0]).map((share) => {
     const time = start + share * (latest - start);
-    return h("svg:text", { x: x(time), y: HEIGHT - 5, "text-anchor": share ? "middle" : "start" }, new Date(time).toLocaleString(undefined, format));
+    return h(
+      "svg:text",
+      { x: x(time), y: HEIGHT - 5, "text-anchor": share ? "middle" : "start" },
+      new Date(time).toLocaleString(undefined, format),
+    );
   });
   const line = ({ label, colour, points: own }) => {
     const step = ({ value, since, until }, index) =>
       `${own[index - 1]?.until === since ? "L" : "M"}${x(since)} ${y(value)}H${x(until ?? end)}`;
     const dot = ({ value, text, since }) =>
-      h("svg:circle", { cx: x(since), cy: y(value), r: 4 }, h("svg:title", `${label}: ${text}, from ${new Date(since).toLocaleString()}`));
-    return h("svg:g", { style: { "--colour": colour } }, h("svg:path.series", { d: own.map(step).join("") }), own.map(dot));
+      h(
+        "svg:circle",
+        { cx: x(since), cy: y(value), r: 4 },
+        h("svg:title", `${label}: ${text}, from ${new Date(since).toLocaleString()}`),
+      );
+    return h(
+      "svg:g",
+      { style: { "--colour": colour } },
+      h("svg:path.series", { d: own.map(step).join("") }),
+      own.map(dot),
+    );
   };
-  const words = series.map(({ label, points: own }) => `${label}: ${own.map(({ text }) => text).join(", then ")}`);
-  const key = ({ label, colour }) => h("span", h("span.swatch", { style: { "--colour": colour } }), label);
+  const words = series.map(
+    ({ label, points: own }) => `${label}: ${own.map(({ text }) => text).join(", then ")}`,
+  );
+  const key = ({ label, colour }) =>
+    h("span", h("span.swatch", { style: { "--colour": colour } }), label);
   return h(
     "figure.chart",
     h("figcaption", h("span.hint", unit), series.map(key)),
-    h("svg:svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": words.join(". ") }, levels.map(level), dates, series.map(line)),
+    h(
+      "svg:svg",
+      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": words.join(". ") },
+      levels.map(level),
+      dates,
+      series.map(line),
+    ),
   );
 }
 
@@ -48,5 +85,7 @@ function ticks(least, most) {
   const power = 10 ** Math.floor(Math.log10(span / 3));
   const step = [1, 2, 5, 10].map((each) => each * power).find((each) => span / each <= 5);
   const [first, last] = [Math.ceil(least / step) - 1, Math.floor(most / step) + 1];
-  return Array.from({ length: last - first + 1 }, (_, index) => Number(((first + index) * step).toPrecision(12)));
+  return Array.from({ length: last - first + 1 }, (_, index) =>
+    Number(((first + index) * step).toPrecision(12)),
+  );
 }

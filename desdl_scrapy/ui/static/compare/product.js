@@ -1,36 +1,99 @@
 // One product's offers and their history, and the review of doubtful matches.
-import { busy, button, capitalised, empty, externalLink, failure, h, notice } from "../shared/dom.js";
+import {
+  busy,
+  button,
+  capitalised,
+  empty,
+  externalLink,
+  failure,
+  h,
+  notice,
+} from "../shared/dom.js";
 import { money } from "../shared/nested.js";
 import { COLOURS } from "../shared/page-copy.js";
 import { priceChart } from "./chart.js";
 
-export const price = ({ amount, currency }) => (amount === null ? h("span.hint", "No price") : money(amount, currency));
+export const price = ({ amount, currency }) =>
+  amount === null ? h("span.hint", "No price") : money(amount, currency);
 const colourOf = (shop, { shops }) => COLOURS[shops.indexOf(shop) % COLOURS.length];
-const shopOf = ({ shop }, setup) => [h("span.swatch", { style: { "--colour": colourOf(shop, setup) } }), shop];
+const shopOf = ({ shop }, setup) => [
+  h("span.swatch", { style: { "--colour": colourOf(shop, setup) } }),
+  shop,
+];
 const unitOf = ({ rates }) => Object.keys(rates).find((currency) => rates[currency] === 1) ?? "";
 const evidence = ({ score, reason }) => `${capitalised(reason)} · score ${score.toFixed(2)}`;
 
 export function productPage(product, setup, history, { decide, setRates }) {
   const { offers } = product;
-  const currencies = new Set(offers.filter(({ amount }) => amount !== null).map(({ currency }) => currency));
-  const isApart = currencies.size > 1 && [...currencies].some((each) => !Object.hasOwn(setup.rates, each));
+  const currencies = new Set(
+    offers.filter(({ amount }) => amount !== null).map(({ currency }) => currency),
+  );
+  const isApart =
+    currencies.size > 1 && [...currencies].some((each) => !Object.hasOwn(setup.rates, each));
   const unit = unitOf(setup);
-  const part = (offer) => decide(offers.filter((each) => each._offer !== offer._offer).map((each) => [offer._offer, each._offer]), false);
+  const part = (offer) =>
+    decide(
+      offers
+        .filter((each) => each._offer !== offer._offer)
+        .map((each) => [offer._offer, each._offer]),
+      false,
+    );
   const line = (offer) =>
     h(
       offer.cheapest ? "tr.cheapest" : "tr",
       h("td.nowrap", shopOf(offer, setup)),
       h("td", externalLink(offer.link, offer.name)),
-      h("td.aside", offer.cheapest && h("span.badge.good", isApart ? `Cheapest in ${offer.currency}` : "Cheapest")),
-      h("td.number", h("strong", price(offer)), offer.worth && offer.currency !== unit && h("p.hint", "≈ ", money(Number(offer.worth.toFixed(2)), unit))),
-      h("td.aside", offers.length > 1 && button("Not this product", () => part(offer), { look: "quiet.small", key: `part ${offer._offer}` })),
+      h(
+        "td.aside",
+        offer.cheapest &&
+          h("span.badge.good", isApart ? `Cheapest in ${offer.currency}` : "Cheapest"),
+      ),
+      h(
+        "td.number",
+        h("strong", price(offer)),
+        offer.worth &&
+          offer.currency !== unit &&
+          h("p.hint", "≈ ", money(Number(offer.worth.toFixed(2)), unit)),
+      ),
+      h(
+        "td.aside",
+        offers.length > 1 &&
+          button("Not this product", () => part(offer), {
+            look: "quiet.small",
+            key: `part ${offer._offer}`,
+          }),
+      ),
     );
-  const headings = h("tr", h("th", "Shop"), h("th", "Offer"), h("th"), h("th.number", "Price"), h("th"));
+  const headings = h(
+    "tr",
+    h("th", "Shop"),
+    h("th", "Offer"),
+    h("th"),
+    h("th.number", "Price"),
+    h("th"),
+  );
   return [
-    h("div", h("header.title", h("h1", product.product)), h("p.hint", offers.length > 1 ? evidence(product) : "No other shop has this product.")),
-    isApart && notice("warn", h("p", "Prices in different currencies are ranked apart until each has a rate."), button("Set rates…", setRates, { look: "small" })),
+    h(
+      "div",
+      h("header.title", h("h1", product.product)),
+      h("p.hint", offers.length > 1 ? evidence(product) : "No other shop has this product."),
+    ),
+    isApart &&
+      notice(
+        "warn",
+        h("p", "Prices in different currencies are ranked apart until each has a rate."),
+        button("Set rates…", setRates, { look: "small" }),
+      ),
     h(".card", h("table.grid.offers", h("thead", headings), h("tbody", offers.map(line)))),
-    h(".card", h(".bar", h("h2", "Price history")), history.error ? h(".padded", failure(history.error)) : history.value ? charts(offers, history.value, setup) : busy("Reading the history…")),
+    h(
+      ".card",
+      h(".bar", h("h2", "Price history")),
+      history.error
+        ? h(".padded", failure(history.error))
+        : history.value
+          ? charts(offers, history.value, setup)
+          : busy("Reading the history…"),
+    ),
   ];
 }
 
@@ -41,25 +104,72 @@ function charts(offers, history, setup) {
     for (const { amount, currency, since, until } of history[offer._offer] ?? []) {
       if (amount === null) continue;
       const rate = Object.hasOwn(setup.rates, currency) ? setup.rates[currency] : null;
-      const unit = rate ? `In ${unitOf(setup) || "the unit of the rates"}` : `In ${currency ?? "no stated currency"}`;
+      const unit = rate
+        ? `In ${unitOf(setup) || "the unit of the rates"}`
+        : `In ${currency ?? "no stated currency"}`;
       if (!byUnit.has(unit)) byUnit.set(unit, new Map());
       const series = byUnit.get(unit);
-      if (!series.has(offer)) series.set(offer, { label: offer.shop, colour: colourOf(offer.shop, setup), points: [] });
-      series.get(offer).points.push({ value: amount * (rate ?? 1), text: `${amount} ${currency ?? ""}`.trim(), since, until });
+      if (!series.has(offer))
+        series.set(offer, { label: offer.shop, colour: colourOf(offer.shop, setup), points: [] });
+      series
+        .get(offer)
+        .points.push({
+          value: amount * (rate ?? 1),
+          text: `${amount} ${currency ?? ""}`.trim(),
+          since,
+          until,
+        });
     }
   }
-  if (!byUnit.size) return h("p.hint.padded", "There is no history. It is kept for a table whose script gives it a KEY.");
+  if (!byUnit.size)
+    return h(
+      "p.hint.padded",
+      "There is no history. It is kept for a table whose script gives it a KEY.",
+    );
   return [...byUnit].map(([unit, series]) => priceChart([...series.values()], unit));
 }
 
 export function review({ doubts, doubtCount }, setup, decide) {
-  if (!doubts.length) return empty("check", "No match is doubtful", "Matches on weak evidence wait here for your word, which is kept for later runs.");
+  if (!doubts.length)
+    return empty(
+      "check",
+      "No match is doubtful",
+      "Matches on weak evidence wait here for your word, which is kept for later runs.",
+    );
   const card = (doubt, index) => {
     const answer = (label, same) =>
-      button(label, () => decide([doubt.offers.map((each) => each._offer)], same), { icon: same ? "check" : "close", key: `${label} ${index}` });
-    const side = (offer) => h("div", h("p.hint", shopOf(offer, setup)), h("strong", externalLink(offer.link, offer.name)), h("p", price(offer)));
-    return h(".card.doubt", doubt.offers.map(side), h("footer", h("span.hint", evidence(doubt)), answer("Same", true), answer("Not the same", false)));
+      button(label, () => decide([doubt.offers.map((each) => each._offer)], same), {
+        icon: same ? "check" : "close",
+        key: `${label} ${index}`,
+      });
+    const side = (offer) =>
+      h(
+        "div",
+        h("p.hint", shopOf(offer, setup)),
+        h("strong", externalLink(offer.link, offer.name)),
+        h("p", price(offer)),
+      );
+    return h(
+      ".card.doubt",
+      doubt.offers.map(side),
+      h(
+        "footer",
+        h("span.hint", evidence(doubt)),
+        answer("Same", true),
+        answer("Not the same", false),
+      ),
+    );
   };
-  const scope = doubtCount > doubts.length ? `The ${doubts.length} least likely of ${doubtCount}.` : "The least likely come first.";
-  return [h("div", h("header.title", h("h1", "Are these the same product?")), h("p.hint", `${scope} Your word is kept, and obeyed from now on.`)), doubts.map(card)];
+  const scope =
+    doubtCount > doubts.length
+      ? `The ${doubts.length} least likely of ${doubtCount}.`
+      : "The least likely come first.";
+  return [
+    h(
+      "div",
+      h("header.title", h("h1", "Are these the same product?")),
+      h("p.hint", `${scope} Your word is kept, and obeyed from now on.`),
+    ),
+    doubts.map(card),
+  ];
 }

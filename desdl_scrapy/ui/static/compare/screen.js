@@ -38,12 +38,15 @@ export async function enter() {
 }
 
 async function search() {
-  if (await searching.run(() => get("compare/search", { words }))) choose(product()?.offers[0]._offer);
+  if (await searching.run(() => get("compare/search", { words })))
+    choose(product()?.offers[0]._offer);
 }
 
 function product() {
   const products = searching.value?.products ?? [];
-  return products.find(({ offers }) => offers.some((each) => each._offer === chosen)) ?? products[0];
+  return (
+    products.find(({ offers }) => offers.some((each) => each._offer === chosen)) ?? products[0]
+  );
 }
 
 function choose(offer) {
@@ -60,17 +63,48 @@ async function decide(pairs, same) {
 
 async function askForOptions() {
   const { tables = [], rates = {}, currencies = [] } = opening.value ?? {};
-  const column = (label, name, placeholder) => field(label, { name, placeholder, value: options[name] });
-  const rate = (currency) => field(currency, { name: `rate ${currency}`, type: "number", step: "any", min: 0, value: rates[currency] });
+  const column = (label, name, placeholder) =>
+    field(label, { name, placeholder, value: options[name] });
+  const rate = (currency) =>
+    field(currency, {
+      name: `rate ${currency}`,
+      type: "number",
+      step: "any",
+      min: 0,
+      value: rates[currency],
+    });
   const content = [
-    h("fieldset", h("legend", "Tables"), stored.map((name) => checkbox(name, { name: "table", value: name, checked: tables.includes(name) }))),
-    h(".fields", column("Name column", "name", "name, title"), column("Price column", "price", "amount, price"), column("Shop column", "shop", "shop")),
+    h(
+      "fieldset",
+      h("legend", "Tables"),
+      stored.map((name) =>
+        checkbox(name, { name: "table", value: name, checked: tables.includes(name) }),
+      ),
+    ),
+    h(
+      ".fields",
+      column("Name column", "name", "name, title"),
+      column("Price column", "price", "amount, price"),
+      column("Shop column", "shop", "shop"),
+    ),
     currencies.length > 1 &&
-      h("fieldset", h("legend", "What one unit is worth"), h(".fields", currencies.map(rate)), h("small", "Such as USD 1 and TWD 0.031. To keep them, set DESDL_RATES in the project’s settings.")),
+      h(
+        "fieldset",
+        h("legend", "What one unit is worth"),
+        h(".fields", currencies.map(rate)),
+        h(
+          "small",
+          "Such as USD 1 and TWD 0.031. To keep them, set DESDL_RATES in the project’s settings.",
+        ),
+      ),
   ];
   const apply = async (form) => {
-    const given = currencies.map((currency) => [currency, form.get(`rate ${currency}`)]).filter(([, worth]) => worth);
-    const columns = Object.fromEntries(["name", "price", "shop"].map((name) => [name, form.get(name).trim()]));
+    const given = currencies
+      .map((currency) => [currency, form.get(`rate ${currency}`)])
+      .filter(([, worth]) => worth);
+    const columns = Object.fromEntries(
+      ["name", "price", "shop"].map((name) => [name, form.get(name).trim()]),
+    );
     const wanted = { tables: form.getAll("table"), ...columns, rates: Object.fromEntries(given) };
     const setup = await post("compare/open", wanted);
     options = wanted;
@@ -85,12 +119,32 @@ function draw() {
   const found = searching.value;
   bar.hidden = Boolean(error) || !setup || !found;
   if (error ?? searching.error) {
-    const action = stored?.length > 0 && button("Choose tables and columns…", askForOptions, { look: "primary" });
-    return fill(parts.body, empty("chart", "These offers cannot be compared", "A comparison needs stored tables that have names and prices.", failure(error ?? searching.error), action));
+    const action =
+      stored?.length > 0 &&
+      button("Choose tables and columns…", askForOptions, { look: "primary" });
+    return fill(
+      parts.body,
+      empty(
+        "chart",
+        "These offers cannot be compared",
+        "A comparison needs stored tables that have names and prices.",
+        failure(error ?? searching.error),
+        action,
+      ),
+    );
   }
   if (!setup && !opening.isBusy) {
-    const advice = "Run two or more shops that have names and prices. The same product is then found in each.";
-    return fill(parts.body, empty("chart", "There are no offers to compare yet", advice, button("Go to Runs", () => go("runs"), { look: "primary" })));
+    const advice =
+      "Run two or more shops that have names and prices. The same product is then found in each.";
+    return fill(
+      parts.body,
+      empty(
+        "chart",
+        "There are no offers to compare yet",
+        advice,
+        button("Go to Runs", () => go("runs"), { look: "primary" }),
+      ),
+    );
   }
   if (bar.hidden) return fill(parts.body, busy("Matching the offers…"));
   const chooseTab = (id) => {
@@ -99,26 +153,58 @@ function draw() {
   };
   const choices = [
     ["products", ["Products", h("span.badge", found.count.toLocaleString("en"))]],
-    ["doubts", ["Doubtful matches", h(found.doubtCount ? "span.badge.warn" : "span.badge", found.doubtCount)]],
+    [
+      "doubts",
+      [
+        "Doubtful matches",
+        h(found.doubtCount ? "span.badge.warn" : "span.badge", found.doubtCount),
+      ],
+    ],
   ];
-  fill(parts.tools, tabs("View", choices, tab, chooseTab), h("span.hint", counted(setup.shops.length, "shop")), button("Options…", askForOptions));
-  fill(parts.body, tab === "doubts" ? h(".detail.review", { key: "review" }, review(found, setup, decide)) : products(found, setup));
+  fill(
+    parts.tools,
+    tabs("View", choices, tab, chooseTab),
+    h("span.hint", counted(setup.shops.length, "shop")),
+    button("Options…", askForOptions),
+  );
+  fill(
+    parts.body,
+    tab === "doubts"
+      ? h(".detail.review", { key: "review" }, review(found, setup, decide))
+      : products(found, setup),
+  );
 }
 
 function products(found, setup) {
   const shown = product();
-  if (!shown) return empty("search", "No product has these words", "Try fewer words, or a model number.");
+  if (!shown)
+    return empty("search", "No product has these words", "Try fewer words, or a model number.");
   const entry = (each) =>
     h(
       "button.entry",
-      { key: each.offers[0]._offer, title: each.product, "aria-current": each === shown, onclick: () => choose(each.offers[0]._offer) },
+      {
+        key: each.offers[0]._offer,
+        title: each.product,
+        "aria-current": each === shown,
+        onclick: () => choose(each.offers[0]._offer),
+      },
       h("strong", each.product),
       each.isDoubtful && h("span.badge.warn", "Doubtful"),
-      h("small", counted(each.offers.length, "offer"), each.offers.length > 1 ? " · from " : " · ", price(each.offers[0])),
+      h(
+        "small",
+        counted(each.offers.length, "offer"),
+        each.offers.length > 1 ? " · from " : " · ",
+        price(each.offers[0]),
+      ),
     );
   const unshown = found.count - found.products.length;
   return [
-    h("nav.sidebar", { key: "products", "aria-label": "Products" }, found.products.map(entry), unshown > 0 && h("p.hint.padded", `Search to see ${counted(unshown, "more product")}.`)),
+    h(
+      "nav.sidebar",
+      { key: "products", "aria-label": "Products" },
+      found.products.map(entry),
+      unshown > 0 && h("p.hint.padded", `Search to see ${counted(unshown, "more product")}.`),
+    ),
     h(".detail", productPage(shown, setup, history, { decide, setRates: askForOptions })),
   ];
 }

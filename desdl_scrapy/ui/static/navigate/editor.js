@@ -1,12 +1,17 @@
 // A text area for a script, over a coloured copy of its text with line numbers.
 import { fill, h } from "../shared/dom.js";
 
-const TOKENS = /(<!--.*?(?:-->|$))|(<\/?[\w:-]+|\/?>)|("[^"]*"|'[^']*')|([\w:-]+(?==))|[^<>"'\w/]+|./g;
+const TOKENS =
+  /(<!--.*?(?:-->|$))|(<\/?[\w:-]+|\/?>)|("[^"]*"|'[^']*')|([\w:-]+(?==))|[^<>"'\w/]+|./g;
 const KINDS = ["", "comment", "tag", "text", "attribute"];
 
 export function scriptEditor(onEdit) {
   const coloured = h("pre", { "aria-hidden": true });
-  const area = h("textarea", { "aria-label": "Script", spellcheck: "false", oninput: () => onEdit(area.value) });
+  const area = h("textarea", {
+    "aria-label": "Script",
+    spellcheck: "false",
+    oninput: () => onEdit(area.value),
+  });
   let shown = [];
   let fresh = new Set();
 
@@ -27,9 +32,16 @@ export function scriptEditor(onEdit) {
         area.value = text;
       }
       shown = lines;
-      const look = (line, index) => (index + 1 === faultyLine ? ".line.faulty" : fresh.has(line) ? ".line.fresh" : ".line");
-      fill(coloured, lines.map((line, index) => h(look(line, index), [...line.matchAll(TOKENS)].map(token))));
-      if (isRecorded) [...coloured.querySelectorAll(".fresh")].at(-1)?.scrollIntoView({ block: "center", inline: "start" });
+      const look = (line, index) =>
+        index + 1 === faultyLine ? ".line.faulty" : fresh.has(line) ? ".line.fresh" : ".line";
+      fill(
+        coloured,
+        lines.map((line, index) => h(look(line, index), [...line.matchAll(TOKENS)].map(token))),
+      );
+      if (isRecorded)
+        [...coloured.querySelectorAll(".fresh")]
+          .at(-1)
+          ?.scrollIntoView({ block: "center", inline: "start" });
     },
   };
 }

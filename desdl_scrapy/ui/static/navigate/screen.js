@@ -27,7 +27,11 @@ const history = new History(
     changed();
   },
 );
-const view = new SourceView({ onPoint: point, hasLiveControls: true, onShortcut: (event) => history.handleKey(event) });
+const view = new SourceView({
+  onPoint: point,
+  hasLiveControls: true,
+  onShortcut: (event) => history.handleKey(event),
+});
 const checkSoon = debounced(check);
 const editor = scriptEditor((text) => {
   history.record("typing");
@@ -36,11 +40,21 @@ const editor = scriptEditor((text) => {
   checkSoon();
 });
 
-const parts = { bar: h("div"), state: h(".source-state"), tools: h(".bar"), intro: h(".intro"), verdict: h(".verdict"), trial: h(".results") };
+const parts = {
+  bar: h("div"),
+  state: h(".source-state"),
+  tools: h(".bar"),
+  intro: h(".intro"),
+  verdict: h(".verdict"),
+  trial: h(".results"),
+};
 export const element = h(
   "section.screen.navigate",
   { "aria-label": "Navigate", onkeydown: (event) => walk && history.handleKey(event) },
-  split(h(".pane", parts.bar, parts.state, view.element), h(".pane", parts.tools, parts.intro, editor.element, parts.verdict, parts.trial)),
+  split(
+    h(".pane", parts.bar, parts.state, view.element),
+    h(".pane", parts.tools, parts.intro, editor.element, parts.verdict, parts.trial),
+  ),
 );
 
 export const hasUnsavedWork = () => Boolean(walk) && walk.script !== savedScript;
@@ -89,14 +103,20 @@ async function reopen(site) {
 async function point({ node: pointed, box }) {
   if (moving.isBusy) return;
   const { copy } = view;
-  const { node, label, groups } = await post("navigate/inspect", { page: stop().pages[0].id, node: pointed });
+  const { node, label, groups } = await post("navigate/inspect", {
+    page: stop().pages[0].id,
+    node: pointed,
+  });
   const target = copy.elements[node];
   const entries = entriesFor(copy, target);
   if (isSubmitter(target) && entries.length) return step({ action: "one", node, entries });
   const outline = (nodes) => () => copy.mark(nodes.map((each) => ({ node: each, colour: 0 })));
-  const column = field("Keep each link’s text as the column", { placeholder: "Optional, such as Category", pattern: "\\p{L}[^$\\{\\}]*" });
+  const column = field("Keep each link’s text as the column", {
+    placeholder: "Optional, such as Category",
+    pattern: "\\p{L}[^$\\{\\}]*",
+  });
   const all = ({ path, nodes }, index) => ({
-    label: index ? `Or these ${nodes.length}` : `All ${nodes.length} like this`,
+    label: index ? `Or a group of ${nodes.length}` : `All ${nodes.length} like this`,
     hint: path,
     preview: outline(nodes),
     run: () => step({ action: "all", node, path, column: column.querySelector("input").value }),
@@ -106,8 +126,18 @@ async function point({ node: pointed, box }) {
     ...groups.slice(0, 3).map(all),
     groups.length > 0 && column,
     groups.length > 0 && "-",
-    { label: "Next page", hint: "Does the same there, until the last page", preview: outline([node]), run: () => step({ action: "next", node }) },
-    { label: "Just this one", hint: "Goes where it leads", preview: outline([node]), run: () => step({ action: "one", node, entries }) },
+    {
+      label: "Next page",
+      hint: "Does the same there, until the last page",
+      preview: outline([node]),
+      run: () => step({ action: "next", node }),
+    },
+    {
+      label: "Just this one",
+      hint: "Goes where it leads",
+      preview: outline([node]),
+      run: () => step({ action: "one", node, entries }),
+    },
   ];
   menu(box, items, outline([]));
 }
@@ -134,7 +164,12 @@ function teach() {
   const onSaved = async ({ pattern, key }) => {
     go("navigate");
     if (walk?.site !== mine.site) return;
-    const { script } = await post("navigate/extract", { script: walk.script, service, pattern, key });
+    const { script } = await post("navigate/extract", {
+      script: walk.script,
+      service,
+      pattern,
+      key,
+    });
     history.record();
     walk.script = script;
     changed();
@@ -144,20 +179,31 @@ function teach() {
 
 async function tryOut() {
   const { params } = await post("navigate/check", draft());
-  let given = Object.fromEntries(Object.entries(known(walk.site)).filter(([name]) => params.some((each) => each.name === name)));
+  let given = Object.fromEntries(
+    Object.entries(known(walk.site)).filter(([name]) => params.some((each) => each.name === name)),
+  );
   if (params.some(({ name, isNeeded }) => isNeeded && !(name in given))) {
-    given = await ask("Try the script", paramFields(walk.site, params), "Try", (form) => argumentsOf(walk.site, params, form));
+    given = await ask("Try the script", paramFields(walk.site, params), "Try", (form) =>
+      argumentsOf(walk.site, params, form),
+    );
   }
   if (given) trying.run(() => post("navigate/try", { ...draft(), arguments: given }));
 }
 
 async function save() {
   const saving = draft();
-  const result = await saveOrAsk((replace) => post("navigate/save", { ...saving, replace }), savedScript !== null);
+  const result = await saveOrAsk(
+    (replace) => post("navigate/save", { ...saving, replace }),
+    savedScript !== null,
+  );
   if (!result) return;
   savedScript = saving.script;
   drawScript();
-  toast("Saved ", h("code", result.file), button("Run it", () => go("runs", { folder: saving.site }), { look: "small" }));
+  toast(
+    "Saved ",
+    h("code", result.file),
+    button("Run it", () => go("runs", { folder: saving.site }), { look: "small" }),
+  );
 }
 
 function check() {
@@ -176,8 +222,16 @@ function draw() {
 }
 
 function addressBar() {
-  const address = h("input.address", { required: true, "aria-label": "Address of the first page", placeholder: "https://shop.example/", spellcheck: "false" });
-  const site = h("input.site-name", { "aria-label": "Name of the site", placeholder: "Name (optional)" });
+  const address = h("input.address", {
+    required: true,
+    "aria-label": "Address of the first page",
+    placeholder: "https://shop.example/",
+    spellcheck: "false",
+  });
+  const site = h("input.site-name", {
+    "aria-label": "Name of the site",
+    placeholder: "Name (optional)",
+  });
   const scripts = checkbox("Run scripts", {});
   const onsubmit = (event) => {
     event.preventDefault();
@@ -193,7 +247,16 @@ function trail() {
   };
   const crumb = ({ service, pages }, index) => [
     index > 0 && icon("forward"),
-    h("button.crumb", { key: `stop ${index}`, title: pages[0].url, "aria-current": index === walk.current, onclick: () => visit(index) }, service),
+    h(
+      "button.crumb",
+      {
+        key: `stop ${index}`,
+        title: pages[0].url,
+        "aria-current": index === walk.current,
+        onclick: () => visit(index),
+      },
+      service,
+    ),
   ];
   return h(
     ".bar",
@@ -206,14 +269,32 @@ function trail() {
 function drawSource() {
   const page = stop()?.pages[0];
   view.element.hidden = !page;
-  const recent = h(".recent", h("h3", "Or go on with a site"), sites.map(({ name, folder }) => button(name, () => reopen(folder), { look: "small" })));
+  const recent = h(
+    ".recent",
+    h("h3", "Or go on with a site"),
+    sites.map(({ name, folder }) => button(name, () => reopen(folder), { look: "small" })),
+  );
   fill(
     parts.state,
     moving.isBusy && busy("Opening the page…"),
     !moving.isBusy && moving.error && failure(moving.error),
     page?.note && notice("warn", page.note),
-    !walk && !moving.isBusy && empty("route", "Start at a site’s first page", "Enter its address above. Then click through the site as a visitor would.", sites.length > 0 && recent),
-    walk && !page && !moving.isBusy && empty("route", "There is no page to show", "You can still edit the script, try it and save it."),
+    !walk &&
+      !moving.isBusy &&
+      empty(
+        "route",
+        "Start at a site’s first page",
+        "Enter its address above. Then click through the site as a visitor would.",
+        sites.length > 0 && recent,
+      ),
+    walk &&
+      !page &&
+      !moving.isBusy &&
+      empty(
+        "route",
+        "There is no page to show",
+        "You can still edit the script, try it and save it.",
+      ),
   );
 }
 
@@ -235,10 +316,30 @@ function drawScript() {
     ["Teach the page", "that has the data, by clicking two or three examples."],
     ["Try it", "on a few pages, save it, and run it."],
   ];
-  fill(parts.intro, !walk && h("ol.steps", steps.map(([what, how]) => h("li", h("strong", what), ` ${how}`))));
-  const advice = verdict?.hasOutput ? "The script is valid. Try it on a few pages, and save it." : "Click a link or fill in a form. When you reach the data, teach that page.";
+  fill(
+    parts.intro,
+    !walk &&
+      h(
+        "ol.steps",
+        steps.map(([what, how]) => h("li", h("strong", what), ` ${how}`)),
+      ),
+  );
+  const advice = verdict?.hasOutput
+    ? "The script is valid. Try it on a few pages, and save it."
+    : "Click a link or fill in a form. When you reach the data, teach that page.";
   const doubts = verdict?.hasOutput ? verdict.warnings : [];
-  fill(parts.verdict, walk && (error ? failure(error) : doubts.length ? notice("warn", doubts.map((each) => h("p", each))) : verdict && h("p", icon(verdict.hasOutput ? "check" : "point"), advice)));
+  fill(
+    parts.verdict,
+    walk &&
+      (error
+        ? failure(error)
+        : doubts.length
+          ? notice(
+              "warn",
+              doubts.map((each) => h("p", each)),
+            )
+          : verdict && h("p", icon(verdict.hasOutput ? "check" : "point"), advice)),
+  );
 }
 
 function drawTrial() {

@@ -9,7 +9,13 @@ import { skeleton } from "./skeleton.js";
 const FORMATS = { csv: "CSV, unnested", json: "JSON", jsonl: "JSON Lines", xml: "DTOR (XML)" };
 const PAGE_SIZE = 25;
 
-const noMarks = () => ({ conditions: new Map(), project: new Set(), nest: new Set(), unnest: new Set(), joiner: "and" });
+const noMarks = () => ({
+  conditions: new Map(),
+  project: new Set(),
+  nest: new Set(),
+  unnest: new Set(),
+  joiner: "and",
+});
 
 let source = null; // { name, isFile }
 let marks = noMarks();
@@ -31,7 +37,10 @@ export async function enter(errand) {
 
 function sources() {
   const { tables = [], files = [] } = listing.value ?? {};
-  return [...tables.map((name) => ({ name, isFile: false })), ...files.map((name) => ({ name, isFile: true }))];
+  return [
+    ...tables.map((name) => ({ name, isFile: false })),
+    ...files.map((name) => ({ name, isFile: true })),
+  ];
 }
 
 function choose(chosen) {
@@ -86,7 +95,13 @@ function type(path, text) {
 async function download(suffix) {
   const response = await send("query/download", { body: question(), query: { suffix } });
   const href = URL.createObjectURL(await response.blob());
-  h("a", { href, download: `${source.name.split("/").at(-1).replace(/\.\w+$/, "")}.${suffix}` }).click();
+  h("a", {
+    href,
+    download: `${source.name
+      .split("/")
+      .at(-1)
+      .replace(/\.\w+$/, "")}.${suffix}`,
+  }).click();
   setTimeout(() => URL.revokeObjectURL(href));
 }
 
@@ -94,18 +109,37 @@ function draw() {
   if (listing.error) return fill(element, h(".padded", failure(listing.error)));
   if (!listing.value) return fill(element, busy("Looking for tables…"));
   if (!sources().length) {
-    const advice = "Run a site, or put a .jsonl, .json, .csv or .xml file of objects in the project’s folder.";
-    return fill(element, empty("search", "There is nothing to query yet", advice, button("Go to Runs", () => go("runs"), { look: "primary" })));
+    const advice =
+      "Run a site, or put a .jsonl, .json, .csv or .xml file of objects in the project’s folder.";
+    return fill(
+      element,
+      empty(
+        "search",
+        "There is nothing to query yet",
+        advice,
+        button("Go to Runs", () => go("runs"), { look: "primary" }),
+      ),
+    );
   }
   const { value: answer, error, isBusy } = asking;
   fill(
     element,
     toolbar(),
-    answer && h(".question", { key: "question" }, skeleton(answer.skeleton, marks, toggle, type), legend()),
+    answer &&
+      h(".question", { key: "question" }, skeleton(answer.skeleton, marks, toggle, type), legend()),
     h(
       ".results",
-      h(".bar", h("h2", "Result"), isBusy && busy("Querying…"), answer && !error && [pager(answer), downloads()]),
-      h(".scroll", { key: `result ${answer?.start}`, "aria-busy": isBusy }, error ? failure(error) : answer && result(answer)),
+      h(
+        ".bar",
+        h("h2", "Result"),
+        isBusy && busy("Querying…"),
+        answer && !error && [pager(answer), downloads()],
+      ),
+      h(
+        ".scroll",
+        { key: `result ${answer?.start}`, "aria-busy": isBusy },
+        error ? failure(error) : answer && result(answer),
+      ),
     ),
     answer && !error && command(answer.command),
   );
@@ -123,10 +157,18 @@ function toolbar() {
       value: all.findIndex((each) => each.name === source?.name && each.isFile === source.isFile),
       onchange: ({ target }) => choose(all[target.value]),
     },
-    options("Stored tables", all.filter(({ isFile }) => !isFile)),
-    options("Files", all.filter(({ isFile }) => isFile)),
+    options(
+      "Stored tables",
+      all.filter(({ isFile }) => !isFile),
+    ),
+    options(
+      "Files",
+      all.filter(({ isFile }) => isFile),
+    ),
   );
-  const isMarked = [marks.conditions, marks.project, marks.nest, marks.unnest].some(({ size }) => size);
+  const isMarked = [marks.conditions, marks.project, marks.nest, marks.unnest].some(
+    ({ size }) => size,
+  );
   const clear = () => {
     marks = noMarks();
     ask();
@@ -134,10 +176,19 @@ function toolbar() {
   return h(
     ".bar",
     picker,
-    h(".refined", earlier.at(-1)?.operators.map(([flag, argument]) => h("span.chip", h("small", flag), argument))),
+    h(
+      ".refined",
+      earlier
+        .at(-1)
+        ?.operators.map(([flag, argument]) => h("span.chip", h("small", flag), argument)),
+    ),
     earlier.length > 0 && button("Back", goBack, { look: "quiet", icon: "undo" }),
     button("Clear", clear, { look: "quiet", disabled: !isMarked }),
-    button("Refine", refine, { look: "primary", disabled: !isMarked, title: "Make the result the next skeleton" }),
+    button("Refine", refine, {
+      look: "primary",
+      disabled: !isMarked,
+      title: "Make the result the next skeleton",
+    }),
   );
 }
 
@@ -146,11 +197,19 @@ function legend() {
     marks.joiner = target.value;
     ask();
   };
-  const options = [h("option", { value: "and" }, "All conditions"), h("option", { value: "or" }, "Any condition")];
+  const options = [
+    h("option", { value: "and" }, "All conditions"),
+    h("option", { value: "or" }, "Any condition"),
+  ];
   const examples = ["Books", "~ grisham", "< 30", "exists"].map((each) => h("code", each));
   return h(
     "p.legend",
-    marks.conditions.size > 1 && h("select", { key: "joiner", "aria-label": "Conditions to meet", value: marks.joiner, onchange }, options),
+    marks.conditions.size > 1 &&
+      h(
+        "select",
+        { key: "joiner", "aria-label": "Conditions to meet", value: marks.joiner, onchange },
+        options,
+      ),
     h("span", "Type under a column:", examples),
     h("span", h("kbd", "p"), "keep only these"),
     h("span", h("kbd", "n"), "nest: gather rows"),
@@ -161,23 +220,49 @@ function legend() {
 function pager({ start, objects, total, hasMore }) {
   const number = (count) => count.toLocaleString("en");
   return [
-    h("span.hint", total ? `${number(start + 1)}–${number(start + objects.length)} of ${number(total)}${hasMore ? "+" : ""}` : ""),
+    h(
+      "span.hint",
+      total
+        ? `${number(start + 1)}–${number(start + objects.length)} of ${number(total)}${hasMore ? "+" : ""}`
+        : "",
+    ),
     iconButton("back", "Previous page", () => ask(page - 1), { disabled: !page }),
-    iconButton("forward", "Next page", () => ask(page + 1), { disabled: start + PAGE_SIZE >= total }),
+    iconButton("forward", "Next page", () => ask(page + 1), {
+      disabled: start + PAGE_SIZE >= total,
+    }),
   ];
 }
 
 function downloads() {
-  const items = Object.entries(FORMATS).map(([suffix, label]) => ({ label, run: () => download(suffix) }));
-  return button("Download", (event) => menu(event.currentTarget, items), { look: "small", icon: "download", "aria-haspopup": "menu" });
+  const items = Object.entries(FORMATS).map(([suffix, label]) => ({
+    label,
+    run: () => download(suffix),
+  }));
+  return button("Download", (event) => menu(event.currentTarget, items), {
+    look: "small",
+    icon: "download",
+    "aria-haspopup": "menu",
+  });
 }
 
 function result({ scheme, objects }) {
-  if (!objects.length) return empty("search", "No object passes", "A bare value must be equal. Put ~ before it to match a part, in any case.");
-  return nestedTable(scheme, objects, { after: objects.some((each) => each._page) ? [pageColumn] : [] });
+  if (!objects.length)
+    return empty(
+      "search",
+      "No object passes",
+      "A bare value must be equal. Put ~ before it to match a part, in any case.",
+    );
+  return nestedTable(scheme, objects, {
+    after: objects.some((each) => each._page) ? [pageColumn] : [],
+  });
 }
 
 function command(text) {
-  const copy = () => navigator.clipboard.writeText(text).then(() => toast("The command is copied."));
-  return h("footer.command", h("code", { "aria-label": "The same query as a command" }, text), iconButton("copy", "Copy the command", copy));
+  const copy = () =>
+    navigator.clipboard.writeText(text).then(() => toast("The command is copied."));
+  return h(
+    "footer.command",
+    h("code", { "aria-label": "The same query as a command" }, text),
+    iconButton("copy", "Copy the command", copy),
+  );
 }

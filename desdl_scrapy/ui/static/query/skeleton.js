@@ -13,7 +13,8 @@ export function skeleton(table, marks, onMark, onType, above = [], place = "") {
   const variant = (columns, number) =>
     h(
       ".variant",
-      table.variants.length > 1 && h("span.variant-number", { title: `Variant ${number + 1}` }, number + 1),
+      table.variants.length > 1 &&
+        h("span.variant-number", { title: `Variant ${number + 1}` }, number + 1),
       columns.map((column, index) => drawColumn(column, `${place}${number}.${index} `)),
     );
 
@@ -32,15 +33,21 @@ export function skeleton(table, marks, onMark, onType, above = [], place = "") {
         },
         letter,
       );
-    const heading = h(".column-head", h("span.column-name", column.name, column.kind === "list" && h("span.kind", "list")), MARKS.filter((each) => each[3](column)).map(mark));
-    if (column.kind === "table") return h(".column.table", heading, skeleton(column, marks, onMark, onType, names, key));
+    const heading = h(
+      ".column-head",
+      h("span.column-name", column.name, column.kind === "list" && h("span.kind", "list")),
+      MARKS.filter((each) => each[3](column)).map(mark),
+    );
+    if (column.kind === "table")
+      return h(".column.table", heading, skeleton(column, marks, onMark, onType, names, key));
     const condition = h("input.condition", {
       key,
       value: marks.conditions.get(path) ?? "",
       placeholder: "any",
       "aria-label": `Condition on ${title}`,
       spellcheck: "false",
-      oninput: ({ target }) => onType(path, target.value),
+      oninput: ({ target, isComposing }) => isComposing || onType(path, target.value),
+      oncompositionend: ({ target }) => onType(path, target.value),
     });
     return h(".column", heading, condition);
   }

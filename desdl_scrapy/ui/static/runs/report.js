@@ -7,19 +7,27 @@ const TONES = { running: "live", published: "good", withheld: "bad", interrupted
 const CHANGE_TONES = { added: "good", changed: "warn", removed: "bad" };
 
 export function stateBadge({ state, failed }) {
-  if (state === "published" && failed) return h("span.badge.warn", `${failed.toLocaleString("en")} failed`);
+  if (state === "published" && failed)
+    return h("span.badge.warn", `${failed.toLocaleString("en")} failed`);
   return h(`span.badge.${TONES[state] ?? "plain"}`, capitalised(state));
 }
 
-export const when = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const when = (time) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export function duration({ started, ended }) {
   const seconds = Math.round((new Date(ended) - new Date(started)) / 1000);
   if (!ended) return "";
-  return seconds < 90 ? `${seconds} s` : seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+  if (seconds < 1) return "< 1 s";
+  return seconds < 90
+    ? `${seconds} s`
+    : seconds < 5400
+      ? `${Math.round(seconds / 60)} min`
+      : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-export const total = (run, kind) => Object.values(run.changes).reduce((sum, counts) => sum + counts[kind], 0);
+export const total = (run, kind) =>
+  Object.values(run.changes).reduce((sum, counts) => sum + counts[kind], 0);
 
 export function figures(run) {
   const isPublished = run.state === "published";
@@ -27,9 +35,17 @@ export function figures(run) {
     ["Pages", run.pages],
     ["Records", run.records],
     ["Failed", run.failed, "bad"],
-    ...Object.entries(CHANGE_TONES).map(([kind]) => [capitalised(kind), isPublished ? total(run, kind) : null]),
+    ...Object.entries(CHANGE_TONES).map(([kind]) => [
+      capitalised(kind),
+      isPublished ? total(run, kind) : null,
+    ]),
   ];
-  const figure = ([label, count, tone]) => h(count && tone ? `.figure.${tone}` : ".figure", h("dt", label), h("dd", count?.toLocaleString("en") ?? "–"));
+  const figure = ([label, count, tone]) =>
+    h(
+      count && tone ? `.figure.${tone}` : ".figure",
+      h("dt", label),
+      h("dd", count?.toLocaleString("en") ?? "–"),
+    );
   return h("dl.figures", shown.map(figure));
 }
 
@@ -37,42 +53,97 @@ export function progress({ state, done, invoked, workers }) {
   if (state !== "running" && state !== "interrupted") return null;
   const crew = workers > 1 ? `, by ${counted(workers, "worker")}` : "";
   const text = `${done.toLocaleString("en")} of ${counted(invoked, "page")} found so far${crew}`;
-  return h(".progress", h("progress", { max: invoked || 1, value: done, "aria-label": "Pages done" }), h("span.hint", text));
+  return h(
+    ".progress",
+    h("progress", { max: invoked || 1, value: done, "aria-label": "Pages done" }),
+    h("span.hint", text),
+  );
 }
 
 export function withheld(run, accept) {
   if (run.state !== "withheld") return null;
-  const explanation = "It failed its health check, so the last good data stays current. If the site has really changed, accept it.";
-  return notice("bad", h("strong", "This run is withheld"), h("p", explanation), button("Accept this run", accept, { look: "small" }));
+  const explanation =
+    "It failed its health check, so the last good data stays current. If the site has really changed, accept it.";
+  return notice(
+    "bad",
+    h("strong", "This run is withheld"),
+    h("p", explanation),
+    button("Accept this run", accept, { look: "small" }),
+  );
 }
 
 const table = (headings, rows) =>
-  h("table.grid", h("thead", h("tr", headings.map((name) => h("th", name)))), h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))));
+  h(
+    "table.grid",
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((name) => h("th", name)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((cells) =>
+        h(
+          "tr",
+          cells.map((cell) => h("td", cell)),
+        ),
+      ),
+    ),
+  );
 
 const nothing = (text) => h("p.hint.padded", text);
 
 export function failures(run) {
   if (!run.failures.length) return nothing("No page failed.");
-  return table(["Page", "Cause"], run.failures.map(({ url, cause }) => [h("span.atom.unbroken", externalLink(url)), cause]));
+  return table(
+    ["Page", "Cause"],
+    run.failures.map(({ url, cause }) => [h("span.atom.unbroken", externalLink(url)), cause]),
+  );
 }
 
 export function health(run) {
-  if (!run.health.length) return nothing(run.ended ? "This run has no columns to check." : "Columns are checked when the run ends.");
+  if (!run.health.length)
+    return nothing(
+      run.ended ? "This run has no columns to check." : "Columns are checked when the run ends.",
+    );
   const percent = (share) => `${Math.round(100 * share)}%`;
-  const before = (now, then, shown = String) => then !== null && then !== undefined && shown(then) !== shown(now) && h("span.hint", ` was ${shown(then)}`);
+  const before = (now, then, shown = String) =>
+    then !== null &&
+    then !== undefined &&
+    shown(then) !== shown(now) &&
+    h("span.hint", ` was ${shown(then)}`);
   const hasTables = new Set(run.health.map((each) => each.table)).size > 1;
   const line = (each) => [
     [hasTables && `${each.table}: `, each.column || "All records"],
-    each.column && h("span.fill", h("progress", { value: each.fill ?? 0, "aria-label": "Filled" }), percent(each.fill ?? 0), before(each.fill, each.fill_before, percent)),
+    each.column &&
+      h(
+        "span.fill",
+        h("progress", { value: each.fill ?? 0, "aria-label": "Filled" }),
+        percent(each.fill ?? 0),
+        before(each.fill, each.fill_before, percent),
+      ),
     [each.shape, before(each.shape, each.shape_before)],
-    each.problem ? [h("span.problem", capitalised(each.problem)), " ", each.sample_url && externalLink(each.sample_url, "Sample page")] : h("span.badge.good", "Healthy"),
+    each.problem
+      ? [
+          h("span.problem", capitalised(each.problem)),
+          each.sample_url && h("p", externalLink(each.sample_url, "See a sample page")),
+        ]
+      : h("span.badge.good", "Healthy"),
   ];
-  return table(["Column", "Filled", "Shape", "Verdict"], run.health.toSorted((a, b) => Boolean(b.problem) - Boolean(a.problem)).map(line));
+  return table(
+    ["Column", "Filled", "Shape", "Verdict"],
+    run.health.toSorted((a, b) => Boolean(b.problem) - Boolean(a.problem)).map(line),
+  );
 }
 
 export function repairs(run) {
   if (!run.repairs.length) return nothing("No pattern was repaired.");
-  return table(["Pattern", "New version", "What was mended"], run.repairs.map((each) => [each.pattern, each.version, each.note]));
+  return table(
+    ["Pattern", "New version", "What was mended"],
+    run.repairs.map((each) => [each.pattern, each.version, each.note]),
+  );
 }
 
 // `loaded` is the task that fetches each table's changed objects.
@@ -80,14 +151,29 @@ export function changes(run, loaded) {
   if (run.state !== "published") return nothing("Changes show once a run is published.");
   if (run.isPruned) return nothing("This run’s history has been pruned.");
   if (loaded.error) return failure(loaded.error);
-  const kind = { name: "Change", draw: ({ _change: change }) => h(`span.badge.${CHANGE_TONES[change]}`, capitalised(change)) };
+  const kind = {
+    name: "Change",
+    draw: ({ _change: change }) => h(`span.badge.${CHANGE_TONES[change]}`, capitalised(change)),
+  };
   return (loaded.value ?? []).map(({ name, scheme, objects }) => {
     const { added, changed, removed, removals_withheld: kept } = run.changes[name];
     const all = added + changed + removed;
-    const summary = !all ? "Nothing has changed since the run before." : all > objects.length ? `${objects.length} of ${counted(all, "change")} are shown.` : "";
+    const summary = !all
+      ? "Nothing has changed since the run before."
+      : all > objects.length
+        ? `${objects.length} of ${counted(all, "change")} are shown.`
+        : "";
     return [
-      h(".bar", h("h3", name, h("small", summary)), button("Query this table", () => go("query", { table: name }), { look: "small", key: `query ${name}` })),
-      kept > 0 && notice("warn", `${counted(kept, "object")} stayed, as their pages were not reached.`),
+      h(
+        ".bar",
+        h("h3", name, h("small", summary)),
+        button("Query this table", () => go("query", { table: name }), {
+          look: "small",
+          key: `query ${name}`,
+        }),
+      ),
+      kept > 0 &&
+        notice("warn", `${counted(kept, "object")} stayed, as their pages were not reached.`),
       nestedTable(scheme, objects, { before: [kind], after: [pageColumn] }),
     ];
   });

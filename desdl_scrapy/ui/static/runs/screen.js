@@ -56,7 +56,8 @@ async function refresh() {
   if (seen !== lastSeen) draw();
   lastSeen = seen;
   clearTimeout(timer);
-  if (!element.hidden) timer = setTimeout(refresh, POLL_MILLISECONDS[sites?.some(isLive) ? "busy" : "idle"]);
+  if (!element.hidden)
+    timer = setTimeout(refresh, POLL_MILLISECONDS[sites?.some(isLive) ? "busy" : "idle"]);
 }
 
 function loadChanges() {
@@ -78,24 +79,55 @@ async function start({ name, folder }, { resumed, withOptions } = {}) {
     });
   const asked = params.filter((param) => !resumed || param.isSecret);
   if (withOptions || asked.some((param) => param.isNeeded)) {
-    const limit = field("Stop after this many pages", { name: "limit", type: "number", min: 1, placeholder: "No limit" });
+    const limit = field("Stop after this many pages", {
+      name: "limit",
+      type: "number",
+      min: 1,
+      placeholder: "No limit",
+    });
     await ask(`Run ${name}`, [paramFields(folder, asked), !resumed && limit], "Start", send);
   } else await send(new FormData());
   return choose(name);
 }
 
 async function accept() {
-  const question = h("p", "What it found becomes the current data, and what it did not find is removed.");
-  if (await ask(`Accept run ${run.id}?`, question, "Accept", () => post(`runs/${run.id}/accept`).then(() => true))) refresh();
+  const question = h(
+    "p",
+    "What it found becomes the current data, and what it did not find is removed.",
+  );
+  if (
+    await ask(`Accept run ${run.id}?`, question, "Accept", () =>
+      post(`runs/${run.id}/accept`).then(() => true),
+    )
+  )
+    refresh();
 }
 
 function draw() {
-  if (!sites) return fill(element, error ? h(".padded", failure(error)) : busy("Looking for sites…"));
+  if (!sites)
+    return fill(element, error ? h(".padded", failure(error)) : busy("Looking for sites…"));
   if (!sites.length) {
     const action = button("Go to Navigate", () => go("navigate"), { look: "primary" });
-    return fill(element, empty("play", "There is no site to run yet", "Record one by clicking through it. It will be saved in patterns/.", action));
+    return fill(
+      element,
+      empty(
+        "play",
+        "There is no site to run yet",
+        "Record one by clicking through it. It will be saved in patterns/.",
+        action,
+      ),
+    );
   }
-  fill(element, h("nav.sidebar", { key: "sites", "aria-label": "Sites" }, h("h2", "Sites"), sites.map(siteEntry)), h(".detail", { key: `site ${chosen}` }, error && failure(error), site() && sitePage(site())));
+  fill(
+    element,
+    h(
+      "nav.sidebar",
+      { key: "sites", "aria-label": "Sites" },
+      h("h2", "Sites"),
+      sites.map(siteEntry),
+    ),
+    h(".detail", { key: `site ${chosen}` }, error && failure(error), site() && sitePage(site())),
+  );
 }
 
 function siteEntry({ name, runs: [last], process }) {
@@ -114,10 +146,25 @@ function sitePage(shown) {
   // A run that ended has its own report. The log is for one that never began or never closed.
   const isUnexplained = process?.log && !process.log.includes(`Run ${runs[0]?.id}`);
   return [
-    h("header.title", h("h1", name), button("Edit the script", () => go("navigate", { folder }), { look: "quiet" }), actions(shown)),
+    h(
+      "header.title",
+      h("h1", name),
+      button("Edit the script", () => go("navigate", { folder }), { look: "quiet" }),
+      actions(shown),
+    ),
     isStarting && busy("Starting…"),
-    isUnexplained && notice("bad", h("strong", "The run could not be made"), h("pre.log", process.log)),
-    !runs.length && !isStarting && h(".card", empty("play", "This site has not been run", "Run it to store its records. The next run will show what has changed.")),
+    isUnexplained &&
+      notice("bad", h("strong", "The run could not be made"), h("pre.log", process.log)),
+    !runs.length &&
+      !isStarting &&
+      h(
+        ".card",
+        empty(
+          "play",
+          "This site has not been run",
+          "Run it to store its records. The next run will show what has changed.",
+        ),
+      ),
     run && runs.some(({ id }) => id === run.id) && runCard(runs),
   ];
 }
@@ -126,7 +173,11 @@ function actions(shown) {
   const { name, runs, process } = shown;
   if (process?.isRunning) {
     const stop = () => post("runs/stop", { site: name }).then(refresh);
-    return button(process.isStopping ? "Stopping…" : "Stop", stop, { icon: "stop", key: "action", disabled: process.isStopping });
+    return button(process.isStopping ? "Stopping…" : "Stop", stop, {
+      icon: "stop",
+      key: "action",
+      disabled: process.isStopping,
+    });
   }
   if (isLive(shown)) return h("span.hint", "Started elsewhere");
   return [
@@ -152,31 +203,59 @@ function runCard(runs) {
     draw();
   };
   const parameters = Object.entries(run.parameters).map(([name, value]) => `${name}=${value}`);
-  const facts = [report.when(run.started), report.duration(run), run.isLimited && "cut short by its limit", ...parameters];
+  const facts = [
+    report.when(run.started),
+    report.duration(run),
+    run.isLimited && "cut short by its limit",
+    ...parameters,
+  ];
   return [
     h(
       ".card.summary",
-      h("header.title", h("h2", `Run ${run.id}`), report.stateBadge(run), h("span.hint", facts.filter(Boolean).join(" · "))),
+      h(
+        "header.title",
+        h("h2", `Run ${run.id}`),
+        report.stateBadge(run),
+        h("span.hint", facts.filter(Boolean).join(" · ")),
+      ),
       report.progress(run),
       report.figures(run),
       report.withheld(run, accept),
     ),
-    h(".card", h(".bar", tabs("Report", choices, shown, chooseTab)), h(".report", { key: `report ${shown}` }, shown === "history" ? history(runs) : report[shown](run, changes))),
+    h(
+      ".card",
+      h(".bar", tabs("Report", choices, shown, chooseTab)),
+      h(
+        ".report",
+        { key: `report ${shown}` },
+        shown === "history" ? history(runs) : report[shown](run, changes),
+      ),
+    ),
   ];
 }
 
 function history(runs) {
   const number = (count) => h("td.number", count.toLocaleString("en"));
-  const counts = (each) => [each.pages, each.records, ...["added", "changed", "removed"].map((kind) => report.total(each, kind))];
+  const counts = (each) => [
+    each.pages,
+    each.records,
+    ...["added", "changed", "removed"].map((kind) => report.total(each, kind)),
+  ];
   const line = (each, index) =>
     h(
       "tr",
-      h("td", button(`Run ${each.id}`, () => choose(chosen, index ? each.id : null), { look: "link" })),
+      h(
+        "td",
+        button(`Run ${each.id}`, () => choose(chosen, index ? each.id : null), { look: "link" }),
+      ),
       h("td", report.stateBadge(each)),
       h("td.nowrap", report.when(each.started)),
       h("td.number", report.duration(each)),
       counts(each).map(number),
     );
-  const headings = [["Run", "State", "Started"].map((name) => h("th", name)), ["Took", "Pages", "Records", "Added", "Changed", "Removed"].map((name) => h("th.number", name))];
+  const headings = [
+    ["Run", "State", "Started"].map((name) => h("th", name)),
+    ["Took", "Pages", "Records", "Added", "Changed", "Removed"].map((name) => h("th.number", name)),
+  ];
   return h("table.grid", h("thead", h("tr", headings)), h("tbody", runs.map(line)));
 }

@@ -13,7 +13,8 @@ export function h(selector, ...rest) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === undefined || value === null) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") Object.entries(value).forEach((each) => element.style.setProperty(...each));
+    else if (name === "style")
+      Object.entries(value).forEach((each) => element.style.setProperty(...each));
     else if (name === "value") element.value = value;
     else if (name === "key") element.dataset.key = value;
     else if (name.startsWith("aria-")) element.setAttribute(name, value);
@@ -24,8 +25,24 @@ export function h(selector, ...rest) {
 
 const present = (children) => children.flat(Infinity).filter((each) => each || each === 0);
 
+// If an element were replaced between the press and the release, its click would be lost.
+let pressed = null;
+const postponed = new Map();
+
+addEventListener("pointerdown", ({ target }) => (pressed = target.closest("button, a")), true);
+for (const type of ["pointerup", "pointercancel", "contextmenu", "blur"]) {
+  addEventListener(type, () => {
+    pressed = null;
+    setTimeout(() =>
+      postponed.forEach((children, container) => pressed || fill(container, children)),
+    );
+  });
+}
+
 // Replaces a container's content. What has a `key` keeps its focus, caret and scroll position.
 export function fill(container, ...children) {
+  if (container.contains(pressed)) return void postponed.set(container, children);
+  postponed.delete(container);
   const focused = container.contains(document.activeElement) ? document.activeElement : null;
   const scrolled = [...container.querySelectorAll("[data-key]")]
     .filter((each) => each.scrollTop || each.scrollLeft)
@@ -33,13 +50,13 @@ export function fill(container, ...children) {
   const caret = [focused?.selectionStart, focused?.selectionEnd];
   container.replaceChildren(...present(children));
   for (const [key, ...position] of scrolled) keyed(container, key)?.scrollTo(...position);
-  const successor = focused && (focused.isConnected ? focused : keyed(container, focused.dataset.key));
+  const successor =
+    focused && (focused.isConnected ? focused : keyed(container, focused.dataset.key));
   successor?.focus({ preventScroll: true });
   if (Number.isInteger(caret[0])) successor?.setSelectionRange?.(...caret);
 }
 
-export const keyed = (container, key) =>
-  container.querySelector(`[data-key="${CSS.escape(key)}"]`);
+export const keyed = (container, key) => container.querySelector(`[data-key="${CSS.escape(key)}"]`);
 
 const ICONS = {
   add: "M8 3v10M3 8h10",
@@ -64,7 +81,11 @@ const ICONS = {
 };
 
 export const icon = (name) =>
-  h(`svg:svg.icon.icon-${name}`, { viewBox: "0 0 16 16", "aria-hidden": true }, h("svg:path", { d: ICONS[name] }));
+  h(
+    `svg:svg.icon.icon-${name}`,
+    { viewBox: "0 0 16 16", "aria-hidden": true },
+    h("svg:path", { d: ICONS[name] }),
+  );
 
 // `look` is "primary", "quiet" or "small", or several joined by dots.
 export function button(label, onclick, { look = "plain", icon: name, ...attributes } = {}) {
@@ -86,7 +107,12 @@ export function empty(name, title, advice, ...more) {
 // `tone` is "bad", "warn" or "good".
 export function notice(tone, ...content) {
   const role = tone === "bad" ? "alert" : null;
-  return h(`.notice.${tone}`, { role }, icon(tone === "good" ? "check" : "warning"), h("div", content));
+  return h(
+    `.notice.${tone}`,
+    { role },
+    icon(tone === "good" ? "check" : "warning"),
+    h("div", content),
+  );
 }
 
 export function failure(error) {
@@ -96,7 +122,11 @@ export function failure(error) {
 
 export function tabs(label, choices, chosen, choose) {
   const tab = ([id, text]) =>
-    h("button.tab", { key: `${label} ${id}`, "aria-pressed": id === chosen, onclick: () => choose(id) }, text);
+    h(
+      "button.tab",
+      { key: `${label} ${id}`, "aria-pressed": id === chosen, onclick: () => choose(id) },
+      text,
+    );
   return h(".tabs", { role: "group", "aria-label": label }, choices.map(tab));
 }
 
@@ -106,5 +136,7 @@ export function externalLink(url, text = url) {
 }
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-export const clipped = (text, limit) => (text.length > limit ? `${text.slice(0, limit - 1)}…` : text);
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const clipped = (text, limit) =>
+  text.length > limit ? `${text.slice(0, limit - 1)}…` : text;

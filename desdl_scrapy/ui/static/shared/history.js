@@ -29,8 +29,12 @@ export class History {
 
   buttons() {
     return [
-      iconButton("undo", "Undo", () => this.#move(this.#past, this.#future), { disabled: !this.#past.length }),
-      iconButton("redo", "Redo", () => this.#move(this.#future, this.#past), { disabled: !this.#future.length }),
+      iconButton("undo", "Undo", () => this.#move(this.#past, this.#future), {
+        disabled: !this.#past.length,
+      }),
+      iconButton("redo", "Redo", () => this.#move(this.#future, this.#past), {
+        disabled: !this.#future.length,
+      }),
     ];
   }
 

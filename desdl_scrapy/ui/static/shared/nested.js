@@ -10,7 +10,10 @@ export function fittest(variants, names, columnsOf = (variant) => variant) {
     const columns = columnsOf(variant);
     return 1000 * columns.filter(({ name }) => names.includes(name)).length - columns.length;
   };
-  return variants.reduce((best, variant) => (fit(variant) > fit(best) ? variant : best), variants[0]);
+  return variants.reduce(
+    (best, variant) => (fit(variant) > fit(best) ? variant : best),
+    variants[0],
+  );
 }
 
 // `before` and `after` are further columns: { name, draw(object, index) }.
@@ -29,8 +32,17 @@ export function nestedTable(scheme, objects, { before = [], after = [] } = {}) {
     const heading = (name) => h(numeric.has(name) ? "th.number" : "th", { scope: "col" }, name);
     const extra = (columns, row) => columns.map((column) => h("td.aside", column.draw(...row)));
     const line = (row) =>
-      h("tr", extra(before, row), names.map((name) => cell(variant, row[0], name)), extra(after, row));
-    const headings = [...before.map(({ name }) => name), ...names, ...after.map(({ name }) => name)];
+      h(
+        "tr",
+        extra(before, row),
+        names.map((name) => cell(variant, row[0], name)),
+        extra(after, row),
+      );
+    const headings = [
+      ...before.map(({ name }) => name),
+      ...names,
+      ...after.map(({ name }) => name),
+    ];
     return h("table.grid", h("thead", h("tr", headings.map(heading))), h("tbody", rows.map(line)));
   });
   return h(".nested", tables);
@@ -38,7 +50,8 @@ export function nestedTable(scheme, objects, { before = [], after = [] } = {}) {
 
 export const pageColumn = {
   name: "Page",
-  draw: ({ _page: url }) => typeof url === "string" && externalLink(url, URL.parse(url)?.pathname ?? url),
+  draw: ({ _page: url }) =>
+    typeof url === "string" && externalLink(url, URL.parse(url)?.pathname ?? url),
 };
 
 function cell(variant, object, name) {
@@ -54,13 +67,22 @@ function cell(variant, object, name) {
     typeof value === "number" ? "td.number" : "td",
     hasChanged && h("del", atoms(object._old[name], currency)),
     atoms(value, currency),
-    unconverted && h("span.unconverted", { title: "This text does not convert to the type" }, String(unconverted)),
+    unconverted &&
+      h(
+        "span.unconverted",
+        { title: "This text does not convert to the type" },
+        String(unconverted),
+      ),
   );
 }
 
 function atoms(value, currency) {
   if (isBlank(value)) return h("span.blank", { "aria-hidden": true }, "–");
-  if (Array.isArray(value)) return h("ul.atoms", value.map((each) => h("li", atoms(each, currency))));
+  if (Array.isArray(value))
+    return h(
+      "ul.atoms",
+      value.map((each) => h("li", atoms(each, currency))),
+    );
   if (typeof value === "number" && typeof currency === "string") return money(value, currency);
   const text = typeof value === "object" ? JSON.stringify(value) : String(value);
   const look = /^\S{32}/.test(text) ? ".unbroken" : text.length > 24 ? ".long" : ".short";
@@ -68,6 +90,13 @@ function atoms(value, currency) {
 }
 
 export function money(amount, currency) {
-  const digits = { minimumFractionDigits: Number.isInteger(amount) ? 0 : 2, maximumFractionDigits: 6 };
-  return h("span.money", amount.toLocaleString("en", digits), currency && h("small", ` ${currency}`));
+  const digits = {
+    minimumFractionDigits: Number.isInteger(amount) ? 0 : 2,
+    maximumFractionDigits: 6,
+  };
+  return h(
+    "span.money",
+    amount.toLocaleString("en", digits),
+    currency && h("small", ` ${currency}`),
+  );
 }

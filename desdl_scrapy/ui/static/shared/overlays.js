@@ -47,9 +47,14 @@ export function menu(anchor, items, closed = () => {}) {
   document.body.append(list);
   list.showPopover();
   const fitsBelow = box.bottom + list.offsetHeight + MARGIN < innerHeight;
-  const top = fitsBelow ? box.bottom + 4 : box.top - list.offsetHeight - 4;
-  list.style.top = `${Math.max(MARGIN, top)}px`;
-  list.style.left = `${Math.max(MARGIN, Math.min(box.left, innerWidth - list.offsetWidth - MARGIN))}px`;
+  // Beside something on a page, so that the others like it stay in sight.
+  const [left, top] =
+    anchor instanceof Element
+      ? [box.left, fitsBelow ? box.bottom + 4 : box.top - list.offsetHeight - 4]
+      : [box.right + 2 * MARGIN, box.top - MARGIN];
+  const within = (start, room) => `${Math.max(MARGIN, Math.min(start, room - MARGIN))}px`;
+  list.style.left = within(left, innerWidth - list.offsetWidth);
+  list.style.top = within(top, innerHeight - list.offsetHeight);
   list.querySelector("button")?.focus();
 }
 
@@ -75,7 +80,11 @@ export function ask(title, content, action, submit = () => true) {
       dialog.remove();
       resolve(null);
     };
-    const footer = h("footer", button("Cancel", () => dialog.close()), confirm);
+    const footer = h(
+      "footer",
+      button("Cancel", () => dialog.close()),
+      confirm,
+    );
     const form = h("form", { onsubmit }, h("h2", title), content, status, footer);
     const dialog = h("dialog", { "aria-label": title, onclose }, form);
     document.body.append(dialog);
@@ -84,7 +93,12 @@ export function ask(title, content, action, submit = () => true) {
 }
 
 export const field = (label, attributes, hint) =>
-  h("label.field", h("span", label), h("input", { autocomplete: "off", ...attributes }), hint && h("small", hint));
+  h(
+    "label.field",
+    h("span", label),
+    h("input", { autocomplete: "off", ...attributes }),
+    hint && h("small", hint),
+  );
 
 export const checkbox = (label, attributes) =>
   h("label.check", h("input", { type: "checkbox", ...attributes }), label);

@@ -9,7 +9,16 @@ const CONTROLS = "input, select, textarea, button";
 // A form's controls can hide its properties, so its methods are taken from their home.
 const { appendChild } = Node.prototype;
 
-export const COLOURS = ["#2563eb", "#d97706", "#16a34a", "#db2777", "#7c3aed", "#0891b2", "#dc2626", "#65a30d"];
+export const COLOURS = [
+  "#2563eb",
+  "#d97706",
+  "#16a34a",
+  "#db2777",
+  "#7c3aed",
+  "#0891b2",
+  "#dc2626",
+  "#65a30d",
+];
 
 const STYLE = `
   * { user-select: text !important; -webkit-user-drag: none !important; }
@@ -33,9 +42,14 @@ export class PageCopy {
     this.window = frame.contentWindow;
     const page = (this.document = frame.contentDocument);
     if (base) page.head.append(Object.assign(page.createElement("base"), { href: base }));
-    const ours = [...page.head.children, Object.assign(page.createElement("style"), { textContent: STYLE })];
+    const ours = [
+      ...page.head.children,
+      Object.assign(page.createElement("style"), { textContent: STYLE }),
+    ];
     for (const [parent, content, namespace, attributes, number] of nodes) {
-      const node = namespace ? create(page, content, namespace, attributes) : page.createTextNode(content);
+      const node = namespace
+        ? create(page, content, namespace, attributes)
+        : page.createTextNode(content);
       if (namespace) {
         this.elements[number] = node;
         this.parents[number] = parent;
@@ -84,11 +98,21 @@ export class PageCopy {
     for (const entry of highlights) this.window.CSS.highlights.set(...entry);
   }
 
+  // Scrolls to the first of these elements, unless it is in sight.
+  reveal(nodes) {
+    const first = nodes.map((node) => this.elements[node]).find((each) => each?.checkVisibility());
+    if (first?.getBoundingClientRect().bottom > this.window.innerHeight)
+      first.scrollIntoView({ block: "center" });
+  }
+
   // The elements that the arrow keys stop at: those with text of their own, images and controls.
   stops() {
     const hasText = (element) => [...element.childNodes].some((each) => each.data?.trim());
     return this.elements.filter(
-      (each) => each.localName !== "form" && (each.matches(`img, ${CONTROLS}`) || hasText(each)) && each.checkVisibility(),
+      (each) =>
+        each.localName !== "form" &&
+        (each.matches(`img, ${CONTROLS}`) || hasText(each)) &&
+        each.checkVisibility(),
     );
   }
 
@@ -116,9 +140,13 @@ export class PageCopy {
 
 // A parser accepts names that these methods refuse.
 function create(page, tag, namespace, attributes) {
-  const element = page.createElementNS(NAMESPACES[namespace] ?? null, /^[a-z][\w.-]*$/i.test(tag) ? tag : "span");
+  const element = page.createElementNS(
+    NAMESPACES[namespace] ?? null,
+    /^[a-z][\w.-]*$/i.test(tag) ? tag : "span",
+  );
   for (const [name, value] of Object.entries(attributes)) {
-    if (/^(xlink:)?[a-z_][\w.-]*$/i.test(name)) element.setAttribute(name.replace("xlink:", ""), value);
+    if (/^(xlink:)?[a-z_][\w.-]*$/i.test(name))
+      element.setAttribute(name.replace("xlink:", ""), value);
   }
   return element;
 }

@@ -19,7 +19,18 @@ export class SourceView {
   element = h(
     ".source",
     this.#frames,
-    h("p.keys", h("kbd", "↑"), h("kbd", "↓"), "move", h("kbd", "←"), "widen", h("kbd", "Enter"), "pick", h("kbd", "a–z"), "find text"),
+    h(
+      "p.keys",
+      h("kbd", "↑"),
+      h("kbd", "↓"),
+      "move",
+      h("kbd", "←"),
+      "widen",
+      h("kbd", "Enter"),
+      "pick",
+      h("kbd", "a–z"),
+      "find text",
+    ),
   );
 
   // `onPoint` gets { node, piece, isSelection, box }.
@@ -34,8 +45,14 @@ export class SourceView {
     this.copy = this.#cursor = null;
     this.#frames.replaceChildren();
     if (!page) return;
-    const frame = h("iframe", { title: "Source page", sandbox: "allow-same-origin", src: `/frame/${page.id}` });
-    const loaded = new Promise((resolve) => frame.addEventListener("load", resolve, { once: true }));
+    const frame = h("iframe", {
+      title: "Source page",
+      sandbox: "allow-same-origin",
+      src: `/frame/${page.id}`,
+    });
+    const loaded = new Promise((resolve) =>
+      frame.addEventListener("load", resolve, { once: true }),
+    );
     this.#frames.append(frame);
     const [tree] = await Promise.all([get(`pages/${page.id}`), loaded]);
     if (!frame.isConnected) return;
@@ -48,9 +65,13 @@ export class SourceView {
   point(element, piece = "", isSelection = false) {
     const node = this.copy.numberOf(element);
     if (node === undefined) return;
-    const [outer, inner] = [this.#frames, this.copy.elements[node]].map((each) => each.getBoundingClientRect());
-    const place = (side, from) => outer[from] + Math.max(0, inner[side] * this.#scale);
-    const box = { left: place("left", "left"), top: place("top", "top"), bottom: place("bottom", "top") };
+    const [outer, inner] = [this.#frames, this.copy.elements[node]].map((each) =>
+      each.getBoundingClientRect(),
+    );
+    const box = {
+      right: Math.min(outer.right, outer.left + inner.right * this.#scale),
+      top: outer.top + Math.max(0, inner.top * this.#scale),
+    };
     this.#options.onPoint({ node, piece, isSelection, box });
   }
 
@@ -63,7 +84,8 @@ export class SourceView {
     on("click", (event) => this.#click(event));
     on("keydown", (event) => this.#press(event));
     on("load", (event) => event.target.localName === "link" && this.#fit());
-    for (const type of ["auxclick", "dragstart", "submit"]) on(type, (event) => event.preventDefault());
+    for (const type of ["auxclick", "dragstart", "submit"])
+      on(type, (event) => event.preventDefault());
     page.defaultView.addEventListener("blur", () => this.element.classList.remove("by-keyboard"));
   }
 
@@ -89,8 +111,12 @@ export class SourceView {
     if (this.#options.hasLiveControls && target.matches(`${FIELDS}, button, input`)) {
       if (key !== "Enter" || !target.form || !target.matches(`input:is(${FIELDS})`)) return;
       const buttons = [...this.copy.document.querySelectorAll("button, input")];
-      this.point(buttons.find((each) => each.form === target.form && /submit|image/.test(each.type)) ?? target.form);
-    } else if (event.ctrlKey || event.metaKey || event.altKey) return this.#options.onShortcut?.(event);
+      this.point(
+        buttons.find((each) => each.form === target.form && /submit|image/.test(each.type)) ??
+          target.form,
+      );
+    } else if (event.ctrlKey || event.metaKey || event.altKey)
+      return this.#options.onShortcut?.(event);
     else if (key === "ArrowDown" || key === "ArrowUp") this.#seek(key === "ArrowDown" ? 1 : -1);
     else if (key === "ArrowLeft") this.#moveCursor(this.#cursor?.parentElement ?? this.#cursor);
     else if (key === "Enter" && this.#cursor) this.#activate(this.#cursor);
@@ -120,7 +146,8 @@ export class SourceView {
     const stops = this.copy.stops().filter(fits);
     if (direction < 0) stops.reverse();
     const here = this.copy.numberOf(this.#cursor) ?? -1;
-    const next = stops.find((each) => direction * (this.copy.numberOf(each) - here) > 0) ?? stops[0];
+    const next =
+      stops.find((each) => direction * (this.copy.numberOf(each) - here) > 0) ?? stops[0];
     if (next) this.#moveCursor(next);
     next?.scrollIntoView({ block: "nearest" });
   }
@@ -144,5 +171,7 @@ export class SourceView {
 function covers(text, { clientX: x, clientY: y }) {
   const range = text.ownerDocument.createRange();
   range.selectNodeContents(text);
-  return [...range.getClientRects()].some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
+  return [...range.getClientRects()].some(
+    (box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom,
+  );
 }

@@ -14,7 +14,8 @@ export function split(left, right) {
     "aria-label": "Width of the page",
     "aria-orientation": "vertical",
     onpointerdown: (event) => edge.setPointerCapture(event.pointerId),
-    onpointermove: (event) => edge.hasPointerCapture(event.pointerId) && resize((100 * event.clientX) / innerWidth),
+    onpointermove: (event) =>
+      edge.hasPointerCapture(event.pointerId) && resize((100 * event.clientX) / innerWidth),
     onkeydown: (event) => resize(share + ({ ArrowLeft: -4, ArrowRight: 4 }[event.key] ?? 0)),
   });
   const panes = h(".split", left, edge, right);

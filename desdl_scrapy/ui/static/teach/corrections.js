@@ -1,12 +1,24 @@
 // Turns a correction on the page into examples.
 import { cellOf } from "../shared/nested.js";
-import { columnsIn, itemsOf, newRow, plainRows, rowFrom, valueCells, valuesIn, variantOf } from "./lesson.js";
+import {
+  columnsIn,
+  itemsOf,
+  newRow,
+  plainRows,
+  rowFrom,
+  valueCells,
+  valuesIn,
+  variantOf,
+} from "./lesson.js";
 
 // Says that an element holds no value of a column.
 export function reject(root, sheet, path, { node, text }) {
-  const columns = [...columnsIn(root)].filter((each) => each.path === path).map(({ column }) => column);
+  const columns = [...columnsIn(root)]
+    .filter((each) => each.path === path)
+    .map(({ column }) => column);
   for (const { row, column, items } of valueCells(root, sheet.rows)) {
-    if (columns.includes(column)) row.cells[column.id] = items.filter((value) => value.node !== node);
+    if (columns.includes(column))
+      row.cells[column.id] = items.filter((value) => value.node !== node);
   }
   sheet.wrong.push({ column: columns[0].id, node, text });
 }
@@ -14,7 +26,9 @@ export function reject(root, sheet, path, { node, text }) {
 // The example row for an object that the pattern found, which is added if there is none.
 export function adopt(table, rows, found) {
   const place = ({ path, node, text }) => `${path} ${node ?? text}`;
-  const places = new Set([...valuesIn([found])].flatMap((value) => [place(value), place({ ...value, node: null })]));
+  const places = new Set(
+    [...valuesIn([found])].flatMap((value) => [place(value), place({ ...value, node: null })]),
+  );
   const isSame = (row) => {
     const values = [...valuesIn(plainRows(table, [row]))];
     return 2 * values.filter((value) => places.has(place(value))).length > values.length;
@@ -45,7 +59,8 @@ export function supply(copy, table, rows, found, [name, ...deeper], value) {
     const inner = items.length ? (cellOf(near.row.cells, name) ?? []) : [];
     return supply(copy, column, items, inner, deeper, value);
   }
-  row.cells[column.id] = column.kind === "list" ? [...items, value].sort((a, b) => a.node - b.node) : [value];
+  row.cells[column.id] =
+    column.kind === "list" ? [...items, value].sort((a, b) => a.node - b.node) : [value];
   return { row, column };
 }
 
@@ -56,7 +71,9 @@ function nearest(copy, rows, node) {
     const nodes = [...valuesIn([row])].map((value) => value.node).filter(Number.isInteger);
     const around = new Set(nodes.flatMap((each) => copy.lineOf(each)));
     const height = line.findIndex((each) => around.has(each));
-    const distance = Math.min(...nodes.map((each) => (each <= node ? node - each : 2 * (each - node))));
+    const distance = Math.min(
+      ...nodes.map((each) => (each <= node ? node - each : 2 * (each - node))),
+    );
     return nodes.length ? [{ row, height, distance }] : [];
   });
   const [best, second] = scored.sort((a, b) => a.height - b.height || a.distance - b.distance);

@@ -4,13 +4,21 @@ import { ask, checkbox, field, menu } from "../shared/overlays.js";
 import { COLOURS } from "../shared/page-copy.js";
 import * as lessons from "./lesson.js";
 
-const TYPES = { text: "Text", price: "Price", number: "Number", integer: "Whole number", date: "Date", url: "Address" };
+const TYPES = {
+  text: "Text",
+  price: "Price",
+  number: "Number",
+  integer: "Whole number",
+  date: "Date",
+  url: "Address",
+};
 
 // `editor` has the lesson, the active cell's key, and change(), edit(), focus() and activate().
 export function exampleTable(editor, table, rows, above = "") {
   const runs = [];
   for (const row of rows) {
-    if (runs.at(-1)?.variant.id !== row.variant) runs.push({ variant: lessons.variantOf(table, row), own: [] });
+    if (runs.at(-1)?.variant.id !== row.variant)
+      runs.push({ variant: lessons.variantOf(table, row), own: [] });
     runs.at(-1).own.push(row);
   }
   if (!runs.length) runs.push({ variant: table.variants[0], own: [] });
@@ -24,10 +32,29 @@ export function exampleTable(editor, table, rows, above = "") {
         h(
           "tr",
           variant.columns.map((column) => heading(place, column, own[0])),
-          h("th.handle", iconButton("add", table.name ? `Add a column to ${table.name}` : "Add a column", addColumn)),
+          h(
+            "th.handle",
+            iconButton(
+              "add",
+              table.name ? `Add a column to ${table.name}` : "Add a column",
+              addColumn,
+            ),
+          ),
         ),
       ),
-      h("tbody", own.length ? own.map((row) => line(place, row)) : h("tr", h("td.none", { colspan: variant.columns.length + 1 }, above ? "No rows" : "No examples here. This page serves as a sample."))),
+      h(
+        "tbody",
+        own.length
+          ? own.map((row) => line(place, row))
+          : h(
+              "tr",
+              h(
+                "td.none",
+                { colspan: variant.columns.length + 1 },
+                above ? "No rows" : "No examples here. This page serves as a sample.",
+              ),
+            ),
+      ),
     );
   });
   const addRow = () =>
@@ -37,7 +64,11 @@ export function exampleTable(editor, table, rows, above = "") {
       return lessons.valueCells(table, [row])[0]?.key;
     });
   const label = above ? `Add a row to ${table.name}` : "Add an example";
-  return h(".sheets", grids, button(label, addRow, { look: "quiet.small", icon: "add", key: `add ${rows[0]?.id}` }));
+  return h(
+    ".sheets",
+    grids,
+    button(label, addRow, { look: "quiet.small", icon: "add", key: `add ${rows[0]?.id}` }),
+  );
 }
 
 function heading(place, column, row) {
@@ -45,13 +76,20 @@ function heading(place, column, row) {
   const colour = COLOURS[editor.colours.get(above + column.name) % COLOURS.length];
   const rename = ({ target }) => {
     const name = target.value.trim().replace(/^_+/, "");
-    if (name && name !== column.name) editor.edit(() => (column.name = lessons.freeName(variant, name)));
+    if (name && name !== column.name)
+      editor.edit(() => (column.name = lessons.freeName(variant, name)));
     target.value = column.name;
   };
   const badge = { list: "list", table: "table" }[column.kind] ?? column.type;
   return h(
     "th",
-    { scope: "col", style: { "--colour": colour ?? "var(--line-strong)", width: `${share(variant, column, place.rows)}%` } },
+    {
+      scope: "col",
+      style: {
+        "--colour": colour ?? "var(--line-strong)",
+        width: `${share(variant, column, place.rows)}%`,
+      },
+    },
     h(
       ".heading",
       h("input.name", {
@@ -63,18 +101,25 @@ function heading(place, column, row) {
         onchange: rename,
       }),
       badge && h("span.kind", badge),
-      iconButton("down", `Options for ${column.name}`, (event) => columnMenu(event.currentTarget, place, column, row), {
-        key: `options ${run}:${column.id}`,
-        "aria-haspopup": "menu",
-      }),
+      iconButton(
+        "down",
+        `Options for ${column.name}`,
+        (event) => columnMenu(event.currentTarget, place, column, row),
+        {
+          key: `options ${run}:${column.id}`,
+          "aria-haspopup": "menu",
+        },
+      ),
     ),
   );
 }
 
 // A column's part of the width, in percent, by the length of its values.
 function share(variant, column, rows) {
-  const lengths = (each) => rows.flatMap((row) => row.cells[each.id] ?? []).map(({ text }) => text.length);
-  const weight = (each) => (each.kind === "table" ? 80 : Math.min(30, Math.max(12, ...lengths(each))));
+  const lengths = (each) =>
+    rows.flatMap((row) => row.cells[each.id] ?? []).map(({ text }) => text.length);
+  const weight = (each) =>
+    each.kind === "table" ? 58 : Math.min(30, Math.max(12, ...lengths(each)));
   return (95 * weight(column)) / variant.columns.reduce((sum, each) => sum + weight(each), 0);
 }
 
@@ -101,7 +146,10 @@ function columnMenu(anchor, place, column, row) {
     { label: "Insert a column before", run: () => insertColumn(place, index, row) },
     { label: "Insert a column after", run: () => insertColumn(place, index + 1, row) },
     { label: "Group into an inner table…", run: () => askToGroup(place, index) },
-    row && { label: "Split into a new variant", run: change(() => lessons.splitOff(editor.lesson, table, row)) },
+    row && {
+      label: "Split into a new variant",
+      run: change(() => lessons.splitOff(editor.lesson, table, row)),
+    },
     !isTable && {
       label: "A list of values",
       checked: column.kind === "list",
@@ -114,10 +162,17 @@ function columnMenu(anchor, place, column, row) {
 }
 
 function askToGroup({ editor, variant }, first) {
-  const boxes = variant.columns.map((column, index) => checkbox(column.name, { name: column.id, checked: index >= first }));
+  const boxes = variant.columns.map((column, index) =>
+    checkbox(column.name, { name: column.id, checked: index >= first }),
+  );
   const content = [
     h("p", "An inner table holds what repeats within one object, such as an author’s books."),
-    field("Name", { name: "name", value: lessons.freeName(variant, "Items"), required: true, pattern: "[^_].*" }),
+    field("Name", {
+      name: "name",
+      value: lessons.freeName(variant, "Items"),
+      required: true,
+      pattern: "[^_].*",
+    }),
     h("fieldset", h("legend", "Columns"), boxes),
   ];
   return ask("Group into an inner table", content, "Group", (form) => {
@@ -134,7 +189,11 @@ function line(place, row) {
     key: `row ${row.id}`,
     "aria-haspopup": "menu",
   });
-  return h("tr", variant.columns.map((column) => cell(place, row, column)), h("td.handle", options));
+  return h(
+    "tr",
+    variant.columns.map((column) => cell(place, row, column)),
+    h("td.handle", options),
+  );
 }
 
 function rowMenu(anchor, { editor, table, rows, variant }, row) {
@@ -157,13 +216,17 @@ function rowMenu(anchor, { editor, table, rows, variant }, row) {
       hint: "Gives this row columns of its own",
       run: reshape(() => lessons.splitOff(lesson, table, row)),
     },
-    { label: "Remove the row", run: () => editor.change(() => lessons.removeRow(lesson, table, rows, row)) },
+    {
+      label: "Remove the row",
+      run: () => editor.change(() => lessons.removeRow(lesson, table, rows, row)),
+    },
   ]);
 }
 
 function cell({ editor, above }, row, column) {
   const items = lessons.itemsOf(row, column);
-  if (column.kind === "table") return h("td.inner", exampleTable(editor, column, items, `${above}${column.name}.`));
+  if (column.kind === "table")
+    return h("td.inner", exampleTable(editor, column, items, `${above}${column.name}.`));
   const key = `${row.id}:${column.id}`;
   const slots = column.kind === "list" ? items.length + 1 : 1;
   const input = (_, index) =>
@@ -185,6 +248,9 @@ function cell({ editor, above }, row, column) {
 // Text that is cut shorter is still in the element that was pointed at.
 function retype(items, index, text) {
   const former = items[index];
-  if (text) items[index] = former?.text.includes(text) ? { ...former, text } : { text, node: null, attribute: null };
+  if (text)
+    items[index] = former?.text.includes(text)
+      ? { ...former, text }
+      : { text, node: null, attribute: null };
   else items.splice(index, 1);
 }

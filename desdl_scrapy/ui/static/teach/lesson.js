@@ -7,7 +7,12 @@ import { cellOf, fittest } from "../shared/nested.js";
 
 let lastId = 0;
 
-export const newColumn = (name, kind = "atom", variants = []) => ({ id: ++lastId, name, kind, variants });
+export const newColumn = (name, kind = "atom", variants = []) => ({
+  id: ++lastId,
+  name,
+  kind,
+  variants,
+});
 const newVariant = (columns) => ({ id: ++lastId, columns });
 
 export const newLesson = () => ({ root: newColumn("", "table", [newVariant([])]), sheets: [] });
@@ -44,11 +49,14 @@ export function* cellsIn(table, rows) {
   }
 }
 
-export const valueCells = (table, rows) => [...cellsIn(table, rows)].filter(({ column }) => column.kind !== "table");
+export const valueCells = (table, rows) =>
+  [...cellsIn(table, rows)].filter(({ column }) => column.kind !== "table");
 
 function rowsOfVariant(lesson, variant) {
   const rows = lesson.sheets.flatMap((sheet) => {
-    const tables = [...cellsIn(lesson.root, sheet.rows)].filter(({ column }) => column.kind === "table");
+    const tables = [...cellsIn(lesson.root, sheet.rows)].filter(
+      ({ column }) => column.kind === "table",
+    );
     return [...sheet.rows, ...tables.flatMap(({ items }) => items)];
   });
   return rows.filter((row) => row.variant === variant.id);
@@ -56,7 +64,9 @@ function rowsOfVariant(lesson, variant) {
 
 // Columns of one path share a colour, whatever their variants.
 export function colours(lesson) {
-  const paths = [...columnsIn(lesson.root)].filter(({ column }) => column.kind !== "table").map(({ path }) => path);
+  const paths = [...columnsIn(lesson.root)]
+    .filter(({ column }) => column.kind !== "table")
+    .map(({ path }) => path);
   return new Map([...new Set(paths)].map((path, index) => [path, index]));
 }
 
@@ -94,7 +104,11 @@ export function group(lesson, variant, columns, name) {
 
 // Gives a row columns of its own, at first the same as those that it had.
 export function splitOff(lesson, table, row) {
-  const copy = (column) => ({ ...column, id: ++lastId, variants: column.variants.map(copyVariant) });
+  const copy = (column) => ({
+    ...column,
+    id: ++lastId,
+    variants: column.variants.map(copyVariant),
+  });
   const copyVariant = (variant) => newVariant(variant.columns.map(copy));
   const variant = copyVariant(variantOf(table, row));
   table.variants.push(variant);
@@ -124,7 +138,8 @@ function dropIfUnused(lesson, table, variant) {
 function plainRow(table, row) {
   const cells = variantOf(table, row).columns.flatMap((column) => {
     const items = itemsOf(row, column);
-    const filled = column.kind === "table" ? plainRows(column, items) : items.filter(({ text }) => text.trim());
+    const filled =
+      column.kind === "table" ? plainRows(column, items) : items.filter(({ text }) => text.trim());
     return filled.length ? [[column.name, column.kind === "atom" ? filled[0] : filled]] : [];
   });
   return { cells: Object.fromEntries(cells) };
@@ -133,12 +148,17 @@ function plainRow(table, row) {
 export const plainRows = (table, rows) =>
   rows.map((row) => plainRow(table, row)).filter(({ cells }) => Object.keys(cells).length);
 
-export function rowFrom(table, { cells }, variant = fittest(table.variants, Object.keys(cells), (each) => each.columns)) {
+export function rowFrom(
+  table,
+  { cells },
+  variant = fittest(table.variants, Object.keys(cells), (each) => each.columns),
+) {
   const row = newRow(variant);
   for (const column of variant.columns) {
     const items = [cellOf(cells, column.name) ?? []].flat();
     const own = items.filter((item) => "cells" in item === (column.kind === "table"));
-    if (own.length) row.cells[column.id] = own.map((item) => (item.cells ? rowFrom(column, item) : { ...item }));
+    if (own.length)
+      row.cells[column.id] = own.map((item) => (item.cells ? rowFrom(column, item) : { ...item }));
   }
   return row;
 }
@@ -156,36 +176,56 @@ export function* valuesIn(rows, above = "") {
 }
 
 function hasGaps(table, rows) {
-  const begun = [...cellsIn(table, rows)].filter((cell) => plainRows(cell.table, [cell.row]).length);
-  return begun.some(({ column, items }) => !(column.kind === "table" ? plainRows(column, items) : items).length);
+  const begun = [...cellsIn(table, rows)].filter(
+    (cell) => plainRows(cell.table, [cell.row]).length,
+  );
+  return begun.some(
+    ({ column, items }) => !(column.kind === "table" ? plainRows(column, items) : items).length,
+  );
 }
 
 export function toServer({ root, sheets }) {
-  const heading = ({ name, kind, variants }) => ({ name, kind, variants: variants.map((each) => each.columns.map(heading)) });
-  const taught = new Set([...valuesIn(sheets.flatMap((sheet) => plainRows(root, sheet.rows)))].map(({ path }) => path));
+  const heading = ({ name, kind, variants }) => ({
+    name,
+    kind,
+    variants: variants.map((each) => each.columns.map(heading)),
+  });
+  const taught = new Set(
+    [...valuesIn(sheets.flatMap((sheet) => plainRows(root, sheet.rows)))].map(({ path }) => path),
+  );
   const columns = [...columnsIn(root)].filter(({ path }) => taught.has(path));
   const paths = new Map(columns.map(({ column, path }) => [column.id, path]));
   return {
     scheme: heading(root),
-    types: Object.fromEntries(columns.filter(({ column }) => column.type).map(({ column, path }) => [path, column.type])),
+    types: Object.fromEntries(
+      columns.filter(({ column }) => column.type).map(({ column, path }) => [path, column.type]),
+    ),
     sheets: sheets.map((sheet) => ({
       ...sheet,
       page: sheet.page.id,
       // An empty cell may be one that was passed over, so it is no proof that the value is absent.
       partial: sheet.partial && hasGaps(root, sheet.rows),
       rows: plainRows(root, sheet.rows),
-      wrong: sheet.wrong.filter(({ column }) => paths.has(column)).map(({ column, node }) => ({ column: paths.get(column), node })),
+      wrong: sheet.wrong
+        .filter(({ column }) => paths.has(column))
+        .map(({ column, node }) => ({ column: paths.get(column), node })),
     })),
   };
 }
 
 export function fromServer({ scheme, types, sheets }) {
-  const build = ({ name, kind, variants }) => newColumn(name, kind, variants.map((each) => newVariant(each.map(build))));
+  const build = ({ name, kind, variants }) =>
+    newColumn(
+      name,
+      kind,
+      variants.map((each) => newVariant(each.map(build))),
+    );
   const root = build(scheme);
   if (!root.variants.length) root.variants.push(newVariant([]));
   const columns = [...columnsIn(root)];
   for (const [name, type] of Object.entries(types)) {
-    const isMeant = ({ column, path }) => [column.name, path].some((each) => each.toLowerCase() === name.toLowerCase());
+    const isMeant = ({ column, path }) =>
+      [column.name, path].some((each) => each.toLowerCase() === name.toLowerCase());
     for (const { column } of columns.filter(isMeant)) column.type = type;
   }
   const idOf = (named) => columns.find(({ path }) => path === named)?.column.id;

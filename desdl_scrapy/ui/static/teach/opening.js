@@ -2,7 +2,8 @@
 import { get, post } from "../shared/api.js";
 import { button, clipped, counted, empty, h, iconButton } from "../shared/dom.js";
 
-export const openAddress = (url, beside, render) => post("pages", { url, beside: beside?.id, render });
+export const openAddress = (url, beside, render) =>
+  post("pages", { url, beside: beside?.id, render });
 export const openSaved = ({ site, file }) => get("teach/examples", { site, file });
 
 export function addressBar(open, isFirst, beside) {
@@ -18,11 +19,29 @@ export function addressBar(open, isFirst, beside) {
     open(() => openAddress(address.value, beside));
   };
   const onchange = async ({ target }) => {
-    for (const file of [...target.files]) await open(() => post("pages/file", file, { name: file.name }));
+    for (const file of [...target.files])
+      await open(() => post("pages/file", file, { name: file.name }));
   };
-  const files = h("input", { type: "file", multiple: true, hidden: true, accept: ".html,.htm,.xhtml,.xml", onchange });
-  const submit = h(isFirst ? "button.button.primary" : "button.button", { key: "open" }, isFirst ? "Open" : "Add");
-  return h("form.bar", { onsubmit }, address, submit, button("File…", () => files.click()), files);
+  const files = h("input", {
+    type: "file",
+    multiple: true,
+    hidden: true,
+    accept: ".html,.htm,.xhtml,.xml",
+    onchange,
+  });
+  const submit = h(
+    isFirst ? "button.button.primary" : "button.button",
+    { key: "open" },
+    isFirst ? "Open" : "Add",
+  );
+  return h(
+    "form.bar",
+    { onsubmit },
+    address,
+    submit,
+    button("File…", () => files.click()),
+    files,
+  );
 }
 
 export function pageTabs(sheets, current, found, choose, close) {
@@ -32,10 +51,16 @@ export function pageTabs(sheets, current, found, choose, close) {
       index === current ? ".page-tab.chosen" : ".page-tab",
       h(
         "button",
-        { key: `page ${page.id}`, title: page.url, "aria-pressed": index === current, onclick: () => choose(index) },
+        {
+          key: `page ${page.id}`,
+          title: page.url,
+          "aria-pressed": index === current,
+          onclick: () => choose(index),
+        },
         h("span.ordinal", index + 1),
         h("span.title", clipped(page.title, 60)),
-        count !== undefined && h(count ? "span.badge" : "span.badge.warn", { title: counted(count, "object") }, count),
+        count !== undefined &&
+          h(count ? "span.badge" : "span.badge.warn", { title: counted(count, "object") }, count),
       ),
       iconButton("close", `Close page ${index + 1}`, () => close(index)),
     );
@@ -44,7 +69,10 @@ export function pageTabs(sheets, current, found, choose, close) {
 }
 
 export function welcome(saved, reopen) {
-  const choice = (each) => button(each.name ? `${each.site} / ${each.name}` : each.site, () => reopen(each), { look: "small" });
+  const choice = (each) =>
+    button(each.name ? `${each.site} / ${each.name}` : each.site, () => reopen(each), {
+      look: "small",
+    });
   return empty(
     "point",
     "Open a page to teach from",

@@ -7,16 +7,28 @@ const WARNINGS_SHOWN = 3;
 
 export function warnings({ faults, advice }) {
   const lines = [...faults, ...advice].slice(0, WARNINGS_SHOWN);
-  return lines.length > 0 && notice("warn", lines.map((line) => h("p", capitalised(line))));
+  return (
+    lines.length > 0 &&
+    notice(
+      "warn",
+      lines.map((line) => h("p", capitalised(line))),
+    )
+  );
 }
 
 export function objectsTable(learned, found, onAdopt) {
   if (!found?.count) {
-    return h("p.hint.padded", "Nothing is found on this page. If it has objects, add one as an example.");
+    return h(
+      "p.hint.padded",
+      "Nothing is found on this page. If it has objects, add one as an example.",
+    );
   }
   const adoption = {
     name: "",
-    draw: (_, index) => iconButton("add", "Use as an example", () => onAdopt(found.rows[index]), { key: `adopt ${index}` }),
+    draw: (_, index) =>
+      iconButton("add", "Use as an example", () => onAdopt(found.rows[index]), {
+        key: `adopt ${index}`,
+      }),
   };
   const unshown = found.count - found.objects.length;
   return [
@@ -30,8 +42,15 @@ export function rulesTable(learned, colours) {
     const colour = COLOURS[colours.get(column) % COLOURS.length];
     return h(
       "tr",
-      h("td.nowrap", colour && h("span.swatch", { style: { "--colour": colour } }), column || "Objects"),
-      h("td", rules.map((rule) => h("p", capitalised(rule)))),
+      h(
+        "td.nowrap",
+        colour && h("span.swatch", { style: { "--colour": colour } }),
+        column || "Objects",
+      ),
+      h(
+        "td",
+        rules.map((rule) => h("p", capitalised(rule))),
+      ),
       h("td.number", counted(found, isTable ? "row" : "value")),
     );
   };

@@ -9,12 +9,21 @@ import { toServer } from "./lesson.js";
 export function askToSave(lesson, home) {
   const columns = lesson.root.variants.flatMap((variant) => variant.columns);
   // A script's KEY is a list of words.
-  const names = new Set(columns.filter(({ kind, name }) => kind === "atom" && !/[\s,]/.test(name)).map(({ name }) => name));
+  const names = new Set(
+    columns
+      .filter(({ kind, name }) => kind === "atom" && !/[\s,]/.test(name))
+      .map(({ name }) => name),
+  );
   const site = home.site ?? siteNameOf(lesson.sheets[0].page.url);
   const content = [
-    field("Site", { name: "site", value: site, required: true, readonly: Boolean(home.onSaved) }, "Its folder in patterns/."),
+    field(
+      "Site",
+      { name: "site", value: site, required: true, readonly: Boolean(home.onSaved) },
+      "Its folder in patterns/.",
+    ),
     field("Pattern", { name: "name", value: home.name || "items", required: true }),
-    (home.onSaved || !home.isSaved) && names.size > 0 &&
+    (home.onSaved || !home.isSaved) &&
+      names.size > 0 &&
       h(
         "fieldset",
         h("legend", "Columns that identify an object"),
@@ -22,11 +31,23 @@ export function askToSave(lesson, home) {
         h("small", "With these, a new price shows as a change, not as another object."),
       ),
   ];
-  return ask("Save the pattern", content, home.onSaved ? "Save and add to the script" : "Save", async (form) => {
-    const place = { site: form.get("site").trim(), name: form.get("name").trim(), key: form.getAll("key") };
-    const request = { ...place, lesson: toServer(lesson), with_script: !home.onSaved };
-    const isOwn = Boolean(home.isSaved) && place.site === home.site && place.name === home.name;
-    const saved = await saveOrAsk((replace) => post("teach/save", { ...request, replace }), isOwn);
-    return saved && { ...place, ...saved };
-  });
+  return ask(
+    "Save the pattern",
+    content,
+    home.onSaved ? "Save and add to the script" : "Save",
+    async (form) => {
+      const place = {
+        site: form.get("site").trim(),
+        name: form.get("name").trim(),
+        key: form.getAll("key"),
+      };
+      const request = { ...place, lesson: toServer(lesson), with_script: !home.onSaved };
+      const isOwn = Boolean(home.isSaved) && place.site === home.site && place.name === home.name;
+      const saved = await saveOrAsk(
+        (replace) => post("teach/save", { ...request, replace }),
+        isOwn,
+      );
+      return saved && { ...place, ...saved };
+    },
+  );
 }

@@ -1,0 +1,59 @@
+// The strip under the examples: what to do next, and other readings of the last click.
+import { button, h } from "../shared/dom.js";
+import { nameForAddress } from "./picking.js";
+import { cells, change, emptyCellAfter, hasExamples, learning, sheet, state } from "./state.js";
+
+export const guide = (activate) => [
+  hasExamples() && h("p", guidance(activate)),
+  state.lastPick?.choices.length > 1 && alternatives(state.lastPick),
+];
+
+function guidance(activate) {
+  const cell = cells().find(({ key }) => key === state.active);
+  if (cell) {
+    const done = button(
+      cell.items.length ? "Done" : "Skip",
+      () => activate(emptyCellAfter(cell.key)),
+      { look: "small" },
+    );
+    return [
+      cell.column.kind === "list" ? "Click each " : "Click the ",
+      h("strong", cell.column.name),
+      " on the page.",
+      done,
+    ];
+  }
+  if (learning.value) return "Is a value wrong or missed? Click it on the page.";
+  return sheet().rows.length === 1 &&
+    state.lesson.sheets.every((each) => each === sheet() || !each.rows.length)
+    ? "Click more values for more columns. Then add a second example, and learn."
+    : "Learn the pattern, or click a value to start another example.";
+}
+
+function alternatives(pick) {
+  const choose = (choice) =>
+    change(() => {
+      Object.assign(pick.value, choice);
+      pick.column.prefers = choice.kind;
+      if (choice.attribute) nameForAddress(pick.column, choice);
+      state.lastPick = pick;
+      return state.active;
+    });
+  const option = (choice) =>
+    h(
+      "button.choice",
+      {
+        key: `choice ${choice.kind}`,
+        title: choice.text,
+        "aria-pressed": choice.text === pick.value.text,
+        onclick: () => choose(choice),
+      },
+      h("small", choice.kind),
+      h("span", choice.text),
+    );
+  return h(
+    ".choices",
+    { role: "group", "aria-label": `What to take for ${pick.column.name}` },
+    pick.choices.map(option),
+  );
+}
