@@ -59,7 +59,12 @@ class Secrets:
 
 
 def _any_spelling(secret: str) -> re.Pattern[str]:
-    return re.compile("".join(map(_spellings_of, secret.strip())))
+    pieces = []
+    for piece in re.findall(r"\s+|\S+", secret.strip()):
+        exact = "".join(map(_spellings_of, piece))
+        is_collapsed = piece.isspace() and piece != " "  # when it is read as a page's text
+        pieces.append(f"(?:{exact}|{_spellings_of(' ')})" if is_collapsed else exact)
+    return re.compile("".join(pieces))
 
 
 @cache

@@ -39,6 +39,10 @@ def test_records_are_masked_at_any_depth():
     assert secrets("s3cret").redact(record) == {"rows": [{"link": "/?k=[secret]"}], "count": 3}
 
 
+def test_a_secret_is_masked_after_its_white_space_is_collapsed():
+    assert secrets("open  sesame\tnow").redact("open sesame now") == "[secret]"
+
+
 def test_a_secret_that_has_become_a_number_is_masked():
     assert secrets("4711").redact([4711, 47110, True]) == ["[secret]", 47110, True]
 
