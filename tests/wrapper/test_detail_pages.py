@@ -200,3 +200,11 @@ def test_samples_show_which_of_two_fitting_rules_holds_up():
     ]
     pattern = learned(*examples, samples=[tool("Plane", "Ash", False), tool("Rasp", "Elm", False)])
     assert pattern.extract(tool("Saw", "Penrose", False)) == [{"name": "Saw", "maker": "Penrose"}]
+
+
+def test_a_value_that_the_examples_share_is_not_taken_from_a_menu():
+    menu = '<nav><h4>By country:</h4><a href="/w">Wales</a><a href="/p">Peru</a></nav>'
+    course = menu + '<h1>{name}</h1><p><a class="place" href="#">{country}</a></p>'
+    courses = rows("name country", ("Law", "Wales"), ("Art", "Wales"), ("Botany", "Peru"))
+    pattern = from_details(*((course.format(**each), each) for each in courses[:2]))
+    assert pattern.extract(page(course.format(**courses[2]))) == courses[2:]

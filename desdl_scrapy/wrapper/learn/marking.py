@@ -266,4 +266,6 @@ def _innermost(spots: Sequence[Spot], survey: Survey) -> list[Spot]:
 
 
 def clip(text: str, limit: int = 90) -> str:
+    """A text for a message: short, and with nothing that a terminal would obey."""
+    text = "".join(each if each.isprintable() else "\ufffd" for each in text[: limit + 1])
     return text if len(text) <= limit else f"{text[: limit - 1]}…"

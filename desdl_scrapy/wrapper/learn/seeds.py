@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from desdl_scrapy.page.tree import Element
 from desdl_scrapy.wrapper.learn import cuts, names
 from desdl_scrapy.wrapper.learn.cuts import Context, Offer
 from desdl_scrapy.wrapper.learn.lesson import Lesson, Value
@@ -16,6 +17,7 @@ from desdl_scrapy.wrapper.rules import Cut
 
 _SEEDS = 12
 _CUTS_TRIED, _CUTS_KEPT = 30, 4
+_MENUS = frozenset({"nav", "navbar", "menu", "dropdown", "footer", "select"})
 _READING_COSTS = {"text": 0, "own-text": 0.3, "text-without": 0.35, "lines": 0.4, "json": 0.9}
 
 
@@ -61,9 +63,19 @@ def _seed_cost(lesson: Lesson, seed: Spot) -> float:
         cost = 0.7 - 0.3 * names.resembles(reading.detail, lesson.key.name)
     if reading.is_visible:
         cost += _nesting_cost(lesson, seed)
+    if lesson.frame.rows == "page" and _is_in_menu(seed.place.element):
+        cost += 0.8  # a menu names every country, and so the one that the examples happen to share
     if not seed.is_whole:
         cost += 0.6 * (not reading.is_visible) + 1.6 * lesson.is_shown_whole
     return cost
+
+
+def _is_in_menu(element: Element) -> bool:
+    around = (each for each in element.ancestors if isinstance(each, Element))
+    return element.tag in ("a", "li", "option") and any(
+        not _MENUS.isdisjoint([each.tag, *names.words(each.attr("class") or "")[:2]])
+        for each in islice(around, 4)
+    )
 
 
 def _nesting_cost(lesson: Lesson, seed: Spot) -> float:
@@ -73,8 +85,12 @@ def _nesting_cost(lesson: Lesson, seed: Spot) -> float:
     outermost element, since a cell outlasts the bold type in it.
     """
     survey, place = lesson.survey, seed.place
+    if lesson.is_list and place.element.tag == "li":
+        return 0
     if lesson.is_list:
-        return 0.3 * (place.element.tag not in ("a", "li"))
+        items = place.element.select("a, li")
+        has_item = any(survey.text(survey.position[each]) == seed.value for each in items)
+        return 0.3 * (place.element.tag != "a") + 0.7 * has_item
     at = survey.position[place.element]
     worth = [
         0.3 if lesson.looks.names(each) else 0.1 * (survey.elements[each].tag == "a")

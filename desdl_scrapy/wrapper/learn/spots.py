@@ -186,4 +186,4 @@ def _is_token(text: str, start: int, end: int) -> bool:
 
 def _fold(text: str) -> str:
     plain = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
-    return regex.sub(r"[\s\p{Cf}]+", "", plain)
+    return regex.sub(r"[\s\p{Cf}\p{Cc}]+", "", plain)
