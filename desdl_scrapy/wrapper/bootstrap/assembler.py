@@ -1,4 +1,4 @@
-"""The Example Assembler (DEByE section 4): gathers matches into objects, as the pages spell them."""
+"""The Example Assembler (DEByE section 4): gathers matches into the objects of a page."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -125,8 +125,7 @@ class Assembler:
                     )
         if family.is_page:
             self.strangers += [
-                Sighting(link, family, cells, is_partial=True)
-                for link, cells in strangers(family, layout)
+                Sighting(link, family, cells, is_partial=True) for link, cells in strangers(layout)
             ]
         return [row for link, row in rows.items() if row.cells or not link.record.cells]
 

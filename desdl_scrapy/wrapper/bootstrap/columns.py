@@ -163,8 +163,7 @@ class ColumnPlacer:
 
 def is_named(slot: Slot, name: str) -> bool:
     """Whether the page calls the place what the source calls the column."""
-    markup = " ".join(slot.contexts[0].markup)
-    return names.resembles(f"{slot.label[-30:]} {markup} {slot.place.reading.detail}", name)
+    return names.resembles(f"{slot.label[-30:]} {slot.names}", name)
 
 
 def is_struck(match: Match) -> bool:

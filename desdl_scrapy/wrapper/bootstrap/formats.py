@@ -15,7 +15,8 @@ from desdl_scrapy.wrapper.bootstrap.words import label_length, number_key
 Format = Literal["number", "price", "date", "code", "url"]
 
 _LONGEST_TEXT = 300
-_SIGN = r"(?:\b[A-Z]{1,2})?\p{Sc}|\b(?:USD|EUR|GBP|CHF|PLN|SEK|NOK|DKK|CZK|JPY|INR|zł|Kč|kr|Rs)\b|[円元원]"
+_CURRENCIES = "USD|EUR|GBP|CAD|AUD|CHF|PLN|SEK|NOK|DKK|CZK|JPY|INR|zł|Kč|kr|Rs"
+_SIGN = rf"(?:\b[A-Z]{{1,2}})?\p{{Sc}}|\b(?:{_CURRENCIES})\b|[円元원]"
 _SIGN_BEFORE, _SIGN_AFTER = (
     regex.compile(rf"(?r)(?:{_SIGN})\.? ?$"),
     regex.compile(rf" ?(?:{_SIGN})"),

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from math import sqrt
 from typing import NamedTuple
 
 from desdl_scrapy.wrapper.bootstrap.records import Value
@@ -48,7 +49,7 @@ class Match(NamedTuple):
         is_shown = self.slot.place.reading.is_visible or (is_link(self.slot) and self.is_whole)
         return (
             self.likeness
-            * (0.6 + 0.4 * cover**0.5)
+            * (0.6 + 0.4 * sqrt(cover))
             * (1 if is_shown else 0.85 if self.is_whole else 0.6)
         )
 

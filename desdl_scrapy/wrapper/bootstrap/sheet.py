@@ -1,5 +1,6 @@
 """A sample page made ready for matching: its texts, indexed, and the contexts that each is in."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,6 +29,7 @@ from desdl_scrapy.wrapper.places import (
 _LONGEST_TEXT = 20_000
 _LONGEST_SECTION = 200  # a longer text of several blocks is matched only whole, and to the letter
 _LONGEST_ATTRIBUTE = 2000
+_NAMING = re.compile(r"name|property|headers|data-(?:test.*|qa|cy|field|label|th|stat)")
 _FORMATTING = frozenset({"b", "strong", "i", "em", "u", "font", "nobr", "mark"})
 _LAYOUT = frozenset(
     "style width height align valign colspan rowspan cellpadding cellspacing border size color "  # noqa: SIM905
@@ -47,11 +49,12 @@ class Context(NamedTuple):
 
 @dataclass(eq=False)
 class Slot:
-    """A place, with its position among the page's nodes, and the words that come before it."""
+    """A place, with its position among the nodes, the words before it, and its markup's names."""
 
     place: Place
     position: int
     label: str
+    names: str
     is_section: bool
     contexts: tuple[Context, ...]
 
@@ -72,6 +75,7 @@ class _Setting(NamedTuple):
     steps: tuple[str, ...] = ()
     named: str = ""
     ordinals: tuple[int, ...] = ()
+    called: tuple[str, ...] = ()  # all the names of the element, and of its parent
 
 
 class Sheet:
@@ -159,7 +163,8 @@ class Sheet:
                 label = labels[at]
                 if place.reading.is_visible and (length := label_length(place.text)) > 3:
                     label = stem(place.text[:length])
-                yield Slot(place, at, label, is_section, _contexts(place, setting, label))
+                called = " ".join((place.reading.detail, setting.named, *setting.called))
+                yield Slot(place, at, label, called, is_section, _contexts(place, setting, label))
 
     def _places(self, element: Element, position: int) -> Iterator[Place]:
         if element.tag not in UNSEEN:
@@ -201,15 +206,19 @@ def is_link(slot: Slot) -> bool:
 
 
 def _inside(outer: _Setting, element: Element, ordinal: int) -> _Setting:
-    tag, step = element.tag, names.step(element)
-    if tag == "meta":
-        step += element.attr("name") or element.attr("property") or ""
+    tag = element.tag
+    called = [
+        *names.meaningful(element),
+        *(element.attr(name) or "" for name in element.attrs if _NAMING.fullmatch(name)),
+    ]
+    step = tag + "".join(called[:1])
     cell = ordinal if tag in ("td", "th") else 0
     return _Setting(
         outer.route if tag in _FORMATTING else hash((outer.route, tag, cell)),
         (*outer.steps[-2:], step),
         step if step != tag and tag not in ("html", "body") else outer.named,
         (*outer.ordinals[-2:], ordinal),
+        (" ".join(called), *outer.called[:1]),
     )
 
 
@@ -222,6 +231,7 @@ def _contexts(place: Place, setting: _Setting, label: str) -> tuple[Context, ...
         Context(reading, 0, (*setting.steps, setting.named)),
         Context(reading, route, own, ordinals=ordinals[-2:]),
         Context(reading, route, own, ordinals=(0, *ordinals[-3:])),
+        Context(reading, 0, (place.element.tag, *setting.called)),
         Context(reading, route),
         *(
             [Context(reading, 0, own[:1], label), Context(reading, route, own, label)]

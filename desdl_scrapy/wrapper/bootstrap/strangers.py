@@ -6,7 +6,7 @@ A few known objects do not show all the ways in which a site's pages vary. The o
 from collections.abc import Iterator
 
 from desdl_scrapy.wrapper.bootstrap.columns import Placement, is_struck
-from desdl_scrapy.wrapper.bootstrap.families import Family, Link, Scope
+from desdl_scrapy.wrapper.bootstrap.families import Link, Scope
 from desdl_scrapy.wrapper.bootstrap.layout import Layout
 from desdl_scrapy.wrapper.bootstrap.matcher import Match
 from desdl_scrapy.wrapper.bootstrap.records import Record, Value
@@ -18,25 +18,27 @@ from desdl_scrapy.wrapper.bootstrap.words import label_length
 _SURE_FIT = 0.8  # a value that the column has had, or one of a telling format
 
 
-def strangers(family: Family, layout: Layout) -> Iterator[tuple[Link, dict[str, list[Match]]]]:
-    """For each such page of the family's template, a made-up link and the cells that are sure."""
+def strangers(layout: Layout) -> Iterator[tuple[Link, dict[str, list[Match]]]]:
+    """For each such page of the layout's template, a made-up link and the cells that are sure."""
     source = layout.matcher.source
     linked = {link.scope.sheet for link in layout.links}
     lists = {column for link in layout.links for column in link.record.lists}
+    anchor_contexts = [each for each in layout.links[0].anchor.slot.contexts if each.markup]
     readable = {
         column: (homes[0], Shape(column, source))
         for column, homes in layout.homes.items()
         if len(homes) == 1 and column not in lists and _fills_its_places(homes[0])
     }
     for sheet in source.candidates:
-        if sheet in linked or family.context not in sheet.by_context:
+        if sheet in linked:
             continue
         cells = {
             column: [match]
             for column, (placement, shape) in readable.items()
             if (match := _read(placement, shape, sheet))
         }
-        if cells:
+        is_akin = any(context in sheet.by_context for context in anchor_contexts)
+        if cells and is_akin:
             record = Record(
                 {column: [Value(column, cell[0].text)] for column, cell in cells.items()}
             )
@@ -55,11 +57,11 @@ def _is_filling(match: Match) -> bool:
 
 
 def _read(placement: Placement, shape: Shape, sheet: Sheet) -> Match | None:
-    """The value, if most of the homes that fit the known pages have it, and none has another."""
+    """The value, if the homes that fit the known pages all have the same here."""
     homes = placement.equals
     found = [slots for home in homes if (slots := sheet.by_context.get(home.context))]
     texts = {slot.text[label_length(slot.text) :] for slots in found for slot in slots}
-    if len(texts) != 1 or 2 * len(found) < len(homes):
+    if len(texts) != 1:
         return None
     fit = shape.fit(found[0][0])
     if fit and fit.weight >= _SURE_FIT and _is_filling(fit.match):

@@ -44,13 +44,14 @@ class Teacher:
 
     def teach(self) -> Attempt:
         taught = self._first_lesson()
-        best = self._attempt(taught)
-        for _ in range(_ROUNDS - 1):
+        best = self._attempt(taught, pin_all=False)
+        for turn in range(_ROUNDS - 1):
             failed = [each for each in best.marks.failed if each not in taught]
-            if not failed:
+            may_pins_help = not turn and any(map(_is_lone, best.marks.failed))
+            if not failed and not may_pins_help:
                 break
             taught |= set(failed[:: len(failed) // _CORRECTIONS or 1][:_CORRECTIONS])
-            attempt = self._attempt(taught)
+            attempt = self._attempt(taught, pin_all=True)
             if attempt.marks.overall <= best.marks.overall:
                 break
             best = attempt
@@ -86,8 +87,11 @@ class Teacher:
                 shown.update(_kinds(each))
         return taught
 
-    def _attempt(self, taught: set[Sighting]) -> Attempt:
-        examples = Examples(list(self._examples(taught)), self.scheme, self.types)
+    def _attempt(self, taught: set[Sighting], *, pin_all: bool) -> Attempt:
+        """A page about one object shows a value in several places, and the learner knows best
+        which will last. So such a value is at first given as plain text.
+        """
+        examples = Examples(list(self._examples(taught, pin_all)), self.scheme, self.types)
         pattern = learn(examples, list(self._samples(taught))).pattern
         return Attempt(examples, pattern, examine(pattern, self._all))
 
@@ -99,25 +103,32 @@ class Teacher:
                 size += len(sheet.page.body)
                 yield sheet.page
 
-    def _examples(self, taught: set[Sighting]) -> Iterator[Example]:
+    def _examples(self, taught: set[Sighting], pin_all: bool) -> Iterator[Example]:
         for sheet in self.sheets:
             if rows := [each for each in self._all if each.sheet is sheet and each in taught]:
                 first = rows[0]
                 partial = any(row.may_have_more for row in rows)
                 complete = first.family.is_page and not (first.link.record.inner and partial)
-                yield Example(sheet.page, list(map(self._object, rows)), complete, partial)
+                objects = [self._object(row, pin_all or not _is_lone(row)) for row in rows]
+                yield Example(sheet.page, objects, complete, partial)
 
-    def _object(self, row: Sighting) -> Object:
+    def _object(self, row: Sighting, pin: bool) -> Object:
         obj: Object = {}
         record = row.link.record
         for column in record.cells:
             if cell := row.cells.get(column):
                 matches = sorted(cell, key=lambda match: (match.slot.position, match.start))
-                values = list(map(_pinned, matches))
+                values = [
+                    _pinned(each) if pin or not each.likeness else each.text for each in matches
+                ]
                 obj[self.names[column]] = values if column in record.lists else values[0]
         for table, rows in row.inner.items():
-            obj[self.names[table]] = list(map(self._object, rows))
+            obj[self.names[table]] = [self._object(each, pin) for each in rows]
         return obj
+
+
+def _is_lone(sighting: Sighting) -> bool:
+    return sighting.family.is_page and not sighting.inner
 
 
 def _kinds(sighting: Sighting) -> set[object]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from desdl_scrapy.wrapper.bootstrap.sheet import Context, Sheet, Slot
-from desdl_scrapy.wrapper.learn.survey import Span
+from desdl_scrapy.wrapper.learn.survey import Span, Survey
 
 Zone = Literal["inside", "after", "before", "above"]
 ZONES: tuple[Zone, ...] = ("inside", "after", "before", "above")
@@ -49,13 +49,7 @@ def divide(sheet: Sheet, bounds: Span, anchors: Sequence[Slot]) -> dict[Slot, Te
         if not index or slot.position > survey.end[anchors[index - 1].position]
     ]
     edges = [bounds.first - 1, *(slot.position for slot in anchors), bounds.last + 1]
-    climbs = []
-    for before, own, after in zip(edges, edges[1:], edges[2:], strict=False):
-        climb = [own]
-        while (parent := survey.parent[climb[-1]]) > before and survey.end[parent] < after:
-            climb.append(parent)
-        climbs.append(climb)
-    cores = [survey.span(climb[-1]) for climb in climbs]
+    cores = [_widest(survey, *each) for each in zip(edges, edges[1:], edges[2:], strict=False)]
     fences = [Span(-1, bounds.first - 1), *cores, Span(bounds.last + 1, -1)]
     territories = {}
     for slot, before, core, after in zip(anchors, fences, cores, fences[2:], strict=False):
@@ -63,3 +57,9 @@ def divide(sheet: Sheet, bounds: Span, anchors: Sequence[Slot]) -> dict[Slot, Te
         reach = Span(max(before.last + 1, parent.first), min(after.first - 1, parent.last))
         territories[slot] = Territory(sheet, core, reach, bounds)
     return territories
+
+
+def _widest(survey: Survey, before: int, position: int, after: int) -> Span:
+    while (parent := survey.parent[position]) > before and survey.end[parent] < after:
+        position = parent
+    return survey.span(position)

@@ -7,20 +7,26 @@ from desdl_scrapy.wrapper.bootstrap import TooLittleOverlapError, bootstrap, sou
 from tests.wrapper.bootstrap.shop import TYPES, catalogue, extracted, listings, only, page, shown
 from tests.wrapper.bootstrap.test_redesigns import CARDS
 
+
+def album(title, artist, released, price, *genres):
+    cells = {"title": title, "artist": artist, "released": released, "price": price}
+    return {**cells, "genres": list(genres)}
+
+
 ALBUMS = [
-    {"title": "McCartney", "artist": "Paul McCartney", "released": "April 17, 1970", "price": "$9.99", "genres": ["Rock", "Folk"]},
-    {"title": "Harbour Lights", "artist": "Odile Marsh", "released": "June 3, 1984", "price": "$1,012.00", "genres": ["Jazz"]},
-    {"title": "Low Tide Sessions", "artist": "Tomás Redfern", "released": "May 9, 2001", "price": "$14.50", "genres": ["Folk", "Blues", "Live"]},
-    {"title": "Nine Winter Doors", "artist": "Ines Valcourt", "released": "March 30, 2011", "price": "$7.25", "genres": ["Pop", "Rock"]},
-    {"title": "Unknown Here", "artist": "Yusuf Denholm", "released": "July 1, 2020", "price": "$5.00", "genres": ["Soul", "Funk"]},
-]  # fmt: skip
+    album("McCartney", "Paul McCartney", "April 17, 1970", "$9.99", "Rock", "Folk"),
+    album("Harbour Lights", "Odile Marsh", "June 3, 1984", "$1,012.00", "Jazz"),
+    album("Low Tide Sessions", "Tomás Redfern", "May 9, 2001", "$14.50", "Folk", "Blues", "Live"),
+    album("Nine Winter Doors", "Ines Valcourt", "March 30, 2011", "$7.25", "Pop", "Rock"),
+    album("Unknown Here", "Yusuf Denholm", "July 1, 2020", "$5.00", "Soul", "Funk"),
+]
 ELSEWHERE = [
-    {"title": "MCCARTNEY", "artist": "McCartney, P.", "released": "1970-04-17", "price": "9.99 USD", "genres": ["rock"]},
-    {"title": "Harbor Lights (Remastered)", "artist": "Marsh, O.", "released": "1984-06-03", "price": "1012 USD", "genres": ["jazz", "vocal"]},
-    {"title": "LOW-TIDE SESSIONS", "artist": "Redfern, T.", "released": "2001-05-09", "price": "13 USD", "genres": ["blues"]},
-    {"title": "NINE WINTER DOORS", "artist": "Valcourt, I.", "released": "2011-03-30", "price": "7.25 USD", "genres": ["pop"]},
-    {"title": "NOT SOLD THERE", "artist": "Aldous, M.", "released": "1999-01-02", "price": "3 USD", "genres": ["pop"]},
-]  # fmt: skip
+    album("MCCARTNEY", "McCartney, P.", "1970-04-17", "9.99 USD", "rock"),
+    album("Harbor Lights (Remastered)", "Marsh, O.", "1984-06-03", "1012 USD", "jazz", "vocal"),
+    album("LOW-TIDE SESSIONS", "Redfern, T.", "2001-05-09", "13 USD", "blues"),
+    album("NINE WINTER DOORS", "Valcourt, I.", "2011-03-30", "7.25 USD", "pop"),
+    album("NOT SOLD THERE", "Aldous, M.", "1999-01-02", "3 USD", "pop"),
+]
 
 
 def draw(album, genre):
@@ -35,7 +41,7 @@ def draw(album, genre):
 @pytest.mark.parametrize("genre", ["{}", "<a href=#>{}</a> "], ids=["in one text", "as links"])
 @pytest.mark.parametrize("is_listing", [True, False], ids=["a listing", "a page each"])
 def test_values_are_recognised_in_other_spellings_and_taken_in_the_sites_own(genre, is_listing):
-    drawn = [draw(album, genre) for album in ALBUMS]
+    drawn = [draw(each, genre) for each in ALBUMS]
     pages = [page(each) for each in (["".join(drawn)] if is_listing else drawn)]
     assert extracted(bootstrap(ELSEWHERE, pages), pages) == ALBUMS
 
@@ -72,7 +78,7 @@ def test_the_few_shared_objects_are_found_late_in_a_source_that_is_read_once(mon
         "<h1>Verify you are human</h1>",
         "<form><label>Name <input name=user></label></form>",
         "".join(f"<p>{each['name']}</p>" for each in catalogue(12)),
-        "".join(draw(album, "{}") for album in ALBUMS),
+        "".join(draw(each, "{}") for each in ALBUMS),
     ],
     ids=["a block page", "a login wall", "names alone", "another trade"],
 )
