@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from jmespath.exceptions import JMESPathError
-
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Match, Snippet, text_of
@@ -145,7 +143,7 @@ def _searched(var: Var, documents: Sequence[Item]) -> list[Item]:
         raise PageError(f"the text of ${var.name} is not JSON", at=var.at)
     try:
         results = [var.json.search(element.data) for element in parsed]
-    except (JMESPathError, TypeError) as error:
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise PageError(f"JSON failed ({str(error)[:200]})", at=var.at) from error
     lists = (result if isinstance(result, list) else [result] for result in results)
     return [JsonElement(each) for result in lists for each in result if each is not None]

@@ -58,6 +58,12 @@ def test_json_on_a_page_that_is_not_json_fails_the_page(parse):
         records(parse('<VAR NAME="a" JSON="a"/>'), "<h1>Sign in</h1>")
 
 
+@pytest.mark.parametrize("query", ["a[::0]", "abs(a)", "ceil(a[0])"])
+def test_a_json_query_that_cannot_be_answered_fails_the_page(parse, query):
+    with pytest.raises(PageError, match="JSON failed"):
+        records(parse(f'<VAR NAME="a" JSON="{query}"/>'), '{"a": [1e999]}')
+
+
 def test_a_value_that_does_not_convert_is_kept_as_text(parse):
     script = parse("""
         <VAR NAME="Price" PATH="//b" TYPE="price"/>
