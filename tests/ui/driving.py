@@ -71,7 +71,7 @@ class Person:
 
     def pick(self, text):
         self.click_text(text)
-        expect(self.screen.locator(".choices")).to_contain_text(text)
+        expect(self.screen.locator(".choice").first).to_contain_text(text)
 
     def select_text(self, text):
         left, middle, right = self._span(text)

@@ -369,3 +369,25 @@ def test_offers_are_compared_with_their_history_and_a_doubt_is_settled(person, p
     expect(person.screen).to_contain_text("No match is doubtful")
     printed = json_lines(run_program("desdl", "compare", cwd=project).stdout)
     assert [len(each["offers"]) for each in printed] == [2, 1, 1]
+
+
+def test_a_recorded_form_sends_what_was_filled_in_both_now_and_when_tried(person, serve):
+    form = """<table><form action=/find><tr><td><input name=q aria-label=Words>
+    <select name=in><option>All<option value=b>Books</select><td>
+    <label><input type=checkbox name=new checked>New</label>
+    <label><input type=radio name=by value=p checked>Price</label>
+    <label><input type=radio name=by value=d>Date</label>
+    <input type=submit value=Find></form></table>"""
+    site = serve({"/": form, "/find": "<h1>Found</h1>"})
+    person.open("navigate")
+    person.enter_address(site.url)
+    person.source.get_by_label("Words").fill('$5 <"tea">')
+    person.source.locator("select").select_option(label="Books")
+    person.source.get_by_label("New").uncheck()
+    person.source.get_by_label("Date").check()
+    person.source.get_by_text("Find").click()
+    expect(person.source.get_by_text("Found")).to_be_visible()
+    person.press("Try")
+    person.press("Trace")
+    expect(person.screen.locator(".log")).to_contain_text("Results reads")
+    assert site.targets == ["/", "/find?q=%245+%3C%22tea%22%3E&in=b&by=d"] * 2

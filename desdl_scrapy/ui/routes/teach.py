@@ -1,5 +1,6 @@
 """Teach: learning from the example table, and saving and opening it."""
 
+from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter
@@ -22,6 +23,7 @@ class Saving(BaseModel):
     lesson: Lesson
     site: str
     name: str
+    examples_file: str = ""  # the one that was opened, which may be named in another way
     key: list[str] = []
     replace: bool = False
     with_script: bool = False
@@ -52,7 +54,9 @@ def learn_lesson(desk: TheDesk, lesson: Lesson) -> Any:
 def save(desk: TheDesk, saving: Saving) -> Any:
     workspace, lesson = desk.workspace, saving.lesson
     pattern = workspace.site_file(saving.site, saving.name + PATTERN_SUFFIX)
-    examples = workspace.site_file(saving.site, saving.name + EXAMPLES_SUFFIX)
+    examples = workspace.site_file(
+        saving.site, saving.examples_file or saving.name + EXAMPLES_SUFFIX
+    )
     if not saving.replace and (there := [each for each in (pattern, examples) if each.exists()]):
         return {"exists": workspace.shown(there[0])}
     learned = _learn(desk, lesson)
@@ -66,7 +70,12 @@ def save(desk: TheDesk, saving: Saving) -> Any:
         recorder.extract(FIRST_SERVICE, pattern.name, saving.key)
         with writing(script) as file:
             file.write(recorder.text.encode())
-    return {"pattern": pattern.name, "file": workspace.shown(pattern), "hasScript": script.exists()}
+    return {
+        "pattern": pattern.name,
+        "examplesFile": examples.name,
+        "file": workspace.shown(pattern),
+        "hasScript": script.exists(),
+    }
 
 
 @router.get("/saved")
@@ -75,8 +84,8 @@ def saved(desk: TheDesk) -> Any:
     return [
         {
             "site": file.parent.name,
-            "name": file.name.removesuffix(".json").removesuffix("examples").strip(".-_"),
-            "file": file.name,
+            "name": _pattern_name(file),
+            "examplesFile": file.name,
         }
         for file in sorted(workspace.sites.glob("*/*examples*.json"))
         if workspace.holds(file)
@@ -86,6 +95,16 @@ def saved(desk: TheDesk) -> Any:
 @router.get("/examples")
 def reopen(desk: TheDesk, site: str, file: str) -> Any:
     return open_examples(desk.workspace.site_file(site, file), desk.workspace, desk.sources)
+
+
+def _pattern_name(examples: Path) -> str:
+    """A bare examples.json is for the pattern beside it, if there is just one."""
+    beside = [
+        each.name.removesuffix(PATTERN_SUFFIX)
+        for each in examples.parent.glob(f"*{PATTERN_SUFFIX}")
+    ]
+    own = examples.stem.removesuffix("examples").strip(".-_")
+    return own or (beside[0] if len(beside) == 1 else "items")
 
 
 def _learn(desk: Desk, lesson: Lesson) -> Learned:

@@ -1,7 +1,7 @@
 // Prices over time, as steps: a price holds until a run finds another.
 import { h } from "../shared/dom.js";
 
-const [WIDTH, HEIGHT] = [900, 220];
+const [WIDTH, HEIGHT] = [900, 190];
 const MARGIN = { left: 56, right: 16, top: 12, bottom: 26 };
 const [MINUTE, DAY] = [60_000, 86_400_000];
 
@@ -79,11 +79,12 @@ export function priceChart(series, unit) {
   );
 }
 
-// Round numbers that enclose the prices, with a little room.
-function ticks(least, most) {
-  const span = most - least || Math.abs(most) / 5 || 1;
+// Round numbers around the prices. They span a tenth at least, so a small gap looks small.
+function ticks(lowest, highest) {
+  const span = Math.max(highest - lowest, Math.abs(highest) / 10) || 1;
+  const [least, most] = [(lowest + highest - span) / 2, (lowest + highest + span) / 2];
   const power = 10 ** Math.floor(Math.log10(span / 3));
-  const step = [1, 2, 5, 10].map((each) => each * power).find((each) => span / each <= 5);
+  const step = [1, 2, 5, 10].map((each) => each * power).find((each) => span / each <= 4);
   const [first, last] = [Math.ceil(least / step) - 1, Math.floor(most / step) + 1];
   return Array.from({ length: last - first + 1 }, (_, index) =>
     Number(((first + index) * step).toPrecision(12)),

@@ -10,6 +10,7 @@ import {
   notice,
 } from "../shared/dom.js";
 import { money } from "../shared/nested.js";
+import { ask } from "../shared/overlays.js";
 import { COLOURS } from "../shared/page-copy.js";
 import { priceChart } from "./chart.js";
 
@@ -31,13 +32,17 @@ export function productPage(product, setup, history, { decide, setRates }) {
   const isApart =
     currencies.size > 1 && [...currencies].some((each) => !Object.hasOwn(setup.rates, each));
   const unit = unitOf(setup);
-  const part = (offer) =>
-    decide(
-      offers
-        .filter((each) => each._offer !== offer._offer)
-        .map((each) => [offer._offer, each._offer]),
-      false,
+  const part = (offer) => {
+    const pairs = offers
+      .filter((each) => each._offer !== offer._offer)
+      .map((each) => [offer._offer, each._offer]);
+    const question = h(
+      "p",
+      h("strong", offer.name),
+      " will be kept apart from these offers, in later runs too.",
     );
+    return ask("Is this another product?", question, "Keep apart", () => decide(pairs, false));
+  };
   const line = (offer) =>
     h(
       offer.cheapest ? "tr.cheapest" : "tr",
@@ -111,14 +116,12 @@ function charts(offers, history, setup) {
       const series = byUnit.get(unit);
       if (!series.has(offer))
         series.set(offer, { label: offer.shop, colour: colourOf(offer.shop, setup), points: [] });
-      series
-        .get(offer)
-        .points.push({
-          value: amount * (rate ?? 1),
-          text: `${amount} ${currency ?? ""}`.trim(),
-          since,
-          until,
-        });
+      series.get(offer).points.push({
+        value: amount * (rate ?? 1),
+        text: `${amount} ${currency ?? ""}`.trim(),
+        since,
+        until,
+      });
     }
   }
   if (!byUnit.size)

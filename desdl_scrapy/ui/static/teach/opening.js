@@ -4,7 +4,7 @@ import { button, clipped, counted, empty, h, iconButton } from "../shared/dom.js
 
 export const openAddress = (url, beside, render) =>
   post("pages", { url, beside: beside?.id, render });
-export const openSaved = ({ site, file }) => get("teach/examples", { site, file });
+export const openSaved = ({ site, examplesFile: file }) => get("teach/examples", { site, file });
 
 export function addressBar(open, isFirst, beside) {
   const address = h("input.address", {
@@ -70,7 +70,7 @@ export function pageTabs(sheets, current, found, choose, close) {
 
 export function welcome(saved, reopen) {
   const choice = (each) =>
-    button(each.name ? `${each.site} / ${each.name}` : each.site, () => reopen(each), {
+    button(`${each.site} / ${each.name}`, () => reopen(each), {
       look: "small",
     });
   return empty(

@@ -37,6 +37,9 @@ export function objectsTable(learned, found, onAdopt) {
   ];
 }
 
+const withCode = (text) =>
+  text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+
 export function rulesTable(learned, colours) {
   const line = ({ column, rules, found, is_table: isTable }) => {
     const colour = COLOURS[colours.get(column) % COLOURS.length];
@@ -49,7 +52,7 @@ export function rulesTable(learned, colours) {
       ),
       h(
         "td",
-        rules.map((rule) => h("p", capitalised(rule))),
+        rules.map((rule) => h("p", withCode(capitalised(rule)))),
       ),
       h("td.number", counted(found, isTable ? "row" : "value")),
     );

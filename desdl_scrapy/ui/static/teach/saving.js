@@ -44,7 +44,12 @@ export function askToSave(lesson, home) {
       const request = { ...place, lesson: toServer(lesson), with_script: !home.onSaved };
       const isOwn = Boolean(home.isSaved) && place.site === home.site && place.name === home.name;
       const saved = await saveOrAsk(
-        (replace) => post("teach/save", { ...request, replace }),
+        (replace) =>
+          post("teach/save", {
+            ...request,
+            replace,
+            examples_file: isOwn ? home.examplesFile : "",
+          }),
         isOwn,
       );
       return saved && { ...place, ...saved };

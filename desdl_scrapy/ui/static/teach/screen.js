@@ -199,11 +199,7 @@ function drawTools() {
   const startAgain = async () => (await begin(lessons.newLesson(), {})) && enter();
   fill(
     parts.tools,
-    h(
-      "h1",
-      "Examples",
-      state.home.site && h("small", `${state.home.site} / ${state.home.name || "items"}`),
-    ),
+    h("h1", "Examples", state.home.site && h("small", `${state.home.site} / ${state.home.name}`)),
     history.buttons(),
     button("New", startAgain, { look: "quiet", disabled: !sheet() }),
     button("Learn pattern", learn, {
