@@ -71,6 +71,7 @@ def test_one_product_is_known_under_two_names(one, other):
         ("Norvik WH-1000XM4 headphones", "norvikwh1000xm5headphones"),
         ("Norvik T-shirt, size M", "Norvik T-shirt, size L"),
         ("Ledger Maker 5 licenses", "Ledger Maker 10u"),
+        ("Otter Math Voyage 3rd Grade", "Otter Math Voyage 5th Grade"),
         ("Garden hose", "Espresso machine"),
         ("", ""),
         ("???", "!!!"),

@@ -27,9 +27,9 @@ _VERSION_MARKS = re.compile(r"(?<=\d)\.0(?![\d.])|(?<= )v\.?(?=\d\d?(?![\w-]))")
 _JOINERS = re.compile("[-/.'’]")
 _SLASH_OR_HYPHEN = re.compile("[-/]")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
-# These have digits, and yet name no model: 1080p, 3x, 4k, 7200rpm, 802.11n, 2nd.
+# These have digits, and yet name no model: 1080p, 3x, 4k, 7200rpm, 802.11n.
 _FEATURE = re.compile(
-    r"(?:480|720|1080|2160)[pi]|\d{1,2}(?:x|st|nd|rd|th)|[48]k|\d+(?:hz|rpm|dpi|bit|[mg]bps)|80211.*"
+    r"(?:480|720|1080|2160)[pi]|\d{1,2}x|[48]k|\d+(?:hz|rpm|dpi|bit|[mg]bps)|80211.*"
 )
 _ROMAN = {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
 

@@ -21,6 +21,7 @@ _MEASURES: dict[str, dict[float, str]] = {
     "mp": {1: "mp megapixel megapixels"},
     "pk": {1: "pack pk pcs pieces piece count ct 入 件"},
     "user": {1: "user users usr u seat seats license licenses licence licences device devices"},
+    "th": {1: "st nd rd th"},  # of an edition, a generation or a school grade
     "port": {1: "port ports"},
 }
 _UNITS = {
