@@ -30,7 +30,6 @@ class Outcome:
 
     @property
     def has_failed(self) -> bool:
-        """Just when `desdl run` would exit with 1."""
         is_published = self.run is not None and self.run.state is State.PUBLISHED
         return not is_published or bool(self._report.get("tally", {}).get("failed"))
 
