@@ -10,7 +10,7 @@ from desdl_scrapy.page.numbers import numerals
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.prices import read_price
 from desdl_scrapy.page.values import convert
-from desdl_scrapy.wrapper.bootstrap.words import label_length, number_key
+from desdl_scrapy.wrapper.bootstrap.words import label_length, number_key, plain_digits
 
 Format = Literal["number", "price", "date", "code", "url"]
 
@@ -90,7 +90,7 @@ def has_currency(text: str) -> bool:
 
 
 def _amounts(text: str, *, with_sign: bool) -> Iterator[Written]:
-    found = numerals(text.replace("\u2019", "'"))
+    found = numerals(plain_digits(text).replace("\u2019", "'"))
     for numeral in found:
         start, end = numeral.start, numeral.end
         if with_sign and (sign := _SIGN_BEFORE.search(text, 0, start)):

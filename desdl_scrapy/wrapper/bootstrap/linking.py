@@ -15,10 +15,11 @@ from desdl_scrapy.wrapper.bootstrap.records import Record, Value
 from desdl_scrapy.wrapper.bootstrap.sheet import Context, Slot
 from desdl_scrapy.wrapper.bootstrap.territory import Territory, divide
 
-_GUESSES = 14  # contexts tried for each column, of those once on a page and of the others
+_GUESSES = 14  # for each column, of each kind: main headings, other lone places, repeated ones
 _MATCHES_TRIED = 60  # of one value on one page
 _TEMPLATES = 5
 _ITEMS_WEIGHED = 20  # of a list; thrice as many of a row's inner tables
+_WHOLE = 0.8  # the share of a row that shows it to be no mere mention
 _LEAST_WEIGHT = 0.2  # of an object's anchor
 _LEAST_EVIDENCE = 0.6  # for an object. An inner row has its parent to vouch for it.
 
@@ -54,16 +55,17 @@ class Linker:
 
     def _families(self, scopes: Sequence[Scope]) -> Iterator[Family]:
         anchors = self._anchors(scopes)
-        tried: Counter[tuple[str, bool]] = Counter()
+        tried: Counter[object] = Counter()
         seen = set()
         for column, context in sorted(anchors, key=lambda guess: -_promise(anchors[guess])):
             found = anchors[column, context]
             sheets = dict.fromkeys(anchor.scope.sheet for anchor in found)
             slots = tuple(slot for sheet in sheets for slot in sheet.by_context[context])
             is_single = self.are_pages and len(slots) <= 2 * len(sheets)
-            if tried[column, is_single] >= _GUESSES or (column, slots) in seen:
+            kind = column, is_single, found[0].match.slot.is_heading
+            if tried[kind] >= _GUESSES or (column, slots) in seen:
                 continue
-            tried[column, is_single] += 1
+            tried[kind] += 1
             seen.add((column, slots))
             if self.are_pages:
                 subjects = [
@@ -178,21 +180,19 @@ def _best(families: Sequence[Family]) -> Family:
     best = max(families, key=lambda family: family.merit)
     if best.is_page:
         return best
-    listed = {(link.scope, link.record) for link in best.links}
-
-    def is_listed(family: Family) -> bool:
-        count = sum((link.scope, link.record) in listed for link in family.links)
-        return 2 * count > len(family.links)
-
-    subjects = [
-        each
-        for each in families
-        if each.is_page
-        and each.share >= best.share - 0.1
-        and each.is_headline
-        and not is_listed(each)
-    ]
+    subjects = [each for each in families if each.is_page and _outranks(each, best)]
     return max(subjects, key=lambda family: family.merit, default=best)
+
+
+def _outranks(subjects: Family, listing: Family) -> bool:
+    """A listing's headline may be one of its rows. It is not so if the rows lack much."""
+    if not subjects.is_headline or subjects.share < listing.share - 0.1:
+        return False
+    if listing.share < _WHOLE and subjects.column == listing.column:
+        return len(subjects.links) > 1
+    listed = {(link.scope, link.record) for link in listing.links}
+    count = sum((link.scope, link.record) in listed for link in subjects.links)
+    return 2 * count <= len(subjects.links)
 
 
 def _unexplained(scopes: Sequence[Scope], family: Family) -> Iterator[Scope]:

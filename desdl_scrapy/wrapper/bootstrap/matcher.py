@@ -148,7 +148,8 @@ def _contained(value: Value, text: str, sheet: Sheet) -> _Hit | None:
     lead = extents_of(value.text)[0][0]
     for index in indexes:
         start = extents[index][0] - lead
-        if start >= 0 and text.startswith(value.text, start):
+        ends_with_word = start + len(value.text) >= extents[index + len(value.words) - 1][1]
+        if start >= 0 and text.startswith(value.text, start) and ends_with_word:
             return _Hit(start, start + len(value.text), EXACT)
     start, end = extents[indexes[0]][0], extents[indexes[0] + len(value.words) - 1][1]
     if indexes[0] == 0 and " " not in text[:start]:

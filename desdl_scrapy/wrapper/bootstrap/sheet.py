@@ -63,6 +63,11 @@ class Slot:
         return self.place.text
 
     @property
+    def is_heading(self) -> bool:
+        """Whether it is in the page's main heading."""
+        return self.place.element.closest("h1") is not None
+
+    @property
     def is_shown(self) -> bool:
         """Whether a reader sees it in the page itself."""
         return self.place.reading.is_visible and self.place.element.tag not in ("title", "option")

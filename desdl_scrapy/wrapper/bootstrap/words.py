@@ -36,12 +36,18 @@ def extents_of(text: str) -> list[Extent]:
 @lru_cache(maxsize=100_000)
 def _fold(word: str) -> str:
     if word[0].isdecimal():
+        word = plain_digits(word)
         number = None if word.isdecimal() else numerals(word)[0].value()
         return word if number is None else number_key(number)
     if word.isascii():
         return word.lower()
     bare = regex.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
     return bare.casefold() or word
+
+
+def plain_digits(text: str) -> str:
+    """Any script's digits as 0 to 9, each where it stood."""
+    return text if text.isascii() else re.sub(r"\d", lambda digit: str(int(digit[0])), text)
 
 
 def number_key(number: float) -> str:

@@ -102,3 +102,17 @@ def test_values_that_are_scattered_over_a_page_are_not_objects():
 def test_a_source_with_no_values_is_bad_input(objects):
     with pytest.raises(InputError, match="no values to look for"):
         bootstrap(objects, [page("<p>Hello</p>")])
+
+
+def test_a_few_known_subjects_outrank_many_known_recommendations():
+    products = catalogue(30)
+    books = [{**each, "code": f"97800000{n:05}"} for n, each in enumerate(products)]
+    books = only(books, "name", "maker", "code")
+    other_editions = [{**each, "code": each["code"].replace("9780", "9791")} for each in books]
+    pages = []
+    for number, book in enumerate(books[:5]):
+        related = [book, *books[5 + 5 * number :][:5]]
+        body = "<h1>{name}</h1><p class=by>{maker}</p><p>Code: {code}</p>".format(**book)
+        body += "".join("<aside><b>{name}</b> <i>{maker}</i></aside>".format(**o) for o in related)
+        pages.append(page(body))
+    assert extracted(bootstrap(other_editions[2:], pages), pages) == books[:5]
