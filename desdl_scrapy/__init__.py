@@ -8,21 +8,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from desdl_scrapy.crawl.addon import Addon
-    from desdl_scrapy.crawl.invocation import Invocation
-    from desdl_scrapy.crawl.loader import SiteLoader
-    from desdl_scrapy.errors import DesdlError
-    from desdl_scrapy.wrapper.pattern import Pattern
-
-__all__ = ["Addon", "DesdlError", "Invocation", "Pattern", "SiteLoader"]
+    from desdl_scrapy.crawl.addon import Addon as Addon
+    from desdl_scrapy.crawl.invocation import Invocation as Invocation
+    from desdl_scrapy.crawl.loader import SiteLoader as SiteLoader
+    from desdl_scrapy.errors import DesdlError as DesdlError
+    from desdl_scrapy.tables.query import Nest as Nest
+    from desdl_scrapy.tables.query import Project as Project
+    from desdl_scrapy.tables.query import Select as Select
+    from desdl_scrapy.tables.query import Unnest as Unnest
+    from desdl_scrapy.tables.query import run_query as run_query
+    from desdl_scrapy.tables.repository import read_repository as read_repository
+    from desdl_scrapy.tables.repository import write_repository as write_repository
+    from desdl_scrapy.wrapper.pattern import Pattern as Pattern
 
 _HOMES = {
     "Addon": "crawl.addon",
     "DesdlError": "errors",
     "Invocation": "crawl.invocation",
+    "Nest": "tables.query",
     "Pattern": "wrapper.pattern",
+    "Project": "tables.query",
+    "Select": "tables.query",
     "SiteLoader": "crawl.loader",
+    "Unnest": "tables.query",
+    "read_repository": "tables.repository",
+    "run_query": "tables.query",
+    "write_repository": "tables.repository",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

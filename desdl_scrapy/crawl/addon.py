@@ -1,12 +1,12 @@
 """The Scrapy add-on: every setting that a script's crawl needs. A user's own outrank these."""
 
-from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Self
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from desdl_scrapy.agent import USER_AGENT
 from desdl_scrapy.crawl.logs import NOTICE
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
@@ -20,7 +20,7 @@ PROCESS_SETTINGS = {
     "ASYNCIO_EVENT_LOOP": "uvloop.Loop" if find_spec("uvloop") else None,
 }
 MANNERS = {
-    "USER_AGENT": f"desdl-scrapy/{version('desdl-scrapy')} (a scheduled crawler, built on Scrapy)",
+    "USER_AGENT": USER_AGENT,
     "ROBOTSTXT_OBEY": True,
     "AUTOTHROTTLE_ENABLED": True,
     "AUTOTHROTTLE_START_DELAY": 1.0,

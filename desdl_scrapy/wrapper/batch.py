@@ -5,7 +5,6 @@ import re
 import signal
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,6 +68,8 @@ def _fetch(url: str) -> Page:
     import http.client
     from urllib import request
 
+    from desdl_scrapy.agent import USER_AGENT
+
     # Only these handlers, so that a redirect cannot lead to file: or ftp:.
     opener = request.OpenerDirector()
     for handler in (
@@ -82,7 +83,7 @@ def _fetch(url: str) -> Page:
         request.UnknownHandler,
     ):
         opener.add_handler(handler())
-    opener.addheaders = [("User-Agent", f"desdl-scrapy/{version('desdl-scrapy')}")]
+    opener.addheaders = [("User-Agent", USER_AGENT)]
     deadline = time.monotonic() + FETCH_SECONDS
     body = bytearray()
     try:

@@ -18,15 +18,12 @@ from desdl_scrapy.tables.query import (
     Unnest,
     command_line,
     condition_under,
-    nest,
     parse_operator,
-    project,
     run_query,
-    select,
-    unnest,
 )
 from desdl_scrapy.tables.repository import Repository
 from tests.tables.samples import PRODUCT_LIST, odd_text
+from tests.tables.steps import nest, project, select, unnest
 
 GRISHAM = [
     Select("Store = 'Books' and Authors ~ 'Grisham'"),

@@ -8,12 +8,8 @@ from desdl_scrapy.tables.query.operators import (
     Select,
     Unnest,
     command_line,
-    nest,
     parse_operator,
-    project,
     run_query,
-    select,
-    unnest,
 )
 
 __all__ = [
@@ -24,10 +20,6 @@ __all__ = [
     "Unnest",
     "command_line",
     "condition_under",
-    "nest",
     "parse_operator",
-    "project",
     "run_query",
-    "select",
-    "unnest",
 ]

@@ -100,8 +100,10 @@ def _shell_word(text: str) -> str:
     return f'"{text}"' if reads_better_doubled else shlex.quote(text)
 
 
-def run_query(source: Repository, operators: Iterable[Operator]) -> Repository:
+def run_query(source: Iterable[Object], operators: Iterable[Operator]) -> Repository:
     """Checks the whole query at once. The result is computed as it is iterated."""
+    if not isinstance(source, Repository):
+        source = Repository("", list(source).__iter__)
     if not (operators := list(operators)):
         return source
     plan = _Plan(source.scheme)
@@ -112,28 +114,6 @@ def run_query(source: Repository, operators: Iterable[Operator]) -> Repository:
             error.at = f"--{operator.flag}"
             raise
     return Repository(source.name, partial(plan.run, source), lambda: plan.scheme)
-
-
-def select(objects: Iterable[Object], condition: str) -> list[Object]:
-    return _applied(Select(condition), objects)
-
-
-def project(objects: Iterable[Object], *columns: str) -> list[Object]:
-    return _applied(Project(columns), objects)
-
-
-def nest(objects: Iterable[Object], *columns: str, name: str = "") -> list[Object]:
-    return _applied(Nest(columns, name), objects)
-
-
-def unnest(objects: Iterable[Object], *columns: str) -> list[Object]:
-    return _applied(Unnest(columns), objects)
-
-
-def _applied(operator: Operator, objects: Iterable[Object]) -> list[Object]:
-    if not isinstance(objects, Repository):
-        objects = Repository("", list(objects).__iter__)
-    return list(run_query(objects, [operator]))
 
 
 class _Plan:
