@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import threading
-from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -13,9 +12,9 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.loading import store_objects
 from desdl_scrapy.tables.notation import format_scheme
 from desdl_scrapy.wrapper.pattern import Pattern
-from tests.support import Reply, json_lines, plain, run_program
+from tests.support import ROOT, Reply, json_lines, plain, run_program
 
-DATA = Path(__file__).parent / "data"
+FIGURE_2 = ROOT / "tests/wrapper/reported/paper-store-variants"
 
 
 def test_clicks_lead_from_an_address_to_a_script_a_pattern_a_run_and_a_query(
@@ -121,7 +120,7 @@ def test_the_papers_figure_2_is_built_with_its_three_variants_and_opens_again(pe
             person.rename(column, name)
 
     person.open("teach")
-    person.open_files(DATA / "stores-1.html")
+    person.open_files(FIGURE_2 / "pages/0000.html")
     for text in ("Popular Music", "Harbour Lights", "Odile Marsh", "(Audio CD)"):
         person.pick(text)
     person.take_instead("Without brackets")
@@ -171,8 +170,9 @@ def test_the_papers_figure_2_is_built_with_its_three_variants_and_opens_again(pe
         "(Store: atom, Info: [(Title: atom, Artist: atom, AudioType: atom); "
         "(Title: atom, Authors: {atom}, BookType: atom); (Item: atom, Bid: atom, Time: atom)])"
     )
-    expected = json.loads((DATA / "stores-2.json").read_text())
-    assert pattern.extract((DATA / "stores-2.html").read_bytes()) == expected
+    truth = json_lines((FIGURE_2 / "truth.jsonl").read_text())
+    extracted = [pattern.extract((FIGURE_2 / each["page"]).read_bytes()) for each in truth]
+    assert extracted == [each["objects"] for each in truth]
     examples = saved.with_name("items.examples.json")
     assert run_program("desdl", "learn", examples, "-o", "again", cwd=project).returncode == 0
     assert (project / "again").read_text() == saved.read_text()

@@ -35,6 +35,13 @@ def take_step(api, walk, tag, action, **more):
     return api.post("navigate/step", json=step | more)
 
 
+def teach_heading(api, page, text, **saving):
+    row = {"cells": {"Name": {"text": text, "node": node_of(api, page, "h1")}}}
+    scheme = {"name": "", "kind": "table", "variants": [[{"name": "Name", "kind": "atom"}]]}
+    lesson = {"scheme": scheme, "sheets": [{"page": page["id"], "rows": [row]}]}
+    return api.post("teach/save", json={"lesson": lesson, "name": "items", **saving}).json()
+
+
 @pytest.mark.parametrize(
     "headers",
     [
@@ -125,6 +132,17 @@ def test_a_password_does_not_follow_a_redirect_to_another_host(api, serve):
     assert other.log == []
 
 
+def test_a_password_that_a_site_repeats_is_in_no_saved_file(api, serve, project):
+    form = "<form action=/in><input type=password name=pw><button>Go</button></form>"
+    walk = start_walk(api, serve({"/": form, "/in": "<h1>Welcome</h1><p>Yours is tide-7"}).url)
+    entries = [{"node": node_of(api, walk["page"], "input"), "value": "tide-7"}]
+    inside = take_step(api, walk, "button", "one", entries=entries).json()["page"]
+    teach_heading(api, inside, "Welcome", site="members")
+    saved = "".join(each.read_text() for each in (project / "patterns/members").rglob("*.*"))
+    assert "Yours is [secret]" in saved
+    assert "tide-7" not in saved
+
+
 def test_a_scripted_pager_is_clicked_in_a_browser(api, shops, chromium):
     walk = start_walk(api, f"{shops}/kite/")
     turned = take_step(api, walk, "button", "next").json()
@@ -156,10 +174,6 @@ def test_a_page_whose_header_named_its_charset_is_saved_to_read_the_same(api, se
     body = "<meta charset=utf-8><h1>耳機</h1>".encode("big5")
     site = serve({"/": Reply(body, headers={"Content-Type": "text/html; charset=big5"})})
     page = api.post("pages", json={"url": site.url}).json()
-    row = {"cells": {"Name": {"text": "耳機", "node": node_of(api, page, "h1")}}}
-    scheme = {"name": "", "kind": "table", "variants": [[{"name": "Name", "kind": "atom"}]]}
-    lesson = {"scheme": scheme, "sheets": [{"page": page["id"], "rows": [row]}]}
-    saving = {"lesson": lesson, "site": "big5", "name": "items", "with_script": True}
-    assert api.post("teach/save", json=saving).json()["hasScript"]
+    assert teach_heading(api, page, "耳機", site="big5", with_script=True)["hasScript"]
     (example,) = Examples.load(project / "patterns/big5/items.examples.json").examples
     assert example.page.document.select_one("h1").text == "耳機"

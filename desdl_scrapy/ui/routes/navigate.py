@@ -27,6 +27,7 @@ from desdl_scrapy.ui.recorder import FIRST_SERVICE, Recorder, Typed
 from desdl_scrapy.ui.schemes import Heading
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.state import Desk, TheDesk
+from desdl_scrapy.ui.visits import Visit
 
 router = APIRouter(prefix="/api/navigate")
 
@@ -78,9 +79,8 @@ class Draft(BaseModel):
 def begin(desk: TheDesk, beginning: Beginning) -> Any:
     desk.workspace.site_file(beginning.site)
     source = desk.sources[beginning.page]
-    assert source.visit is not None
     recorder = Recorder.starting_at(
-        beginning.site, source.visit.first_url, is_rendered=source.is_rendered
+        beginning.site, _visit_of(source).first_url, is_rendered=source.is_rendered
     )
     return {"script": recorder.text, "service": FIRST_SERVICE}
 
@@ -118,18 +118,16 @@ def inspect(desk: TheDesk, pointing: Pointing) -> Any:
 async def step(desk: TheDesk, step: Step) -> Any:
     """Does it on the site and, if that works, writes it into the script."""
     source, recorder = desk.sources[step.page], Recorder(step.script)
-    if source.visit is None:
-        raise InputError("a saved page leads nowhere", cure="open it by its address")
-    element = source.element(step.node)
+    visit, element = _visit_of(source), source.element(step.node)
     entries = [(source.element(each.node), each.value) for each in step.entries]
     fills = [_fill(*each) for each in entries]
     if (target := _target(source, element, fills)) is None:
         raise PageError("nothing happens on a click there", cure="point at a link or a button")
     typed = [_typed(recorder, source, *each, target.url) for each in entries]
     passwords = {each.secret: each.value for each in typed if each.secret}
-    source.visit.keep_secret(passwords, target.url)
+    visit.keep_secret(passwords, target.url)
     service, samples = _record(recorder, source, element, step, typed)
-    following = desk.sources.add(await source.visit.go(target, source))
+    following = desk.sources.add(await visit.go(target, source))
     recorder.set_rendered(service, following.is_rendered)
     return {
         "script": recorder.text,
@@ -212,6 +210,12 @@ def _parse(desk: Desk, draft: Draft) -> Script:
 def _write(file: Path, text: str) -> None:
     with writing(file) as out:
         out.write(text.encode())
+
+
+def _visit_of(source: Source) -> Visit:
+    if source.visit is None:
+        raise InputError("a saved page leads nowhere", cure="open it by its address")
+    return source.visit
 
 
 def _target(source: Source, element: Element, fills: list[forms.Fill]) -> Target | None:
