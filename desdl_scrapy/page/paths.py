@@ -33,6 +33,7 @@ Match = Node | Snippet
 Binder = Callable[[Reference], Sequence[Match] | str | float]
 
 _bindings: ContextVar[dict[str, Any]] = ContextVar("bindings")
+_PRIVATE_FUNCTIONS = {"has-text", "rows", "unprefixed", "namespace-of"}  # the rewriter's own
 _PSEUDO_ELEMENT = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^()\s]+)\s*\))?\s*")
 
 
@@ -101,7 +102,10 @@ class Path:
     def _try_out(self) -> None:
         """The parser finds an unknown function only when it is called, so each is called once."""
         blank = turbohtml.parse("")
-        for call in [self._tokens, *_calls(self._tokens)]:
+        calls = list(_calls(self._tokens))
+        if private := {name.text for name, _ in calls} & _PRIVATE_FUNCTIONS:
+            raise InputError(f"unknown function {min(private)!r}")
+        for call in [self._tokens, *calls]:
             compiled = _Compiled(call, Rewriter(self._from_zero, xml=False))
             _bindings.set({name: [] for name in compiled.references})
             compiled.test(blank, **_bindings.get())

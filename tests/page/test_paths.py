@@ -113,6 +113,7 @@ def test_css_takes_parsels_endings():
         ("//a[contains(.)]", "contains"),
         ("//a[@x='y]", "cannot read"),
         ("//div .price", r"\. cannot follow div"),
+        ("rows(/, position())", "unknown function 'rows'"),
         ("//td[1 2]", "2 cannot follow 1"),
         ("(" * 100 + "a" + ")" * 100, "limit of 32"),
     ],
