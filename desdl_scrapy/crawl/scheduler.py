@@ -92,7 +92,7 @@ class DatabaseScheduler(BaseScheduler):
                 self._is_starved.set()
             return None
         share, due = self._delivery.share, self._ready[0].due
-        if share is not None and sum(not self._is_done(work) for work in self._running) >= share:
+        if share is not None and sum(map(self._is_at_site, self._running)) >= share:
             return None
         if (early := due - time.monotonic()) > 0:
             asyncio.get_running_loop().call_later(early, self._wake_engine)
@@ -198,6 +198,13 @@ class DatabaseScheduler(BaseScheduler):
         """The end of a callback is too early: its items may still be in the pipelines."""
         slot = self._crawler.engine.scraper.slot
         return work.answered is not None and slot is not None and work.answered not in slot.active
+
+    def _is_at_site(self, work: Work) -> bool:
+        """A plain page takes no share of the site once it has come. A browser may ask for more."""
+        if work.answered is None:
+            return True
+        in_browser = work.scene or self._spider.script.service(work.task.service).is_rendered
+        return bool(in_browser) and not self._is_done(work)
 
     def _wake_engine(self) -> None:
         """Left alone, the engine would look again only in five seconds."""
