@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from desdl_scrapy.crawl.addon import MANNERS
+from desdl_scrapy.agent import USER_AGENT
 from desdl_scrapy.crawl.guard import PrivateAddresses
 from desdl_scrapy.crawl.session import Session
 from desdl_scrapy.errors import InputError, Location, PageError
@@ -43,7 +43,7 @@ def web_address(typed: str) -> str:
 
 class Visit:
     def __init__(self, first_url: str, renderer: Renderer) -> None:
-        self.user_agent = str(MANNERS["USER_AGENT"])
+        self.user_agent = USER_AGENT
         self.session = Session()
         self.first_url = first_url
         self._renderer = renderer

@@ -13,7 +13,7 @@ from desdl_scrapy.script.arguments import first_pages
 from desdl_scrapy.script.markup import Tag, parse_markup
 from desdl_scrapy.script.parser import parse_script
 from desdl_scrapy.script.syntax import Script, fold
-from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.database import Database, NothingStoredError
 
 _FILE_NAME = re.compile(r"\w[\w .-]{0,79}(?<![ .])")
 
@@ -75,9 +75,7 @@ class Workspace:
         """Before the first run there is none, and looking must not create one."""
         try:
             database = self.database()
-        except InputError as error:
-            if not error.cause.startswith("no harvest is stored"):
-                raise
+        except NothingStoredError:
             database = None
         if database is None:
             yield None
