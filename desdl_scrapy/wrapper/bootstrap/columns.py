@@ -144,7 +144,6 @@ class ColumnPlacer:
             purity**0.5
             * (1 - 0.2 * contradicted / len(links))
             * (1 + 0.2 * is_named(match.slot, self.matcher.source.names[self.column]))
-            * (1 + 0.15 * match.slot.is_heading)
             * (1 - 0.2 * is_struck(match))
             * (1 - 0.005 * distance)
             * (1 - 0.02 * bool(home.context.ordinals))

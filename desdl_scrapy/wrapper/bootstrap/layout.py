@@ -97,14 +97,13 @@ class Layout:
         return link.share >= 0.9 and link.anchor.likeness == EXACT and link.anchor_weight >= 0.5
 
     def _is_spelt_alike(self, links: Sequence[Link]) -> bool:
-        shares = []
-        for column in self.homes:
-            cells = [cell for link in links if (cell := self.cell(column, link))]
-            exact = sum(
-                self._is_verbatim(column, link) for link in links if self.cell(column, link)
-            )
-            shares.append(exact / (len(cells) or 1))
-        return any(link.is_same_site for link in links) or min(shares, default=0) >= 0.7
+        """Whether the source is this site's own harvest, which a saved page does not say."""
+        columns = (
+            [self._is_verbatim(column, link) for link in links if self.cell(column, link)]
+            for column in self.homes
+        )
+        is_alike = all(sum(rows) >= 0.7 * len(rows) for rows in columns)
+        return is_alike or any(link.is_same_site for link in links)
 
     def _is_verbatim(self, column: str, link: Link) -> bool:
         matches = self.matcher.matches(link.record.cells[column][0], link.territory.sheet)

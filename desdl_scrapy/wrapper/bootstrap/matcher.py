@@ -43,6 +43,12 @@ class Match(NamedTuple):
         return self.end - self.start == len(self.slot.text)
 
     @property
+    def fills_slot(self) -> bool:
+        """Whether it is all of the text but its label."""
+        text = self.slot.text
+        return self.end == len(text) and self.start in (0, label_length(text))
+
+    @property
     def quality(self) -> float:
         """A value that fills its place is less of a coincidence than one in a sentence."""
         cover = (self.end - self.start) / len(self.slot.text)

@@ -12,6 +12,7 @@ from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, RESPELT, Match
 from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
 
 _ITEM = re.compile(r"(?:^|(?<=[,;/|•·]))\s*([^,;/|•·]*[^,;/|•·\s])")
+_SAME_OBJECT = 0.8
 _LONGEST_REST = 30  # what a place may have beside a value, and still be all one value
 
 
@@ -36,7 +37,7 @@ class Speller:
         if not self.placement.agreement:
             return cells
         exact = sum(match.likeness == EXACT for match in matches)
-        if self.layout.is_own_site and exact >= 0.6 * len(matches):
+        if self.layout.is_own_site and exact >= 0.6 * len(matches) and not self._is_shorthand():
             return self._as_alike_as(EXACT)
         if value.format and value.format[0] in ("price", "date", "code"):
             return cells
@@ -46,6 +47,16 @@ class Speller:
             return self._as_alike_as(RESPELT)
         has_labels = sum(label_length(each.slot.text) > 0 for each in matches) >= 0.8 * len(matches)
         return self._each(lambda match, _: _widened(match, has_labels))
+
+    def _is_shorthand(self) -> bool:
+        """Another site's "Twilight" is in this one's "Twilight (Book 1)" to the letter too.
+
+        It shows in that only some values fill their places, and the objects differ elsewhere.
+        """
+        cells = self.placement.cells
+        is_mixed = len({cell[0].fills_slot for cell in cells.values()}) > 1
+        differs = all(link.share < _SAME_OBJECT and not link.is_same_site for link in cells)
+        return is_mixed and differs
 
     def _each(self, change: Callable[[Match, Link], Match]) -> Cells:
         cells = self.placement.cells
@@ -75,9 +86,9 @@ class Speller:
             other.slot.place.element == match.slot.place.element
             and other.text in match.slot.text
             and other.text not in match.text
-            and (self.column != column and len(other.text) < len(match.slot.text))
+            and other.text != match.slot.text
             for link, (match, *_) in self.placement.cells.items()
-            for column in self.layout.homes
+            for column in self.layout.homes.keys() - {self.column}
             for other in self.layout.cell(column, link)
         )
 

@@ -48,12 +48,7 @@ def strangers(layout: Layout) -> Iterator[tuple[Link, dict[str, list[Match]]]]:
 
 
 def _fills_its_places(placement: Placement) -> bool:
-    return all(_is_filling(match) for cell in placement.cells.values() for match in cell)
-
-
-def _is_filling(match: Match) -> bool:
-    text = match.slot.text
-    return (match.start, match.end) == (label_length(text), len(text))
+    return all(match.fills_slot for cell in placement.cells.values() for match in cell)
 
 
 def _read(placement: Placement, shape: Shape, sheet: Sheet) -> Match | None:
@@ -64,6 +59,6 @@ def _read(placement: Placement, shape: Shape, sheet: Sheet) -> Match | None:
     if len(texts) != 1:
         return None
     fit = shape.fit(found[0][0])
-    if fit and fit.weight >= _SURE_FIT and _is_filling(fit.match):
+    if fit and fit.weight >= _SURE_FIT and fit.match.fills_slot:
         return fit.match if is_struck(fit.match) == placement.is_struck else None
     return None

@@ -116,3 +116,13 @@ def test_a_few_known_subjects_outrank_many_known_recommendations():
         body += "".join("<aside><b>{name}</b> <i>{maker}</i></aside>".format(**o) for o in related)
         pages.append(page(body))
     assert extracted(bootstrap(other_editions[2:], pages), pages) == books[:5]
+
+
+def test_a_title_that_the_source_has_shorter_is_taken_whole():
+    books = only(catalogue(5), "name", "maker", "price")
+    source = [{**each, "price": round(each["price"] * 1.07, 2)} for each in books]
+    for book, series in zip(books, [" (Book 1)", "", ": A Novel", "", " (Vintage)"], strict=True):
+        book["name"] += series
+    body = "<h1>{name}</h1><p class=by>{maker}</p><p>Price: ${price:.2f}</p>"
+    pages = [page(body.format(**each)) for each in books]
+    assert extracted(bootstrap(source, pages, types={"price": "price"}), pages) == books
