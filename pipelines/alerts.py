@@ -1,95 +1,82 @@
 """A DESDLet that calls a webhook when a watched price drops."""
 
-import asyncio
 import os
+import re
+from collections.abc import Iterable
 from typing import Any, Self
 
 import requests
-from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from desdl_scrapy.crawl.ledger import database_setting
-from desdl_scrapy.crawl.spider import ScriptSpider
-from desdl_scrapy.errors import DesdlError, InputError
-from desdl_scrapy.store.database import Database, database_url
-from desdl_scrapy.store.offers import price_drops
-from desdl_scrapy.store.runs import State
+from desdl_scrapy import DesdlError
 
 _TABLE = "offers"
 _TIMEOUT_SECONDS = 15
 
+Offer = dict[str, Any]
+
 
 class PriceAlert:
-    """POSTs a run's price drops, as JSON, to PRICE_WEBHOOK. Name it after AsOffer.
+    """POSTs a run's price drops, as JSON, to PRICE_WEBHOOK. It reads the columns of AsOffer.
 
     PRICE_WATCH lists the products to watch, each by words of its name; without it, all are watched.
     Both are environment variables or settings. The call waits until the run is published, so a
     broken page that fails the health check wakes nobody.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
-        settings = crawler.settings
-        self.webhook = os.getenv("PRICE_WEBHOOK") or settings.get("PRICE_WEBHOOK", "")
-        if not self.webhook:
-            raise NotConfigured
-        if not self.webhook.startswith(("http://", "https://")):
-            raise InputError("PRICE_WEBHOOK is not an address", cure="start it with https://")
-        listed = os.getenv("PRICE_WATCH", "").split(",")
-        self.watched = [each for each in listed if each.strip()] or settings.getlist("PRICE_WATCH")
-        self.database = database_setting(settings)
-        # Each worker of a cluster speaks for the offers that it read, so no drop is sent twice.
-        # One that resumes a run speaks for the worker that died, too.
-        self.speaks_for_all = settings.getbool("DESDL_RESUME")
-        self.read: set[str] = set()
-        crawler.signals.connect(self.send, signals.spider_closed)
+    def __init__(self, webhook: str, watched: Iterable[str]) -> None:
+        if not webhook.startswith(("http://", "https://")):
+            raise DesdlError("PRICE_WEBHOOK is not an address", cure="start it with https://")
+        self.webhook = webhook
+        self.watched = [each.split() for each in watched if each.strip()]
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        webhook = os.getenv("PRICE_WEBHOOK") or crawler.settings.get("PRICE_WEBHOOK")
+        if not webhook:
+            raise NotConfigured
+        listed = os.getenv("PRICE_WATCH")
+        return cls(
+            webhook, listed.split(",") if listed else crawler.settings.getlist("PRICE_WATCH")
+        )
 
-    def process_item(self, item: dict[str, Any]) -> dict[str, Any]:
-        if item["_table"] == _TABLE:
-            self.read.add(item["link"])
-        return item
-
-    async def send(self, spider: ScriptSpider) -> None:
-        report = spider.report
-        run = report.run
-        if not (report.database and run and run.state is State.PUBLISHED):
-            return
-        try:
-            if _TABLE in run.report["changes"]:
-                await asyncio.to_thread(self._announce, run.site, run.id)
-        except DesdlError as error:
-            cure = f"`desdl changes {_TABLE} --run {run.id}` shows what was not sent"
-            report.errors.append(f"PriceAlert could not call PRICE_WEBHOOK ({error}); {cure}")
-
-    def _announce(self, site: str, run: int) -> None:
-        with Database(database_url(self.database), create=False) as database:
+    def process_changes(self, table: str, changes: Iterable[Offer]) -> None:
+        offers = changes if table == _TABLE else ()
+        if dropped := [each for each in offers if has_dropped(each) and self._watches(each)]:
             drops = [
-                {
-                    "name": offer.name,
-                    "shop": offer.shop,
-                    "amount": offer.amount,
-                    "was": was,
-                    "currency": offer.currency,
-                    "link": offer.link,
-                }
-                for offer, was in price_drops(database, _TABLE, run)
-                if self.speaks_for_all or offer.link in self.read
-                if not self.watched or any(map(offer.has, self.watched))
+                {name: each.get(name) for name in ("name", "shop", "amount", "currency", "link")}
+                | {"was": each["_old"]["amount"]}
+                for each in dropped
             ]
-        if drops:
-            _post(self.webhook, {"site": site, "run": run, "drops": drops})
+            self._post({"site": dropped[0]["_site"], "run": dropped[0]["_run"], "drops": drops})
+
+    def _watches(self, offer: Offer) -> bool:
+        name = _solid(offer.get("name", ""))
+        return any(all(_solid(word) in name for word in each) for each in self.watched or [[]])
+
+    def _post(self, message: dict[str, Any]) -> None:
+        """The address is a secret, so no error quotes it."""
+        try:
+            # A redirect would turn it into a GET, and lose the message without a word.
+            status = requests.post(
+                self.webhook, json=message, timeout=_TIMEOUT_SECONDS, allow_redirects=False
+            ).status_code
+            trouble = f"HTTP {status}" if status >= 300 else None
+        except requests.RequestException as error:
+            trouble = type(error).__name__
+        if trouble:
+            cure = f"`desdl changes {_TABLE} --run {message['run']}` shows what was not sent"
+            raise DesdlError(f"could not call PRICE_WEBHOOK ({trouble})", cure=cure)
 
 
-def _post(url: str, message: dict[str, Any]) -> None:
-    """The address is a secret, so no error quotes it."""
-    try:
-        # A redirect would turn it into a GET, and lose the message without a word.
-        reply = requests.post(url, json=message, timeout=_TIMEOUT_SECONDS, allow_redirects=False)
-    except requests.RequestException as error:
-        raise DesdlError(type(error).__name__) from None
-    if reply.status_code >= 300:
-        raise DesdlError(f"HTTP {reply.status_code}")
+def has_dropped(offer: Offer) -> bool:
+    """`_old` has only the columns that changed, and amounts in two currencies do not compare."""
+    old = offer.get("_old", {})
+    now, before = offer.get("amount"), old.get("amount")
+    return now is not None and before is not None and now < before and "currency" not in old
+
+
+def _solid(text: str) -> str:
+    """NC-700 is nc700."""
+    return re.sub(r"[\W_]+", "", text.casefold())

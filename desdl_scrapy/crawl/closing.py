@@ -17,11 +17,11 @@ from desdl_scrapy.store.runs import get_run
 
 def close_crawl(
     harvest: Harvest, script: Script, checks_health: bool, connection: Connection
-) -> None:
-    """Gives the verdict, unless another worker has. What is still pending is given up."""
+) -> bool:
+    """Gives the verdict, unless another worker has. True if this call has published the run."""
     run = harvest.run
     if (crawl := crawls.read_crawl(connection, run.id, lock=True)) is None:
-        return
+        return False
     is_cut = bool(crawl.tally["cut"]) or frontier.has_open(connection, run.id)
     health = check_health(harvest.database, connection, script, run, crawl.tally, is_cut=is_cut)
     repairs = (each for each in list_versions(connection, run.site) if each.run == run.id)
@@ -38,13 +38,14 @@ def close_crawl(
     crawls.delete_crawl(connection, run.id)
     if checks_health and any(finding.problem for finding in health):
         close_run(connection, run, Verdict.WITHHELD, report, limited=is_cut)
-        return
+        return False
     for table in _empty_tables(script, crawl.tally):
         harvest.declare(connection, Layout(table))  # so that it can be exported, and is empty
     close_run(connection, run, Verdict.LIMITED if is_cut else Verdict.ENDED, report)
     for older in () if is_cut else crawls.unfinished_runs(connection, run.site, run.parameters):
         if older.id < run.id:
             crawls.abandon_if_deserted(connection, older.id)
+    return True
 
 
 def fill_report(connection: Connection, run: int, report: Report) -> None:

@@ -13,6 +13,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from sqlalchemy import Connection
 
 from desdl_scrapy.crawl.closing import close_crawl, fill_report
+from desdl_scrapy.crawl.listeners import announce_changes
 from desdl_scrapy.crawl.logs import logger
 from desdl_scrapy.crawl.membership import enter_run
 from desdl_scrapy.crawl.mending import Mender
@@ -38,6 +39,7 @@ class Ledger:
     def __init__(self, spider: ScriptSpider) -> None:
         self._settings = settings = spider.settings
         self._report = spider.report
+        self._crawler = spider.crawler
         self._retry_seconds = _seconds(settings, "DESDL_DB_RETRY_SECONDS", least=0)
         # A worker that is sent to a run waits for the database, as those already in it do.
         enter = partial(self._enter, spider)
@@ -55,13 +57,17 @@ class Ledger:
     def finish(self, *, publish: bool) -> None:
         """Publishes the run, or leaves it for `--resume` and the other workers."""
         with self._resources:
+            has_published = False
             if publish:
                 script, checks = self._report.script, self._settings.getbool("DESDL_HEALTH_CHECK")
-                self._patiently(partial(close_crawl, self._harvest, script, checks))
+                has_published = self._patiently(partial(close_crawl, self._harvest, script, checks))
             else:
                 with self._database.transaction() as connection:
                     self._exchange.leave(connection)
             _persist(self._read_verdict, self._retry_seconds)
+            if has_published and self._report.run and self._report.database:
+                pipelines = self._crawler.engine.scraper.itemproc.middlewares
+                self._report.errors += announce_changes(self._database, self._report.run, pipelines)
 
     def _enter(self, spider: ScriptSpider) -> None:
         settings, strict = self._settings, spider.script.strict
@@ -90,7 +96,7 @@ class Ledger:
             fill_report(connection, self._run.id, self._report)
 
     def _open_database(self, resources: ExitStack) -> Database:
-        url = database_setting(self._settings)
+        url = _database_setting(self._settings)
         if url and url.lower() == "none":
             folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="desdl-"))
             return Database(f"sqlite:///{folder}/throwaway.db")
@@ -166,7 +172,7 @@ def _is_transient(error: DesdlError) -> bool:
     return isinstance(error, StoreError) and error.transient
 
 
-def database_setting(settings: BaseSettings) -> str | None:
+def _database_setting(settings: BaseSettings) -> str | None:
     """`--db` or `-s`, else the environment, else the project's settings."""
     is_given = settings.getpriority("DESDL_DB") == SETTINGS_PRIORITIES["cmdline"]
     url: str | None = settings.get("DESDL_DB")

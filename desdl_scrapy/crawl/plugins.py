@@ -14,13 +14,14 @@ from desdl_scrapy.script.syntax import BUILT_IN_DESDLETS, Script, fold
 
 ENTRY_POINT_GROUP = "desdl_scrapy.desdlets"
 PROJECT_PACKAGE = "pipelines"
+_PIPELINE_METHODS = ("process_item", "process_changes")
 
 
 @dataclass
 class Plugins:
     # Functions and classes that are given an invocation, by folded name.
     deciders: dict[str, Callable[..., Any]] = field(default_factory=dict)
-    # Classes with `process_item`, which are given the run's records.
+    # Classes that are given the run's records, or its changes.
     pipelines: list[type] = field(default_factory=list)
 
 
@@ -30,7 +31,7 @@ def find_plugins(script: Script) -> Plugins:
         if fold(name) in BUILT_IN_DESDLETS:
             continue
         plugin = _find(name, invoke.at)
-        if inspect.isclass(plugin) and hasattr(plugin, "process_item"):
+        if inspect.isclass(plugin) and any(hasattr(plugin, each) for each in _PIPELINE_METHODS):
             plugins.pipelines.append(plugin)
         else:
             plugins.deciders[fold(name)] = plugin

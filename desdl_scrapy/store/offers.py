@@ -18,12 +18,12 @@ from desdl_scrapy.store.listings import (
     check_rates,
     offer_tables,
 )
-from desdl_scrapy.store.reading import read_changes, read_history, read_objects
+from desdl_scrapy.store.reading import read_history, read_objects
 from desdl_scrapy.tables.matching import Decision, Group, match
 from desdl_scrapy.tables.matching.groups import DOUBTFUL_BELOW
 from desdl_scrapy.tables.scheme import Object
 
-__all__ = ["Columns", "Comparison", "Doubt", "Listing", "PricePoint", "Product", "price_drops"]
+__all__ = ["Columns", "Comparison", "Doubt", "Listing", "PricePoint", "Product"]
 
 
 @dataclass(frozen=True)
@@ -146,19 +146,6 @@ class Comparison:
         # Not the cheapest offer's name, which would change with the prices.
         name = min(offers, key=lambda each: each.shop).name
         return Product(name, tuple(offers), group.score, group.reason, doubts)
-
-
-def price_drops(database: Database, table: str, run: int) -> list[tuple[Listing, float]]:
-    """Each offer that a published run found cheaper in the same currency, with its old amount."""
-    (source,) = offer_tables(database, [table], Columns())
-    changed = [each for each in read_changes(database, table, run) if "_old" in each]
-    before = source.listings(each | each["_old"] for each in changed)
-    return [
-        (new, old.amount)
-        for new, old in zip(source.listings(changed), before, strict=True)
-        if new.amount is not None and old.amount is not None
-        if new.currency == old.currency and new.amount < old.amount
-    ]
 
 
 def _histories(database: Database, table: OfferTable) -> Iterator[tuple[str, list[PricePoint]]]:

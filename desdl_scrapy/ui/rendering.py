@@ -5,7 +5,6 @@ handed back to the visit.
 """
 
 import asyncio
-import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import asdict
@@ -15,7 +14,7 @@ from typing import TYPE_CHECKING
 from playwright import async_api
 from playwright.async_api import Browser, Error, Request, Route, async_playwright
 
-from desdl_scrapy.crawl.browser.activity import MAX_SETTLE_SECONDS, POLL_SECONDS, RESTLESS_SECONDS
+from desdl_scrapy.crawl.browser.activity import Activity
 from desdl_scrapy.crawl.browser.chromium import find_chromium
 from desdl_scrapy.crawl.browser.cookies import from_browser_cookies, to_browser_cookie
 from desdl_scrapy.errors import PageError
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from desdl_scrapy.ui.visits import Visit
 
 RENDER_SECONDS = 45
-QUIET_SECONDS = 0.3
 
 _PAGE_SCRIPT = files("desdl_scrapy.crawl.browser").joinpath("page_script.js")
 _ACTIVATE = """it => it instanceof HTMLFormElement
@@ -90,14 +88,11 @@ class _Tab:
         self._visit = visit
         self._document: Page | None = document
         self._departure: Fetch | None = None
-        self._under_way: set[Request] = set()
 
     async def load(self) -> None:
         assert self._document is not None
         context = self.page.context
-        context.on("request", lambda request: self._under_way.add(request))
-        context.on("requestfinished", lambda request: self._under_way.discard(request))
-        context.on("requestfailed", lambda request: self._under_way.discard(request))
+        self._activity = await Activity.of(self.page)
         self.page.on("dialog", lambda dialog: dialog.accept())
         await context.add_init_script(_PAGE_SCRIPT.read_text(encoding="utf-8"))
         await context.route("**", self._route)
@@ -114,7 +109,8 @@ class _Tab:
         found = await self.page.evaluate_handle("it => __desdl.find(it)", asdict(gesture.element))
         if found.as_element() is None:
             raise PageError("the browser has no such element to click", cure="point at another")
-        await self.page.evaluate("__desdl.touch()")
+        self._activity.forget()
+        await found.evaluate("it => __desdl.touch(it)")
         await found.evaluate(_ACTIVATE)
         await self._settle()
 
@@ -128,18 +124,7 @@ class _Tab:
         return self.snapshot
 
     async def _settle(self) -> None:
-        started = last_work = time.monotonic()
-        while not self._departure and time.monotonic() - started < MAX_SETTLE_SECONDS:
-            await asyncio.sleep(POLL_SECONDS)
-            activity = await self.page.evaluate("window.__desdl?.activity()") or {}
-            if activity.get("isBusy") or self._under_way:
-                last_work = time.monotonic()
-            idle = time.monotonic() - last_work
-            if (
-                min(idle, activity.get("quietSeconds", 0)) > QUIET_SECONDS
-                or idle > RESTLESS_SECONDS
-            ):
-                return
+        await self._activity.settle(lambda: self._departure, lambda: self._departure)
 
     async def _route(self, route: Route, request: Request) -> None:
         with suppress(Error):  # the tab may close at any moment
@@ -163,7 +148,6 @@ class _Tab:
             return
         body, content_type = request.post_data_buffer or b"", request.headers.get("content-type")
         self._departure = self._departure or Fetch(request.url, request.method, body, content_type)
-        self._under_way.discard(request)
         await route.fulfill(status=204)  # which leaves the page as it is
 
 

@@ -7,6 +7,7 @@ import pytest
 from desdl_scrapy import Invocation
 from desdl_scrapy.demo.layout import lay_out
 from desdl_scrapy.demo.shops import serve_shops
+from pipelines.alerts import has_dropped
 from pipelines.offers import AsOffer
 from pipelines.tracking import without_tracking
 from tests.support import Reply, json_lines
@@ -87,12 +88,26 @@ def test_the_webhook_hears_once_of_each_watched_drop(run_lantern, desdl, serve):
     assert json.loads(call.body) == {"site": "lantern", "run": 2, "drops": drops}
 
 
+@pytest.mark.parametrize(
+    ("amount", "old", "is_drop"),
+    [
+        (25, {"amount": 30}, True),
+        (35, {"amount": 30}, False),
+        (29, {"amount": 900, "currency": "TWD"}, False),
+        (None, {"amount": 30}, False),
+        (25, {"name": "Kettle"}, False),
+    ],
+)
+def test_a_drop_is_a_lower_amount_in_the_same_currency(amount, old, is_drop):
+    assert has_dropped({"amount": amount, "currency": "USD", "_old": old}) is is_drop
+
+
 def test_a_webhook_that_fails_is_reported_and_the_harvest_is_kept(run_lantern, serve):
     hook = serve({"*": Reply("", 503)})
     run_lantern(0)
     done = run_lantern(1, PRICE_WEBHOOK=f"{hook.url}/t0ken")
     assert done.returncode == 1
-    assert "PriceAlert could not call PRICE_WEBHOOK (HTTP 503)" in done.stderr
+    assert "PriceAlert: could not call PRICE_WEBHOOK (HTTP 503)" in done.stderr
     assert "Run 2 is stored" in done.stderr
     assert "t0ken" not in done.stderr
 
@@ -100,6 +115,6 @@ def test_a_webhook_that_fails_is_reported_and_the_harvest_is_kept(run_lantern, s
 def test_a_webhook_that_is_no_address_stops_the_run_before_it_starts(run_lantern):
     done = run_lantern(0, PRICE_WEBHOOK="hooks.example/t0ken")
     assert (done.returncode, done.stderr) == (
-        2,
+        1,
         "PRICE_WEBHOOK is not an address; start it with https://\n",
     )

@@ -2,7 +2,7 @@ import pytest
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.loading import store_objects
-from desdl_scrapy.store.offers import Columns, Comparison, price_drops
+from desdl_scrapy.store.offers import Columns, Comparison
 from desdl_scrapy.tables.matching import Decision
 
 KETTLE, TOASTER = "Brinmore KT-200 Kettle", "Brinmore TS-410 Toaster"
@@ -153,12 +153,3 @@ def test_a_doubt_is_settled_for_good_by_a_decision(db):
     )
     with pytest.raises(InputError, match="no offer has the key 'north:0'"):
         comparison.decide([Decision("north:0", doubt.one.key, same=True)])
-
-
-def test_a_drop_is_a_lower_amount_in_the_same_currency(db):
-    before = {"down": (30, "USD"), "up": (30, "USD"), "moved": (900, "TWD"), "gone": (30, "USD")}
-    after = {"down": (25, "USD"), "up": (35, "USD"), "moved": (29, "USD"), "gone": (None, "USD")}
-    for prices in (before, after):
-        run = stock(db, "north", *(offer(*price, name) for name, price in prices.items()))
-    drops = price_drops(db, "offers", run)
-    assert [(each.name, each.amount, was) for each, was in drops] == [("down", 25, 30)]
