@@ -35,6 +35,7 @@ from desdl_scrapy.store.frontier import Lease
 BATCH_SECONDS = 0.1
 HEARTBEAT_SECONDS = 1.0
 MAX_LEASES = 256
+MAX_UNSTORED_CHILDREN = 1000  # past this, no page begins until they are committed
 
 
 class _Ready(NamedTuple):
@@ -55,7 +56,7 @@ class DatabaseScheduler(BaseScheduler):
         self._ready: list[_Ready] = []  # a heap
         self._running: set[Work] = set()
         self._follow_ups: deque[Request] = deque()
-        self._unbooked = 0
+        self._unbooked = self._unstored_children = 0
         self._delivery = Delivery(share=0)
         self._is_starved = asyncio.Event()
         self._is_over = False
@@ -79,6 +80,7 @@ class DatabaseScheduler(BaseScheduler):
     def enqueue_request(self, request: Request) -> bool:
         if child := request.meta.pop(CHILD, None):
             request.meta[WORK].children.append(_as_sent(child, request))
+            self._unstored_children += 1
         else:
             self._follow_ups.append(request)
         return True
@@ -87,7 +89,7 @@ class DatabaseScheduler(BaseScheduler):
         if self._follow_ups:
             self._unbooked += 1
             return self._follow_ups.popleft()
-        if not self._ready:
+        if not self._ready or self._unstored_children > MAX_UNSTORED_CHILDREN:
             if any(map(self._is_done, self._running)):
                 self._is_starved.set()
             return None
@@ -170,6 +172,8 @@ class DatabaseScheduler(BaseScheduler):
             is_halted=self._delivery.share == 0,
         )
         self._unbooked = 0
+        self._unstored_children = sum(len(work.children) for work in self._running)
+        _free_memory(done)
         self._delivery = delivery = await asyncio.to_thread(self._ledger.take, turn)
         self._spider.report.tally = delivery.tally or self._spider.report.tally
         if delivery.session:
@@ -232,6 +236,16 @@ def _count_transfers_at_once(downloader: Any) -> None:
         return wait_for_download(slot, request, done)
 
     downloader._wait_for_download = counted
+
+
+def _free_memory(done: list[Work]) -> None:
+    from twisted.internet import reactor  # importing it sooner would install the wrong one
+
+    for work in done:  # each is in a cycle with its request, and collections are rare
+        work.children, work.records = [], []
+        work.answered = work.response = work.page = None
+    # Each request cancels two timers, which Twisted keeps until some other timer fires.
+    reactor.callLater(0, lambda: None)  # type: ignore[arg-type]
 
 
 def _lease_id(work: Work) -> int:
