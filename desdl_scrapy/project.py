@@ -32,10 +32,8 @@ def project_config() -> configparser.ConfigParser:
 
 def settings_module() -> str | None:
     """Makes the project's own code importable, and names its settings."""
-    if (root := str(project_root())) not in sys.path and Path(root, CONFIG_FILE).is_file():
-        # Ahead of what is installed: an editable install of ours has a pipelines/ too.
-        ours = str(Path(__file__).parent.parent)
-        sys.path.insert(sys.path.index(ours) if ours in sys.path else len(sys.path), root)
+    if (project_root() / CONFIG_FILE).is_file():
+        _make_importable(str(project_root()))
     named = project_config().get("settings", os.getenv("SCRAPY_PROJECT", "default"), fallback=None)
     return os.getenv("SCRAPY_SETTINGS_MODULE") or named
 
@@ -50,6 +48,18 @@ def project_settings() -> dict[str, Any]:
         cause = f"the settings in {name} cannot be loaded ({type(error).__name__}: {error})"
         raise InputError(cause, at=project_root() / CONFIG_FILE) from error
     return {name: value for name, value in vars(module).items() if name.isupper()}
+
+
+def _make_importable(root: str) -> None:
+    """An editable install of ours has a pipelines/ too, which Scrapy may have imported by now."""
+    ours = str(Path(__file__).parent.parent)
+    if root == ours or ours not in sys.path:
+        sys.path += [] if root in sys.path else [root]
+    elif root not in sys.path[: sys.path.index(ours)]:
+        if root in sys.path:  # Scrapy put it last
+            for name in [name for name in sys.modules if name.partition(".")[0] == "pipelines"]:
+                del sys.modules[name]
+        sys.path.insert(sys.path.index(ours), root)
 
 
 def sites_folder(setting: str | None = None) -> Path:

@@ -1,4 +1,4 @@
-from tests.support import FAST
+from tests.support import FAST, run_program
 
 PLUGINS = """
 import asyncio
@@ -40,6 +40,16 @@ def test_desdlets_change_and_veto_invocations_and_keep_state(project, serve):
     assert "site.desdl:5: the DESDLet printable_version raised KeyError: 'c'" in said
     assert project.records() == [{"Title": "A", "Heading": "Tools", "Read": "/a?print=1"}]
     assert (project.folder / "closed.txt").read_text() == "3"
+
+
+def test_scrapy_crawl_takes_the_projects_own_desdlets_and_settings(project, serve):
+    (project.folder / "pipelines/mine.py").write_text("def stamp(call): call.variables['A'] = 'b'")
+    with (project.folder / "pipelines/settings.py").open("a") as settings:
+        settings.write('USER_AGENT = "mine"')
+    site = serve({"/": "x"})
+    project.script(site.url, '<INVOKE DESDLET="stamp save2db"/>')
+    assert run_program("scrapy", "crawl", "shop", *FAST, cwd=project.folder).returncode == 0
+    assert (project.records(), site.log[0].headers["user-agent"]) == ([{"A": "b"}], "mine")
 
 
 def test_a_desdlet_is_found_by_its_entry_point(project, serve, tmp_path):

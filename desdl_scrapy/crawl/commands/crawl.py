@@ -9,9 +9,16 @@ from scrapy.crawler import AsyncCrawlerProcess
 from desdl_scrapy.crawl.launch import run_to_end
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.errors import DesdlError, InputError
+from desdl_scrapy.project import CONFIG_FILE, project_root, project_settings
 
 
 class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        if (project_root() / CONFIG_FILE).is_file():
+            self.settings.setdict(project_settings(), priority="project")  # as `desdl run` has them
+        super().process_options(args, opts)
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
         assert process is not None
