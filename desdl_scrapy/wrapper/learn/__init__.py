@@ -10,7 +10,7 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import Table
 from desdl_scrapy.wrapper.declarations import check_types
-from desdl_scrapy.wrapper.examples import Examples
+from desdl_scrapy.wrapper.examples import Example, Examples
 from desdl_scrapy.wrapper.learn.explanation import ColumnReport, Learned, explain, faults_of
 from desdl_scrapy.wrapper.learn.frames import is_one_a_page, page_frame
 from desdl_scrapy.wrapper.learn.landmarks import find_landmarks
@@ -19,11 +19,13 @@ from desdl_scrapy.wrapper.learn.marking import Marker, element_at, page_name
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.survey import Survey
 from desdl_scrapy.wrapper.learn.tables import TableLearner, variants_of
+from desdl_scrapy.wrapper.learn.variants import outlines
 from desdl_scrapy.wrapper.pattern import Pattern
 
 __all__ = ["ColumnReport", "Learned", "learn"]
 
 MOST_ELEMENTS = 50_000
+MOST_ATTEMPTS = 4
 # Further samples are only extracted from, for the counts and the advice.
 SAMPLES_STUDIED, ELEMENTS_STUDIED = 10, 6000
 
@@ -47,23 +49,20 @@ def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
     if not rows:
         cure = "give at least one object with a value from its page"
         raise InputError("there is nothing to learn from", at=examples.source, cure=cure)
-    scheme = infer_scheme([row.plain() for row in rows], given=examples.scheme)
+    looks = Looks(survey)
+    objects = [row.plain() for row in rows] if examples.scheme else outlines(looks, rows).values()
+    scheme = infer_scheme(objects, given=examples.scheme)
     check_types(dict(examples.types), scheme, examples.source)
     complete = [
         span for span, example in zip(survey.pages, given, strict=False) if example.complete
     ]
     learner = TableLearner(
-        Looks(survey),
+        looks,
         [each for row in rows for each in row.all_marks()],
         complete,
         _wrong(examples, survey, rows),
     )
-    pattern = _pattern(learner, scheme, pages)
-    if faults := faults_of(pattern, given, pages):
-        strict = replace(learner, is_strict=True, rivals={})
-        other = _pattern(strict, scheme, pages) if _varies(scheme) else pattern
-        if len(faults_of(other, given, pages)) < len(faults):
-            pattern, learner = other, strict
+    pattern, learner = _fittest(learner, scheme, given, pages)
     landmarks = find_landmarks(pattern, [each.page for each in given if each.objects])
     pattern = replace(pattern, types=dict(examples.types), landmarks=landmarks)
     return explain(pattern, given, pages, samples, learner.rivals)
@@ -90,9 +89,38 @@ def _pattern(learner: TableLearner, scheme: Table, pages: Sequence[Sequence[Mark
     return Pattern(scheme, learner.table(scheme.name, variants, page_frame(survey, []), ""))
 
 
-def _varies(table: Table) -> bool:
-    inner = (each for variant in table.variants for each in variant if isinstance(each, Table))
-    return len(table.variants) > 1 or any(map(_varies, inner))
+def _fittest(
+    learner: TableLearner,
+    scheme: Table,
+    examples: Sequence[Example],
+    pages: Sequence[Sequence[MarkedRow]],
+) -> tuple[Pattern, TableLearner]:
+    """Learns again while columns draw example rows into the wrong variant, and holds those back."""
+    attempts = []
+    for _ in range(MOST_ATTEMPTS):
+        pattern = _pattern(learner, scheme, pages)
+        faults = faults_of(pattern, examples, pages)
+        attempts.append((len(faults), pattern, learner))
+        if not faults or (intruders := _intruders(pattern, learner, len(pages))) <= learner.strict:
+            break
+        learner = replace(learner, strict=learner.strict | intruders, foreign={}, rivals={})
+    return min(attempts, key=lambda attempt: attempt[0])[1:]
+
+
+def _intruders(pattern: Pattern, learner: TableLearner, pages: int) -> set[str]:
+    """The columns that have a value in an example row whose variant lacks them."""
+    survey = learner.looks.survey
+    pairs = (
+        each
+        for scan in survey.scans[:pages]
+        for row in pattern.rows(scan.page)
+        for each in row.pairs()
+    )
+    return {
+        column
+        for column, pair in pairs
+        if any(row.holds(survey.position[pair.place.first]) for row in learner.foreign[column])
+    }
 
 
 def _wrong(examples: Examples, survey: Survey, rows: Sequence[MarkedRow]) -> dict[str, list[int]]:

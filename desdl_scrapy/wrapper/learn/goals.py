@@ -24,7 +24,8 @@ def goal_of(trial: Trial, left: Sequence[Value]) -> Goal:
     takes_all = frame.rows == "order" or lesson.is_list
     taken = _taken(trial, whole_rows=not takes_all)
     late = 0 if takes_all else trial.wrong & (_after_values(trial) | taken) & ~refused
-    likely = guesses.likely & ~taken
+    likely = guesses.likely & ~taken & ~shelf.within(lesson.exempt)
+    expected = len(frame.guessed) - len(frame.marked) - len(lesson.exempt)
     return Goal(
         wanted=[trial.yielding[mark] for _, mark in left],
         forbidden=(trial.wrong & ~late) | refused,
@@ -38,7 +39,7 @@ def goal_of(trial: Trial, left: Sequence[Value]) -> Goal:
         count_rows=RowCounter(map(shelf.indexes, frame.guessed))
         if frame.guessed
         else int.bit_count,
-        rows=len(frame.guessed) - len(frame.marked) if frame.guessed else likely.bit_count(),
+        rows=expected if frame.guessed else likely.bit_count(),
         is_once=takes_all and not trial.offer.cut.split,
         is_list=lesson.is_list,
         namelessness=1.2 if frame.is_wrapped else 2.0,

@@ -32,6 +32,7 @@ class Lesson:
     looks: Looks
     closed: Sequence[Span]  # where nothing but the examples' values may be found
     foreign: Sequence[Span]  # rows of variants that lack the column
+    exempt: Sequence[Span]  # unlabelled rows that seem to be of such variants
     others: Sequence[Spot]  # the visible values of other columns
     refused: Sequence[int]  # elements that the user has marked as wrong
     taken: Sequence[int] = ()  # what the column's earlier rules have found

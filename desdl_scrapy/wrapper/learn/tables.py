@@ -15,6 +15,7 @@ from desdl_scrapy.wrapper.learn.looks import Looks
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.spots import Spot
 from desdl_scrapy.wrapper.learn.survey import Span
+from desdl_scrapy.wrapper.learn.variants import nearer_to
 from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
 
 Variants = dict[MarkedRow, Variant]
@@ -24,14 +25,16 @@ Variants = dict[MarkedRow, Variant]
 class TableLearner:
     """`complete` are the pages that have no unlabelled values. `wrong` is by column path.
 
-    When `is_strict`, a column's rule must find nothing in the rows of variants that lack it.
+    `foreign` are the example rows of variants that lack a column. Its rules may find something
+    there, which the choice of a variant then drops, unless the column is `strict`.
     """
 
     looks: Looks
     marks: Sequence[tuple[str, Mark]]
     complete: Sequence[Span]
     wrong: dict[str, list[int]]
-    is_strict: bool = False
+    strict: frozenset[str] = frozenset()
+    foreign: dict[str, list[Span]] = field(default_factory=dict)
     rivals: dict[str, list[Rule]] = field(default_factory=dict)
 
     def table(self, name: str, variants: Variants, outer: Frame, above: str) -> TableRules:
@@ -88,12 +91,20 @@ class TableLearner:
         return min(firsts, key=lambda key: (-len(firsts[key]), mean(firsts[key])), default=None)
 
     def _column(self, key: Key, variants: Variants, frame: Frame, above: str) -> LearnedColumn:
-        closed, foreign = _gaps(self.complete, sorted(frame.marked.values())), []
+        closed, foreign, own = _gaps(self.complete, sorted(frame.marked.values())), [], []
         for row, span in frame.marked.items():
-            if not self.is_strict and key not in _keys(variants[row]):
+            if key not in _keys(variants[row]):
                 foreign.append(span)
-            elif key in row.marks or not row.example.partial:
+                continue
+            own.append(span)
+            if key in row.marks or not row.example.partial:
                 closed.append(span)
+        self.foreign.setdefault(above + key.name, []).extend(foreign)
+        if above + key.name in self.strict:
+            closed += foreign
+        labelled = {span.first for span in frame.marked.values()}
+        unlabelled = [span for span in frame.guessed if span.first not in labelled]
+        exempt = nearer_to(self.looks, foreign, own, unlabelled)
         # Another variant's column may stand just where this one does.
         every = [_keys(variant) for variant in set(variants.values())]
         apart = set().union(*every).difference(*(keys for keys in every if key in keys))
@@ -104,7 +115,9 @@ class TableLearner:
             if column not in unrelated and mark.spot.place.reading.is_visible
         ]
         refused = self.wrong.get(above + key.name, [])
-        return learn_column(Lesson(key, frame, self.looks, closed, foreign, others, refused))
+        return learn_column(
+            Lesson(key, frame, self.looks, closed, foreign, exempt, others, refused)
+        )
 
 
 def _keys(variant: Variant) -> set[Key]:
