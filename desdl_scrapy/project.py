@@ -24,7 +24,7 @@ def project_config() -> configparser.ConfigParser:
     file = project_root() / CONFIG_FILE
     config = configparser.ConfigParser(interpolation=None)
     try:
-        config.read_string(read_text(file) if file.is_file() else "", str(file))
+        config.read_file(read_text(file).splitlines() if file.is_file() else [], str(file))
     except configparser.Error as error:
         raise InputError(" ".join(error.message.split()), cure="mend that line") from error
     return config

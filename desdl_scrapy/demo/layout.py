@@ -25,6 +25,7 @@ class Layout:
 def lay_out(folder: Path, *, demo: bool = False) -> Layout:
     """Adds what is missing, and changes nothing. With `demo`, the sites are the three shops."""
     parts = {name: _ORIGINAL / name for name in _ALWAYS}
+    parts[".gitignore"] = _HERE / "gitignore"
     if demo:
         parts |= {name: _ORIGINAL / name for name in (SITES_FOLDER, "pipelines")}
     else:

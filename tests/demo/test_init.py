@@ -16,6 +16,7 @@ def test_a_new_project_runs_offline_and_passes_its_own_test(desdl, tmp_path):
     project = tmp_path / "my harvests"
     assert "cd 'my harvests'" in desdl("init", project.name).stderr
     assert {each.name for each in project.iterdir()} == {
+        ".gitignore",
         "scrapy.cfg",
         "patterns",
         "pipelines",

@@ -7,6 +7,7 @@ from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 
 from desdl_scrapy.crawl.launch import run_to_end
+from desdl_scrapy.crawl.logs import logger
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.project import CONFIG_FILE, project_root, project_settings
@@ -32,4 +33,6 @@ class Command(crawl.Command):
                 raise InputError("a script needs the asyncio reactor", cure="unset TWISTED_REACTOR")
         except DesdlError as error:
             print(error, file=sys.stderr)
+            if process.settings["LOG_FILE"]:  # under Scrapyd, that is all that anyone reads
+                logger.error("%s", error)
             self.exitcode = error.exit_code

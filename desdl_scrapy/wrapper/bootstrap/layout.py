@@ -7,6 +7,7 @@ from statistics import median_high
 
 from desdl_scrapy.wrapper.bootstrap.columns import ColumnPlacer, Placement, is_struck
 from desdl_scrapy.wrapper.bootstrap.families import Link
+from desdl_scrapy.wrapper.bootstrap.formats import has_currency
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, Match, Matcher
 from desdl_scrapy.wrapper.bootstrap.shapes import Shape, place_by_shape
 
@@ -50,6 +51,8 @@ class Layout:
             _overlap(match, other, link)
             for column in self.homes
             for other in self.cell(column, link)
+            # A price may have its currency in it, though that is a column too.
+            if not (other.text.isalpha() and has_currency(other.text) and other.text != match.text)
         )
 
     def _lacking(self, column: str) -> list[Link]:

@@ -43,7 +43,7 @@ class Shape:
         self.length = median(map(len, self.texts))
         self.digits = median(sum(map(str.isdecimal, text)) for text in self.texts)
         self.format: Format | None
-        if source.type_of(column) == "price":
+        if source.type_of(column) == "price" or profile.has_currency:
             self.format = "price"
         elif profile.is_numeric:
             self.format = "number"

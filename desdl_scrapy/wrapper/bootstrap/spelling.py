@@ -77,6 +77,8 @@ class Speller:
         ]
         if 2 * len(rests) < len(matches) or not all(map(words_of, rests)):
             return False
+        if len({each.text for each in matches}) == 1 < len(set(rests)):
+            return True  # a fixed word beside what varies, as a currency is beside its amount
         is_unit = all(each.text[-1].isdecimal() and each.start == 0 for each in matches)
         is_fixed = len(rests) > 1 and len(set(rests)) == 1 and not is_unit
         return is_fixed or min(map(len, rests)) > _LONGEST_REST or self._has_company()

@@ -126,3 +126,17 @@ def test_a_title_that_the_source_has_shorter_is_taken_whole():
     body = "<h1>{name}</h1><p class=by>{maker}</p><p>Price: ${price:.2f}</p>"
     pages = [page(body.format(**each)) for each in books]
     assert extracted(bootstrap(source, pages, types={"price": "price"}), pages) == books
+
+
+def test_stored_prices_that_all_differ_are_found_beside_their_currency():
+    stored = [
+        {"title": each["title"], "amount": 20.5 + n, "unit": "USD", "_currency": {"amount": "USD"}}
+        for n, each in enumerate(ALBUMS)
+    ]
+    offers = [{"title": each["title"], "amount": 19 + n} for n, each in enumerate(ALBUMS)]
+    row = "<div class=album><h2>{title}</h2><b class=amount>{amount}.00 USD</b></div>"
+    pages = [page("".join(row.format(**each) for each in offers))]
+    found = extracted(bootstrap(stored, pages), pages)
+    assert [(each["amount"], each.get("unit", "USD")) for each in found] == [
+        (each["amount"], "USD") for each in offers
+    ]
