@@ -406,3 +406,32 @@ def test_records_may_be_in_json_ld_alone():
 
     teas = [{"name": tea["name"], "price": tea["price"]} for tea in TEAS]
     assert learned(Example(listing(teas[:3]), teas[:2])).extract(listing(teas[2:])) == teas[2:]
+
+
+def test_an_old_price_is_not_the_price_where_nothing_is_on_sale():
+    def card(name, price, was=None):
+        amount = '<span class="amount">{}</span>'.format
+        shown = f"<del>{amount(was)}</del> <ins>{amount(price)}</ins>" if was else amount(price)
+        return f'<li class="product"><h2>{name}</h2><span class="price">{shown}</span></li>'
+
+    teas = [{"name": tea["name"], "price": tea["price"]} for tea in TEAS]
+    teas[1]["was"], teas[4]["was"] = "$14.00", "$19.50"
+    assert_learns(f"<ul>{each(card, teas)}</ul>", teas)
+
+
+def test_a_row_that_lacks_its_first_figure_does_not_give_the_second_for_it():
+    def card(address, **figures):
+        units = {"beds": "bds", "baths": "ba"}
+        items = "".join(
+            f"<li><b>{n}</b> <abbr>{units[key]}</abbr></li>" for key, n in figures.items()
+        )
+        return f"<article><address>{address}</address><ul>{items}</ul></article>"
+
+    homes = rows(
+        "address beds baths",
+        ("Oak Road", "3", "2"),
+        ("Elm Way", "4", "1"),
+        ("Mill Yard", None, "1"),
+        ("Quay Side", "2", "1"),
+    )
+    assert_learns(each(card, homes), homes)

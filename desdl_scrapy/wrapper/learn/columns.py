@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.goals import goal_of, options_of
-from desdl_scrapy.wrapper.learn.lesson import Lesson, Value
+from desdl_scrapy.wrapper.learn.lesson import Claim, Lesson, Value
 from desdl_scrapy.wrapper.learn.search import MARGIN, Draft, Goal, search
 from desdl_scrapy.wrapper.learn.seeds import Start, starts
+from desdl_scrapy.wrapper.learn.survey import Span, members
 from desdl_scrapy.wrapper.learn.trial import Trial
 from desdl_scrapy.wrapper.rules import Rule
 
@@ -39,12 +41,17 @@ class Candidate(NamedTuple):
 
 @dataclass
 class LearnedColumn:
-    """`rivals` fit nearly as well as the first rule. `hits` and `likely` are positions."""
+    """`rivals` fit nearly as well as the first rule. `hits` and `likely` are positions.
+
+    `claims`, by row, and `weakness` are the first rule's.
+    """
 
     rules: list[Rule] = field(default_factory=list)
     rivals: list[Rule] = field(default_factory=list)
     hits: list[tuple[int, int]] = field(default_factory=list)
     likely: list[int] = field(default_factory=list)
+    claims: dict[Span, Claim] = field(default_factory=dict)
+    weakness: tuple[bool, float] = (False, 0)
 
 
 def learn_column(lesson: Lesson) -> LearnedColumn:
@@ -56,6 +63,8 @@ def learn_column(lesson: Lesson) -> LearnedColumn:
         trial, goal, draft = best = candidates[0]
         if not learned.rules:
             learned.rivals = _rivals(candidates)
+            learned.claims = dict(_claims(best))
+            learned.weakness = any(each.is_positional for each in draft.features), draft.score
         learned.rules.append(_with_preference(best))
         spares += _fallbacks(candidates)
         learned.hits += trial.hits(draft.mask & trial.right)
@@ -65,6 +74,19 @@ def learn_column(lesson: Lesson) -> LearnedColumn:
         lesson = replace(lesson, taken=[*lesson.taken, *taken])
     learned.rules += list(dict.fromkeys(spares))[:MOST_FALLBACKS]
     return learned
+
+
+def _claims(candidate: Candidate) -> Iterator[tuple[Span, Claim]]:
+    trial, shelf = candidate.trial, candidate.trial.shelf
+    if trial.lesson.is_list or not shelf.reading.is_visible:
+        return
+    hits = set(members(candidate.draft.mask))
+    examples = set(members(trial.right))
+    for row in trial.lesson.frame.guessed:
+        for index in islice(filter(hits.__contains__, shelf.indexes(row)), 1):
+            place, value = shelf.places[index], trial.values(index)[0]
+            if place.text.count(value) == 1:
+                yield row, Claim(value, trial.survey.span_of(place), index in examples)
 
 
 def _candidates(lesson: Lesson, left: Sequence[Value]) -> list[Candidate]:

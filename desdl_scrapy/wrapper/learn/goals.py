@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from desdl_scrapy.wrapper.learn import features, names
 from desdl_scrapy.wrapper.learn.features import Feature
@@ -24,14 +25,15 @@ def goal_of(trial: Trial, left: Sequence[Value]) -> Goal:
     takes_all = frame.rows == "order" or lesson.is_list
     taken = _taken(trial, whole_rows=not takes_all)
     late = 0 if takes_all else trial.wrong & (_after_values(trial) | taken) & ~refused
-    likely = guesses.likely & ~taken & ~shelf.within(lesson.exempt)
+    claimed = unlabelled & _claimed(trial)
+    likely = guesses.likely & ~taken & ~claimed & ~shelf.within(lesson.exempt)
     expected = len(frame.guessed) - len(frame.marked) - len(lesson.exempt)
     return Goal(
         wanted=[trial.yielding[mark] for _, mark in left],
         forbidden=(trial.wrong & ~late) | refused,
         late=late,
         likely=likely,
-        unlikely=guesses.unlikely,
+        unlikely=guesses.unlikely | claimed,
         doubtful=guesses.doubtful | (shelf.within(lesson.foreign) & ~trial.right),
         odd=guesses.odd,
         crowded=0 if lesson.is_list else unlabelled & shelf.within(frame.guessed),
@@ -55,6 +57,17 @@ def _taken(trial: Trial, whole_rows: bool) -> int:
     taken = set(trial.lesson.taken)
     rows = trial.lesson.frame.guessed
     return shelf.within(row for row in rows if not taken.isdisjoint(range(row.first, row.last + 1)))
+
+
+def _claimed(trial: Trial) -> int:
+    """The places, in or around another column's, that would give its value."""
+    survey, shelf = trial.survey, trial.shelf
+    found: list[int] = []
+    for value, span, _ in trial.lesson.claimed if shelf.reading.is_visible else ():
+        around = islice(survey.lineage(survey.around(*span)), 3)
+        near = [i for each in around for i in shelf.in_element.get(survey.elements[each], ())]
+        found += [i for i in (*shelf.indexes(span), *near) if trial.values(i) == [value]]
+    return shelf.mask(found)
 
 
 def _after_values(trial: Trial) -> int:

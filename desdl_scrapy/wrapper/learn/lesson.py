@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Node
 from desdl_scrapy.tables.scheme import AtomList
@@ -25,6 +26,14 @@ _RANK = re.compile(r"^h\d$")
 Value = tuple[MarkedRow, Mark]
 
 
+class Claim(NamedTuple):
+    """The value that a rule takes from a row, and the place that shows it just once."""
+
+    value: str
+    span: Span
+    is_example: bool
+
+
 @dataclass
 class Lesson:
     key: Key
@@ -36,6 +45,7 @@ class Lesson:
     others: Sequence[Spot]  # the visible values of other columns
     refused: Sequence[int]  # elements that the user has marked as wrong
     taken: Sequence[int] = ()  # what the column's earlier rules have found
+    claimed: Sequence[Claim] = ()  # unlabelled values that other columns have a better claim to
     _looks: dict[Node, Look] = field(default_factory=dict)
 
     @property

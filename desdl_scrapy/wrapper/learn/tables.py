@@ -8,6 +8,7 @@ from statistics import mean
 from desdl_scrapy.tables.inference import variant_of
 from desdl_scrapy.tables.scheme import Atom, AtomList, Table, Variant
 from desdl_scrapy.wrapper.learn import names
+from desdl_scrapy.wrapper.learn.claims import usurped
 from desdl_scrapy.wrapper.learn.columns import LearnedColumn, learn_column
 from desdl_scrapy.wrapper.learn.frames import Frame, divided, row_frame
 from desdl_scrapy.wrapper.learn.lesson import Lesson
@@ -68,17 +69,31 @@ class TableLearner:
             frame = divided(survey, frame, self._column(leader, variants, frame, above).likely)
         columns: dict[Key, ColumnRules | TableRules] = {}
         hits: dict[Key, list[tuple[int, int]]] = {}
+        values = self._value_columns(variants, frame, above)
         for key in dict.fromkeys(key for row in variants for key in (*row.marks, *row.inner)):
             if key.kind is Table:
                 inner = _inner_variants(key, variants)
                 columns[key] = self.table(key.name, inner, frame, f"{above}{key.name}.")
                 hits[key] = [(row.extent(survey).first, 1 << 30) for row in inner]
             else:
-                learned = self._column(key, variants, frame, above)
+                learned = values[key]
                 columns[key] = ColumnRules(key.name, tuple(learned.rules), key.kind is AtomList)
                 hits[key] = learned.hits
                 self.rivals[above + key.name] = learned.rivals
         return TableRules(name, frame.rows, tuple(columns[key] for key in _page_order(hits, frame)))
+
+    def _value_columns(
+        self, variants: Variants, frame: Frame, above: str
+    ) -> dict[Key, LearnedColumn]:
+        """A column that takes its neighbour's value where it has none is learned again."""
+        keys = dict.fromkeys(key for row in variants for key in row.marks)
+        lessons = {key: self._lesson(key, variants, frame, above) for key in keys}
+        columns = {key: learn_column(lesson) for key, lesson in lessons.items()}
+        for variant in dict.fromkeys(variants.values()):
+            together = {key: column for key, column in columns.items() if key in _keys(variant)}
+            for key, claimed in usurped(together).items():
+                columns[key] = learn_column(replace(lessons[key], claimed=claimed))
+        return columns
 
     def _leader(self, rows: Sequence[MarkedRow]) -> Key | None:
         """The first of the atoms that most rows have."""
@@ -91,6 +106,9 @@ class TableLearner:
         return min(firsts, key=lambda key: (-len(firsts[key]), mean(firsts[key])), default=None)
 
     def _column(self, key: Key, variants: Variants, frame: Frame, above: str) -> LearnedColumn:
+        return learn_column(self._lesson(key, variants, frame, above))
+
+    def _lesson(self, key: Key, variants: Variants, frame: Frame, above: str) -> Lesson:
         closed, foreign, own = _gaps(self.complete, sorted(frame.marked.values())), [], []
         for row, span in frame.marked.items():
             if key not in _keys(variants[row]):
@@ -115,9 +133,7 @@ class TableLearner:
             if column not in unrelated and mark.spot.place.reading.is_visible
         ]
         refused = self.wrong.get(above + key.name, [])
-        return learn_column(
-            Lesson(key, frame, self.looks, closed, foreign, exempt, others, refused)
-        )
+        return Lesson(key, frame, self.looks, closed, foreign, exempt, others, refused)
 
 
 def _keys(variant: Variant) -> set[Key]:
