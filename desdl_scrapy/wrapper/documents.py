@@ -11,7 +11,13 @@ T = TypeVar("T")
 
 MAX_DEPTH = 40
 
-_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", int: "a number"}
+_NAMES = {
+    dict: "an object",
+    list: "a list",
+    str: "text",
+    bool: "true or false",
+    int: "a whole number",
+}
 
 
 @dataclass(frozen=True)

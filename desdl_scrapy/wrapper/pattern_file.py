@@ -60,7 +60,7 @@ def _column_json(column: ColumnRules | TableRules) -> dict[str, Any]:
 def _rule_json(rule: Rule) -> dict[str, Any]:
     labels = {
         label.relation: {"text": label.text, "apart": label.apart}
-        if label.relation in NEARBY and label.apart is not None
+        if label.apart or (label.relation in NEARBY and label.apart is not None)
         else label.text
         for label in rule.labels
     }

@@ -76,6 +76,9 @@ class Rule:
         except TimeoutError as error:
             cause = f"a regular expression of the pattern ran for over {REGEX_SECONDS:g} s"
             raise PageError(cause, cure=f"simplify it in the rule for {self.css}") from error
+        except MemoryError as error:  # how the regex package ends an endless recursion
+            cause = "a regular expression of the pattern ran out of memory"
+            raise PageError(cause, cure=f"simplify it in the rule for {self.css}") from error
 
     def _admits(self, place: Place, scan: Scan) -> bool:
         if self.part and self.part not in place.parts:

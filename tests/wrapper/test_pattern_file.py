@@ -62,7 +62,7 @@ def test_a_pattern_is_written_as_it_was_read(tmp_path):
         (with_rule(regex="(a{999}){999}"), "has counted repeats"),
         (with_rule(afterr="x"), "did you mean after?"),
         (with_rule(read="attribute"), "names no attribute"),
-        (with_rule(part="1"), "part is not a number"),
+        (with_rule(part="1"), "part is not a whole number"),
     ],
 )
 def test_a_broken_pattern_is_refused_with_the_place_of_the_fault(document, message):
@@ -82,6 +82,20 @@ def test_an_expression_that_runs_away_is_stopped(monkeypatch):
     pattern = read(with_rule(regex=r"^((a|aa)+\2?)+$"))
     with pytest.raises(PageError, match="a regular expression of the pattern ran for over"):
         pattern.extract(f'<div class="tea"><h3>{"a" * 80}!</h3></div>')
+
+
+def test_an_expression_that_exhausts_memory_is_stopped(monkeypatch):
+    def exhaust(*_):  # as "(?R)" does, after a gigabyte
+        raise MemoryError
+
+    monkeypatch.setattr(rules.Cut, "values", exhaust)
+    with pytest.raises(PageError, match="ran out of memory; simplify it in the rule for h3"):
+        read(with_rule(regex="(?R)")).extract(HTML)
+
+
+def test_any_label_keeps_its_distance_when_it_is_written():
+    pattern = read(with_rule(below={"text": "Name", "apart": 1}))
+    assert Pattern.from_json(pattern.to_json(), "again") == pattern
 
 
 def containers(value):
