@@ -65,6 +65,7 @@ function question() {
 }
 
 function ask(wantedPage = 0) {
+  askSoon.cancel(); // or it would overtake this question, and a Refine would be lost
   page = wantedPage;
   return asking.run(() => post("query", question()));
 }

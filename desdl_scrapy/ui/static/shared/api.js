@@ -57,8 +57,10 @@ export class Task {
 
 export function debounced(action, milliseconds = 300) {
   let timer;
-  return () => {
-    clearTimeout(timer);
+  const cancel = () => clearTimeout(timer);
+  const soon = () => {
+    cancel();
     timer = setTimeout(action, milliseconds);
   };
+  return Object.assign(soon, { cancel });
 }
