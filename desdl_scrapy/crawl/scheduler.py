@@ -10,6 +10,7 @@ import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from scrapy import Request, Spider, signals
@@ -89,7 +90,7 @@ class DatabaseScheduler(BaseScheduler):
         if self._follow_ups:
             self._unbooked += 1
             return self._follow_ups.popleft()
-        if not self._ready or self._unstored_children > MAX_UNSTORED_CHILDREN:
+        if not self._ready or self._has_backlog():
             if any(map(self._is_done, self._running)):
                 self._is_starved.set()
             return None
@@ -198,6 +199,12 @@ class DatabaseScheduler(BaseScheduler):
         slots = self._crawler.engine.downloader.slots.values()
         return max([self._crawler.settings.getfloat("DOWNLOAD_DELAY"), *(s.delay for s in slots)])
 
+    def _has_backlog(self) -> bool:
+        """Pages of many links arrive faster than they are read, and each fills memory as it is."""
+        slot = self._crawler.engine.scraper.slot
+        is_behind = slot is not None and len(slot.active) >= self._concurrency
+        return is_behind or self._unstored_children > MAX_UNSTORED_CHILDREN
+
     def _is_done(self, work: Work) -> bool:
         """The end of a callback is too early: its items may still be in the pipelines."""
         slot = self._crawler.engine.scraper.slot
@@ -252,10 +259,17 @@ def _lease_id(work: Work) -> int:
     return work.lease.id
 
 
+@lru_cache(maxsize=64)
+def _shared(headers: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    return dict(headers)
+
+
 def _as_sent(child: Child, request: Request) -> Child:
     """A user's spider middleware may have changed the request."""
     target = child.task.target
     if isinstance(target, Fetch):
         target = replace(target, url=request.url, method=request.method, body=request.body)
-        child.task = replace(child.task, target=target, headers=headers_of(request))
+        # A page's many links mostly have one set of headers, which is then kept once.
+        headers = _shared(tuple(headers_of(request).items()))
+        child.task = replace(child.task, target=target, headers=headers)
     return child

@@ -12,7 +12,7 @@ from desdl_scrapy.script.targets import Click, Entry, Fetch, Gesture, Target
 from desdl_scrapy.script.variables import Value
 
 
-@dataclass
+@dataclass(slots=True)
 class Task:
     service: str
     target: Target

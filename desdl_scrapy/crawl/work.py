@@ -16,7 +16,7 @@ WORK = "desdl_work"  # the Work that it belongs to, through redirects and retrie
 CHILD = "desdl_child"  # the Child that it proposes, which is stored and not yet sent
 
 
-@dataclass
+@dataclass(slots=True)
 class Child:
     task: Task
     repeat: bool = False

@@ -7,7 +7,7 @@ from desdl_scrapy.page.locators import Locator
 from desdl_scrapy.page.urls import without_fragment
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Fetch:
     url: str
     method: str = "GET"
