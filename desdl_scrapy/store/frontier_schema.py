@@ -15,10 +15,9 @@ from sqlalchemy import (
 
 from desdl_scrapy.store.database import metadata
 from desdl_scrapy.store.runs import runs
+from desdl_scrapy.store.schema import Serial
 
 WAITING, LEASED, DONE, HELD = range(4)
-
-_SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
 
 def _run(*, primary_key: bool = False) -> Column[int]:
@@ -50,7 +49,7 @@ invocations = Table(
     Column("scene", Text),
     Column("deaths", Integer, nullable=False),  # how many workers died while they held it
     Column("worker", Integer),  # a new row fills the columns above this one, in their order
-    Column("id", _SERIAL, primary_key=True),
+    Column("id", Serial, primary_key=True),
     sqlite_autoincrement=True,  # an id is never used twice, so a stale lease fits no other row
 )
 Index(
@@ -98,7 +97,7 @@ workers = Table(
 failures = Table(
     "desdl_failures",
     metadata,
-    Column("id", _SERIAL, primary_key=True),
+    Column("id", Serial, primary_key=True),
     _run(),
     Column("address", Text, nullable=False),
     Column("cause", Text, nullable=False),
