@@ -17,6 +17,7 @@ from playwright.async_api import Browser, Error, Request, Route, async_playwrigh
 from desdl_scrapy.crawl.browser.activity import Activity
 from desdl_scrapy.crawl.browser.chromium import find_chromium
 from desdl_scrapy.crawl.browser.cookies import from_browser_cookies, to_browser_cookie
+from desdl_scrapy.crawl.browser.traffic import is_in_frame
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.script.targets import Fetch, Gesture
@@ -128,7 +129,7 @@ class _Tab:
 
     async def _route(self, route: Route, request: Request) -> None:
         with suppress(Error):  # the tab may close at any moment
-            if request.is_navigation_request() and not _is_in_frame(request):
+            if request.is_navigation_request() and not is_in_frame(request):
                 await self._route_navigation(route, request)
                 return
             try:
@@ -149,9 +150,3 @@ class _Tab:
         body, content_type = request.post_data_buffer or b"", request.headers.get("content-type")
         self._departure = self._departure or Fetch(request.url, request.method, body, content_type)
         await route.fulfill(status=204)  # which leaves the page as it is
-
-
-def _is_in_frame(request: Request) -> bool:
-    with suppress(Error):  # a new window's first request has no frame yet
-        return request.frame.parent_frame is not None
-    return False

@@ -70,7 +70,7 @@ class Traffic:
 
     async def _route(self, route: Route, request: Request) -> None:
         with suppress(Error):  # the tab may close at any moment
-            if request.is_navigation_request() and not self._is_in_frame(request):
+            if request.is_navigation_request() and not is_in_frame(request):
                 await self._route_navigation(route, request)
             elif request.resource_type in _NEVER_READ:
                 await route.abort()
@@ -129,10 +129,11 @@ class Traffic:
             return request.frame == self._page.main_frame
         return False
 
-    def _is_in_frame(self, request: Request) -> bool:
-        with suppress(Error):
-            return request.frame.parent_frame is not None
-        return False
+
+def is_in_frame(request: Request) -> bool:
+    with suppress(Error):  # a new window's first request has no frame yet
+        return request.frame.parent_frame is not None
+    return False
 
 
 def _for_scrapy(request: Request) -> scrapy.Request:
