@@ -28,8 +28,19 @@ class PrivateAddresses:
         self._allowed: bool | None = allowed or None  # None: not worked out yet
 
     async def check(self, url: str) -> None:
-        host = urlsplit(url).hostname
-        if self._allowed or host in self._first_hosts or not await self._is_private(host):
+        await self._check(urlsplit(url).hostname)
+
+    async def address_of(self, host: str) -> str | None:
+        """The one to connect to: a name that is asked for again may give another."""
+        address = host if _as_address(host) else await self._resolve(host)
+        if address:
+            await self._check(host, address)
+        return address
+
+    async def _check(self, host: str | None, address: str | None = None) -> None:
+        if self._allowed or host in self._first_hosts:
+            return
+        if not await self._is_private(address or host):
             return
         if self._allowed is None:
             # One private first page must not open the network to a public one beside it.
@@ -54,7 +65,7 @@ class PrivateAddresses:
 class GuardMiddleware:
     def __init__(self, secrets: Secrets, addresses: PrivateAddresses) -> None:
         self._secrets = secrets
-        self._addresses = addresses
+        self.addresses = addresses
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -66,7 +77,7 @@ class GuardMiddleware:
 
     async def check(self, url: str, *carried: str) -> None:
         self._secrets.check_sending(url, *carried)
-        await self._addresses.check(url)
+        await self.addresses.check(url)
 
     async def process_request(self, request: Request) -> Response | None:
         if WORK in request.meta and request.meta[WORK].scene:
@@ -81,7 +92,7 @@ class GuardMiddleware:
             headers.pop("Cookie", None)  # the jar sends a cookie only where its site said
             sent = (request.body, headers.to_string())
             self._secrets.check_sending(request.url, *(each.decode("latin-1") for each in sent))
-        await self._addresses.check(request.url)
+        await self.addresses.check(request.url)
         return None
 
 

@@ -1,4 +1,6 @@
 import asyncio
+import select
+import socket
 
 import pytest
 
@@ -8,6 +10,26 @@ from tests.support import Reply
 
 # A mock resolver: nothing here is ever connected to.
 ADDRESSES = {"shop.test": "8.8.8.8", "cdn.test": "8.8.4.4", "inside.test": "10.0.0.5"}
+
+
+MOCK_RESOLVER = """
+from scrapy.resolver import CachingThreadedResolver
+from twisted.internet import defer
+
+class Mock(CachingThreadedResolver):
+    def getHostByName(self, name, timeout=()):
+        return defer.succeed("8.8.8.8" if name == "shop.test" else "127.0.0.1")
+"""
+WITH_MOCK_RESOLVER = ("-s", "TWISTED_DNS_RESOLVER=pipelines.resolver.Mock")
+# Answers for the "public" site itself, so that its address is never connected to.
+STAND_IN = """
+from scrapy.http import HtmlResponse
+
+class StandIn:
+    def process_request(self, request):
+        if "//shop.test/" in request.url:
+            return HtmlResponse(request.url, body=b"<h1>Shop</h1>")
+"""
 
 
 def check(first_urls, url, allowed=False):
@@ -48,20 +70,55 @@ def test_a_link_or_redirect_of_a_public_site_does_not_reach_loopback(project, se
             "http://shop.test/hop": Reply("", 302, {"Location": f"{inside.url}/b"}),
         }
     )
-    (project.folder / "pipelines/resolver.py").write_text("""
-from scrapy.resolver import CachingThreadedResolver
-from twisted.internet import defer
-
-class Mock(CachingThreadedResolver):
-    def getHostByName(self, name, timeout=()):
-        return defer.succeed("8.8.8.8" if name == "shop.test" else "127.0.0.1")
-""")
+    (project.folder / "pipelines/resolver.py").write_text(MOCK_RESOLVER)
     steps = '<FOREACH PATH="//a"><INVOKE SERVICE="Start" PATH="."/></FOREACH><EMIT/>'
     project.script("http://shop.test/", steps)
-    mock = "TWISTED_DNS_RESOLVER=pipelines.resolver.Mock"
-    said = project.run("-s", mock, env={"http_proxy": proxy.url}, status=1)
+    said = project.run(*WITH_MOCK_RESOLVER, env={"http_proxy": proxy.url}, status=1)
     assert said.count("127.0.0.1 is a private address") == 2
     assert inside.log == []
+
+
+def test_a_name_is_connected_to_at_the_address_that_was_checked():
+    answers = iter(["8.8.4.4", "8.8.8.8", "10.0.0.5", "8.8.8.8"])
+
+    async def resolve(host):
+        return next(answers)
+
+    addresses = PrivateAddresses(["https://shop.test/"], resolve, allowed=False)
+    assert [asyncio.run(addresses.address_of("cdn.test")) for _ in "ab"] == ["8.8.4.4", "8.8.8.8"]
+    with pytest.raises(PageError, match=r"cdn\.test is a private address"):
+        asyncio.run(addresses.address_of("cdn.test"))
+
+
+@pytest.mark.parametrize(("allowed", "reached"), [(False, []), (True, ["/moved", "/socket"])])
+def test_a_browser_reaches_loopback_by_a_redirect_or_a_socket_only_if_told(
+    project, serve, chromium, allowed, reached
+):
+    inside = serve({"*": "<h1>Inside</h1>"})
+    host = f"localhost:{inside.server_port}"
+    with socket.socket(type=socket.SOCK_DGRAM) as datagrams:
+        datagrams.bind(("127.0.0.1", 0))
+        page = f"""<script src="/hop"></script><script>
+            const peer = new RTCPeerConnection(
+                {{iceServers: [{{urls: "stun:127.0.0.1:{datagrams.getsockname()[1]}"}}]}});
+            peer.createDataChannel("x");
+            peer.setLocalDescription();
+            new WebSocket("ws://{host}/socket").onclose = () => document.body.innerHTML = "<h1>x";
+        </script><body>"""
+        site = serve({"/": page, "/hop": Reply("", 302, {"Location": f"http://{host}/moved"})})
+        (project.folder / "pipelines/resolver.py").write_text(MOCK_RESOLVER + STAND_IN)
+        # Beside a public first page, a private one opens only its own host.
+        shown = f"""<INIT SERVICE="Shown" URL="{site.url}/"/>
+            <SERVICE NAME="Shown" BROWSER="always" WAIT="//h1"><EMIT/></SERVICE>"""
+        project.script("http://shop.test/", "<EMIT/>", shown)
+        said = project.run(
+            *WITH_MOCK_RESOLVER,
+            *("-s", 'DOWNLOADER_MIDDLEWARES={"pipelines.resolver.StandIn": 60}'),
+            *("-s", f"DESDL_ALLOW_PRIVATE_ADDRESSES={allowed}"),
+        )
+        assert select.select([datagrams], [], [], 0)[0] == []
+    assert inside.targets == reached
+    assert ("localhost is a private address" in said) is not allowed
 
 
 def test_no_form_redirect_or_referer_carries_a_secret_to_another_host(project, serve):

@@ -10,6 +10,9 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 from desdl_scrapy.errors import PageError
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# WebRTC would send datagrams past the proxy that guards the browser's connections.
+CHROMIUM_ARGUMENTS = ("--webrtc-ip-handling-policy=disable_non_proxied_udp",)
+
 _HOW_TO_GET_ONE = (
     "install your system's chromium, or run `playwright install chromium`, "
     "or name one in DESDL_CHROMIUM"
@@ -37,6 +40,7 @@ class ChromiumProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
             options["executable_path"] = find_chromium(
                 self.browser_type, options.get("executable_path")
             )
+            options["args"] = [*options.get("args", ()), *CHROMIUM_ARGUMENTS]
             options.setdefault("handle_sigint", False)  # the run closes it, once its pages are done
         browser: Browser = await super().launch_browser()
         return browser

@@ -3,14 +3,16 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any, TypeVar
 
-from playwright.async_api import Error
+from playwright.async_api import Error, ProxySettings
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from desdl_scrapy.crawl.browser.activity import MAX_SETTLE_SECONDS
+from desdl_scrapy.crawl.browser.gate import gate
 from desdl_scrapy.crawl.browser.tab import Tab
+from desdl_scrapy.crawl.guard import GuardMiddleware
 from desdl_scrapy.crawl.responses import describe_status, page_of
 from desdl_scrapy.crawl.settling import ENDLESS, MAX_BARREN_PAGES, wording_of
 from desdl_scrapy.crawl.sightings import Sightings
@@ -37,12 +39,13 @@ class Driver:
         self._handler = ScrapyPlaywrightDownloadHandler(spider.crawler)
         if chromium := spider.settings["DESDL_CHROMIUM"]:
             self._handler.config.launch_options["executable_path"] = chromium
-        # Scrapy would have it start with the engine, whether or not any page needs it.
-        self._started = asyncio.ensure_future(self._handler._launch())
+        self._closing = AsyncExitStack()
+        self._started = asyncio.ensure_future(self._start())
 
     async def close(self) -> None:
         await asyncio.wait([self._started])
         await self._handler.close()
+        await self._closing.aclose()
 
     async def read(self, work: Work, fetched: Page | None) -> AsyncGenerator[Any, None]:
         """The service's outputs: on the page that was fetched, or else after the work's click."""
@@ -51,11 +54,20 @@ class Driver:
             async for output in visit.read(fetched):
                 yield output
 
+    async def _start(self) -> ProxySettings | None:
+        # Scrapy would have it start with the engine, whether or not any page needs it.
+        await self._handler._launch()
+        config = self._handler.config
+        has_own_way = config.cdp_url or config.connect_url or "proxy" in config.launch_options
+        guard = self._spider.crawler.get_downloader_middleware(GuardMiddleware)
+        if has_own_way or guard is None:
+            return None
+        return await self._closing.enter_async_context(gate(guard.addresses))
+
     @asynccontextmanager
     async def _tab(self) -> AsyncIterator[Tab]:
         async with self._tabs:
-            await self._started
-            tab = Tab(self._spider.crawler, self._handler)
+            tab = Tab(self._spider.crawler, self._handler, proxy=await self._started)
             try:
                 yield tab
             except Error as error:

@@ -8,7 +8,7 @@ from typing import Any
 
 import scrapy
 from playwright import async_api
-from playwright.async_api import ElementHandle, Error
+from playwright.async_api import ElementHandle, Error, ProxySettings
 from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
@@ -33,11 +33,17 @@ class Tab:
     _activity: Activity
     traffic: Traffic
 
-    def __init__(self, crawler: Crawler, handler: ScrapyPlaywrightDownloadHandler) -> None:
+    def __init__(
+        self,
+        crawler: Crawler,
+        handler: ScrapyPlaywrightDownloadHandler,
+        proxy: ProxySettings | None,
+    ) -> None:
         assert isinstance(crawler.spider, ScriptSpider)
         self._crawler = crawler
         self._session = crawler.spider.session
         self._handler = handler
+        self._proxy = proxy
         self._is_open = False
         self._storage: Entries = {}
 
@@ -133,6 +139,7 @@ class Tab:
                 "storage_state": to_storage_state(self._storage),
                 "service_workers": "block",  # their requests would not pass the guard
                 "accept_downloads": False,
+                "proxy": self._proxy,
             },
             "playwright_page_init_callback": attach,
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
