@@ -1,18 +1,15 @@
 """From a work in memory to what the database commits for it, and back from a lease."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from scrapy.settings import BaseSettings
 
 from desdl_scrapy.crawl.job import Job
+from desdl_scrapy.crawl.pagers import Pagers
 from desdl_scrapy.crawl.seal import Seal
 from desdl_scrapy.crawl.tasks import Scene, Task
 from desdl_scrapy.crawl.work import Child, Work
-from desdl_scrapy.digests import digest
-from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.page.walls import wall_of
 from desdl_scrapy.script.syntax import fold
@@ -21,9 +18,6 @@ from desdl_scrapy.store.exchange import Finished
 from desdl_scrapy.store.frontier import Lease, Pending
 from desdl_scrapy.store.harvest import Outcome, Visit
 from desdl_scrapy.wrapper.health import Profiler
-
-MAX_BARREN_PAGES = 50
-ENDLESS = f"a pager seems to have no end: {MAX_BARREN_PAGES} pages in a row gave nothing new"
 
 
 class Settler:
@@ -34,6 +28,7 @@ class Settler:
         self._wanted_depth = settings.getint("DEPTH_LIMIT")
         self._checks_health = settings.getbool("DESDL_HEALTH_CHECK")
         self._profiler = Profiler()
+        self._pagers = Pagers(job.interpreter)
 
     def first(self) -> Iterator[Pending]:
         for init, url in self._job.first_pages:
@@ -105,17 +100,7 @@ class Settler:
         if work.lease.depth >= self._max_depth:
             work.fail(f"it is {self._max_depth:,} pages deep, and leads on (DESDL_MAX_DEPTH)")
             return []
-        service = fold(work.task.service)
-        pagers = [child for child in work.children if fold(child.task.service) == service]
-        others = [child for child in work.children if fold(child.task.service) != service]
-        if pagers and work.page:
-            gist, repeats = _gist(work, work.page, others)
-            if repeats >= MAX_BARREN_PAGES:
-                work.fail(ENDLESS)
-                return others
-            for child in pagers:
-                child.task = replace(child.task, gist=gist, repeats=repeats)
-        return work.children
+        return self._pagers.worth_following(work)
 
     def _pending(
         self, child: Child, depth: int, parent: str | None, scene: str | None = None
@@ -134,17 +119,3 @@ class Settler:
             once=child.once,
             scene=scene,
         )
-
-
-def wording_of(page: Page) -> str:
-    """Pages past the end of a list differ, if at all, in their numbers."""
-    return digest(re.sub(r"[\d\s]+", "", visible_text(page.document)))
-
-
-def _gist(work: Work, page: Page, others: list[Child]) -> tuple[str, int]:
-    """What a page gave, and for how many pages in a row. Its text is read only under suspicion."""
-    gave = digest(work.given, [child.task.target.identity for child in others])
-    if not work.task.gist.startswith(gave):
-        return gave, 0
-    gist = gave + wording_of(page)
-    return gist, work.task.repeats + 1 if gist == work.task.gist else 1

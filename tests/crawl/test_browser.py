@@ -143,7 +143,7 @@ def test_a_scripted_pager_with_numbers_gives_each_page_once(project, serve):
     def numbered(request):
         others = (number for number in "123" if number != request.target[-1])
         pager = "".join(f"""<b onclick="location = '/{each}'">{each}</b>""" for each in others)
-        return f"<h1>{request.target}</h1>{pager}"
+        return f"<h1>{request.target}</h1>{pager}<input type=hidden value={request.time}>"
 
     steps = """<VAR NAME="Title" PATH="//h1"/><EMIT/>
         <FOREACH PATH="//b"><INVOKE SERVICE="Start" PATH="."/></FOREACH>"""

@@ -158,6 +158,37 @@ def test_bad_pages_fail_alone(project, serve):
     assert project.records() == [{"Title": "Deep"}, {"Title": "Fine"}, {}]
 
 
+def test_a_pager_that_leads_in_circles_is_stopped_and_reported(project, serve):
+    def page(request):
+        here = request.target[1]
+        links = "".join(
+            f'<a href="/{each}?t={request.time}">x</a>' for each in "abc" if each != here
+        )
+        return f"<h1>{here}</h1>{links}"
+
+    steps = """<VAR NAME="Title" PATH="//h1"/><EMIT/>
+        <FOREACH PATH="//a"><INVOKE SERVICE="Start" PATH="."/></FOREACH>"""
+    site = serve({"*": page})
+    project.script(f"{site.url}/a", steps)
+    assert "a pager seems to have no end" in project.run(status=1)
+    assert len(site.log) < 350
+    assert {each["Title"] for each in project.records()} == set("abc")
+
+
+def test_many_searches_that_find_the_same_first_page_are_no_endless_pager(project, serve):
+    searches = "".join(f'<a href="/find?zip={code}">{code}</a>' for code in range(60))
+    found = '<a id="item" href="/item">x</a><a id="next" href="/last">Next</a>'
+    site = serve({"/": searches, "/find": found, "/last": "", "/item": "<h1>Store</h1>"})
+    steps = """<FOREACH PATH="//a"><VAR NAME="Zip" PATH="."/>
+        <INVOKE SERVICE="Found" PATH="."/></FOREACH>"""
+    more = """<SERVICE NAME="Found"><INVOKE SERVICE="Item" PATH="//a[@id='item']"/>
+        <INVOKE SERVICE="Found" PATH="//a[@id='next']"/></SERVICE>
+        <SERVICE NAME="Item"><EMIT/></SERVICE>"""
+    project.script(site.url, steps, more)
+    project.run()
+    assert site.targets.count("/last") == 60
+
+
 def test_a_pager_without_end_is_stopped_and_reported(project, serve):
     def page(request):
         number = int(request.target.partition("=")[2])

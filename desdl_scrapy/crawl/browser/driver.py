@@ -13,8 +13,8 @@ from desdl_scrapy.crawl.browser.activity import MAX_SETTLE_SECONDS
 from desdl_scrapy.crawl.browser.gate import gate
 from desdl_scrapy.crawl.browser.tab import Tab
 from desdl_scrapy.crawl.guard import GuardMiddleware
+from desdl_scrapy.crawl.pagers import ENDLESS, MAX_BARREN_PAGES, substance_of, wording_of
 from desdl_scrapy.crawl.responses import describe_status, page_of
-from desdl_scrapy.crawl.settling import ENDLESS, MAX_BARREN_PAGES, wording_of
 from desdl_scrapy.crawl.sightings import Sightings
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.crawl.tasks import Scene, Task
@@ -153,14 +153,17 @@ class _Visit:
 
     def _was_paged_to(self, task: Task, page: Page) -> bool:
         """A scripted pager's "2" is another click on every page; only its answer is the same."""
-        steps = list(walk(self._spider.script.service(task.service).body))
+        service = self._spider.script.service(task.service)
+        steps = list(walk(service.body))
         repeats = any(isinstance(step, Invoke) and step.repeat for step in steps)
         if repeats or fold(task.service) != task.invoker:
             return False
-        values = self._spider.job.interpreter.values_that_matter(task.service, task.values)
+        interpreter = self._spider.job.interpreter
+        values = interpreter.values_that_matter(task.service, task.values)
 
         def name(each: Page) -> str:
-            return digest(task.invoker, sorted(values.items()), each.url, each.text)
+            substance = substance_of(each, service, values, interpreter)
+            return digest(task.invoker, sorted(values.items()), substance)
 
         # With no value of the service's own, the page that was clicked had the same ones.
         if not any(isinstance(step, Var) and fold(step.name) in values for step in steps):
