@@ -3,20 +3,17 @@
 import os
 import re
 import signal
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from desdl_scrapy.errors import DesdlError, InputError, PageError
-from desdl_scrapy.files import MEGABYTE
+from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.page import urls
-from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
+from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.wrapper.pattern import Pattern
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml", ".xml")
-FETCH_SECONDS = 60
 LARGE_BATCH = 100  # files; fewer are done before other processes have started
 
 _CHUNK = 32
@@ -61,45 +58,11 @@ def _pages_in(folder: Path) -> list[str]:
 
 
 def open_page(source: str) -> Page:
-    return _fetch(source) if _URL.match(source) else Page.read(Path(source))
+    if not _URL.match(source):
+        return Page.read(Path(source))
+    from desdl_scrapy.page.fetching import fetch_page  # which is slow to import
 
-
-def _fetch(url: str) -> Page:
-    import http.client
-    from urllib import request
-
-    from desdl_scrapy.agent import USER_AGENT
-
-    # Only these handlers, so that a redirect cannot lead to file: or ftp:.
-    opener = request.OpenerDirector()
-    for handler in (
-        request.ProxyHandler,
-        request.HTTPHandler,
-        request.HTTPSHandler,
-        request.HTTPCookieProcessor,
-        request.HTTPRedirectHandler,
-        request.HTTPDefaultErrorHandler,
-        request.HTTPErrorProcessor,
-        request.UnknownHandler,
-    ):
-        opener.add_handler(handler())
-    opener.addheaders = [("User-Agent", USER_AGENT)]
-    deadline = time.monotonic() + FETCH_SECONDS
-    body = bytearray()
-    try:
-        with opener.open(urls.resolve(url) or url, timeout=FETCH_SECONDS) as response:
-            while chunk := response.read1(MEGABYTE):
-                body += chunk
-                if len(body) > MAX_PAGE_BYTES:
-                    raise PageError(f"is over the limit of {MAX_PAGE_BYTES // MEGABYTE} MB")
-                if time.monotonic() > deadline:
-                    raise PageError(f"took over {FETCH_SECONDS} s to arrive")
-            if response.length:
-                raise PageError("was cut off before its end")
-            return Page(bytes(body), response.url, response.headers.get("Content-Type", ""))
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        reason = getattr(error, "reason", error) if not hasattr(error, "code") else error
-        raise PageError(f"cannot be fetched ({reason})") from error
+    return fetch_page(source)
 
 
 def extract_all(pattern: Pattern, sources: Sequence[str]) -> Iterator[Outcome]:
