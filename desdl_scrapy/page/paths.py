@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -33,7 +34,8 @@ Match = Node | Snippet
 Binder = Callable[[Reference], Sequence[Match] | str | float]
 
 _bindings: ContextVar[dict[str, Any]] = ContextVar("bindings")
-_PRIVATE_FUNCTIONS = {"has-text", "rows", "unprefixed", "namespace-of"}  # the rewriter's own
+# The rewriter's own.
+_PRIVATE_FUNCTIONS = {"has-text", "rows", "finite", "unprefixed", "namespace-of"}
 _PSEUDO_ELEMENT = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^()\s]+)\s*\))?\s*")
 
 
@@ -173,6 +175,7 @@ class _Compiled:
         functions: Any = {
             (None, "has-text"): _has_text,
             (None, "rows"): self._rows,
+            (None, "finite"): _finite,
             (None, "unprefixed"): lambda _context, name: name.rpartition(":")[2],
             (None, "namespace-of"): _namespace_of,
         }
@@ -227,6 +230,10 @@ def _namespace_of(_context: object, nodes: list[Node | str]) -> str:
     declaration = f"xmlns:{element.tag.rpartition(':')[0]}".removesuffix(":")
     declared = (each.attr(declaration) for each in (element, *ancestors(element)))
     return next((uri for uri in declared if uri is not None), "")
+
+
+def _finite(_context: object, length: float) -> float:
+    return 0.0 if math.isnan(length) else min(max(length, 0.0), sys.float_info.max)
 
 
 def _has_text(_context: object, nodes: list[Node | str], wanted: str) -> bool:

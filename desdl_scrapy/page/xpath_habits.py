@@ -25,7 +25,7 @@ class Reference:
 
 @dataclass
 class Rewriter:
-    """The result may call the functions that `paths` adds: has-text, rows, and two for XML."""
+    """The result may call the functions that `paths` adds."""
 
     from_zero: bool
     xml: bool
@@ -53,6 +53,9 @@ class Rewriter:
                 nodes = self.rewrite(tokens[index].inside) or "."
                 written += _NAMESPACE_AWARE[token.text].format(nodes)
                 index += 1
+            elif token.kind is Kind.FUNCTION and token.text == "substring":
+                written += self._substring(tokens[index].inside)
+                index += 1
             elif token.kind is Kind.BRACKETS and token.text == "[":
                 written += self._predicate(token.inside)
             elif token.kind is Kind.BRACKETS:
@@ -75,6 +78,15 @@ class Rewriter:
         name = f"v{len(self.references)}"
         self.references[name] = Reference(token.text[1:], as_nodes)
         return f"${name}"
+
+    def _substring(self, arguments: list[Token]) -> str:
+        """The parser runs out of memory on a length that is no number, as a missing node's is."""
+        commas = [index for index, token in enumerate(arguments) if token.text == ","]
+        if len(commas) != 2:
+            return f"substring({self.rewrite(arguments, takes_nodes=False)})"
+        parts = arguments[: commas[1]], arguments[commas[1] + 1 :]
+        start, length = (self.rewrite(each, takes_nodes=False) for each in parts)
+        return f"substring({start}, finite(number({length or '()'})))"
 
     def _predicate(self, tokens: list[Token]) -> str:
         match tokens:

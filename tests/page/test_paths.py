@@ -85,6 +85,22 @@ def test_the_short_way_to_the_nearest_sibling_gives_what_the_long_way_does(axis,
         assert short == long
 
 
+@pytest.mark.parametrize(
+    ("bounds", "expected"),
+    [
+        ("1.5, 2.6", "234"),
+        ("2, //p/@length", ""),
+        ("-42, 1 div 0", "12345"),
+        ("-1 div 0, 1 div 0", ""),
+        ("4", "45"),
+    ],
+)
+def test_a_substring_takes_any_length(bounds, expected):
+    page = Page("<p>12345")
+    found = Path(f"substring(//p, {bounds})").select(page, page.document, None)
+    assert found == [Snippet(expected)]
+
+
 def test_a_path_runs_from_an_attribute_and_leaves_the_tree_as_it_was():
     page = Page('<a href="/p?id=7" title="Lamp">x</a>')
     [href] = Path("//a/@href").select(page, page.document, None)
