@@ -2,7 +2,6 @@
 
 import html
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -75,23 +74,6 @@ class Place(NamedTuple):
     def parts(self) -> tuple[int, int]:
         """Its number among its element's places, from the first and from the last."""
         return self.number, self.number - self.among - 1
-
-
-def places_of(page: Page) -> Iterator[Place]:
-    """Every text, text node, line, attribute and JSON value of a page, in page order.
-
-    A text node or a line that is all of its element is given once, as the element's text.
-    """
-    for element in page.document.select("*"):
-        if element.tag in UNSEEN:
-            if element.matches(JSON_SCRIPTS):
-                yield from json_places(element)
-        else:
-            for reading in readings_of(element):
-                yield from reading.places(element, page)
-        for name in element.attrs:
-            if name not in ("class", "style") and not name.startswith("on"):
-                yield from Reading("attribute", name).places(element, page)
 
 
 def readings_of(element: Element) -> list[Reading]:

@@ -6,7 +6,7 @@ from desdl_scrapy.errors import InputError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.wrapper.examples import Example, Examples, Pinned, Wrong
 from desdl_scrapy.wrapper.learn import learn
-from desdl_scrapy.wrapper.places import places_of
+from desdl_scrapy.wrapper.places import readings_of
 from tests.wrapper.teaching import learned, page
 
 SHOP = '<h1>{}</h1><p class="list-price">{}</p><p><u>{}</u></p><a href="/buy">Buy</a>'
@@ -86,15 +86,16 @@ def test_each_value_is_located_in_its_element_and_attribute():
     assert found == [("name", "Drill", "h1", None), ("link", "/buy", "a", "href")]
 
 
-def test_the_places_of_a_page_are_its_texts_lines_and_attributes():
-    places = places_of(Page('<p title="t"><b>A</b> b<br>c</p>'))
-    assert [(str(p.reading), p.text) for p in places if p.element.tag == "p"] == [
+def test_an_element_is_read_whole_by_its_own_texts_and_by_its_lines():
+    page = Page("<p><b>A</b> b<br>c</p>")
+    element = page.document.select_one("p")
+    places = [place for each in readings_of(element) for place in each.places(element, page)]
+    assert [(str(place.reading), place.text) for place in places] == [
         ("text", "A b c"),
         ("own-text", "b"),
         ("own-text", "c"),
         ("lines", "A b"),
         ("lines", "c"),
-        ("attribute title", "t"),
     ]
 
 

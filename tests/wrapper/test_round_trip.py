@@ -10,7 +10,7 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.wrapper.examples import Example, Examples
 from desdl_scrapy.wrapper.learn import learn
 from desdl_scrapy.wrapper.pattern import Pattern
-from desdl_scrapy.wrapper.places import places_of
+from desdl_scrapy.wrapper.places import readings_of
 from tests.wrapper.teaching import from_listing, page
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -166,7 +166,10 @@ def nonsense(dice, texts, depth=0):
 def test_senseless_examples_on_tag_soup_give_a_pattern_that_can_be_read_back(seed):
     dice = random.Random(seed)
     taught = Page(f"{soup(dice)}<p>Ash</p>")
-    texts = [word for place in places_of(taught) for word in (place.text, place.text.split()[0])]
+    elements = taught.document.select("*")
+    shown = [p.text for e in elements for each in readings_of(e) for p in each.places(e, taught)]
+    hidden = [text for each in elements for name in each.attrs if (text := each.attr(name).strip())]
+    texts = [word for text in shown + hidden for word in (text, text.split()[0])]
     example = Example(taught, nonsense(dice, texts), dice.random() < 0.3, dice.random() < 0.3)
     pattern = learn(Examples([example]), [Page(soup(dice))]).pattern
     assert Pattern.from_json(pattern.to_json(), "learned").extract(taught) == pattern.extract(

@@ -228,7 +228,7 @@ def _is_table(cell: Any) -> bool:
 def _cell_faults(given: Any, found: Any, example: Example, path: str) -> list[str]:
     if _is_table(given) and _is_table(found):
         return _row_faults(given, found, example, path)
-    if isinstance(given, list) and isinstance(found, list) and not _is_table(found):
+    if all(isinstance(each, list) and not _is_table(each) for each in (given, found)):
         missing = Counter(given) - Counter(found)
         if not missing and (not example.complete or len(given) == len(found)):
             return []
