@@ -89,18 +89,32 @@ class SessionMiddleware:
     def process_request(self, request: Request) -> None:
         request.headers.pop("Cookie", None)
         if len(self._jar):
-            self._jar.add_cookie_header(request)
+            self._jar.jar.add_cookie_header(_RawRequest(request))  # type: ignore[arg-type]
 
     def process_response(self, request: Request, response: Response) -> Response:
         if "Set-Cookie" in response.headers:
             host = urlparse_cached(request).hostname
             lines = response.headers.getlist("Set-Cookie")
             response.headers.setlist("Set-Cookie", [_IGNORED_ATTRIBUTE.sub(b"", s) for s in lines])
-            for cookie in self._jar.make_cookies(response, request):
+            raw: Any = _RawResponse(response), _RawRequest(request)
+            for cookie in self._jar.jar.make_cookies(*raw):
                 domain = cookie.domain.removeprefix(".")
                 if not cookie.domain_specified or domain == host or _suffixes()(domain).domain:
                     self._jar.set_cookie_if_ok(cookie, request)
         return response
+
+
+class _RawRequest(cookies.WrappedRequest):
+    def add_unredirected_header(self, name: str, value: str) -> None:
+        self.request.headers[name] = value.encode(errors="surrogateescape")
+
+
+class _RawResponse(cookies.WrappedResponse):
+    """A cookie goes back as it came. Scrapy would replace the bytes that are not UTF-8."""
+
+    def get_all(self, name: str, default: Any = None) -> list[str]:
+        lines = self.response.headers.getlist(name)
+        return [line.decode(errors="surrogateescape") for line in lines]
 
 
 class _Policy(DefaultCookiePolicy):
