@@ -63,5 +63,6 @@ def _make_importable(root: str) -> None:
 
 
 def sites_folder(setting: str | None = None) -> Path:
-    """`setting` is DESDL_PATTERNS."""
-    return Path(os.path.relpath(project_root() / (setting or SITES_FOLDER)))
+    """`setting` is DESDL_PATTERNS, from a caller that has more settings than the project's."""
+    named = setting or project_settings().get("DESDL_PATTERNS") or SITES_FOLDER
+    return Path(os.path.relpath(project_root() / named))

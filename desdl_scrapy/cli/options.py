@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.project import project_settings, sites_folder
+from desdl_scrapy.project import sites_folder
 
 if TYPE_CHECKING:
     from desdl_scrapy.store.database import Database
@@ -33,7 +32,7 @@ limit_option = click.option(
 database_option = click.option(
     "--db",
     metavar="URL",
-    help="The database. Default: $DESDL_DB, else the project's, else sqlite:///harvest.db.",
+    help="The database. Default: $DESDL_DB, else the project's, else its harvest.db.",
 )
 output_option = click.option(
     "-o",
@@ -45,24 +44,24 @@ output_option = click.option(
 
 def open_database(db: str | None, *, create: bool = False) -> "Database":
     """The database that `database_option` names."""
-    from desdl_scrapy.store.database import Database, database_url
+    from desdl_scrapy.store.database import Database
+    from desdl_scrapy.store.whereabouts import database_url
 
-    url = db or os.getenv("DESDL_DB") or project_settings().get("DESDL_DB")
-    return Database(database_url(url), create=create)
+    return Database(database_url(db), create=create)
 
 
 def find_site(name: str) -> Path:
     """The script that SCRIPT|SITE names."""
     from desdl_scrapy.script.sites import find_script
 
-    return find_script(name, sites_folder(project_settings().get("DESDL_PATTERNS")))
+    return find_script(name, sites_folder())
 
 
 def chosen_sites(names: Sequence[str]) -> list[Path]:
     """The scripts that are named or, if none is, all of the project's."""
     from desdl_scrapy.script.sites import list_sites
 
-    folder = sites_folder(project_settings().get("DESDL_PATTERNS"))
+    folder = sites_folder()
     if scripts := [find_site(name) for name in names] or list(list_sites(folder).values()):
         return scripts
     raise InputError(f"there is no site in {folder}", cure="name a script, or run `desdl init`")

@@ -8,12 +8,17 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from desdl_scrapy.cluster.orders import project_sites_folder
 from desdl_scrapy.crawl.plugins import PROJECT_PACKAGE, find_plugins
 from desdl_scrapy.crawl.site_tests import EXPECTED_FILE, RECORDED_FOLDER
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import MEGABYTE, read_bytes
-from desdl_scrapy.project import SITES_FOLDER, project_root, project_settings, settings_module
+from desdl_scrapy.project import (
+    SITES_FOLDER,
+    project_root,
+    project_settings,
+    settings_module,
+    sites_folder,
+)
 from desdl_scrapy.script.arguments import first_pages
 from desdl_scrapy.script.parser import load_script
 from desdl_scrapy.script.sites import list_sites
@@ -31,7 +36,7 @@ globals().update(settings_of_egg(__file__, {settings!r}))
 
 def build_egg(version: str) -> bytes:
     """Every site is checked first, so that a broken one is found here, and not on a node."""
-    folder, settings = project_sites_folder(), settings_module()
+    folder, settings = sites_folder(), settings_module()
     scripts = [load_script(file) for file in list_sites(folder).values()]
     if not scripts:
         raise InputError(f"there is no site in {folder}", cure="run this in a project's folder")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from desdl_scrapy.errors import InputError, suggest
-from desdl_scrapy.project import project_settings, sites_folder
+from desdl_scrapy.project import sites_folder
 from desdl_scrapy.script.parser import load_script
 from desdl_scrapy.script.settings import TUNING, check_setting
 from desdl_scrapy.script.sites import list_sites
@@ -26,13 +26,9 @@ class Order:
     settings: Mapping[str, str] = field(default_factory=dict)
 
 
-def project_sites_folder() -> Path:
-    return sites_folder(project_settings().get("DESDL_PATTERNS"))
-
-
 def site_script(site: str) -> Path:
     """Only a site of the project can be scheduled: a loose script would not reach the nodes."""
-    folder = project_sites_folder()
+    folder = sites_folder()
     sites = list_sites(folder)
     by_folder = {file.parent.name: file for file in sites.values()}
     if script := sites.get(site) or by_folder.get(Path(site).name):

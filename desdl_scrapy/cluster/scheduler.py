@@ -1,14 +1,12 @@
 """Starts runs, now or by the timetable, and gives each a supervisor."""
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Self
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from desdl_scrapy.cluster.agenda import Agenda
 from desdl_scrapy.cluster.dispatches import (
@@ -25,9 +23,8 @@ from desdl_scrapy.cluster.outcomes import Webhook
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.cluster.supervisor import TICK_SECONDS, Supervisor
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.project import project_settings
 from desdl_scrapy.store import crawls
-from desdl_scrapy.store.database import Database, StoreError, database_url
+from desdl_scrapy.store.database import Database, StoreError
 
 ADOPTION_SECONDS = 10.0
 LEAVING_SECONDS = 30.0
@@ -129,15 +126,6 @@ class Scheduler:
                 fate = "is left to the next scheduler" if hand_over else "is unfinished"
                 logger.warning("%s: run %s %s", dispatch.order.site, dispatch.run, fate)
         self._local.wait(LEAVING_SECONDS)
-
-
-def shared_database_url(given: str | None) -> str:
-    """The database's URL as a process in another folder must have it."""
-    named = given or os.getenv("DESDL_DB") or project_settings().get("DESDL_DB")
-    scheme, _, path = (url := database_url(named)).partition(":///")
-    if not scheme.lower().startswith("sqlite") or path in ("", ":memory:"):
-        return url
-    return database_url(str(Path(unquote(path)).expanduser().absolute()))
 
 
 def stop_site(database: Database, site: str) -> list[int]:

@@ -19,11 +19,12 @@ from desdl_scrapy.crawl.membership import enter_run
 from desdl_scrapy.crawl.mending import Mender
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.errors import DesdlError, InputError
-from desdl_scrapy.store.database import Database, StoreError, database_url
+from desdl_scrapy.store.database import Database, StoreError
 from desdl_scrapy.store.exchange import Delivery, Exchange, Finished, Terms, Turn
 from desdl_scrapy.store.frontier_schema import FRONTIER_TABLES
 from desdl_scrapy.store.harvest import Harvest, Outcome, Record
 from desdl_scrapy.store.runs import State
+from desdl_scrapy.store.whereabouts import database_url
 
 T = TypeVar("T")
 
@@ -96,11 +97,13 @@ class Ledger:
             fill_report(connection, self._run.id, self._report)
 
     def _open_database(self, resources: ExitStack) -> Database:
-        url = _database_setting(self._settings)
-        if url and url.lower() == "none":
+        setting: str | None = self._settings.get("DESDL_DB")
+        is_given = self._settings.getpriority("DESDL_DB") == SETTINGS_PRIORITIES["cmdline"]
+        given = setting if is_given else os.getenv("DESDL_DB")
+        if str(given or setting or "").lower() == "none":
             folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="desdl-"))
             return Database(f"sqlite:///{folder}/throwaway.db")
-        database = Database(database_url(url))
+        database = Database(database_url(given, setting))
         self._report.database = database.shown_url
         return database
 
@@ -170,10 +173,3 @@ def _seconds(settings: BaseSettings, name: str, least: float) -> float:
 
 def _is_transient(error: DesdlError) -> bool:
     return isinstance(error, StoreError) and error.transient
-
-
-def _database_setting(settings: BaseSettings) -> str | None:
-    """`--db` or `-s`, else the environment, else the project's settings."""
-    is_given = settings.getpriority("DESDL_DB") == SETTINGS_PRIORITIES["cmdline"]
-    url: str | None = settings.get("DESDL_DB")
-    return url if is_given else os.getenv("DESDL_DB") or url

@@ -25,6 +25,7 @@ from sqlalchemy import (
 
 from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.store.schema import CORE_TABLES, FORMAT_VERSION, header, metadata
+from desdl_scrapy.store.whereabouts import URL_FORMS, database_url
 
 __all__ = [
     "Database",
@@ -35,7 +36,6 @@ __all__ = [
     "metadata",
 ]
 
-DEFAULT_URL = "sqlite:///harvest.db"
 LOCK_SECONDS = 30.0
 STALL_SECONDS = 60.0
 CONNECT_SECONDS = 10
@@ -47,7 +47,6 @@ _DRIVERS = {
     "postgresql": "postgresql+psycopg",
     "postgresql+psycopg": "postgresql+psycopg",
 }
-_URL_FORMS = "write sqlite:///FILE or postgresql://USER@HOST/NAME"
 _SCHEMA_LOCK = int.from_bytes(b"desdl")
 
 
@@ -63,16 +62,6 @@ class StoreError(DesdlError):
 
 class NothingStoredError(InputError):
     """The database is not there, or holds nothing of ours."""
-
-
-def database_url(given: str | None) -> str:
-    """The URL of the database that is meant: the given one, else $DESDL_DB, else the default."""
-    text = (given or os.environ.get("DESDL_DB") or DEFAULT_URL).strip()
-    if text.lower() == "none":
-        raise InputError("--db none means no database, and this needs one", cure=_URL_FORMS)
-    if re.match(r"[\w+]{2,}:/", text):
-        return text
-    return "sqlite:///" + text.replace("%", "%25").replace("?", "%3F")
 
 
 class Database:
@@ -178,10 +167,10 @@ def _parse(text: str) -> URL:
     try:
         url = make_url(text)
     except (exc.ArgumentError, ValueError):
-        raise InputError("the database's URL cannot be read", cure=_URL_FORMS) from None
+        raise InputError("the database's URL cannot be read", cure=URL_FORMS) from None
     driver = _DRIVERS.get(url.drivername.lower())
     if driver is None:
-        raise InputError(f"{url.drivername} databases are not supported", cure=_URL_FORMS)
+        raise InputError(f"{url.drivername} databases are not supported", cure=URL_FORMS)
     if driver == "sqlite" and (url.host or url.database in (None, "", ":memory:")):
         cure = "write sqlite:///FILE, with three slashes"
         raise InputError("the database's URL names no file", cure=cure)

@@ -158,6 +158,19 @@ def test_bad_pages_fail_alone(project, serve):
     assert project.records() == [{"Title": "Deep"}, {"Title": "Fine"}, {}]
 
 
+def test_a_projects_database_is_the_same_from_each_of_its_folders(project, serve):
+    project.script(serve({"/": "<h1>Kettle</h1>"}).url, '<VAR NAME="Title" PATH="//h1"/>')
+    assert "sqlite:///../../harvest.db" in project.run(cwd=project.site)
+    assert project.records() == [{"Title": "Kettle"}]
+
+
+def test_a_cookie_goes_back_in_the_bytes_that_it_came_in(project, serve):
+    site = serve({"/": Reply("", 302, {"Location": "/in", "Set-Cookie": "who=José"}), "/in": ""})
+    project.script(site.url, "<EMIT/>")
+    project.run()
+    assert site.log[1].headers["cookie"] == "who=José"  # the test's server speaks Latin-1
+
+
 def test_a_pager_that_leads_in_circles_is_stopped_and_reported(project, serve):
     def page(request):
         here = request.target[1]
