@@ -5,25 +5,23 @@ handed back to the visit.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import asdict
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 from playwright import async_api
-from playwright.async_api import Browser, Error, Request, Route, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Request, Route, async_playwright
 
 from desdl_scrapy.crawl.browser.activity import Activity
-from desdl_scrapy.crawl.browser.chromium import find_chromium
+from desdl_scrapy.crawl.browser.chromium import CHROMIUM_ARGUMENTS, find_chromium
 from desdl_scrapy.crawl.browser.cookies import from_browser_cookies, to_browser_cookie
+from desdl_scrapy.crawl.browser.gate import gate
 from desdl_scrapy.crawl.browser.traffic import is_in_frame
+from desdl_scrapy.crawl.session import Entries, differences
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.script.targets import Fetch, Gesture
-
-if TYPE_CHECKING:
-    from desdl_scrapy.ui.visits import Visit
+from desdl_scrapy.ui.visits import Visit
 
 RENDER_SECONDS = 45
 
@@ -36,78 +34,92 @@ class Renderer:
     """The browser starts when it is first needed. The last tab stays open for the next click."""
 
     def __init__(self) -> None:
-        self._closing = AsyncExitStack()
         self._browser: Browser | None = None
         self._tab: _Tab | None = None
+        self._closing_browser = AsyncExitStack()
+        self._closing_tab = AsyncExitStack()
         self._turn = asyncio.Lock()
 
-    async def render(self, visit: "Visit", page: Page) -> Page | Fetch:
-        async with self._showing(visit, page) as tab:
-            return await tab.outcome()
-
-    async def click(self, visit: "Visit", page: Page, gesture: Gesture) -> Page | Fetch:
-        async with self._showing(visit, page) as tab:
-            await tab.perform(gesture)
-            return await tab.outcome()
+    async def show(self, visit: Visit, page: Page, gesture: Gesture | None = None) -> Page | Fetch:
+        """The page once its scripts and the gesture have had their effect, or where they lead."""
+        async with self._turn:
+            try:
+                async with asyncio.timeout(RENDER_SECONDS):
+                    if self._tab is None or self._tab.snapshot is not page:
+                        self._tab = await self._open(visit, page)
+                    if gesture:
+                        await self._tab.perform(gesture)
+                    return await self._tab.outcome()
+            except (Error, TimeoutError) as error:
+                await self.close()
+                reason = str(error).partition("\n")[0] or f"it took over {RENDER_SECONDS} s"
+                cause = f"the browser failed on this page ({reason})"
+                raise PageError(visit.redact(cause)) from error
 
     async def close(self) -> None:
         self._browser = self._tab = None
-        with suppress(Exception):  # Ctrl-C reaches the browser's driver too
-            await self._closing.aclose()
+        for closing in (self._closing_browser, self._closing_tab):
+            with suppress(Exception):  # Ctrl-C reaches the browser's driver too
+                await closing.aclose()
 
-    @asynccontextmanager
-    async def _showing(self, visit: "Visit", page: Page) -> AsyncIterator["_Tab"]:
-        try:
-            async with self._turn, asyncio.timeout(RENDER_SECONDS):
-                if self._tab is None or self._tab.snapshot is not page:
-                    if self._tab:
-                        await self._tab.page.context.close()
-                    context = await (await self._launch()).new_context(
-                        user_agent=visit.user_agent, service_workers="block", accept_downloads=False
-                    )
-                    self._tab = _Tab(visit, await context.new_page(), page)
-                    await self._tab.load()
-                yield self._tab
-        except (Error, TimeoutError) as error:
-            await self.close()
-            reason = str(error).partition("\n")[0] or f"it took over {RENDER_SECONDS} s"
-            raise PageError(visit.redact(f"the browser failed on this page ({reason})")) from error
+    async def _open(self, visit: Visit, page: Page) -> "_Tab":
+        await self._closing_tab.aclose()
+        browser = await self._launch(visit.settings.get("DESDL_CHROMIUM"))
+        context = await browser.new_context(
+            user_agent=visit.user_agent,
+            service_workers="block",
+            accept_downloads=False,
+            proxy=await self._closing_tab.enter_async_context(gate(visit.addresses)),
+        )
+        self._closing_tab.push_async_callback(context.close)
+        tab = _Tab(visit, page)
+        await tab.load(context)
+        return tab
 
-    async def _launch(self) -> Browser:
+    async def _launch(self, named: str | None) -> Browser:
         if self._browser is None:
-            await self._closing.aclose()  # the driver of an attempt that found no browser
-            chromium = (await self._closing.enter_async_context(async_playwright())).chromium
-            self._browser = await chromium.launch(executable_path=find_chromium(chromium))
-            self._closing.push_async_callback(self._browser.close)
+            closing = self._closing_browser
+            await closing.aclose()  # the driver of an attempt that found no browser
+            chromium = (await closing.enter_async_context(async_playwright())).chromium
+            self._browser = await chromium.launch(
+                executable_path=find_chromium(chromium, named), args=CHROMIUM_ARGUMENTS
+            )
+            closing.push_async_callback(self._browser.close)
         return self._browser
 
 
 class _Tab:
-    def __init__(self, visit: "Visit", page: async_api.Page, document: Page) -> None:
-        self.page = page
+    _page: async_api.Page
+    _activity: Activity
+
+    def __init__(self, visit: Visit, document: Page) -> None:
         self.snapshot: Page | None = None
         self._visit = visit
-        self._document: Page | None = document
+        self._url = document.url
+        self._document: Page | None = document  # what answers the first navigation
         self._departure: Fetch | None = None
+        self._cookies: Entries = {}  # the browser's, when they were last given or taken
 
-    async def load(self) -> None:
-        assert self._document is not None
-        context = self.page.context
-        self._activity = await Activity.of(self.page)
-        self.page.on("dialog", lambda dialog: dialog.accept())
+    async def load(self, context: BrowserContext) -> None:
+        self._page = await context.new_page()
+        self._activity = await Activity.of(self._page)
+        self._page.on("dialog", lambda dialog: dialog.accept())
         await context.add_init_script(_PAGE_SCRIPT.read_text(encoding="utf-8"))
         await context.route("**", self._route)
         for key, entry in self._visit.session.entries().items():
             with suppress(Error):  # a cookie that no browser would have accepted
                 await context.add_cookies([to_browser_cookie(key, entry)])
-        await self.page.goto(self._document.url, wait_until="commit")
+        self._cookies = from_browser_cookies(await context.cookies())
+        await self._page.goto(self._url, wait_until="commit")
         await self._settle()
 
     async def perform(self, gesture: Gesture) -> None:
         self._departure = None
         for entry in gesture.entries:
-            await self.page.evaluate("entry => __desdl.fill(entry)", asdict(entry))
-        found = await self.page.evaluate_handle("it => __desdl.find(it)", asdict(gesture.element))
+            if not await self._page.evaluate("entry => __desdl.fill(entry)", asdict(entry)):
+                raise PageError("the browser has no such control to fill", cure="leave it as it is")
+            await self._settle()  # a choice in one menu may load the options of the next
+        found = await self._page.evaluate_handle("it => __desdl.find(it)", asdict(gesture.element))
         if found.as_element() is None:
             raise PageError("the browser has no such element to click", cure="point at another")
         self._activity.forget()
@@ -116,12 +128,14 @@ class _Tab:
         await self._settle()
 
     async def outcome(self) -> Page | Fetch:
-        self._visit.session.apply(from_browser_cookies(await self.page.context.cookies()))
+        before = self._cookies
+        self._cookies = from_browser_cookies(await self._page.context.cookies())
+        self._visit.session.apply(differences(before, self._cookies))
         if self._departure:
             return self._departure
-        charset = await self.page.evaluate("document.characterSet")
-        text = await self.page.content()
-        self.snapshot = Page(text, self.page.url, f"text/html; charset={charset}")
+        charset = await self._page.evaluate("document.characterSet")
+        text = await self._page.content()
+        self.snapshot = Page(text, self._page.url, f"text/html; charset={charset}")
         return self.snapshot
 
     async def _settle(self) -> None:
@@ -134,7 +148,7 @@ class _Tab:
                 return
             try:
                 body = (request.post_data_buffer or b"").decode("latin-1")
-                await self._visit.check(request.url, body)
+                await self._visit.check(request.url, body, *request.headers.values())
                 is_read = request.resource_type not in ("image", "media", "font")
             except PageError:
                 is_read = False

@@ -9,14 +9,12 @@ import secrets
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from desdl_scrapy.errors import InputError, PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, Node, Text, visible_text
-
-if TYPE_CHECKING:
-    from desdl_scrapy.ui.visits import Visit
+from desdl_scrapy.ui.visits import Visit
 
 MAX_OPEN_PAGES = 100
 MAX_ELEMENTS = 200_000
@@ -32,10 +30,10 @@ _DOCTYPE = re.compile(r"(?i)<!doctype[^<>]{0,200}>")
 @dataclass(eq=False)
 class Source:
     page: Page
-    visit: "Visit | None" = None  # None: a file
+    visit: Visit | None = None  # None: a file
     name: str = ""
     is_rendered: bool = False
-    note: str = ""
+    notes: list[str] = field(default_factory=list)
     id: str = field(default_factory=lambda: secrets.token_urlsafe(12))
 
     @cached_property
@@ -70,7 +68,7 @@ class Source:
             "title": self.name or (title and visible_text(title)) or url,
             "isLive": self.visit is not None,
             "isRendered": self.is_rendered,
-            "note": self.note,
+            "notes": self.notes,
         }
 
     def inert_tree(self) -> list[list[Any]]:

@@ -1,18 +1,21 @@
 """The project that the interface works on. Nothing that a request names lies outside it."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.files import writing
 from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.script.arguments import first_pages
 from desdl_scrapy.script.markup import Tag, parse_markup
 from desdl_scrapy.script.parser import parse_script
-from desdl_scrapy.script.syntax import Script, fold
+from desdl_scrapy.script.syntax import Param, Script, fold
 from desdl_scrapy.store.database import Database, NothingStoredError
 
 _FILE_NAME = re.compile(r"\w[\w .-]{0,79}(?<![ .])")
@@ -23,7 +26,8 @@ class Workspace:
     root: Path
     sites: Path
     database_url: str
-    rates: Mapping[str, float]
+    is_database_named: bool  # by --db, which a command would then need too
+    settings: Mapping[str, Any]
 
     def inside(self, path: Path) -> Path:
         if not self.holds(path):
@@ -82,3 +86,18 @@ class Workspace:
         else:
             with database:
                 yield database
+
+
+def describe_param(param: Param) -> dict[str, Any]:
+    return {
+        "name": param.name,
+        "default": None if param.secret else param.default,
+        "isSecret": param.secret,
+        "env": param.env,
+        "isNeeded": param.default is None and (param.env or "") not in os.environ,
+    }
+
+
+def write_script(file: Path, text: str) -> None:
+    with writing(file) as out:
+        out.write(text.encode())

@@ -1,9 +1,8 @@
-import httpx
 import pytest
 from playwright.sync_api import sync_playwright
 
 from desdl_scrapy.demo.shops import serve_shops
-from tests.ui.driving import Person, interface
+from tests.ui.driving import Api, Person, interface
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +39,5 @@ def person(browser, ui):
 
 @pytest.fixture
 def api(ui):
-    headers = {"X-Desdl-UI": "1"}
-    with httpx.Client(
-        base_url=f"{ui}/api/", headers=headers, timeout=60, trust_env=False
-    ) as client:
-        yield client
+    with Api(ui) as api:
+        yield api

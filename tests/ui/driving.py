@@ -4,7 +4,9 @@ import re
 import signal
 import subprocess
 from contextlib import contextmanager
+from urllib.parse import urljoin
 
+import requests
 from playwright.sync_api import expect
 
 from tests.support import BIN, environment
@@ -30,6 +32,19 @@ def interface(folder):
             process.send_signal(signal.SIGINT)
             said = process.communicate(timeout=60)[1]
         assert (process.returncode, said) == (0, "")
+
+
+class Api(requests.Session):
+    """Asks as the interface's own script does."""
+
+    def __init__(self, url):
+        super().__init__()
+        self.base = f"{url}/api/"
+        self.trust_env = False
+        self.headers["X-Desdl-UI"] = "1"
+
+    def request(self, method, url, **options):
+        return super().request(method, urljoin(self.base, url), timeout=60, **options)
 
 
 class Person:

@@ -364,7 +364,7 @@ def test_offers_are_compared_with_their_history_and_a_doubt_is_settled(person, p
     history = "south: 8000 TWD. north: 260 USD, then 240 USD"
     expect(person.screen.locator(".chart svg")).to_have_accessible_name(history)
     person.screen.get_by_text("Doubtful matches").click()
-    expect(person.screen.locator(".doubt")).to_contain_text(["Pellam kettle lid"])
+    expect(person.screen.locator(".pair")).to_contain_text(["Pellam kettle lid"])
     person.press("Not the same")
     expect(person.screen).to_contain_text("No match is doubtful")
     printed = json_lines(run_program("desdl", "compare", cwd=project).stdout)

@@ -2,7 +2,6 @@
 
 import json
 
-import httpx
 import pytest
 
 from desdl_scrapy.wrapper.examples import Examples
@@ -61,7 +60,7 @@ def test_a_foreign_host_or_origin_is_refused(api, ui, project, headers):
 
 
 def test_a_route_answers_only_what_a_script_of_ours_can_send(api, ui):
-    assert httpx.get(f"{ui}/api/runs/sites", trust_env=False).status_code == 403
+    assert api.get("runs/sites", headers={"X-Desdl-UI": None}).status_code == 403
     assert api.get("runs/sites", headers={"Origin": ui}).status_code == 200
 
 
@@ -108,18 +107,6 @@ def test_a_file_is_replaced_only_when_that_is_asked_for(api, project):
     assert file.read_text() == first
     api.post("navigate/save", json=again | {"replace": True})
     assert file.read_text() == second
-
-
-@pytest.mark.parametrize(
-    ("reply", "cause"),
-    [
-        (Reply("Gone", 404), "answered 404"),
-        (Reply("", 302, {"Location": "/"}), "redirects over"),
-        (Reply("<meta http-equiv=refresh content='0;file:///x'>"), "may not lead to file:"),
-    ],
-)
-def test_a_page_that_cannot_be_opened_says_why(api, serve, reply, cause):
-    assert cause in refusal(api.post("pages", json={"url": serve({"/": reply}).url}))
 
 
 def test_a_password_does_not_follow_a_redirect_to_another_host(api, serve):

@@ -6,8 +6,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.store.decisions import forget_decision, read_decisions
+from desdl_scrapy.store.listings import check_rates
 from desdl_scrapy.store.offers import Columns, Comparison, Product
-from desdl_scrapy.store.reading import list_tables
 from desdl_scrapy.tables.matching import Decision
 from desdl_scrapy.ui.state import Desk, TheDesk
 
@@ -15,6 +16,7 @@ router = APIRouter(prefix="/api/compare")
 
 PRODUCTS_SHOWN = 200
 DOUBTS_SHOWN = 50
+DECISIONS_SHOWN = 200
 
 
 class Setup(BaseModel):
@@ -27,23 +29,17 @@ class Setup(BaseModel):
 
 class Verdict(BaseModel):
     pairs: list[tuple[str, str]]
-    same: bool
-
-
-@router.get("/choices")
-def choices(desk: TheDesk) -> Any:
-    with desk.workspace.database_if_any() as database:
-        return {"tables": list_tables(database) if database else []}
+    same: bool | None  # None: what was said is taken back
 
 
 @router.post("/open")
 def open_comparison(desk: TheDesk, setup: Setup) -> Any:
     """Matching takes time, so it is done once here, and not for each search."""
-    columns, rates = Columns(setup.name, setup.price, setup.shop), desk.workspace.rates
+    columns = Columns(setup.name, setup.price, setup.shop)
+    rates = check_rates(desk.workspace.settings.get("DESDL_RATES", {})) | setup.rates
     with desk.workspace.database() as database:
-        desk.comparison = comparison = Comparison(
-            database, setup.tables, columns=columns, rates={**rates, **setup.rates}
-        )
+        comparison = Comparison(database, setup.tables, columns=columns, rates=rates)
+    desk.comparison = comparison
     offers = (offer for product in comparison.products for offer in product.offers)
     shops_and_currencies = {(offer.shop, offer.currency) for offer in offers}
     return {
@@ -70,6 +66,7 @@ def search(desk: TheDesk, words: str = "") -> Any:
             }
             for each in doubts[:DOUBTS_SHOWN]
         ],
+        "decisions": _decisions(desk, words),
     }
 
 
@@ -84,7 +81,30 @@ def history(desk: TheDesk, offer: str) -> Any:
 
 @router.post("/decide")
 def decide(desk: TheDesk, verdict: Verdict) -> None:
-    _comparison(desk).decide([Decision(*pair, verdict.same) for pair in verdict.pairs])
+    """After one is taken back, the comparison must be opened again."""
+    if verdict.same is not None:
+        _comparison(desk).decide([Decision(*pair, verdict.same) for pair in verdict.pairs])
+        return
+    with desk.workspace.database() as database:
+        for pair in verdict.pairs:
+            forget_decision(database, *pair)
+
+
+def _decisions(desk: Desk, words: str) -> list[dict[str, Any]]:
+    """The latest first, of those about two current offers."""
+    offers = {offer.key: offer for each in _comparison(desk).products for offer in each.offers}
+    with desk.workspace.database() as database:
+        made = read_decisions(database)
+    pairs = [
+        (offers[each.one], offers[each.other], each.same)
+        for each in reversed(made)
+        if each.one in offers and each.other in offers
+    ]
+    return [
+        {"offers": [one.as_object(), other.as_object()], "same": same}
+        for one, other, same in pairs
+        if one.has(words) or other.has(words)
+    ][:DECISIONS_SHOWN]
 
 
 def _comparison(desk: Desk) -> Comparison:

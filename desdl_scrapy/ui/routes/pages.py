@@ -1,6 +1,7 @@
 """Opening source pages and pointing at them, for Teach and Navigate."""
 
 import mimetypes
+import re
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,9 +14,10 @@ from desdl_scrapy.files import MEGABYTE
 from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
 from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.ui import picking
+from desdl_scrapy.ui.browsing import go, web_address
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.state import TheDesk
-from desdl_scrapy.ui.visits import Visit, web_address
+from desdl_scrapy.ui.visits import Visit
 
 router = APIRouter()
 
@@ -36,8 +38,9 @@ class Pointing(BaseModel):
 async def open_address(desk: TheDesk, opening: Opening) -> Any:
     url = web_address(opening.url)
     origin = desk.sources[opening.beside] if opening.beside else None
-    visit = (origin and origin.visit) or Visit(url, desk.renderer)
-    return desk.sources.add(await visit.go(Fetch(url), render=opening.render)).describe()
+    visit = (origin and origin.visit) or Visit(url, desk.workspace.settings)
+    source = await go(desk.renderer, visit, Fetch(url), render=opening.render)
+    return desk.sources.add(source).describe()
 
 
 @router.post("/api/pages/file")
@@ -74,16 +77,16 @@ def choices(desk: TheDesk, id: str, pointing: Pointing) -> Any:
 def frame(desk: TheDesk, id: str) -> HTMLResponse:
     """The empty document that a copy is built in. It may load looks, and do nothing else."""
     source = desk.sources[id]
-    origins = "https: http://*"  # the web's own ports, not those of this machine's services
-    if source.is_on_web:
-        address = urlsplit(source.page.url)
-        host = address.netloc.rpartition("@")[2]
-        if host.isascii() and host.translate(dict.fromkeys(b".-:")).isalnum():
-            origins += f" {address.scheme}://{host}"
+    # A router or a service of this machine has no certificate, so `https:` does not reach it.
+    origins, upgrade = "https:", "upgrade-insecure-requests"
+    if source.page.url.startswith("http:"):
+        host = urlsplit(source.page.url).netloc.rpartition("@")[2]
+        if re.fullmatch(r"[A-Za-z0-9._:-]+", host):
+            origins, upgrade = f"https: http://{host}", ""
     policy = (
         f"default-src 'none'; style-src 'unsafe-inline' {origins}; img-src data: {origins}; "
         f"font-src data: {origins}; form-action 'none'; frame-ancestors 'self'; "
-        "sandbox allow-same-origin"
-    )
+        f"sandbox allow-same-origin; {upgrade}"
+    ).strip()
     headers = {"content-security-policy": policy, "referrer-policy": "no-referrer"}
     return HTMLResponse(source.doctype, headers=headers)

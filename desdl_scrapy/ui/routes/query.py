@@ -2,6 +2,7 @@
 
 import io
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -90,8 +91,6 @@ def answer(desk: TheDesk, question: Question) -> Any:
         ahead = sum(1 for _ in islice(rows, COUNTED_AHEAD))
         scheme = result.scheme
         del rows  # a half-read table must let go of its connection before the database closes
-    path = desk.workspace.root / question.source
-    named = os.path.relpath(path) if question.is_file else question.source
     return {
         "skeleton": Heading.of(skeleton),
         "scheme": Heading.of(scheme),
@@ -100,7 +99,7 @@ def answer(desk: TheDesk, question: Question) -> Any:
         "total": start + len(objects) + ahead,
         "hasMore": ahead == COUNTED_AHEAD,
         "operators": [(each.flag, str(each)) for each in operators],
-        "command": query.command_line(named, operators),
+        "command": _command(desk.workspace, question, operators),
     }
 
 
@@ -116,6 +115,16 @@ def _plan(source: Repository, question: Question) -> tuple[Table, list[query.Ope
     refined = [query.parse_operator(*each) for each in question.refined]
     skeleton = query.run_query(source, refined).scheme
     return skeleton, [*refined, *question.operators(skeleton)]
+
+
+def _command(workspace: Workspace, question: Question, operators: list[query.Operator]) -> str:
+    if question.is_file:
+        return query.command_line(os.path.relpath(workspace.root / question.source), operators)
+    command = query.command_line(question.source, operators)
+    if not workspace.is_database_named:
+        return command
+    with workspace.database() as database:  # its shown URL has no password
+        return command.replace("query", f"query --db {shlex.quote(database.shown_url)}", 1)
 
 
 @contextmanager

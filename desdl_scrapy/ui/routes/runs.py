@@ -24,10 +24,9 @@ from desdl_scrapy.store.reading import read_changes, read_scheme
 from desdl_scrapy.store.runs import Run, State, get_run, list_runs
 from desdl_scrapy.store.workers import live_workers
 from desdl_scrapy.ui.processes import Crawl
-from desdl_scrapy.ui.routes.navigate import describe_param
 from desdl_scrapy.ui.schemes import Heading
 from desdl_scrapy.ui.state import TheDesk
-from desdl_scrapy.ui.workspace import Workspace
+from desdl_scrapy.ui.workspace import Workspace, describe_param
 
 router = APIRouter(prefix="/api/runs")
 

@@ -6,11 +6,11 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from desdl_scrapy.files import writing
 from desdl_scrapy.ui.lessons import Lesson, extracted_row, open_examples, save_examples
 from desdl_scrapy.ui.recorder import FIRST_SERVICE, Recorder
 from desdl_scrapy.ui.schemes import Heading
 from desdl_scrapy.ui.state import Desk, TheDesk
+from desdl_scrapy.ui.workspace import write_script
 from desdl_scrapy.wrapper.learn import Learned, learn
 
 router = APIRouter(prefix="/api/teach")
@@ -68,8 +68,7 @@ def save(desk: TheDesk, saving: Saving) -> Any:
         url = first.describe()["url"]
         recorder = Recorder.starting_at(saving.site, url, is_rendered=first.is_rendered)
         recorder.extract(FIRST_SERVICE, pattern.name, saving.key)
-        with writing(script) as file:
-            file.write(recorder.text.encode())
+        write_script(script, recorder.text)
     return {
         "pattern": pattern.name,
         "examplesFile": examples.name,

@@ -1,14 +1,5 @@
-// One product's offers and their history, and the review of doubtful matches.
-import {
-  busy,
-  button,
-  capitalised,
-  empty,
-  externalLink,
-  failure,
-  h,
-  notice,
-} from "../shared/dom.js";
+// One product's offers and their history.
+import { busy, button, capitalised, externalLink, failure, h, notice } from "../shared/dom.js";
 import { money } from "../shared/nested.js";
 import { ask } from "../shared/overlays.js";
 import { COLOURS } from "../shared/page-copy.js";
@@ -17,12 +8,13 @@ import { priceChart } from "./chart.js";
 export const price = ({ amount, currency }) =>
   amount === null ? h("span.hint", "No price") : money(amount, currency);
 const colourOf = (shop, { shops }) => COLOURS[shops.indexOf(shop) % COLOURS.length];
-const shopOf = ({ shop }, setup) => [
+export const shopOf = ({ shop }, setup) => [
   h("span.swatch", { style: { "--colour": colourOf(shop, setup) } }),
   shop,
 ];
 const unitOf = ({ rates }) => Object.keys(rates).find((currency) => rates[currency] === 1) ?? "";
-const evidence = ({ score, reason }) => `${capitalised(reason)} · score ${score.toFixed(2)}`;
+export const evidence = ({ score, reason }) =>
+  `${capitalised(reason)} · score ${score.toFixed(2)}`;
 
 export function productPage(product, setup, history, { decide, setRates }) {
   const { offers } = product;
@@ -130,49 +122,4 @@ function charts(offers, history, setup) {
       "There is no history. It is kept for a table whose script gives it a KEY.",
     );
   return [...byUnit].map(([unit, series]) => priceChart([...series.values()], unit));
-}
-
-export function review({ doubts, doubtCount }, setup, decide) {
-  if (!doubts.length)
-    return empty(
-      "check",
-      "No match is doubtful",
-      "Matches on weak evidence wait here for your word, which is kept for later runs.",
-    );
-  const card = (doubt, index) => {
-    const answer = (label, same) =>
-      button(label, () => decide([doubt.offers.map((each) => each._offer)], same), {
-        icon: same ? "check" : "close",
-        key: `${label} ${index}`,
-      });
-    const side = (offer) =>
-      h(
-        "div",
-        h("p.hint", shopOf(offer, setup)),
-        h("strong", externalLink(offer.link, offer.name)),
-        h("p", price(offer)),
-      );
-    return h(
-      ".card.doubt",
-      doubt.offers.map(side),
-      h(
-        "footer",
-        h("span.hint", evidence(doubt)),
-        answer("Same", true),
-        answer("Not the same", false),
-      ),
-    );
-  };
-  const scope =
-    doubtCount > doubts.length
-      ? `The ${doubts.length} least likely of ${doubtCount}.`
-      : "The least likely come first.";
-  return [
-    h(
-      "div",
-      h("header.title", h("h1", "Are these the same product?")),
-      h("p.hint", `${scope} Your word is kept, and obeyed from now on.`),
-    ),
-    doubts.map(card),
-  ];
 }

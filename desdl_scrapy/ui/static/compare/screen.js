@@ -1,9 +1,10 @@
 // Compare: the same product across shops, the cheapest offer first.
 import { debounced, get, post, Task } from "../shared/api.js";
 import { busy, button, counted, empty, failure, fill, h, tabs } from "../shared/dom.js";
-import { ask, checkbox, field, toast } from "../shared/overlays.js";
+import { ask, checkbox, dismissToast, field, toast } from "../shared/overlays.js";
 import { go } from "../shared/router.js";
-import { price, productPage, review } from "./product.js";
+import { price, productPage } from "./product.js";
+import { decided, doubtful } from "./review.js";
 
 let options = {};
 let stored = null; // the names of all tables
@@ -20,7 +21,8 @@ const box = h("input.search", {
   "aria-label": "Search the products",
   placeholder: "Search the products",
   oninput: () => {
-    [words, tab] = [box.value, "products"];
+    words = box.value;
+    if (tab === "doubts") tab = "products";
     searchSoon();
   },
 });
@@ -31,7 +33,7 @@ export const element = h("section.screen.compare", { "aria-label": "Compare" }, 
 
 export async function enter() {
   const isOpen = await opening.run(async () => {
-    stored = (await get("compare/choices")).tables;
+    stored = (await get("query/sources")).tables;
     return stored.length ? post("compare/open", options) : null;
   });
   if (isOpen && opening.value) search();
@@ -57,8 +59,15 @@ function choose(offer) {
 
 async function decide(pairs, same) {
   await post("compare/decide", { pairs, same });
-  toast(same ? "They stay together from now on." : "They stay apart from now on.");
+  const undo = button("Undo", () => forget(pairs), { look: "small" });
+  toast(same ? "They stay together from now on." : "They stay apart from now on.", undo);
   search();
+}
+
+async function forget(pairs) {
+  dismissToast();
+  await post("compare/decide", { pairs, same: null });
+  await enter();
 }
 
 async function askForOptions() {
@@ -160,6 +169,7 @@ function draw() {
         h(found.doubtCount ? "span.badge.warn" : "span.badge", found.doubtCount),
       ],
     ],
+    ["decisions", "Your decisions"],
   ];
   fill(
     parts.tools,
@@ -167,12 +177,9 @@ function draw() {
     h("span.hint", counted(setup.shops.length, "shop")),
     button("Options…", askForOptions),
   );
-  fill(
-    parts.body,
-    tab === "doubts"
-      ? h(".detail.review", { key: "review" }, review(found, setup, decide))
-      : products(found, setup),
-  );
+  if (tab === "products") return fill(parts.body, products(found, setup));
+  const cards = tab === "doubts" ? doubtful(found, setup, decide) : decided(found, setup, forget);
+  fill(parts.body, h(".detail.review", { key: tab }, cards));
 }
 
 function products(found, setup) {

@@ -92,10 +92,11 @@ async function begin(url, named, render) {
 }
 
 async function reopen(site) {
-  const { script, url, service } = await get("navigate/script", { site });
+  const { script, url, service, isRendered } = await get("navigate/script", { site });
   [walk, savedScript] = [{ site, script, trail: [], current: 0 }, script];
   changed();
-  if (!url || !(await moving.run(() => post("pages", { url })))) return;
+  const opening = { url, render: isRendered || null };
+  if (!url || !(await moving.run(() => post("pages", opening)))) return;
   walk.trail = [{ service, pages: [moving.value], samples: [] }];
   draw();
 }
@@ -268,6 +269,7 @@ function trail() {
 
 function drawSource() {
   const page = stop()?.pages[0];
+  const notes = new Set(stop()?.pages.flatMap((each) => each.notes)); // the next page's too
   view.element.hidden = !page;
   const recent = h(
     ".recent",
@@ -278,7 +280,7 @@ function drawSource() {
     parts.state,
     moving.isBusy && busy("Opening the page…"),
     !moving.isBusy && moving.error && failure(moving.error),
-    page?.note && notice("warn", page.note),
+    [...notes].map((note) => notice("warn", note)),
     !walk &&
       !moving.isBusy &&
       empty(

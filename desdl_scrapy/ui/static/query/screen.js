@@ -7,7 +7,6 @@ import { go } from "../shared/router.js";
 import { skeleton } from "./skeleton.js";
 
 const FORMATS = { csv: "CSV, unnested", json: "JSON", jsonl: "JSON Lines", xml: "DTOR (XML)" };
-const PAGE_SIZE = 25;
 
 const noMarks = () => ({
   conditions: new Map(),
@@ -229,7 +228,7 @@ function pager({ start, objects, total, hasMore }) {
     ),
     iconButton("back", "Previous page", () => ask(page - 1), { disabled: !page }),
     iconButton("forward", "Next page", () => ask(page + 1), {
-      disabled: start + PAGE_SIZE >= total,
+      disabled: start + objects.length >= total,
     }),
   ];
 }

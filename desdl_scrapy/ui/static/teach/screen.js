@@ -167,7 +167,7 @@ function drawSource() {
     parts.state,
     opening.isBusy && busy("Opening the page…"),
     !opening.isBusy && opening.error && failure(opening.error),
-    page?.note && notice("warn", page.note),
+    page?.notes.map((note) => notice("warn", note)),
     !page && !opening.isBusy && welcome(saved, reopen),
   );
 }

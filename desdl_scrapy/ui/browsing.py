@@ -1,0 +1,91 @@
+"""Where an address or a click leads a person, with scripts run where the page needs them."""
+
+import re
+
+from desdl_scrapy.errors import InputError, PageError
+from desdl_scrapy.page import urls
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.tree import visible_text
+from desdl_scrapy.script.targets import Click, Fetch, Target
+from desdl_scrapy.ui.fetching import fetch, is_forbidden_by_robots
+from desdl_scrapy.ui.rendering import Renderer
+from desdl_scrapy.ui.sources import Source
+from desdl_scrapy.ui.visits import Visit
+
+MAX_SCRIPTED_REDIRECTS = 10
+# A page with scripts and fewer characters than this may be a shell that they fill.
+SPARSE_TEXT = 600
+
+_READABLE = re.compile(r"|text/.*|.*(xml|json|javascript)")
+_SCRIPTS = "script:not([type*=json])"
+_EMPTY_MOUNTS = ":is(main, tbody, #app, #root, #__next, #__nuxt, app-root):empty"
+
+
+def web_address(typed: str) -> str:
+    typed = typed.strip()
+    is_local = typed.startswith(("localhost", "127."))
+    url = urls.resolve(typed if "://" in typed else f"http{'' if is_local else 's'}://{typed}")
+    if url is None or urls.scheme_of(url) not in ("http", "https"):
+        raise InputError(f'"{typed[:200]}" is not a web address', cure="start it with https://")
+    return url
+
+
+async def go(
+    renderer: Renderer,
+    visit: Visit,
+    target: Target,
+    origin: Source | None = None,
+    *,
+    render: bool | None = None,
+) -> Source:
+    """With `render` unset, a page's scripts run if they add text."""
+    if isinstance(target, Click):
+        assert origin is not None
+        outcome = await renderer.show(visit, origin.page, target.gesture)
+        if isinstance(outcome, Page):
+            return Source(outcome, visit, is_rendered=origin.is_rendered)
+        target = outcome
+    source = await _load(renderer, visit, target, origin.page.url if origin else "", render)
+    for url in dict.fromkeys((target.url, source.page.url)):
+        if await is_forbidden_by_robots(visit, url):
+            source.notes.append(
+                f"The site’s robots.txt forbids {visit.redact(url)}, so a run will not fetch it. "
+                "With the site’s permission, set ROBOTSTXT_OBEY to False in the script."
+            )
+            break
+    return source
+
+
+async def _load(
+    renderer: Renderer, visit: Visit, target: Fetch, referer: str, render: bool | None
+) -> Source:
+    for _ in range(MAX_SCRIPTED_REDIRECTS):
+        plain = await fetch(visit, target, referer)
+        if not _READABLE.fullmatch(plain.media_type):
+            cause = f"is {plain.media_type}, not a web page"
+            raise PageError(cause, at=visit.redact(plain.url), cure="check the address")
+        if render is False or plain.is_xml or not (render or _may_need_script(plain)):
+            return Source(plain, visit)
+        try:
+            outcome = await renderer.show(visit, plain)
+        except PageError as error:
+            if render:
+                raise
+            return Source(plain, visit, notes=[f"Its scripts were not run: {error}"])
+        if isinstance(outcome, Page):
+            is_needed = render or _amount_of_text(outcome) >= 1.1 * _amount_of_text(plain) + 10
+            return Source(outcome, visit, is_rendered=True) if is_needed else Source(plain, visit)
+        # A run needs a browser to be sent on by a script, and will then render what follows too.
+        target, referer, render = outcome, plain.url, True
+    raise PageError("its scripts redirect without end", at=visit.redact(target.url))
+
+
+def _may_need_script(page: Page) -> bool:
+    document = page.document
+    if document.select_one(_SCRIPTS) is None:
+        return False
+    return _amount_of_text(page) < SPARSE_TEXT or document.select_one(_EMPTY_MOUNTS) is not None
+
+
+def _amount_of_text(page: Page) -> int:
+    return len(visible_text(page.document))

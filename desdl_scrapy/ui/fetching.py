@@ -1,0 +1,133 @@
+"""A visit's pages over HTTP, asked for and followed as a run would."""
+
+import asyncio
+import string
+import time
+from urllib.parse import quote, urljoin, urlsplit, urlunsplit
+
+import requests
+import urllib3
+from anyio import to_thread
+from protego import Protego
+
+from desdl_scrapy.errors import PageError
+from desdl_scrapy.files import MEGABYTE
+from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
+from desdl_scrapy.page.refresh import refresh_of
+from desdl_scrapy.page.urls import resolve, scheme_of, without_fragment
+from desdl_scrapy.script.targets import Fetch
+from desdl_scrapy.ui.visits import Visit
+
+FETCH_SECONDS = 45
+ROBOTS_SECONDS = 5
+# These three are Scrapy's defaults.
+MAX_HOPS = 20
+_LONGEST_REFRESH_SECONDS = 100
+_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+    "Accept-Language": "en",
+}
+
+
+async def fetch(
+    visit: Visit, target: Fetch, referer: str = "", seconds: float = FETCH_SECONDS
+) -> Page:
+    deadline = time.monotonic() + seconds
+    try:
+        async with asyncio.timeout(seconds):
+            for _ in range(MAX_HOPS):
+                await visit.check(target.url, target.body.decode("latin-1"))
+                outcome = await to_thread.run_sync(
+                    _exchange, visit, target, referer, deadline, abandon_on_cancel=True
+                )
+                if isinstance(outcome, Page):
+                    return outcome
+                target = outcome
+        cause = f"redirects over {MAX_HOPS} times"
+    except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+        is_late = isinstance(error, TimeoutError) or time.monotonic() > deadline
+        cause = f"took over {seconds:g} s" if is_late else f"cannot be fetched ({_reason(error)})"
+    raise PageError(visit.redact(cause), at=visit.redact(target.url), cure="check the address")
+
+
+async def is_forbidden_by_robots(visit: Visit, url: str) -> bool:
+    if not visit.settings.get("ROBOTSTXT_OBEY", True):
+        return False
+    if (address := urljoin(url, "/robots.txt")) not in visit.robots:
+        try:
+            rules = (await fetch(visit, Fetch(address), seconds=ROBOTS_SECONDS)).text
+        except PageError:
+            rules = ""
+        visit.robots[address] = Protego.parse(rules)
+    agent = visit.settings.get("ROBOTSTXT_USER_AGENT") or visit.user_agent
+    return not visit.robots[address].can_fetch(url, agent)
+
+
+class _OneHop(requests.Session):
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        """Even when told not to follow a redirect, requests would read its body, of any size."""
+
+
+def _exchange(visit: Visit, target: Fetch, referer: str, deadline: float) -> Page | Fetch:
+    """The page, or the request that it passes the reader on to."""
+    url = without_fragment(target.url)
+    with _OneHop() as http:
+        http.cookies = visit.session.jar.jar  # type: ignore[assignment]
+        headers = {**http.headers, **_headers(visit, target, referer)}
+        request = requests.Request(
+            target.method, url, headers, data=target.body, cookies=http.cookies
+        ).prepare()
+        request.url = url  # requests respells an address, which breaks a signed one
+        options = http.merge_environment_settings(url, {}, stream=True, verify=None, cert=None)
+        with http.send(request, timeout=FETCH_SECONDS, **options) as response:
+            if response.is_redirect:
+                return _redirected(target, response)
+            if not response.ok:
+                cause = f"answered {response.status_code} {response.reason}".strip()
+                raise PageError(cause, at=visit.redact(url), cure="check the address")
+            page = Page(_body(response, deadline), url, response.headers.get("content-type", ""))
+    refresh = refresh_of(page)
+    if refresh and refresh.seconds < _LONGEST_REFRESH_SECONDS:
+        return page if without_fragment(refresh.url) == url else Fetch(refresh.url)
+    return page
+
+
+def _headers(visit: Visit, target: Fetch, referer: str) -> dict[str, str]:
+    headers = {"User-Agent": visit.user_agent}
+    headers |= visit.settings.get("DEFAULT_REQUEST_HEADERS", _HEADERS)
+    if target.content_type:
+        headers["Content-Type"] = target.content_type
+    is_exposed = scheme_of(referer) == "https" and scheme_of(target.url) != "https"
+    if referer and not is_exposed and visit.redact(referer) == referer:
+        source = urlsplit(referer)
+        origin = f"{source.scheme}://{source.netloc.rpartition('@')[2]}"
+        headers["Referer"] = origin + urlunsplit(("", "", source.path, source.query, ""))
+        if target.method == "POST":  # sites that guard their forms against forgery look for it
+            headers["Origin"] = origin
+    return headers
+
+
+def _redirected(target: Fetch, response: requests.Response) -> Fetch:
+    location = quote(response.headers["location"], string.printable, encoding="latin-1")
+    url = resolve(location, target.url) or location
+    if response.status_code in (307, 308):
+        return Fetch(url, target.method, target.body, target.content_type)
+    return Fetch(url)
+
+
+def _body(response: requests.Response, deadline: float) -> bytes:
+    body = bytearray()
+    while chunk := response.raw.read1(MEGABYTE, decode_content=True):
+        body += chunk
+        if len(body) > MAX_PAGE_BYTES:
+            raise PageError(f"the page is over the limit of {MAX_PAGE_BYTES // MEGABYTE} MB")
+        if time.monotonic() > deadline:  # nobody waits any more, and a stream may have no end
+            raise TimeoutError
+    return bytes(body)
+
+
+def _reason(error: BaseException) -> str:
+    """The system's own words, which requests wraps in three layers of its own."""
+    while deeper := error.__cause__ or error.__context__:
+        error = deeper
+    return getattr(error, "strerror", None) or str(error)
