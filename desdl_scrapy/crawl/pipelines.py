@@ -70,7 +70,10 @@ class StoragePipeline(_Pipeline):
         values = dict(item) if isinstance(item, dict) else adapter.asdict()
         table = str(values.pop("_table", self.spider.name))
         work = origin.reading.work
-        work.records.append(Record(self._layout(origin, table, values), values))
+        layout = self._layout(origin, table, values)
+        work.records.append(Record(layout, values))
+        if layout.key and all(values.get(column) is None for column in layout.key):
+            work.tally[f"keyless/{' '.join(layout.key)}"] += 1
         work.tally[f"records/{table}"] += 1
         if unconverted := _count_unconverted(values):
             work.tally["unconverted"] += unconverted

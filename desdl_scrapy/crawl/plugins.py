@@ -27,13 +27,14 @@ class Plugins:
 
 def find_plugins(script: Script) -> Plugins:
     plugins = Plugins()
-    for name, invoke in script.desdlets().items():
-        if fold(name) in BUILT_IN_DESDLETS:
-            continue
-        plugin = _find(name, invoke.at)
+    for name, at in (dict.fromkeys(script.pipelines, script.at) | script.desdlets()).items():
+        plugin = None if fold(name) in BUILT_IN_DESDLETS else _find(name, at)
         if inspect.isclass(plugin) and any(hasattr(plugin, each) for each in _PIPELINE_METHODS):
             plugins.pipelines.append(plugin)
-        else:
+        elif name in script.pipelines:
+            cause = f"the DESDLet {name} is no item pipeline"
+            raise InputError(cause, at=script.at, cure="name it in an INVOKE instead")
+        elif plugin:
             plugins.deciders[fold(name)] = plugin
     return plugins
 

@@ -55,6 +55,8 @@ class Report:
         if tally["unconverted"]:
             unconverted = plural(tally["unconverted"], "value")
             lines.append(f"  {unconverted} did not convert to the TYPE; see _unconverted")
+        for key, count in _counted("keyless", tally).items():
+            lines.append(f"  the KEY {key} is missing from {plural(count, 'record')}")
         return lines
 
     def _failures(self) -> list[str]:
@@ -95,8 +97,12 @@ class Report:
 
 
 def records_by_table(tally: Counter[str]) -> dict[str, int]:
+    return _counted("records", tally)
+
+
+def _counted(wanted: str, tally: Counter[str]) -> dict[str, int]:
     counts = ((name.partition("/"), count) for name, count in tally.items())
-    return {table: count for (kind, _, table), count in counts if kind == "records"}
+    return {subject: count for (kind, _, subject), count in counts if kind == wanted}
 
 
 def plural(count: int, noun: str) -> str:

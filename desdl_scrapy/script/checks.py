@@ -115,7 +115,7 @@ def _require(
 
 def _check_record(script: Script, step: Step, names: Names) -> None:
     """A step's own KEY names its columns. So does the script's, for the script's own table."""
-    if not outputs(step):
+    if not outputs(step) or script.pipelines:  # those may add columns, so the run checks it
         return
     key, table = (step.key, step.table) if isinstance(step, Emit | Extract) else (None, None)
     columns = list(names.values())

@@ -64,7 +64,7 @@ class _Parser:
     def __init__(self, root: Tag, file: pathlib.Path) -> None:
         if root.name != "DESDL":
             raise root.error(f"the root element is {root.name}", "a script starts with <DESDL>")
-        root.allow("NAME INDEX ORDER BROWSER KEY", ("SETTING", "PARAM", "INIT", "SERVICE"))
+        root.allow("NAME INDEX ORDER BROWSER KEY DESDLET", ("SETTING", "PARAM", "INIT", "SERVICE"))
         self._root = root
         self._file = file
         self._browser = root.choice("BROWSER", list(Browser), Browser.AUTO)
@@ -90,6 +90,7 @@ class _Parser:
             name=root.optional("NAME") or _default_name(self._file),
             strict=root.choice("ORDER", ("concurrent", "strict")) == "strict",
             key=root.words("KEY") or (),
+            pipelines=_desdlets(root),
             settings=dict(map(_setting, self._tags("SETTING"))),
             params=tuple(map(_param, self._tags("PARAM"))),
             inits=tuple(map(_init, self._tags("INIT"))),
@@ -172,8 +173,7 @@ class _Parser:
 
     def _invoke(self, tag: Tag) -> syntax.Invoke:
         tag.allow("SERVICE URL PATH DESDLET REPEAT")
-        service = tag.optional("SERVICE")
-        desdlets = tuple(re.sub(r"(?i)\.dll$", "", name) for name in tag.words("DESDLET") or ())
+        service, desdlets = tag.optional("SERVICE"), _desdlets(tag)
         target = tag.one_of("URL", "PATH", required=service is not None)
         if service is None and (target or not desdlets):
             raise tag.error("INVOKE has no SERVICE", "name the service to run on the page")
@@ -204,6 +204,10 @@ class _Parser:
 
     def _optional_path(self, tag: Tag, name: str) -> Path | None:
         return self._path(tag, name) if name in tag.attributes else None
+
+
+def _desdlets(tag: Tag) -> tuple[str, ...]:
+    return tuple(re.sub(r"(?i)\.dll$", "", name) for name in tag.words("DESDLET") or ())
 
 
 def _setting(tag: Tag) -> tuple[str, str]:

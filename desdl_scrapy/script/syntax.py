@@ -127,6 +127,7 @@ class Script:
     name: str
     strict: bool
     key: tuple[str, ...]
+    pipelines: tuple[str, ...]  # the DESDLets that are given all of its records
     settings: Mapping[str, str]
     params: tuple[Param, ...]
     inits: tuple[Init, ...]
@@ -143,10 +144,10 @@ class Script:
         for service in self.services.values():
             yield from walk(service.body)
 
-    def desdlets(self) -> dict[str, Invoke]:
-        """Each DESDLet's name as written, with an INVOKE that names it."""
+    def desdlets(self) -> dict[str, Location]:
+        """Each DESDLet that an INVOKE names, as it is written, and where."""
         invokes = (step for step in self.steps() if isinstance(step, Invoke))
-        return {name: invoke for invoke in invokes for name in invoke.desdlets}
+        return {name: invoke.at for invoke in invokes for name in invoke.desdlets}
 
 
 def fold(name: str) -> str:

@@ -52,6 +52,25 @@ def test_scrapy_crawl_takes_the_projects_own_desdlets_and_settings(project, serv
     assert (project.records(), site.log[0].headers["user-agent"]) == ([{"A": "b"}], "mine")
 
 
+RENAMING = """
+class Rename:
+    def process_item(self, item):
+        return {"name": item.pop("Title"), **item}
+"""
+
+
+def test_the_root_names_a_sites_pipelines_and_the_key_is_of_what_they_leave(project, serve):
+    (project.folder / "pipelines/mine.py").write_text(RENAMING)
+    url, steps = serve({"/": "<h1>Saw</h1>"}).url, '<VAR NAME="Title" PATH="//h1"/>'
+    project.script(url, steps, root='DESDLET="Rename" KEY="name"')
+    assert "KEY" not in project.run()
+    assert project.records() == [{"name": "Saw"}]
+    project.script(url, steps, root='DESDLET="Rename" KEY="Title"')
+    assert "the KEY Title is missing from 1 record" in project.run()
+    project.script(url, steps, root='DESDLET="log"')
+    assert "site.desdl:1: the DESDLet log is no item pipeline" in project.desdl("check").stderr
+
+
 def test_a_desdlet_is_found_by_its_entry_point(project, serve, tmp_path):
     installed = tmp_path / "installed"
     (metadata := installed / "stamps-1.0.dist-info").mkdir(parents=True)
