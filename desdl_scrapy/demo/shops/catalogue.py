@@ -100,9 +100,7 @@ def listings(shop: str, day: int) -> list[Listing]:
 
 def _markup(shop: str, product: Product, day: int) -> float:
     """Shops differ by up to a tenth, and each has a different sale every day after the first."""
-    # As real shops do, the others match Harbour's usual price on some products.
-    leader = "harbour" if _draw(product.model) % 3 == 0 else shop
-    usual = 0.95 + _draw(leader, product.model) % 11 / 100
+    usual = 0.95 + _draw(shop, product.model) % 11 / 100
     is_on_sale = day > 0 and _draw(shop, product.model, day) % 5 == 0
     return usual * 0.85 if is_on_sale else usual
 

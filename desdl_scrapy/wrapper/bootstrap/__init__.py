@@ -1,8 +1,9 @@
 """DEByE's Example Generator: learns a pattern from known objects, with no person's examples."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
+from typing import TypeVar
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import MEGABYTE
@@ -16,7 +17,9 @@ from desdl_scrapy.wrapper.bootstrap.source import Source
 from desdl_scrapy.wrapper.bootstrap.teaching import Teacher
 from desdl_scrapy.wrapper.bootstrap.verdict import TooLittleOverlapError, check_overlap, judge
 
-__all__ = ["Bootstrapped", "TooLittleOverlapError", "bootstrap"]
+__all__ = ["Bootstrapped", "TooLittleOverlapError", "bootstrap", "sample"]
+
+T = TypeVar("T")
 
 MOST_PAGES = 60
 MOST_BYTES = 6 * MEGABYTE
@@ -37,7 +40,7 @@ def bootstrap(
     """
     if not pages:
         raise InputError("there are no pages to learn from", cure="give some pages of the site")
-    sheets = [Sheet(page) for page in _sample(pages)]
+    sheets = [Sheet(page) for page in sample(pages, lambda page: page)]
     known = Source(source, sheets, scheme, types)
     assembler = Assembler(known)
     sightings = assembler.objects()
@@ -47,14 +50,21 @@ def bootstrap(
     return judge(teacher, known)
 
 
-def _sample(pages: Sequence[Page]) -> list[Page]:
-    """By lot, since pages that alternate between templates would defeat a stride."""
-    distinct = list({page.body: page for page in reversed(pages)}.values())[::-1]
-    chosen: set[int] = set()
+def sample(sources: Sequence[T], open_page: Callable[[T], Page]) -> list[Page]:
+    """The pages to study, of which no more are opened than are needed.
+
+    They are drawn by lot, since pages that alternate between templates would defeat a stride.
+    """
+    chosen: dict[int, Page] = {}
     size = 0
-    for index in random.Random(0).sample(range(len(distinct)), min(len(distinct), MOST_PAGES)):
-        size += len(distinct[index].body)
+    for index in random.Random(0).sample(range(len(sources)), len(sources)):
+        page = open_page(sources[index])
+        if any(page.body == each.body for each in chosen.values()):
+            continue
+        size += len(page.body)
         if size > MOST_BYTES and len(chosen) >= LEAST_PAGES:
             break
-        chosen.add(index)
-    return [distinct[index] for index in sorted(chosen)]
+        chosen[index] = page
+        if len(chosen) == MOST_PAGES:
+            break
+    return [chosen[index] for index in sorted(chosen)]

@@ -59,7 +59,7 @@ def format_of(text: str) -> tuple[Format, str] | None:
     if _DATE.fullmatch(text):
         date = next(written(text, "date", None), None)
         return ("date", date.key) if date else None
-    is_signed = _SIGN_AFTER.search(text) is not None
+    is_signed = has_currency(text)
     if not is_signed and _CODE.fullmatch(text):
         return "code", re.sub(r"\D", "", text)
     if _AMOUNT.fullmatch(text) and (price := read_price(text)):

@@ -178,10 +178,28 @@ def _may_be_subject(
 def _best(families: Sequence[Family]) -> Family:
     """A page about one thing may list others in passing, as fully, and far more of them."""
     best = max(families, key=lambda family: family.merit)
+    fuller = [each for each in families if _is_coincidence(best, each)]
+    best = max(fuller, key=lambda family: family.merit, default=best)
     if best.is_page:
         return best
     subjects = [each for each in families if each.is_page and _outranks(each, best)]
     return max(subjects, key=lambda family: family.merit, default=best)
+
+
+def _is_coincidence(family: Family, listing: Family) -> bool:
+    """Whether a family is only those few of a listing's rows near which a figure agrees too."""
+    is_plain = listing.context == listing.links[0].anchor.slot.contexts[0] and not listing.is_page
+    if not is_plain or family.is_headline or len(listing.links) < 3 * len(family.links):
+        return False
+    listed = {(row.scope, row.record) for row in listing.links}
+    return all(
+        (link.scope, link.record) in listed
+        and any(
+            row.scope is link.scope and row.territory.core.holds(link.anchor.slot.position)
+            for row in listing.links
+        )
+        for link in family.links
+    )
 
 
 def _outranks(subjects: Family, listing: Family) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -25,9 +25,9 @@ class Bootstrapped:
     examples: Examples
     confidence: Mapping[str, float]
     missing: Sequence[str]
-    recognised: int = 0
-    pages: int = 0
-    grounds: Mapping[str, str] = field(default_factory=dict)
+    recognised: int
+    pages: int
+    grounds: Mapping[str, str]
 
     def report(self) -> str:
         """Lines for a terminal. The control characters of a column's name are not passed on."""
@@ -36,7 +36,7 @@ class Bootstrapped:
             f"Recognised {counted(self.recognised, 'object')} on {counted(self.pages, 'page')}. "
             "Confidence by column:",
             *(
-                f"  {column:{width}}  {confidence:.2f}  {self.grounds.get(column, '')}"
+                f"  {column:{width}}  {confidence:.2f}  {self.grounds[column]}"
                 for column, confidence in self.confidence.items()
             ),
             *(f"  {column:{width}}  -     not found, and has no rule" for column in self.missing),

@@ -39,10 +39,10 @@ def test_the_source_may_be_a_stored_table_and_the_pages_may_be_fetched(desdl, se
     headers = {"Content-Type": "text/html; charset=macintosh"}
     site = serve({"/": Reply(page.body.encode("mac-roman"), headers=headers)})
     desdl("store", "old.jsonl", "--table", "shop")
-    done = desdl("bootstrap", "shop", site.url, "-o", "shop.oep.json", "--examples", "seen.json")
+    done = desdl("bootstrap", "shop", site.url, "-o", "shop.oep.json")
     assert done.returncode == 0, done.stderr
-    desdl("learn", "seen.json", "-o", "again.oep.json")
-    found = json_lines(desdl("extract", "again.oep.json", "seen-pages").stdout)
+    desdl("learn", "shop.generated.json", "-o", "again.oep.json")
+    found = json_lines(desdl("extract", "again.oep.json", "shop.generated-pages").stdout)
     assert plain(found) == only(objects, "name", "maker", "price")
 
 

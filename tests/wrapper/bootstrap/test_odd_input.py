@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.wrapper.bootstrap import TooLittleOverlapError, bootstrap
+from desdl_scrapy.wrapper.bootstrap import TooLittleOverlapError, bootstrap, sample
 from tests.wrapper.bootstrap.shop import extracted
 
 NAMES = ["Copper Kettle", "Walnut Stool", "Alpine Compass", "Velvet Satchel"]
@@ -50,6 +50,12 @@ def test_a_page_of_no_use_among_good_ones_does_no_harm(body):
     source = [{"name": name, "code": f"K-{n}0{n}"} for n, name in enumerate(NAMES)]
     pages = [Page("".join(f"<section>{drawn(each)}</section>" for each in source)), Page(body)]
     assert extracted(bootstrap(source[:3], pages), pages) == source
+
+
+def test_of_many_pages_only_those_that_are_studied_are_opened():
+    opened = []
+    pages = sample(range(10_000), lambda number: opened.append(number) or Page(f"<p>{number}"))
+    assert len(pages) == len(opened) == 60
 
 
 def test_a_feed_is_a_page_too():

@@ -140,3 +140,22 @@ def test_stored_prices_that_all_differ_are_found_beside_their_currency():
     assert [(each["amount"], each.get("unit", "USD")) for each in found] == [
         (each["amount"], "USD") for each in offers
     ]
+
+
+@pytest.mark.parametrize("agreeing", [(2,), (1, 7)], ids=["one", "one a page"])
+def test_a_price_that_happens_to_agree_does_not_outweigh_many_names(agreeing):
+    products = catalogue(12)
+    known = [
+        {"name": f"{each['name']} {each['maker']}", "price": each["price"]} for each in products
+    ]
+    here = [
+        {
+            "name": f"{each['maker']} {each['name']}",
+            "price": each["price"] + 3 * (number not in agreeing),
+        }
+        for number, each in enumerate(products)
+    ]
+    card = "<div class=card><h3>{name}</h3><b class=price>${price:.2f}</b></div>"
+    pages = [page("".join(card.format(**each) for each in half)) for half in (here[:6], here[6:])]
+    result = bootstrap(known, pages, types={"price": "price"})
+    assert extracted(result, pages) == here
