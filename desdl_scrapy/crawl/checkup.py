@@ -12,8 +12,9 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.reading import read_objects
 from desdl_scrapy.store.runs import Run, list_runs
 from desdl_scrapy.tables.scheme import Object
+from desdl_scrapy.wrapper.findings import Finding, compare
 from desdl_scrapy.wrapper.fit import Memory
-from desdl_scrapy.wrapper.health import Finding, Profile, compare
+from desdl_scrapy.wrapper.health import Profile
 
 _OBJECTS_COMPARED = 1000
 
@@ -27,27 +28,34 @@ def check_health(
     *,
     is_cut: bool,
 ) -> list[Finding]:
-    good = _baseline(connection, run)
-    now, before = Profile(tally), Profile(good.report.get("tally", {}) if good else {})
-    if good and good.script_hash != run.script_hash:
-        _forget_what_was_removed(before, script)
-    is_whole = not (is_cut or tally["failed"] > tally["gone"] or tally["forbidden"])
-    findings = list(compare(now, before, is_whole=is_whole))
-    for table in {table for _, table in now.sources.keys() & before.sources.keys()}:
+    now, before = Profile(tally), _baseline(connection, script, run)
+    has_unread_pages = _has_failures(tally) or tally["forbidden"] > 0
+    findings = list(compare(now, before, is_cut=is_cut, has_unread_pages=has_unread_pages))
+    for table in sorted({table for _, table in now.sources.keys() & before.sources.keys()}):
         findings += _displacements(database, run, table)
     return findings
 
 
-def _baseline(connection: Connection, run: Run) -> Run | None:
-    """A trial on a few pages is published too, but a whole run says more of what is normal."""
+def _baseline(connection: Connection, script: Script, run: Run) -> Profile:
+    """A trial or an outage is published too, but says what is normal only if it saw enough."""
     same = (each for each in list_runs(connection, run.site) if each.scope == run.scope)
-    published = sorted((each for each in same if each.publication), key=_newest_first)
-    whole = (each for each in published if each.accepted or not each.limited)
-    return next(whole, published[0] if published else None)
+    since_whole = []
+    for each in sorted(same, key=lambda each: each.publication or 0, reverse=True):
+        if each.publication:
+            tally = Counter(each.report.get("tally", {}))
+            since_whole.append(profile := Profile(tally))
+            if each.script_hash != run.script_hash:
+                _forget_what_was_removed(profile, script)
+            if each.accepted or not (each.limited or _has_failures(tally)):
+                break
+    baseline = Profile({})
+    for profile in reversed(since_whole):
+        baseline = profile if profile.covers(baseline) else baseline
+    return baseline
 
 
-def _newest_first(run: Run) -> int:
-    return -(run.publication or 0)
+def _has_failures(tally: Counter[str]) -> bool:
+    return tally["failed"] > tally["gone"]
 
 
 def _forget_what_was_removed(profile: Profile, script: Script) -> None:

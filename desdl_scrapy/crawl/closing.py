@@ -6,11 +6,12 @@ from dataclasses import asdict
 from sqlalchemy import Connection
 
 from desdl_scrapy.crawl.checkup import check_health
-from desdl_scrapy.crawl.report import Report, records_by_table
+from desdl_scrapy.crawl.mending import reread_count
+from desdl_scrapy.crawl.report import Report, plural, records_by_table
 from desdl_scrapy.script.syntax import Script, outputs
 from desdl_scrapy.store import crawls, frontier
 from desdl_scrapy.store.harvest import Harvest, Layout
-from desdl_scrapy.store.patterns import list_versions
+from desdl_scrapy.store.patterns import Version, list_versions
 from desdl_scrapy.store.publish import Verdict, close_run
 from desdl_scrapy.store.runs import get_run
 
@@ -29,11 +30,7 @@ def close_crawl(
         "tally": crawl.tally,
         "failures": crawls.list_failures(connection, run.id),
         "health": [asdict(finding) for finding in health],
-        "repairs": [
-            {"pattern": each.file, "version": each.version, "note": each.note}
-            for each in repairs
-            if each.parent
-        ],
+        "repairs": [_describe_repair(each, crawl.tally) for each in repairs if each.parent],
     }
     crawls.delete_crawl(connection, run.id)
     if checks_health and any(finding.problem for finding in health):
@@ -55,6 +52,12 @@ def fill_report(connection: Connection, run: int, report: Report) -> None:
     else:
         report.tally = Counter(report.run.report.get("tally", {}))
         report.failures = report.run.report.get("failures", [])
+
+
+def _describe_repair(version: Version, tally: Counter[str]) -> dict[str, object]:
+    reread = tally[reread_count(version)]
+    note = f"{version.note}; {plural(reread, 'page')} reread"
+    return {"pattern": version.file, "version": version.version, "reread": reread, "note": note}
 
 
 def _empty_tables(script: Script, tally: Counter[str]) -> set[str]:

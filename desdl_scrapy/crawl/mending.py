@@ -48,8 +48,9 @@ class InUse:
 class _Wrapper:
     """One EXTRACT: its pattern's versions, the newest first, and what this worker has seen."""
 
+    table: str
+    memory: Memory | None
     lineage: list[InUse] = field(default_factory=list)
-    memory: Memory | None = None
     fits: Counter[Fit] = field(default_factory=Counter)
     witnesses: deque[tuple[Page, list[Object]]] = field(default_factory=deque)
 
@@ -66,6 +67,11 @@ class _Wrapper:
         return max(results, key=lambda result: (result[2].fit, bool(result[1])))
 
 
+def reread_count(version: patterns.Version) -> str:
+    """The name under which a run counts the held pages that a version has extracted."""
+    return f"reread/{version.version}"
+
+
 class Mender:
     def __init__(self, job: Job, report: Report, database: Database, run: Run, seal: Seal) -> None:
         """Blocks while it reads the database."""
@@ -75,7 +81,7 @@ class Mender:
         self._run = run
         self._seal = seal
         self.steps = [step for step in job.script.steps() if isinstance(step, Extract)]
-        self._wrappers = {step: _Wrapper(memory=self._remember(step)) for step in self.steps}
+        self._wrappers = {step: self._new_wrapper(step) for step in self.steps}
         self._examinations = 0
         self._may_hold = False
         if self.steps:
@@ -100,8 +106,10 @@ class Mender:
                 self._hold(reading, output, step)
                 reading.pass_over(output, objects)
                 return used, []
-        elif work.scene and work.scene.before:
-            reading.pass_over(output, wrapper.extract(work.scene.before)[1], is_earlier=True)
+        else:
+            work.tally[reread_count(used.version)] += bool(objects)
+            if work.scene and work.scene.before:
+                reading.pass_over(output, wrapper.extract(work.scene.before)[1], is_earlier=True)
         if judgement.fit is Fit.BROKEN:
             self._note_broken(work, step, judgement)
         return used, objects
@@ -128,10 +136,8 @@ class Mender:
         reading.work.held.append(Child(task, repeat=True, scene=Scene(page, before=reading.before)))
 
     def _note_broken(self, work: Work, step: Extract, judgement: Judgement) -> None:
-        names = [column.name for variant in step.pattern.scheme.variants for column in variant]
-        columns = ", ".join(judgement.columns or dict.fromkeys(names))
-        table = step.table or self._job.script.name
-        work.broken.append((table, columns))
+        columns = ", ".join(judgement.columns or _columns_of(step))
+        work.broken.append((self._wrappers[step].table, columns))
         if not judgement.columns:
             work.fail(f"{step.file} no longer finds the objects that are on it ({columns})")
 
@@ -149,7 +155,7 @@ class Mender:
                 outcomes["repaired"] += self._mend(step, pages[number])
             except DesdlError as error:
                 cause = self._job.secrets.redact(error.cause)
-                outcomes[count_name("unmended", step.table or self._job.script.name, cause)] += 1
+                outcomes[count_name("unmended", self._wrappers[step].table, cause)] += 1
         return outcomes
 
     def _mend(self, step: Extract, pages: list[Page]) -> bool:
@@ -176,6 +182,7 @@ class Mender:
                     raise RepairError(f"its repair would be version {each.version}, rolled back")
             parent = old.version.version
             patterns.add_version(connection, site, step.file, text, self._run.id, parent, note)
+        self._load_versions()  # another EXTRACT may use the same file
         return True
 
     def _load_versions(self) -> None:
@@ -186,27 +193,30 @@ class Mender:
             crawl = read_crawl(connection, run)
             self._may_hold = crawl is not None and crawl.page_limit is None
             for step, wrapper in self._wrappers.items():
-                text, versions = step.pattern.to_json(), patterns.list_versions(connection, site)
-                roots = [each for each in versions if each.file == step.file and not each.parent]
-                if not roots or roots[-1].text != text:
-                    note = "the file beside the script"
-                    roots.append(
-                        patterns.add_version(connection, site, step.file, text, run, None, note)
-                    )
+                text = step.pattern.to_json()
                 wrapper.lineage = [
                     InUse(each, Pattern.from_json(each.text, f"version {each.version}"))
-                    for each in patterns.lineage(connection, roots[-1], run)
+                    for each in patterns.versions_for(connection, site, step.file, text, run)
                 ]
 
-    def _remember(self, step: Extract) -> Memory | None:
-        table, run = step.table or self._job.script.name, self._run
+    def _new_wrapper(self, step: Extract) -> _Wrapper:
+        table = step.table or self._job.script.name
+        return _Wrapper(table, self._remember(table, _columns_of(step)))
+
+    def _remember(self, table: str, columns: list[str]) -> Memory | None:
+        run = self._run
         with self._database.reading() as connection:
             good = last_good_run(connection, run.site, run.parameters)
         if not good or table not in good.report.get("changes", {}):
             return None
-        own = {"_page", *(each.name for v in step.pattern.scheme.variants for each in v)}
+        own = {"_page", *columns}
         stored = islice(read_objects(self._database, table, site=run.site), MAX_REMEMBERED)
         objects = ({name: cell for name, cell in each.items() if name in own} for each in stored)
         # One product in two categories is one object of the page.
         distinct = {digest(each): each for each in objects if each.keys() - {"_page"}}
         return Memory(distinct.values()) if distinct else None
+
+
+def _columns_of(step: Extract) -> list[str]:
+    variants = step.pattern.scheme.variants
+    return list(dict.fromkeys(column.name for variant in variants for column in variant))

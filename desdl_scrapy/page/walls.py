@@ -6,13 +6,29 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import visible_text
 
 _LONGEST_WALL = 1500  # characters of text; an article about captchas is longer
-_CHALLENGE = re.compile(
-    r"""(?ix) (?<!re)captcha | you(?:\ are|.re)\ (?:a\ )?human | are\ you\ (?:a\ )?(?:human|robot)
-    | not\ a\ (?:ro)?bot | (?:access|request)\ (?:is\ |was\ )?(?:denied|blocked)
-    | (?:unusual|automated|suspicious)\ (?:traffic|activity|requests|access)
-    | checking\ your\ browser | too\ many\ requests | (?:down|closed)\ for\ maintenance"""
+# By language: "are you human?", "not a robot", "access denied" and "too many requests".
+_CHALLENGES = (
+    r"(?<!re)captcha|you(?: are|.re) (?:a )?human|are you (?:a )?(?:human|robot)|not a (?:ro)?bot",
+    r"(?:access|request) (?:is |was )?(?:denied|blocked)|too many requests",
+    r"(?:unusual|automated|suspicious) (?:traffic|activity|requests|access)",
+    r"checking your browser|enable javascript and cookies|(?:down|closed) for maintenance",
+    r"ein mensch (?:sind|bist)|kein (?:roboter|bot)\b|zugriff verweigert|zu viele anfragen",
+    r"êtes (?:un )?(?:être )?humain|pas un robot|accès (?:refusé|bloqué)|trop de requêtes",
+    r"(?:eres|es) (?:un )?(?:ser )?humano|no (?:soy|eres|es) un robot|acceso denegado",
+    r"você é (?:um )?humano|não (?:sou|é) um robô|acesso negado|demasiadas solicitudes",
+    r"(?:sei|essere) (?:un )?(?:essere )?umano|non (?:sono|sei) un robot|accesso negato",
+    r"een mens bent|geen robot\b|toegang geweigerd|jesteś człowiekiem|nie jeste[mś] robotem",
+    r"insan olduğunu|robot (?:değilim|olmadığı)|erişim (?:engellendi|reddedildi)",
+    r"вы человек|не робот\b|доступ (?:запрещ[её]н|ограничен)|слишком много запросов",
+    r"[您你]是真人|人[机機][验驗][证證]|不是[机機]器人|访问被拒绝|拒絕存取|[过過][于於][频頻]繁",
+    r"人間であること|ロボットでは(?:ありません|ない)|アクセスが拒否",
+    r"사람인지 확인|로봇이 아닙니다|접근이 (?:거부|차단)|أنك إنسان|لست (?:برنامج )?روبوت",
 )
-_SIGN_IN = re.compile(r"(?i)\b(?:log|sign)[ -]?(?:in|on)\b")
+_CHALLENGE = re.compile("|".join(_CHALLENGES), re.IGNORECASE)
+_SIGN_IN = re.compile(
+    r"(?i)\b(?:(?:log|sign)[ -]?(?:in|on)|anmeld(?:en|ung)|connexion|se connecter|iniciar sesión"
+    r"|entrar|accedi|inloggen|logowanie|zaloguj|giriş|вход|войти)\b|登[录入錄]|ログイン|로그인"
+)
 
 
 def wall_of(page: Page) -> str | None:

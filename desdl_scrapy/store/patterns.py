@@ -61,18 +61,45 @@ def add_version(
     return version
 
 
-def lineage(connection: Connection, root: Version, run: int | None = None) -> list[Version]:
-    """The version in use, then those that it repairs, back to the user's file.
+def versions_for(
+    connection: Connection, site: str, file: str, text: str, run: int
+) -> list[Version]:
+    """What a run extracts with, the newest first. The caller holds the schema's lock.
+
+    A file that has been edited starts a new line. One that is a saved repair goes on with that
+    repair's, which may have been learned from only some of the site's pages.
+    """
+    lines = _lines(connection, site, run)
+    own = lines.get(file, [])
+    if any(each.text == text for each in own):
+        return own
+    for line in lines.values():
+        if any(each.text == text and each.parent for each in line):
+            return line
+    return [add_version(connection, site, file, text, run, None, "the file beside the script")]
+
+
+def _lines(connection: Connection, site: str, run: int | None = None) -> dict[str, list[Version]]:
+    """For each file the version in use, then those that it repairs, back to the file itself.
 
     A repair counts in the run that made it, and after that only if the run was published.
     """
     counting = select(runs.c.id).where(or_(runs.c.id == run, runs.c.publication.is_not(None)))
-    trusted = set(connection.scalars(counting.where(runs.c.site == root.site)))
-    lines = {root.version: [root]}
-    for each in list_versions(connection, root.site):
-        if each.parent in lines and each.run in trusted and not each.rolled_back:
-            lines[each.version] = [each, *lines[each.parent]]
-    return lines[max(lines)]
+    trusted = set(connection.scalars(counting.where(runs.c.site == site)))
+    by_version: dict[int, list[Version]] = {}
+    by_file: dict[str, list[Version]] = {}
+    for each in list_versions(connection, site):
+        if each.parent is None:
+            by_version[each.version] = by_file[each.file] = [each]
+        elif each.parent in by_version and each.run in trusted and not each.rolled_back:
+            line = by_version[each.version] = [each, *by_version[each.parent]]
+            if by_file[line[-1].file][-1] is line[-1]:
+                by_file[line[-1].file] = line
+    return by_file
+
+
+def _in_use(connection: Connection, site: str) -> set[int]:
+    return {line[0].version for line in _lines(connection, site).values()}
 
 
 def roll_back(connection: Connection, site: str, version: int) -> list[int]:
@@ -90,22 +117,30 @@ def roll_back(connection: Connection, site: str, version: int) -> list[int]:
     kept = [each.version for each in line]
     connection.execute(own.where(patterns.c.version.in_(kept)).values(rolled_back=False))
     connection.execute(own.where(patterns.c.version.in_(later)).values(rolled_back=True))
+    if version not in _in_use(connection, site):
+        raise InputError(
+            f"version {version} is of a file that has changed since, or of an unpublished run",
+            cure=f"write it over the file, with `desdl patterns save {site} {version} -o FILE`",
+        )
     return later
 
 
-def describe_versions(connection: Connection, site: str | None) -> list[dict[str, object]]:
-    versions = list_versions(connection, site)
-    roots = {(each.site, each.file): each for each in versions if each.parent is None}
-    in_use = [lineage(connection, root)[0] for root in roots.values()]
+def describe_versions(connection: Connection) -> list[dict[str, object]]:
+    versions = list_versions(connection)
+    in_use = {site: _in_use(connection, site) for site in {each.site for each in versions}}
     return [
         {
             "site": each.site,
             "version": each.version,
             "file": each.file,
-            "state": "in use" if each in in_use else "rolled back" if each.rolled_back else "old",
+            "state": "in use" if each.version in in_use[each.site] else _why_unused(each),
             "run": each.run,
             "created": each.created.isoformat(timespec="seconds"),
             "note": each.note,
         }
         for each in versions
     ]
+
+
+def _why_unused(version: Version) -> str:
+    return "rolled back" if version.rolled_back else "old"

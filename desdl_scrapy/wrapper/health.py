@@ -1,29 +1,18 @@
-"""A run's health: records per page, and each column's fill rate and shape, against a good run.
+"""What a run's health is told by: records per page, and each column's fill rate and shape.
 
 A profile is plain counts under flat names, so the profiles of pages and of workers simply add up.
 """
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 
 from desdl_scrapy.tables.scheme import Object, is_blank
 from desdl_scrapy.wrapper.shapes import rows_of, shape_of
 
 _SEPARATOR = "\x1f"
 _MAX_SAMPLES = 200
-
-# A difference counts when it is large, and also too large for chance.
-COLLAPSE = 1 / 3  # of the records that there were
-FILL_DROP = 0.35
-EMPTY_PAGES_RISE = 0.4
-SHAPE_CHANGE = 0.6
-BROKEN_PAGES = 0.2
-USUAL_FILL = 0.5  # a rarer column, such as a sale price, may come and go
-STANDARD_ERRORS = 3.0
-FEWEST_RECORDS = 10
-FEWEST_PAGES = 3
 
 
 def count_name(*parts: str) -> str:
@@ -38,6 +27,8 @@ class Profiler:
 
     def count_page(self, counts: Counter[str], service: str, url: str, *, is_empty: bool) -> None:
         counts[count_name("pages", service)] += 1
+        if is_empty:
+            counts[count_name("empty", service)] += 1
         self._sample(counts, url, "empty" if is_empty else "page", service)
 
     def count_records(
@@ -97,12 +88,15 @@ class Profile:
     def __init__(self, counts: Mapping[str, int]) -> None:
         self.sources: dict[tuple[str, str], Source] = defaultdict(Source)
         self.unmended: dict[str, str] = {}  # why a repair failed, by table
-        self._pages: Counter[str] = Counter()
+        self.pages: Counter[str] = Counter()  # by service
+        self.empty: Counter[str] = Counter()  # those of them with neither records nor links
         self._samples: dict[tuple[str, ...], str] = {}
         for name, count in counts.items():
             match name.split(_SEPARATOR)[1:]:
                 case ["pages", service]:
-                    self._pages[service] = count
+                    self.pages[service] = count
+                case ["empty", service]:
+                    self.empty[service] = count
                 case ["giving", service, table]:
                     self.sources[service, table].giving = count
                 case ["cells", service, table, inner, ""]:
@@ -115,102 +109,24 @@ class Profile:
                     self.unmended[table] = cause
                 case ["sample", url, *subject]:
                     self._samples.setdefault(tuple(subject), url)
+        for (service, _), source in self.sources.items():
+            source.pages = self.pages[service]
 
     def source(self, service: str, table: str) -> Source:
-        source = self.sources.get((service, table), Source())
-        source.pages = self._pages[service]
-        return source
+        return self.sources.get((service, table)) or Source(self.pages[service])
+
+    def covers(self, other: "Profile") -> bool:
+        """Whether it has at least half of the other's records, from each source."""
+        sources = other.sources.items()
+        return all(2 * self.source(*key).rows[""] >= each.rows[""] for key, each in sources)
 
     def sample(self, *subject: str) -> str | None:
         """The address of such a page, or else of one on which the crawl came to nothing."""
         empty = (url for kind, url in self._samples.items() if kind[0] == "empty")
-        return self._samples.get(subject) or next(empty, None) or self._any_page()
+        return self._samples.get(subject) or next(chain(empty, self._samples.values()), None)
 
     def sample_without(self, service: str, table: str, column: str) -> str | None:
         for subject, url in self._samples.items():
             if subject[:3] == ("has", service, table) and column not in subject[3:]:
                 return url
         return self.sample("page", service)
-
-    def _any_page(self) -> str | None:
-        return next(iter(self._samples.values()), None)
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One column's health or, with no column, that of a table's number of records."""
-
-    table: str
-    column: str | None
-    problem: str | None
-    sample_url: str | None = None
-    fill: float | None = None
-    fill_before: float | None = None
-    shape: str | None = None
-    shape_before: str | None = None
-
-
-def compare(now: Profile, before: Profile, *, is_whole: bool) -> Iterator[Finding]:
-    """`is_whole`: every page was read or is gone, so its totals should be much the same."""
-    for service, table in [*before.sources, *(now.sources.keys() - before.sources.keys())]:
-        new, old = now.source(service, table), before.source(service, table)
-        if problem := _records_problem(new, old, is_whole):
-            columns = ", ".join(name for name, shapes in old.shapes.items() if shapes)
-            yield Finding(table, None, f"{problem}, for {columns}", now.sample("empty", service))
-        if new.broken and new.broken.total() >= BROKEN_PAGES * new.pages:
-            [(columns, _)] = new.broken.most_common(1)
-            problem = f"the pattern misreads {columns} on {new.broken.total():,} pages"
-            if cause := now.unmended.get(table):
-                problem += f", and was not mended ({cause})"
-            yield Finding(table, None, problem, now.sample("broken", service, table, columns))
-        for column in [*old.shapes | new.shapes] if new.rows else ():
-            url = None
-            if problem := _fill_problem(new, old, column):
-                url = now.sample_without(service, table, column)
-            elif problem := _shape_problem(new, old, column):
-                url = now.sample("shape", service, table, column, new.shape(column) or "")
-            fills = round(new.fill(column), 3), round(old.fill(column), 3) if old.rows else None
-            yield Finding(table, column, problem, url, *fills, new.shape(column), old.shape(column))
-
-
-def _records_problem(new: Source, old: Source, is_whole: bool) -> str | None:
-    found, had = new.rows[""], old.rows[""]
-    if is_whole and had and (not found or (had >= FEWEST_RECORDS and found < had * COLLAPSE)):
-        return f"{found:,} records where there were {had:,}"
-    if not old.pages or new.pages < FEWEST_PAGES:
-        return None
-    if had >= FEWEST_RECORDS and found / new.pages < had / old.pages * COLLAPSE:
-        return f"{found / new.pages:.1f} records a page, where there were {had / old.pages:.1f}"
-    giving = new.giving / new.pages, old.giving / old.pages
-    if giving[1] - giving[0] >= EMPTY_PAGES_RISE and new.pages - new.giving >= FEWEST_PAGES:
-        return f"{giving[0]:.0%} of the pages gave records, where {giving[1]:.0%} did"
-    return None
-
-
-def _fill_problem(new: Source, old: Source, column: str) -> str | None:
-    fill, before = new.fill(column), old.fill(column)
-    rows = new.rows_for(column), old.rows_for(column)
-    # Even one page tells, when a column that was always there is now never there.
-    has_vanished = before == 1 and fill == 0 and rows[0] >= min(rows[1], FEWEST_PAGES)
-    has_dropped = before - fill >= FILL_DROP and _is_beyond_chance((fill, before), rows)
-    if before >= USUAL_FILL and (has_vanished or has_dropped):
-        return f"filled in {fill:.0%} of the records, where it was in {before:.0%}"
-    return None
-
-
-def _shape_problem(new: Source, old: Source, column: str) -> str | None:
-    now, before = new.shapes[column], old.shapes[column]
-    if min(now.total(), before.total()) < FEWEST_PAGES:
-        return None
-    kept = sum(min(now[each] / now.total(), before[each] / before.total()) for each in before)
-    if kept == 0 or (1 - kept >= SHAPE_CHANGE and now.total() >= FEWEST_RECORDS):
-        return f"its values look like {new.shape(column)}, where they were {old.shape(column)}"
-    return None
-
-
-def _is_beyond_chance(shares: tuple[float, float], sizes: Iterable[int]) -> bool:
-    """The two-proportion z-test."""
-    one, other = (max(size, 1) for size in sizes)
-    pooled = (shares[0] * one + shares[1] * other) / (one + other)
-    error = math.sqrt(max(pooled * (1 - pooled), 0) * (1 / one + 1 / other))
-    return abs(shares[0] - shares[1]) > STANDARD_ERRORS * error

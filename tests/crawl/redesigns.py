@@ -93,7 +93,7 @@ def pages(products, design=lambda products, page: table(products), per_page=PER_
     return {"/": framed(links), **shelves}
 
 
-def teach(project, site, per_page=PER_PAGE, extract=""):
+def teach(project, site, per_page):
     examples = []
     for number in range(3 if per_page == 1 else 1):
         (project.site / f"{number}.html").write_text(site.pages[f"/{number}"])
@@ -107,7 +107,7 @@ def teach(project, site, per_page=PER_PAGE, extract=""):
     project.script(
         site.url,
         '<FOREACH PATH="//a[@class]"><INVOKE SERVICE="Shelf" PATH="."/></FOREACH>',
-        f'<SERVICE NAME="Shelf"><EXTRACT PATTERN="shelf.oep.json" {extract}/></SERVICE>',
+        '<SERVICE NAME="Shelf"><EXTRACT PATTERN="shelf.oep.json"/></SERVICE>',
         root='KEY="name"',
     )
 

@@ -1,23 +1,47 @@
 """A second run, after the site has changed."""
 
+import re
+import shutil
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache, partial
 
 import pytest
 
+from desdl_scrapy.wrapper.pattern import Pattern
 from tests.crawl import redesigns
+from tests.crawl.conftest import Project
 from tests.crawl.redesigns import REDESIGNS, as_records, catalogue, framed, next_day, pages, table
+from tests.support import Reply, Site, run_program
 
 BLOCK = "<title>One moment</title><h1>Please verify you are human</h1>"
 
 
+@pytest.fixture(scope="module")
+def first_harvest(tmp_path_factory):
+    """The shop and a project that has harvested it, made once for each size of page."""
+
+    @cache
+    def harvest(per_page):
+        folder = tmp_path_factory.mktemp("harvested")
+        project = Project(folder, partial(run_program, "desdl", cwd=folder))
+        site = sites.enter_context(Site(pages(catalogue(), per_page=per_page)))
+        redesigns.teach(project, site, per_page)
+        assert "24 added" in project.run()
+        return site, folder
+
+    with ExitStack() as sites:
+        yield harvest
+
+
 @pytest.fixture
-def harvested(project, serve):
+def harvested(project, first_harvest):
     """The shop, after one good run."""
 
-    def harvest(per_page=redesigns.PER_PAGE, extract=""):
-        site = serve(pages(catalogue(), per_page=per_page))
-        redesigns.teach(project, site, per_page, extract)
-        assert "24 added" in project.run()
+    def harvest(per_page=redesigns.PER_PAGE):
+        site, folder = first_harvest(per_page)
+        shutil.copytree(folder, project.folder, dirs_exist_ok=True)
+        site.pages = pages(catalogue(), per_page=per_page)
         return site
 
     return harvest
@@ -50,32 +74,37 @@ def test_a_redesign_is_mended_and_only_the_real_changes_show(
 
 def test_a_repair_lasts_and_can_be_listed_compared_saved_and_rolled_back(project, harvested):
     site = harvested()
-    site.pages = pages(catalogue(), REDESIGNS["table to cards"])
-    assert "mended shelf.oep.json: version 2" in project.run()
-    assert "mended" not in project.run()
-    versions = project.stored("patterns")
-    assert [(each["version"], each["state"]) for each in versions] == [(1, "old"), (2, "in use")]
+    site.pages = pages(catalogue(), REDESIGNS["half of the pages"])
+    assert re.search("mended shelf.oep.json: version 2, .*; 1 page reread", project.run())
     assert "+++ version 2" in project.desdl("patterns", "diff", "shop", 2).stdout
 
-    project.desdl("patterns", "save", "shop", 2, "-o", "new.oep.json")
-    (project.folder / "cards.html").write_text(site.pages["/0"])
-    assert len(project.stored("extract", "new.oep.json", "cards.html")) == 8
+    # It knows only the changed page, so the version before it must go on reading the others.
+    file = project.site / "shelf.oep.json"
+    taught = file.read_bytes()
+    project.desdl("patterns", "save", "shop", 2, "-o", file)
+    assert len(Pattern.load(file).extract(site.pages["/1"])) == 8
+    assert "24 records (no change)\nRun 3 is stored" in project.run()
+    versions = project.stored("patterns")
+    assert [(each["version"], each["state"]) for each in versions] == [(1, "old"), (2, "in use")]
 
+    file.write_bytes(taught)
     project.desdl("patterns", "rollback", "shop", 1)
     assert "would be version 2, rolled back" in project.run(status=1)
     assert project.records() == as_records(catalogue())
 
 
-@pytest.mark.parametrize("blocked", [["/"], ["/1"], ["/0", "/1", "/2"]])
+@pytest.mark.parametrize("blocked", ["/", "/1"])
 def test_a_block_page_removes_nothing(project, harvested, blocked):
     site = harvested()
-    site.pages |= dict.fromkeys(blocked, BLOCK)
-    assert f"{site.url}{blocked[0]}: it answered with a block page" in project.run(status=1)
+    site.pages[blocked] = BLOCK
+    assert f"{site.url}{blocked}: it answered with a block page" in project.run(status=1)
     assert project.records() == as_records(catalogue())
 
 
-def test_a_wall_in_unknown_words_is_caught_by_the_health_check(project, harvested):
+def test_a_wall_in_unknown_words_is_caught_even_on_the_day_after_an_outage(project, harvested):
     site = harvested()
+    site.pages |= dict.fromkeys(["/0", "/1", "/2"], Reply(status=403))
+    assert "24 removals withheld" in project.run(status=1)
     site.pages |= dict.fromkeys(["/0", "/1", "/2"], "<h1>Zutritt nur für Mitglieder</h1>")
     said = project.run(status=1)
     assert "0 records where there were 24, for name, maker, colour, price; see http" in said
@@ -112,7 +141,8 @@ def test_a_column_that_is_really_gone_waits_to_be_accepted(project, harvested):
 
 
 def test_with_repair_never_a_swap_is_reported_and_not_mended(project, harvested):
-    site = harvested(extract='REPAIR="never"')
+    site, script = harvested(), project.site / "site.desdl"
+    script.write_text(script.read_text().replace("<EXTRACT", '<EXTRACT REPAIR="never"'))
     site.pages = pages(catalogue(), REDESIGNS["two fields swapped in place"])
     assert "the pattern misreads maker, colour on 3 pages" in project.run(status=1)
     assert project.records() == as_records(catalogue())

@@ -4,13 +4,17 @@ import pytest
 
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.walls import wall_of
+from desdl_scrapy.wrapper.findings import compare
 from desdl_scrapy.wrapper.fit import Fit, Judgement, Memory
-from desdl_scrapy.wrapper.health import Profile, Profiler, compare
+from desdl_scrapy.wrapper.health import Profile, Profiler
 from desdl_scrapy.wrapper.shapes import shape_of
 
 
-def profile(pages):
+def profile(pages, menus=()):
+    """`menus` says of each page that only has links whether it had any."""
     counts, profiler = Counter(), Profiler()
+    for number, has_links in enumerate(menus):
+        profiler.count_page(counts, "menu", f"/menu/{number}", is_empty=not has_links)
     for number, records in enumerate(pages):
         profiler.count_page(counts, "list", f"/{number}", is_empty=not records)
         if records:
@@ -18,8 +22,8 @@ def profile(pages):
     return Profile(counts)
 
 
-def problems(now, before, is_whole=True):
-    findings = compare(profile(now), profile(before), is_whole=is_whole)
+def problems(now, before, **run):
+    findings = compare(profile(now), profile(before), **run)
     return [(each.column, each.problem, each.sample_url) for each in findings if each.problem]
 
 
@@ -63,14 +67,24 @@ def test_a_column_of_an_inner_table_is_measured_against_its_own_rows():
 
 
 def test_many_pages_that_give_nothing_are_unhealthy():
-    [(column, problem, url)] = problems([shelf(), []] * 3, [shelf()] * 6)
-    assert (column, url) == (None, "/1")
-    assert problem.startswith("50% of the pages gave records, where 100% did")
+    assert problems([shelf(20), []] * 3, [shelf()] * 6) == [
+        (None, "50% of the pages gave records, where 100% did, for Title, Price", "/1")
+    ]
 
 
 def test_totals_are_compared_only_for_a_whole_run():
-    assert problems([shelf()], [shelf()] * 4, is_whole=False) == []
+    assert problems([shelf()], [shelf()] * 4, is_cut=True) == []
+    assert problems([shelf()], [shelf()] * 4, has_unread_pages=True) == []
     assert "10 records where there were 40" in problems([shelf()], [shelf()] * 4)[0][1]
+
+
+@pytest.mark.parametrize("has_unread_pages", [False, True])
+def test_menus_that_stop_leading_to_records_are_unhealthy_whatever_else_failed(has_unread_pages):
+    now, before = profile([shelf()] * 3, [True, False] * 3), profile([shelf()] * 6, [True] * 6)
+    findings = compare(now, before, has_unread_pages=has_unread_pages)
+    assert [(each.problem, each.sample_url) for each in findings if each.problem] == [
+        ("30 records where there were 60, for Title, Price", "/menu/1")
+    ]
 
 
 LAMP = {"Title": "Brass lamp", "Maker": "Norda", "Price": 20}
@@ -103,6 +117,12 @@ def test_a_page_is_judged_by_what_it_is_known_to_have_had(text, objects, expecte
     ("html", "wall"),
     [
         ("<h1>Verify you are human</h1>", "a block page"),
+        ("<p>Bestätigen Sie, dass Sie ein Mensch sind</p>", "a block page"),
+        ("<p>Confirmez que vous êtes un humain</p>", "a block page"),
+        ("<h1>Подтвердите, что вы не робот</h1>", "a block page"),
+        ("<h1>请求过于频繁，请稍后再试</h1>", "a block page"),
+        ("<title>会員ログイン</title><input type=password>", "a login page"),
+        ("<h1>Kein Treffer für Roboter</h1>", None),
         ("<title>Sign in</title><input type=password>", "a login page"),
         ("<h1>Lamps</h1><p>None today</p><aside>Sign in <input type=password></aside>", None),
         ("<h1>No results</h1><footer>Protected by reCAPTCHA</footer>", None),

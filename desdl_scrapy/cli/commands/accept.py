@@ -1,4 +1,4 @@
-"""desdl accept"""
+"""`desdl accept`: publishes a run that the health check withheld."""
 
 import click
 

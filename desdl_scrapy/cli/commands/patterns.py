@@ -1,4 +1,4 @@
-"""`desdl patterns`."""
+"""`desdl patterns`: the versions that repairs have made."""
 
 import difflib
 from pathlib import Path
@@ -17,22 +17,14 @@ _version = click.argument("version", type=int)
 @click.pass_context
 def command(context: click.Context, db: str | None) -> None:
     """List, compare, save and roll back the versions that repairs make of patterns."""
-    if context.invoked_subcommand is None:
-        context.invoke(list_, site=None, db=db)
-    else:
+    if context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"db": db}}
-
-
-@command.command("list")
-@click.argument("site", required=False)
-@database_option
-def list_(site: str | None, db: str | None) -> None:
-    """List the versions."""
+        return
     from desdl_scrapy.cli.output import emit
     from desdl_scrapy.store.patterns import describe_versions
 
     with open_database(db) as database, database.reading() as connection:
-        emit(describe_versions(connection, site))
+        emit(describe_versions(connection))
 
 
 @command.command()
@@ -49,24 +41,37 @@ def diff(site: str, version: int, other: int | None, db: str | None) -> None:
         if not (other := other or new.parent):
             raise click.UsageError(f"version {version} is your own file; name one to compare with")
         old = get_version(connection, site, other)
-    texts = (each.text.splitlines(keepends=True) for each in (old, new))
-    lines = difflib.unified_diff(next(texts), next(texts), f"version {other}", f"version {version}")
+    before, after = (each.text.splitlines(keepends=True) for each in (old, new))
+    lines = difflib.unified_diff(before, after, f"version {other}", f"version {version}")
     click.echo("".join(lines), nl=False)
 
 
 @command.command()
 @_site
 @_version
-@click.option("-o", "output", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    metavar="PATTERN",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The pattern file to write.",
+)
 @database_option
 def save(site: str, version: int, output: Path, db: str | None) -> None:
     """Write a version to a pattern file."""
     from desdl_scrapy.store.patterns import get_version
 
     with open_database(db) as database, database.reading() as connection:
-        text = get_version(connection, site, version).text
+        saved = get_version(connection, site, version)
     with writing(output) as file:
-        file.write(text.encode())
+        file.write(saved.text.encode())
+    if saved.parent:
+        click.echo(
+            f"Version {version} was learned from the pages that had changed. Only in runs on this "
+            f"database does version {saved.parent} go on reading any others.",
+            err=True,
+        )
 
 
 @command.command()
