@@ -11,6 +11,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
+from desdl_scrapy.tables.changes import spread_changes
 from desdl_scrapy.tables.inference import infer_scheme, variant_finder
 from desdl_scrapy.tables.jsonfiles import to_json
 from desdl_scrapy.tables.scheme import (
@@ -36,7 +37,7 @@ _BORDERS = 3
 
 def show_objects(objects: Iterable[Object], scheme: Table | None = None) -> None:
     remaining = iter(objects)
-    shown = list(islice(remaining, MAX_ROWS))
+    shown = list(map(spread_changes, islice(remaining, MAX_ROWS)))
     console = Console()
     if shown:
         console.print(draw_objects(shown, scheme, console.width))

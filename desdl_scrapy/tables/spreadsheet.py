@@ -10,6 +10,7 @@ from math import prod
 from typing import Any, BinaryIO
 
 from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.tables.changes import spread_changes
 from desdl_scrapy.tables.jsonfiles import to_json
 from desdl_scrapy.tables.scheme import ColumnPath, Object, Table, columns_of, is_inner_table
 from desdl_scrapy.tables.spool import Spool
@@ -118,7 +119,7 @@ def write_csv(file: BinaryIO, objects: Iterable[Object], scheme: Table | None = 
     """Writes every column that any object has, so nothing is written until all have come."""
     writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
     with Spool() as spool:
-        if paths := flat_columns(spool.keep(objects), scheme):
+        if paths := flat_columns(spool.keep(map(spread_changes, objects)), scheme):
             writer.writerow(map(as_cell, headings(paths)))
             rows = (row for each in spool for row in flat_rows(each))
             writer.writerows([as_cell(row.get(path)) for path in paths] for row in rows)

@@ -1,3 +1,4 @@
+import csv
 import json
 import resource
 import subprocess
@@ -58,6 +59,26 @@ def test_a_newer_file_gives_changes_by_the_key_that_was_last_given(cli, save):
     assert "Old objects dropped: 0" in cli("prune --days 1").stderr
     assert "Runs pruned: 1" in cli("prune --keep 1").stderr
     assert "pruned" in cli("export shop --run 1", 2).stderr
+
+
+def test_changes_as_csv_set_each_inner_row_beside_its_own_past(cli, tmp_path):
+    def store(tags, **prices):
+        sizes = [{"size": size, "price": price} for size, price in prices.items()]
+        (tmp_path / "hats.json").write_text(json.dumps({"id": 1, "tags": tags, "sizes": sizes}))
+        cli("store hats.json --key id")
+
+    store(["new", "wool"], xs=4, s=5, m=6, l=7)
+    store(["wool"], s=5, m=3, l=7, xl=8)
+    cli("changes -o changes.csv")
+    rows = list(csv.DictReader((tmp_path / "changes.csv").read_text().splitlines()))
+    assert [(r["size"], r["price"], r["sizes._change"], r["_old.price"]) for r in rows] == [
+        ("xs", "4", "removed", ""),
+        ("s", "5", "", ""),
+        ("m", "3", "changed", "6"),
+        ("l", "7", "", ""),
+        ("xl", "8", "added", ""),
+    ]
+    assert {(r["_change"], r["_old.tags"]) for r in rows} == {("changed", '["new","wool"]')}
 
 
 def test_a_file_with_a_bad_last_line_stores_nothing(cli, tmp_path):
