@@ -10,15 +10,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from desdl_scrapy import DesdlError
+from pipelines.offers import as_offer
 
-_TABLE = "offers"
 _TIMEOUT_SECONDS = 15
 
 Offer = dict[str, Any]
 
 
 class PriceAlert:
-    """POSTs a run's price drops, as JSON, to PRICE_WEBHOOK. It reads the columns of AsOffer.
+    """POSTs a run's price drops, as JSON, to PRICE_WEBHOOK. It reads tables as AsOffer does.
 
     PRICE_WATCH lists the products to watch, each by words of its name; without it, all are watched.
     Both are environment variables or settings. The call waits until the run is published, so a
@@ -42,20 +42,22 @@ class PriceAlert:
         )
 
     def process_changes(self, table: str, changes: Iterable[Offer]) -> None:
-        offers = changes if table == _TABLE else ()
+        offers = (as_offer(each, each["_site"]) for each in changes if "_old" in each)
         if dropped := [each for each in offers if has_dropped(each) and self._watches(each)]:
             drops = [
                 {name: each.get(name) for name in ("name", "shop", "amount", "currency", "link")}
                 | {"was": each["_old"]["amount"]}
                 for each in dropped
             ]
-            self._post({"site": dropped[0]["_site"], "run": dropped[0]["_run"], "drops": drops})
+            self._post(
+                table, {"site": dropped[0]["_site"], "run": dropped[0]["_run"], "drops": drops}
+            )
 
     def _watches(self, offer: Offer) -> bool:
-        name = _solid(offer.get("name", ""))
+        name = _solid(str(offer["name"] or ""))
         return any(all(_solid(word) in name for word in each) for each in self.watched or [[]])
 
-    def _post(self, message: dict[str, Any]) -> None:
+    def _post(self, table: str, message: dict[str, Any]) -> None:
         """The address is a secret, so no error quotes it."""
         try:
             # A redirect would turn it into a GET, and lose the message without a word.
@@ -66,15 +68,16 @@ class PriceAlert:
         except requests.RequestException as error:
             trouble = type(error).__name__
         if trouble:
-            cure = f"`desdl changes {_TABLE} --run {message['run']}` shows what was not sent"
+            cure = f"`desdl changes {table} --run {message['run']}` shows what was not sent"
             raise DesdlError(f"could not call PRICE_WEBHOOK ({trouble})", cure=cure)
 
 
 def has_dropped(offer: Offer) -> bool:
     """`_old` has only the columns that changed, and amounts in two currencies do not compare."""
     old = offer.get("_old", {})
-    now, before = offer.get("amount"), old.get("amount")
-    return now is not None and before is not None and now < before and "currency" not in old
+    now, before = offer["amount"], old.get("amount")
+    is_comparable = {type(now), type(before)} <= {int, float}
+    return is_comparable and now < before and old.keys().isdisjoint(("currency", "_currency"))
 
 
 def _solid(text: str) -> str:

@@ -12,6 +12,7 @@ _SYNONYMS = {
     "currency": ("currency",),
     "link": ("link", "url"),
 }
+_NOTES = ("_currency", "_unconverted", "_old")
 
 
 class AsOffer:
@@ -29,19 +30,21 @@ class AsOffer:
         return cls(crawler.spidercls.name)
 
     def process_item(self, item: Record) -> Record:
-        if item["_table"] != "offers":
-            return item
-        record = _renamed(item, _usual_names(item))
-        if isinstance(record.get("amount"), str):
-            raise ValueError('its price is text; give that column the type "price"')
-        offer = {
-            "name": record.get("name"),
-            "amount": record.get("amount"),
-            "currency": record.get("currency") or record.get("_currency", {}).get("amount"),
-            "shop": record.get("shop") or self.shop,
-            "link": record.get("link") or record["_page"],
-        }
-        return offer | {column: cell for column, cell in record.items() if column not in offer}
+        return as_offer(item, self.shop) if item["_table"] == "offers" else item
+
+
+def as_offer(given: Record, shop: str) -> Record:
+    record = _renamed(given, _usual_names(given))
+    if isinstance(record.get("amount"), str):
+        raise ValueError('its price is text; give that column the type "price"')
+    offer = {
+        "name": record.get("name"),
+        "amount": record.get("amount"),
+        "currency": record.get("currency") or record.get("_currency", {}).get("amount"),
+        "shop": record.get("shop") or shop,
+        "link": record.get("link") or record["_page"],
+    }
+    return offer | {column: cell for column, cell in record.items() if column not in offer}
 
 
 def _usual_names(record: Record) -> dict[str, str]:
@@ -56,8 +59,6 @@ def _usual_names(record: Record) -> dict[str, str]:
 def _renamed(record: Record, names: dict[str, str]) -> Record:
     """The engine's notes on cells are by column, so they are renamed too."""
     return {
-        names.get(column, column): (
-            _renamed(cell, names) if column in ("_currency", "_unconverted") else cell
-        )
+        names.get(column, column): _renamed(cell, names) if column in _NOTES and cell else cell
         for column, cell in record.items()
     }

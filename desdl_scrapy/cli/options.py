@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,11 @@ output_option = click.option(
     help="Write to a file, in the format of its suffix: .jsonl, .json, .csv or .xml.",
 )
 
+_pair_option = partial(click.option, nargs=2, multiple=True, metavar="OFFER OFFER")
+same_option = _pair_option("--same", help="Record that two offers are one product.")
+not_same_option = _pair_option("--not-same", help="Record that they are not.")
+forget_option = _pair_option("--forget", help="Take back what was recorded about them.")
+
 
 def open_database(db: str | None, *, create: bool = False) -> "Database":
     """The database that `database_option` names."""
@@ -59,9 +65,10 @@ def find_site(name: str) -> Path:
 
 def chosen_sites(names: Sequence[str]) -> list[Path]:
     """The scripts that are named or, if none is, all of the project's."""
-    from desdl_scrapy.script.sites import list_sites
+    from desdl_scrapy.script.sites import check_script_names, list_sites
 
     folder = sites_folder()
+    check_script_names(() if names else folder.glob("*/"))
     if scripts := [find_site(name) for name in names] or list(list_sites(folder).values()):
         return scripts
     raise InputError(f"there is no site in {folder}", cure="name a script, or run `desdl init`")

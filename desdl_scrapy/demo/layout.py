@@ -11,7 +11,7 @@ _HERE = Path(__file__).parent
 _PACKAGED = _HERE / "project"
 _ORIGINAL = _PACKAGED if _PACKAGED.is_dir() else _HERE.parent.parent
 
-_ALWAYS = (CONFIG_FILE, "deploy", "pipelines/__init__.py", "pipelines/settings.py")
+_ALWAYS = (CONFIG_FILE, "deploy", "pipelines")
 
 
 @dataclass
@@ -27,7 +27,7 @@ def lay_out(folder: Path, *, demo: bool = False) -> Layout:
     parts = {name: _ORIGINAL / name for name in _ALWAYS}
     parts[".gitignore"] = _HERE / "gitignore"
     if demo:
-        parts |= {name: _ORIGINAL / name for name in (SITES_FOLDER, "pipelines")}
+        parts[SITES_FOLDER] = _ORIGINAL / SITES_FOLDER
     else:
         parts[f"{SITES_FOLDER}/example"] = _HERE / "starter"
     files = {

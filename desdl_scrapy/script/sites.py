@@ -1,5 +1,6 @@
 """The sites of a project: each folder of patterns/ that holds a script."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from desdl_scrapy.errors import InputError, suggest
@@ -19,6 +20,14 @@ def list_sites(folder: Path) -> dict[str, Path]:
     return sites
 
 
+def check_script_names(folders: Iterable[Path]) -> None:
+    """Notepad saves site.desdl.txt, and hides that it did."""
+    for folder in folders:
+        names = sorted(each.name for each in folder.glob("*") if ".desdl" in each.name.lower())
+        if names and SITE_FILE not in map(str.lower, names):
+            raise InputError(f"it has no {SITE_FILE}", at=folder, cure=f"rename {names[0]}")
+
+
 def find_script(name: str, folder: Path) -> Path:
     """A script given by its path, its folder, its site's name or its folder's name."""
     if Path(name).is_file():
@@ -29,5 +38,6 @@ def find_script(name: str, folder: Path) -> Path:
     for file in (Path(name, SITE_FILE), folder / name / SITE_FILE):
         if file.is_file():
             return file
+    check_script_names([folder / name])
     cure = suggest(name, sites) if sites else f"give a script's path, or add a site to {folder}"
     raise InputError(f"there is no script or site {name}", cure=cure)

@@ -17,8 +17,6 @@ from desdl_scrapy.tables.matching.names import fold
 from desdl_scrapy.tables.repository import Repository
 from desdl_scrapy.tables.scheme import Atom, Object, Table
 
-USUAL_TABLE = "offers"
-
 _PUNCTUATION = re.compile(r"[\W_]+")
 _WORDS = re.compile(r"[^\W\d]{2}")
 
@@ -97,10 +95,8 @@ class OfferTable:
 
 
 def offer_tables(database: Database, names: Sequence[str], given: Columns) -> list[OfferTable]:
-    stored = list_tables(database)
-    names = names or [name for name in stored if name.casefold() == USUAL_TABLE]
     tables, refusals = [], []
-    for name in dict.fromkeys(names or stored):
+    for name in dict.fromkeys(names or list_tables(database)):
         try:
             tables.append(_offer_table(name, read_scheme(database, name), given))
         except InputError as error:

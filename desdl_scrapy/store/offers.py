@@ -76,7 +76,7 @@ class Product:
 class Comparison:
     """The current offers of some tables, matched once, when this is made.
 
-    With no `tables` it is the table "offers", or else each that has names and prices. `rates` has
+    With no `tables` it is each that has names and prices. `rates` has
     the worth of one unit of each currency, in any common unit: {"USD": 1, "TWD": 0.031}.
     """
 

@@ -63,8 +63,19 @@ def test_a_decision_is_shared_with_desdl_match(database):
     assert len(json_lines(compare("--not-same", *keys).stdout)) == 2
     matching = ["match", "offers", "--on", "name"]
     assert CliRunner().invoke(main, matching).stdout == ""
+    assert len(json_lines(compare("--forget", *keys).stdout)) == 1
+    CliRunner().invoke(main, [*matching, "--not-same", *keys])
+    assert len(json_lines(compare().stdout)) == 2
     CliRunner().invoke(main, [*matching, "--forget", *keys])
     assert len(json_lines(compare().stdout)) == 1
+
+
+def test_every_table_with_names_and_prices_is_read_and_named(database):
+    store_objects(database, [{"title": "Brinmore KT-200", "price": "US$28"}], "west", site="west")
+    store_objects(database, [{"title": "Boils well"}], "reviews")
+    done = compare()
+    assert [len(each["offers"]) for each in json_lines(done.stdout)] == [3]
+    assert "Tables: offers, west." in done.stderr
 
 
 @pytest.mark.parametrize(

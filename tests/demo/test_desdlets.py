@@ -7,7 +7,7 @@ import pytest
 from desdl_scrapy import Invocation
 from desdl_scrapy.demo.layout import lay_out
 from desdl_scrapy.demo.shops import serve_shops
-from pipelines.alerts import has_dropped
+from pipelines.alerts import PriceAlert, has_dropped
 from pipelines.offers import AsOffer
 from pipelines.tracking import without_tracking
 from tests.support import Reply, json_lines
@@ -100,6 +100,22 @@ def test_the_webhook_hears_once_of_each_watched_drop(run_lantern, desdl, serve):
 )
 def test_a_drop_is_a_lower_amount_in_the_same_currency(amount, old, is_drop):
     assert has_dropped({"amount": amount, "currency": "USD", "_old": old}) is is_drop
+
+
+def test_a_drop_is_found_in_any_table_that_has_prices(serve):
+    hook = serve({"/": ""})
+    change = {"Title": "Saw", "Price": 8, "_currency": {"Price": "EUR"}, "_old": {"Price": 9}}
+    PriceAlert(hook.url, []).process_changes("tools", [change | PAGE | {"_site": "n", "_run": 2}])
+    assert json.loads(hook.log[0].body)["drops"] == [
+        {
+            "name": "Saw",
+            "shop": "n",
+            "amount": 8,
+            "currency": "EUR",
+            "link": PAGE["_page"],
+            "was": 9,
+        }
+    ]
 
 
 def test_a_webhook_that_fails_is_reported_and_the_harvest_is_kept(run_lantern, serve):

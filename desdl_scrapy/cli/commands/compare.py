@@ -2,18 +2,22 @@
 
 import sys
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from desdl_scrapy.cli.options import database_option, open_database, output_option
+from desdl_scrapy.cli.options import (
+    database_option,
+    forget_option,
+    not_same_option,
+    open_database,
+    output_option,
+    same_option,
+)
 
 if TYPE_CHECKING:
     from desdl_scrapy.store.offers import History, Product
-
-_pair_option = partial(click.option, nargs=2, multiple=True, metavar="OFFER OFFER")
 
 
 @click.command()
@@ -28,8 +32,9 @@ _pair_option = partial(click.option, nargs=2, multiple=True, metavar="OFFER OFFE
 )
 @click.option("--history", is_flag=True, help="Add each offer's earlier prices.")
 @click.option("--doubtful", is_flag=True, help="Only the doubtful matches, with their keys.")
-@_pair_option("--same", help="Record that two offers are one product.")
-@_pair_option("--not-same", help="Record that they are not.")
+@same_option
+@not_same_option
+@forget_option
 @click.option("--on", metavar="COLUMN", default="", help="Default: name, title or product.")
 @click.option("--price", metavar="COLUMN", default="", help="Default: amount or price.")
 @click.option("--by", metavar="COLUMN", default="", help="Default: shop, or else the site.")
@@ -43,6 +48,7 @@ def command(
     doubtful: bool,
     same: Sequence[tuple[str, str]],
     not_same: Sequence[tuple[str, str]],
+    forget: Sequence[tuple[str, str]],
     on: str,
     price: str,
     by: str,
@@ -51,10 +57,11 @@ def command(
 ) -> None:
     """Compare each product's prices across shops.
 
-    With no TABLE it reads "offers", or else every table that has names and prices. Prices in
-    different currencies are compared only where each has a rate.
+    With no TABLE it reads every table that has names and prices. Prices in different currencies
+    are compared only where each has a rate.
     """
     from desdl_scrapy.project import project_settings
+    from desdl_scrapy.store.decisions import forget_decision
     from desdl_scrapy.store.listings import check_rates
     from desdl_scrapy.store.offers import Columns, Comparison
     from desdl_scrapy.tables.matching import Decision
@@ -63,12 +70,15 @@ def command(
     worths |= check_rates(dict(each.partition("=")[::2] for each in rates))
     made = [Decision(*pair, True) for pair in same] + [Decision(*pair, False) for pair in not_same]
     with open_database(db) as database:
+        for pair in forget:
+            forget_decision(database, *pair)
         comparison = Comparison(database, tables, columns=Columns(on, price, by), rates=worths)
         comparison.decide(made)
         products = [each for each in comparison.search(search) if each.doubts or not doubtful]
         earlier = comparison.history(products) if history else None
     _show(products, earlier, output, with_keys=doubtful)
     click.echo(
+        f"Tables: {', '.join(table.name for table in comparison.tables)}. "
         f"Products: {len(products):,} of {len(comparison.products):,}. "
         f"Doubtful: {sum(bool(each.doubts) for each in products):,}.",
         err=True,

@@ -8,7 +8,7 @@ import click
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--demo", is_flag=True, help="Begin with the demo's three shops and its DESDLets.")
+@click.option("--demo", is_flag=True, help="Begin with the demo's three shops.")
 def command(folder: Path, demo: bool) -> None:
     """Lay out a project: scrapy.cfg, patterns/, pipelines/ and deploy/.
 

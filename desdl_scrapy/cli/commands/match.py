@@ -2,20 +2,25 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from desdl_scrapy.cli.options import database_option, open_database, output_option
+from desdl_scrapy.cli.options import (
+    database_option,
+    forget_option,
+    not_same_option,
+    open_database,
+    output_option,
+    same_option,
+)
 from desdl_scrapy.errors import InputError
 
 if TYPE_CHECKING:
     from desdl_scrapy.tables.matching import Decision, Offer
 
 Pairs = Sequence[tuple[str, str]]
-_pair_option = partial(click.option, nargs=2, multiple=True, metavar="OFFER OFFER")
 
 
 @click.command()
@@ -27,9 +32,9 @@ _pair_option = partial(click.option, nargs=2, multiple=True, metavar="OFFER OFFE
 )
 @click.option("--many", is_flag=True, help="Let a group hold several offers of one shop.")
 @click.option("--unmatched", is_flag=True, help="Also give the offers that match nothing.")
-@_pair_option("--same", help="Record that two offers are one product.")
-@_pair_option("--not-same", help="Record that they are not.")
-@_pair_option("--forget", help="Take back what was recorded about them.")
+@same_option
+@not_same_option
+@forget_option
 @output_option
 @database_option
 def command(
