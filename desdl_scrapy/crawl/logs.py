@@ -36,6 +36,12 @@ def quieten_logs() -> None:
             logging.getLogger(f"scrapy.{name}").disabled = True
 
 
+def quieten_closing() -> None:
+    """Scrapy closes a spider that failed to open, and logs a traceback for each unopened part."""
+    for name in ("core.engine", "utils.signal"):
+        logging.getLogger(f"scrapy.{name}").disabled = True
+
+
 def redact_logs(secrets: Secrets) -> None:
     """Every record of every library passes here, before any handler sees it."""
     make_record = logging.getLogRecordFactory()

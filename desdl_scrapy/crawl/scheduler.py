@@ -22,7 +22,7 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from desdl_scrapy.crawl.ledger import Ledger
-from desdl_scrapy.crawl.logs import logger
+from desdl_scrapy.crawl.logs import logger, quieten_closing
 from desdl_scrapy.crawl.reading import request_for
 from desdl_scrapy.crawl.responses import describe_error, headers_of
 from desdl_scrapy.crawl.settling import Settler
@@ -107,7 +107,11 @@ class DatabaseScheduler(BaseScheduler):
 
     async def _open(self) -> None:
         _count_transfers_at_once(self._crawler.engine.downloader)
-        self._ledger = await asyncio.to_thread(Ledger, self._spider)
+        try:
+            self._ledger = await asyncio.to_thread(Ledger, self._spider)
+        except DesdlError:
+            quieten_closing()
+            raise
         self._settler = Settler(self._spider.job, self._ledger.seal, self._crawler.settings)
         self._exchanging = asyncio.create_task(self._keep_exchanging())
 

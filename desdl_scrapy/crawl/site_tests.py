@@ -12,6 +12,7 @@ from pathlib import Path
 
 from desdl_scrapy.crawl.recording import INDEX_FILE, Recording
 from desdl_scrapy.errors import DesdlError, InputError
+from desdl_scrapy.page import urls
 from desdl_scrapy.script.parser import load_script
 from desdl_scrapy.script.secrets import MASK
 from desdl_scrapy.tables.repository import read_repository, write_repository
@@ -69,15 +70,14 @@ def expect(script: Path, records: list[Object]) -> None:
 
 def differences(script: Path, records: list[Object]) -> list[str]:
     """How the records differ from the expected ones, in any order; column by column if it can."""
-    expected = Counter(map(_canonical, read_repository(script.parent / EXPECTED_FILE)))
-    found = Counter(map(_canonical, records))
-    missing, extra = (
-        [json.loads(text) for text in counts.elements()]
-        for counts in (expected - found, found - expected)
-    )
-    lines = list(islice(_describe(missing, extra), _DIFFERENCES_SHOWN))
-    counts = f"{len(missing)} of {expected.total()} expected records are missing or differ"
-    return [f"{counts}, and {len(extra)} are not expected", *lines] if lines else []
+    expected = list(read_repository(script.parent / EXPECTED_FILE))
+    missing, extra = _surplus(expected, records), _surplus(records, expected)
+    if not (missing or extra):
+        return []
+    counts = f"{len(missing):,} of {len(expected):,} expected records are missing or differ"
+    if len(records) != len(expected):
+        counts += f", and {len(records):,} were found"
+    return [counts, *islice(_describe(missing, extra), _DIFFERENCES_SHOWN)]
 
 
 def _run(
@@ -95,29 +95,43 @@ def _run(
         )
         if done.returncode:
             error = InputError if done.returncode == InputError.exit_code else DesdlError
-            raise error(done.stderr.strip())
-        return list(read_repository(feed))
+            raise error("\n".join(line for line in done.stderr.splitlines() if scratch not in line))
+        return [_portable(each, script) for each in read_repository(feed)]
+
+
+def _portable(record: Object, script: Path) -> Object:
+    """The address of a file beside the script differs from one checkout to the next."""
+    folder = urls.resolve(script.resolve().parent.as_uri())
+    moved: Object = json.loads(json.dumps(record).replace(f"{folder}/", "file:"))
+    return moved
 
 
 def _canonical(record: Object) -> str:
-    """A file's address differs from one checkout to the next."""
-    is_local = str(record.get("_page")).startswith("file:")
-    page = {"_page": record["_page"].rpartition("/")[2]} if is_local else {}
+    """Columns in another order are no difference, and neither is a blank for an absent one."""
     present = {name: cell for name, cell in record.items() if cell not in (None, [])}
-    return json.dumps(present | page, ensure_ascii=False, sort_keys=True)
+    return json.dumps(present, sort_keys=True)
+
+
+def _surplus(records: list[Object], others: list[Object]) -> list[Object]:
+    by_text = {_canonical(each): each for each in records}
+    counts = Counter(map(_canonical, records)) - Counter(map(_canonical, others))
+    return [by_text[text] for text in counts.elements()]
 
 
 def _describe(missing: list[Object], extra: list[Object]) -> Iterator[str]:
+    unpaired = list(extra)
     for wanted in missing:
-        nearest = max(extra, key=lambda each: _in_common(wanted, each), default={})
+        nearest = max(unpaired, key=lambda each: _in_common(wanted, each), default={})
         if _in_common(wanted, nearest) * 2 < len(wanted):
             yield f"missing: {json.dumps(wanted, ensure_ascii=False)}"
             continue
-        extra.remove(nearest)
+        unpaired.remove(nearest)
+        name, first = next(iter(wanted.items()))
+        place = f"{wanted.get('_page')}, {name} {first!r}"
         for column in wanted | nearest:
             if (before := wanted.get(column)) != (now := nearest.get(column)):
-                yield f"{wanted.get('_page')}: {column} is {now!r}, not {before!r}"
-    for each in extra:
+                yield f"{place}: {column} is {now!r}, not {before!r}"
+    for each in unpaired:
         yield f"not expected: {json.dumps(each, ensure_ascii=False)}"
 
 

@@ -164,6 +164,14 @@ def test_a_projects_database_is_the_same_from_each_of_its_folders(project, serve
     assert project.records() == [{"Title": "Kettle"}]
 
 
+def test_a_database_that_cannot_be_opened_gets_one_line_and_spoils_no_feed(project):
+    project.script("http://shop.test/", "<EMIT/>")
+    (feed := project.folder / "out.jsonl").write_text("kept")
+    said = project.run("--db", "nowhere/x.db", "-O", feed.name, status=2)
+    assert said == "sqlite:///nowhere/x.db: is in a folder that does not exist; check the path\n"
+    assert feed.read_text() == "kept"
+
+
 def test_a_cookie_goes_back_in_the_bytes_that_it_came_in(project, serve):
     site = serve({"/": Reply("", 302, {"Location": "/in", "Set-Cookie": "who=José"}), "/in": ""})
     project.script(site.url, "<EMIT/>")
@@ -291,8 +299,32 @@ def test_a_site_is_recorded_once_and_replayed_offline(project, serve):
     project.script(f"{site.url}/?key=$key", EACH_LINK, param + item.replace("//b", "//h1"))
     done = project.desdl("test")
     assert done.returncode == 1
-    assert f"{site.url}/a: Price is 'Awl', not '4'" in done.stderr
+    assert "2 of 2 expected records are missing or differ\n" in done.stderr
+    assert f"{site.url}/a, Title 'Awl': Price is 'Awl', not '4'" in done.stderr
     assert site.log == []
+
+
+def test_a_site_of_files_passes_its_test_after_a_move_beside_one_with_no_recording(project):
+    (project.site / "page.html").write_text('<a href="more.html">More</a>')
+    project.script("page.html", '<VAR NAME="Link" PATH="//a/@href" TYPE="url"/>', root='NAME="a"')
+    assert project.desdl("test", "--record").returncode == 0
+    project.site.rename(project.site.with_name("moved é"))
+    project.site.mkdir()
+    project.script("page.html", "<EMIT/>")
+    done = project.desdl("test")
+    assert (done.returncode, done.stderr.splitlines()) == (
+        0,
+        ["patterns/moved é/site.desdl: ok, 1 record", "patterns/shop/site.desdl: not recorded"],
+    )
+    assert project.desdl("test", "shop").returncode == 2
+
+
+def test_a_script_that_an_editor_gave_another_suffix_is_pointed_out(project):
+    (project.site / "site.desdl.txt").write_text("<DESDL/>")
+    for command in (["check"], ["run", "shop"]):
+        done = project.desdl(*command)
+        assert done.returncode == 2
+        assert "patterns/shop: it has no site.desdl; rename site.desdl.txt" in done.stderr
 
 
 def test_light_commands_import_neither_scrapy_nor_sqlalchemy(project):

@@ -25,22 +25,27 @@ def command(
 ) -> None:
     """Replay each site's recorded pages, offline, against its expected records."""
     from desdl_scrapy.crawl import site_tests
+    from desdl_scrapy.crawl.report import plural
 
     if (arguments or limit) and not record:
         raise click.UsageError("-a and --limit go with --record; a replay uses the recorded ones")
-    status = 0
-    for script in chosen_sites(sites):
+    scripts, status = chosen_sites(sites), 0
+    may_pass_over = not (sites or record) and any(map(site_tests.is_recorded, scripts))
+    for script in scripts:
+        if may_pass_over and not site_tests.is_recorded(script):
+            click.echo(f"{script}: not recorded", err=True)
+            continue
         try:
             if record:
                 count = site_tests.record_site(script, arguments, settings, limit)
-                click.echo(f"{script}: recorded, with {count:,} records to expect", err=True)
+                click.echo(f"{script}: recorded, {plural(count, 'record')}", err=True)
                 continue
             records = site_tests.replay_site(script, settings)
             if update:
                 site_tests.expect(script, records)
             elif lines := site_tests.differences(script, records):
                 raise DesdlError("\n  ".join(lines))
-            click.echo(f"{script}: ok, {len(records):,} records", err=True)
+            click.echo(f"{script}: ok, {plural(len(records), 'record')}", err=True)
         except DesdlError as error:
             click.echo(f"{script}: FAILED\n  {error}", err=True)
             status = max(status, error.exit_code)
