@@ -5,9 +5,12 @@ import shutil
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache, partial
+from subprocess import CompletedProcess
 
 import pytest
+from click.testing import CliRunner
 
+from desdl_scrapy.cli import main
 from desdl_scrapy.wrapper.pattern import Pattern
 from tests.crawl import redesigns
 from tests.crawl.conftest import Project
@@ -15,6 +18,21 @@ from tests.crawl.redesigns import REDESIGNS, as_records, catalogue, framed, next
 from tests.support import Reply, Site, run_program
 
 BLOCK = "<title>One moment</title><h1>Please verify you are human</h1>"
+
+
+@pytest.fixture
+def desdl(desdl, tmp_path, monkeypatch):
+    """Only a crawl needs a process of its own."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        if arguments[0] == "run":
+            return desdl(*arguments)
+        runner = CliRunner(env={"DESDL_DB": f"sqlite:///{tmp_path}/harvest.db"})
+        done = runner.invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        return CompletedProcess(arguments, done.exit_code, done.stdout, done.stderr)
+
+    return call
 
 
 @pytest.fixture(scope="module")

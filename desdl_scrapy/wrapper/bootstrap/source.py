@@ -28,12 +28,17 @@ class Profile:
     name: str
     counts: Counter[str] = field(default_factory=Counter)
     word_counts: Counter[str] = field(default_factory=Counter)
-    is_numeric: bool = True
+    numbers: int = 0  # the values that are JSON numbers
     has_currency: bool = False
 
     @cached_property
     def size(self) -> int:
         return self.counts.total()
+
+    @property
+    def is_numeric(self) -> bool:
+        """A stray "n/a" does not make a column text."""
+        return self.numbers >= 0.8 * self.size
 
     def has_number(self, number: str | float) -> bool:
         return not isinstance(number, str) and number_key(number) in self.counts
@@ -103,7 +108,7 @@ class Source:
                         profile = self.profiles[column] = Profile(name)
                     profile.counts[text := text_of(atom)] += 1
                     profile.word_counts.update(set(words_of(text)))
-                    profile.is_numeric &= not isinstance(atom, str | bool)
+                    profile.numbers += not isinstance(atom, str | bool)
                     currencies = row.get("_currency")
                     profile.has_currency |= isinstance(currencies, dict) and name in currencies
 

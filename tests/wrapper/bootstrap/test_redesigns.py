@@ -192,6 +192,7 @@ def test_one_object_is_enough_to_learn_its_own_page_again():
 def test_types_that_are_not_declared_are_told_from_a_harvest():
     products = catalogue(12)
     source = [{**each, "_page": f"{HOST}/", "_currency": {"price": "USD"}} for each in products]
+    source[0]["reviews"] = "n/a"
     pages = listings(products, CARDS)
     result = bootstrap(source, pages)
     assert result.pattern.types == {**TYPES, "reviews": "number"}
