@@ -18,6 +18,7 @@ SPARSE_TEXT = 600
 
 _READABLE = re.compile(r"|text/.*|.*(xml|json|javascript)")
 _SCRIPTS = "script:not([type*=json])"
+_WORDLESS = "img, input"
 _EMPTY_MOUNTS = ":is(main, tbody, #app, #root, #__next, #__nuxt, app-root):empty"
 
 
@@ -46,11 +47,14 @@ async def go(
             return Source(outcome, visit, is_rendered=origin.is_rendered)
         target = outcome
     source = await _load(renderer, visit, target, origin.page.url if origin else "", render)
+    if not _amount_of_text(source.page) and source.page.document.select_one(_WORDLESS) is None:
+        source.notes.append("This page is blank. The site may keep its content from crawlers.")
     for url in dict.fromkeys((target.url, source.page.url)):
         if await is_forbidden_by_robots(visit, url):
             source.notes.append(
                 f"The site’s robots.txt forbids {visit.redact(url)}, so a run will not fetch it. "
-                "With the site’s permission, set ROBOTSTXT_OBEY to False in the script."
+                "With the site’s permission, give the script "
+                '<SETTING NAME="ROBOTSTXT_OBEY" VALUE="False"/>.'
             )
             break
     return source

@@ -48,14 +48,10 @@ class Api(requests.Session):
 
 
 class Person:
-    def __init__(self, browser, url, **options):
+    def __init__(self, page, url):
         self.url = url
-        self.errors = []
-        self.context = browser.new_context(viewport=LAPTOP, **options)
-        self.context.set_default_timeout(PATIENCE)
-        self.context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
-        self.page = self.context.new_page()
-        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page = page
+        self.page.set_default_timeout(PATIENCE)
         self.screen = self.page.locator(".screen:not([hidden])")
         self.source = self.screen.frame_locator("iframe")
         self.dialog = self.page.locator("dialog")
@@ -91,7 +87,7 @@ class Person:
     def select_text(self, text):
         left, middle, right = self._span(text)
         # Playwright's own drag waits for a timer in each frame, and ours runs none.
-        session = self.context.new_cdp_session(self.page)
+        session = self.page.context.new_cdp_session(self.page)
         drag = {"Pressed": left + 1, "Moved": right - 1, "Released": right - 1}
         with self.page.expect_response("**/choices"):
             for kind, x in drag.items():
@@ -114,9 +110,6 @@ class Person:
 
     def learn(self):
         self.press("Learn pattern")
-        self.wait_for_result()
-
-    def wait_for_result(self):
         expect(self.screen.locator(".scroll[aria-busy=false]")).to_be_visible()
 
     def column(self, number):

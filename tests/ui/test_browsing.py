@@ -127,6 +127,10 @@ def test_a_page_that_robots_txt_forbids_opens_with_a_warning(browsing, serve):
         assert f"robots.txt forbids {site.url}/closed," in note
 
 
+def test_a_blank_page_is_said_to_be_so(browsing, serve):
+    assert "is blank" in browsing.open(serve({"/": "<div></div>"}).url).notes[0]
+
+
 def test_a_public_site_does_not_redirect_to_a_private_address(browsing, serve, serve_public):
     inside = serve({"*": "<h1>Inside</h1>"})
     with pytest.raises(PageError, match="is a private address"):

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from desdl_scrapy.demo.shops.catalogue import listings
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.loading import store_objects
+from desdl_scrapy.store.offers import Comparison
 from desdl_scrapy.tables.notation import format_scheme
 from desdl_scrapy.wrapper.pattern import Pattern
 from tests.support import ROOT, Reply, json_lines, plain, run_program
@@ -236,7 +237,9 @@ def test_a_wrong_and_a_missed_value_are_corrected_with_a_click(person, serve):
     person.open("teach")
     style = Reply("b { font-size: 30px }", headers={"Content-Type": "text/css"})
     site = serve({"/": f"<link rel=stylesheet href=look.css>{page}", "/look.css": style})
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
     person.enter_address(site.url)
+    expect(person.screen.locator(".notice")).to_contain_text("robots.txt forbids")
     expect(person.source.get_by_text("Anvil")).to_have_css("font-size", "30px")
     person.pick("Anvil")
     person.pick("$1")
@@ -284,12 +287,15 @@ def test_a_hostile_page_runs_nothing_and_a_hostile_value_stays_text(person, serv
     <iframe srcdoc="<script>{hit}</script>"></iframe><object data="{site.url}/object"></object>
     <img src="{ui}/api/runs/sites"><link rel=stylesheet href="{ui}/api/query/sources">
     <img src="{site.url}/another-port"><style>@import "{ui}/api/teach/saved";</style>
-    <form action="{ui}/api/runs/stop" method=post><input name=appendChild><button>Go</button></form>
+    <img src="http://127.0.0.1/router"><form action="{ui}/api/runs/stop" method=post>
+    <input name=appendChild><button>Go</button></form>
     <p><a href="javascript:{hit}" target=_top ping="{site.url}/ping">Click me</a>
     <p><b>{value.replace("<", "&lt;")}</b>"""
     (project / "hostile.html").write_text(page)
     answered = []
     person.page.on("response", lambda each: answered.append((each.request.frame, each.url)))
+    asked = []
+    person.page.route("**/router", lambda route: (asked.append(route.request.url), route.abort()))
     person.open("teach")
     person.open_files(project / "hostile.html")
     person.source.get_by_text("Go").click()
@@ -308,7 +314,7 @@ def test_a_hostile_page_runs_nothing_and_a_hostile_value_stays_text(person, serv
     expect(person.column(1)).to_have_text([value])
     assert person.page.locator("main :is(img, #hit, a)").count() == 0
     from_frame = [url for frame, url in answered if frame != person.page.main_frame]
-    assert [url for url in from_frame if "/frame/" not in url] == site.log == []
+    assert [url for url in from_frame if "/frame/" not in url] == site.log == asked == []
 
 
 def test_a_run_shows_its_progress_and_failures_and_is_stopped_and_resumed(person, serve, project):
@@ -357,6 +363,8 @@ def test_offers_are_compared_with_their_history_and_a_doubt_is_settled(person, p
     person.press("Set rates…")
     person.dialog.get_by_label("USD").fill("1")
     person.dialog.get_by_label("TWD").fill("0.025")
+    for table in person.dialog.get_by_role("checkbox").all():
+        table.set_checked(table.get_attribute("value") == "offers")
     person.press("Compare")
 
     expect(person.screen.locator(".chart")).to_have_count(1)
@@ -367,8 +375,43 @@ def test_offers_are_compared_with_their_history_and_a_doubt_is_settled(person, p
     expect(person.screen.locator(".pair")).to_contain_text(["Pellam kettle lid"])
     person.press("Not the same")
     expect(person.screen).to_contain_text("No match is doubtful")
-    printed = json_lines(run_program("desdl", "compare", cwd=project).stdout)
-    assert [len(each["offers"]) for each in printed] == [2, 1, 1]
+    with Database(f"sqlite:///{project}/harvest.db") as database:
+        products = Comparison(database, ["offers"]).products
+    assert [len(each.offers) for each in products] == [2, 1, 1]
+    person.press("Your decisions")
+    expect(person.screen.locator(".pair")).to_contain_text(["Not the same product"])
+    person.press("Take back")
+    expect(person.screen.get_by_role("button", name="Doubtful matches")).to_contain_text("1")
+    expect(person.screen.locator(".pair")).to_have_count(0)
+
+
+def test_an_empty_file_is_not_blamed_on_the_query(person, project):
+    (project / "nothing.jsonl").write_text("")
+    person.open("query")
+    person.page.get_by_label("Table or file").select_option(label="nothing.jsonl")
+    expect(person.screen).to_contain_text("nothing.jsonl has no objects")
+
+
+def test_a_step_that_is_under_way_is_dropped_when_the_trail_is_gone_back_along(person, serve):
+    is_released = threading.Event()
+    site = serve(
+        {
+            "/": "<a href=/a>First</a>",
+            "/a": "<a href=/b>Second</a>",
+            "/b": lambda request: is_released.wait(60) and "Late",
+        }
+    )
+    person.open("navigate")
+    person.enter_address(site.url)
+    for link in ("First", "Second"):
+        person.source.get_by_text(link).click()
+        person.choose("Just this one")
+    person.press("Start")
+    with person.page.expect_response("**/step"):
+        is_released.set()
+    person.source.get_by_text("First").click()
+    expect(person.page.get_by_role("menu")).to_be_visible()
+    expect(person.screen.locator(".crumb")).to_have_text(["Start", "Page"])
 
 
 def test_a_recorded_form_sends_what_was_filled_in_both_now_and_when_tried(person, serve):

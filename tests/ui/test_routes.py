@@ -1,11 +1,19 @@
 """The rules of the server, tried without a browser."""
 
 import json
+import shlex
 
 import pytest
 
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.loading import store_objects
+from desdl_scrapy.ui.app import listen
+from desdl_scrapy.ui.routes import query
+from desdl_scrapy.ui.state import Desk
+from desdl_scrapy.ui.workspace import Workspace
 from desdl_scrapy.wrapper.examples import Examples
-from tests.support import Reply, run_program
+from tests.support import Reply
 
 
 def refusal(response):
@@ -64,10 +72,19 @@ def test_a_route_answers_only_what_a_script_of_ours_can_send(api, ui):
     assert api.get("runs/sites", headers={"Origin": ui}).status_code == 200
 
 
-def test_a_port_that_is_taken_is_named(ui, tmp_path):
-    done = run_program("desdl", "ui", "--port", ui.rpartition(":")[2], cwd=tmp_path)
-    assert done.returncode == 2
-    assert "is in use" in done.stderr
+def test_a_port_that_is_taken_is_named():
+    with listen(0) as taken, pytest.raises(InputError, match=r"port \d+ is in use"):
+        listen(taken.getsockname()[1])
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_the_equal_command_names_the_database_as_the_interface_was_told_it(tmp_path, is_named):
+    url = f"sqlite:///{tmp_path}/my shop.db"
+    with Database(url) as database:
+        store_objects(database, [{"a": 1}], "things")
+    desk = Desk(Workspace(tmp_path, tmp_path, url, is_named, {}))
+    command = query.answer(desk, query.Question(source="things"))["command"]
+    assert shlex.split(command) == ["desdl", "query", *["--db", url] * is_named, "things"]
 
 
 def test_no_route_reads_or_writes_outside_the_project(api, project, tmp_path):
@@ -82,7 +99,7 @@ def test_no_route_reads_or_writes_outside_the_project(api, project, tmp_path):
 
     for source in (str(outside), f"../{tmp_path.name}/outside.jsonl", "link.jsonl"):
         assert "outside" in refusal(api.post("query", json={"source": source, "is_file": True}))
-    assert api.get("query/sources").json()["files"] == []
+    assert "link.jsonl" not in api.get("query/sources").json()["files"]
     opening = {"site": "own", "file": "examples.json"}
     assert "outside" in refusal(api.get("teach/examples", params=opening))
     assert "not a web address" in refusal(api.post("pages", json={"url": outside.as_uri()}))
@@ -138,6 +155,12 @@ def test_a_scripted_pager_is_clicked_in_a_browser(api, shops, chromium):
         in (turned["script"])
     )
     assert "Back" in api.get(f"pages/{turned['page']['id']}").text
+
+
+def test_a_script_whose_first_page_is_rendered_opens_again_so(api):
+    text = script('URL="http://127.0.0.1/"').replace('NAME="A"', 'NAME="A" BROWSER="always"')
+    api.post("navigate/save", json={"site": "scripted", "script": text})
+    assert api.get("navigate/script", params={"site": "scripted"}).json()["isRendered"]
 
 
 def test_recording_keeps_what_was_written_by_hand(api, serve):

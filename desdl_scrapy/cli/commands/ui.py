@@ -1,6 +1,5 @@
 """`desdl ui`: the web interface."""
 
-import os
 import sys
 
 import click
@@ -21,14 +20,14 @@ from desdl_scrapy.cli.options import database_option
 def command(port: int, no_open: bool, db: str | None) -> None:
     """Teach, navigate, run, query and compare, in the browser."""
     from desdl_scrapy.project import project_root, project_settings, sites_folder
-    from desdl_scrapy.store.database import database_url
+    from desdl_scrapy.store.whereabouts import database_url
     from desdl_scrapy.ui.app import HOST, create_app, listen, serve
     from desdl_scrapy.ui.workspace import Workspace
 
-    settings = project_settings()
-    url = database_url(db or os.getenv("DESDL_DB") or settings.get("DESDL_DB"))
-    sites = sites_folder(settings.get("DESDL_PATTERNS"))
-    app = create_app(Workspace(project_root(), sites, url, bool(db), settings))
+    workspace = Workspace(
+        project_root(), sites_folder(), database_url(db), bool(db), project_settings()
+    )
+    app = create_app(workspace)
     with listen(port) as listener:
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         click.echo(f"The interface is at {address} until you press Ctrl-C.", err=True)

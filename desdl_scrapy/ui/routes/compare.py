@@ -16,7 +16,6 @@ router = APIRouter(prefix="/api/compare")
 
 PRODUCTS_SHOWN = 200
 DOUBTS_SHOWN = 50
-DECISIONS_SHOWN = 200
 
 
 class Setup(BaseModel):
@@ -66,7 +65,7 @@ def search(desk: TheDesk, words: str = "") -> Any:
             }
             for each in doubts[:DOUBTS_SHOWN]
         ],
-        "decisions": _decisions(desk, words),
+        "decisions": _decisions(desk),
     }
 
 
@@ -90,21 +89,16 @@ def decide(desk: TheDesk, verdict: Verdict) -> None:
             forget_decision(database, *pair)
 
 
-def _decisions(desk: Desk, words: str) -> list[dict[str, Any]]:
+def _decisions(desk: Desk) -> list[dict[str, Any]]:
     """The latest first, of those about two current offers."""
     offers = {offer.key: offer for each in _comparison(desk).products for offer in each.offers}
     with desk.workspace.database() as database:
         made = read_decisions(database)
-    pairs = [
-        (offers[each.one], offers[each.other], each.same)
+    return [
+        {"offers": [offers[key].as_object() for key in (each.one, each.other)], "same": each.same}
         for each in reversed(made)
         if each.one in offers and each.other in offers
     ]
-    return [
-        {"offers": [one.as_object(), other.as_object()], "same": same}
-        for one, other, same in pairs
-        if one.has(words) or other.has(words)
-    ][:DECISIONS_SHOWN]
 
 
 def _comparison(desk: Desk) -> Comparison:

@@ -77,16 +77,15 @@ def choices(desk: TheDesk, id: str, pointing: Pointing) -> Any:
 def frame(desk: TheDesk, id: str) -> HTMLResponse:
     """The empty document that a copy is built in. It may load looks, and do nothing else."""
     source = desk.sources[id]
-    # A router or a service of this machine has no certificate, so `https:` does not reach it.
-    origins, upgrade = "https:", "upgrade-insecure-requests"
-    if source.page.url.startswith("http:"):
-        host = urlsplit(source.page.url).netloc.rpartition("@")[2]
-        if re.fullmatch(r"[A-Za-z0-9._:-]+", host):
-            origins, upgrade = f"https: http://{host}", ""
+    # A device on the user's network has no certificate, so a request over TLS does not reach it.
+    origins, address = "https://*", urlsplit(source.page.url)
+    if source.is_on_web and re.fullmatch(r"[A-Za-z0-9._:-]+", address.netloc):
+        origins += f" {address.scheme}://{address.netloc}"
+    upgrade = "" if address.scheme == "http" else "; upgrade-insecure-requests"
     policy = (
         f"default-src 'none'; style-src 'unsafe-inline' {origins}; img-src data: {origins}; "
         f"font-src data: {origins}; form-action 'none'; frame-ancestors 'self'; "
-        f"sandbox allow-same-origin; {upgrade}"
-    ).strip()
+        f"sandbox allow-same-origin{upgrade}"
+    )
     headers = {"content-security-policy": policy, "referrer-policy": "no-referrer"}
     return HTMLResponse(source.doctype, headers=headers)

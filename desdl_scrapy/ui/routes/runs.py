@@ -163,5 +163,7 @@ def _summary(connection: Connection, run: Run) -> dict[str, Any]:
         "workers": workers,
         "records": sum(records_by_table(tally).values()),
         "changes": run.report.get("changes", {}),
-        **{name: tally.get(name, 0) for name in ("pages", "done", "invoked", "failed")},
+        **{
+            name: tally.get(name, 0) for name in ("pages", "done", "invoked", "failed", "forbidden")
+        },
     }

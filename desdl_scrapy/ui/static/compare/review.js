@@ -46,7 +46,7 @@ export function decided({ decisions }, setup, forget) {
   if (!decisions.length)
     return empty(
       "undo",
-      "There is no decision to show",
+      "Nothing is decided yet",
       "Each “Same” and “Not the same” is listed here, and can be taken back.",
     );
   const decision = (each, index) =>

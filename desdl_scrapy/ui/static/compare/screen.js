@@ -7,11 +7,11 @@ import { price, productPage } from "./product.js";
 import { decided, doubtful } from "./review.js";
 
 let options = {};
-let stored = null; // the names of all tables
 let words = "";
 let chosen = null; // the key of one of the product's offers
 let tab = "products";
 
+const listing = new Task(draw);
 const opening = new Task(draw);
 const searching = new Task(draw);
 const history = new Task(draw);
@@ -21,8 +21,7 @@ const box = h("input.search", {
   "aria-label": "Search the products",
   placeholder: "Search the products",
   oninput: () => {
-    words = box.value;
-    if (tab === "doubts") tab = "products";
+    [words, tab] = [box.value, "products"];
     searchSoon();
   },
 });
@@ -32,11 +31,8 @@ const bar = h(".bar", box, parts.tools);
 export const element = h("section.screen.compare", { "aria-label": "Compare" }, bar, parts.body);
 
 export async function enter() {
-  const isOpen = await opening.run(async () => {
-    stored = (await get("query/sources")).tables;
-    return stored.length ? post("compare/open", options) : null;
-  });
-  if (isOpen && opening.value) search();
+  if (!(await listing.run(() => get("query/sources"))) || !listing.value.tables.length) return;
+  if (await opening.run(() => post("compare/open", options))) search();
 }
 
 async function search() {
@@ -86,7 +82,7 @@ async function askForOptions() {
     h(
       "fieldset",
       h("legend", "Tables"),
-      stored.map((name) =>
+      listing.value.tables.map((name) =>
         checkbox(name, { name: "table", value: name, checked: tables.includes(name) }),
       ),
     ),
@@ -126,11 +122,10 @@ async function askForOptions() {
 function draw() {
   const { value: setup, error } = opening;
   const found = searching.value;
-  bar.hidden = Boolean(error) || !setup || !found;
+  bar.hidden = Boolean(listing.error ?? error) || !setup || !found;
+  if (listing.error) return fill(parts.body, h(".padded", failure(listing.error)));
   if (error ?? searching.error) {
-    const action =
-      stored?.length > 0 &&
-      button("Choose tables and columns…", askForOptions, { look: "primary" });
+    const action = button("Choose tables and columns…", askForOptions, { look: "primary" });
     return fill(
       parts.body,
       empty(
@@ -142,7 +137,7 @@ function draw() {
       ),
     );
   }
-  if (!setup && !opening.isBusy) {
+  if (listing.value?.tables.length === 0) {
     const advice =
       "Run two or more shops that have names and prices. The same product is then found in each.";
     return fill(

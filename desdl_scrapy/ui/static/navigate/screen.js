@@ -24,6 +24,7 @@ const history = new History(
   () => walk,
   (earlier) => {
     walk = earlier;
+    moving.reset();
     changed();
   },
 );
@@ -244,6 +245,7 @@ function addressBar() {
 function trail() {
   const visit = (index) => {
     walk.current = index;
+    moving.reset(); // a step that is under way would be added to the wrong stop
     draw();
   };
   const crumb = ({ service, pages }, index) => [

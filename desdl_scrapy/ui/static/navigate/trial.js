@@ -2,6 +2,8 @@
 import { busy, counted, failure, h, iconButton, notice, tabs } from "../shared/dom.js";
 import { nestedTable, pageColumn } from "../shared/nested.js";
 
+const TROUBLE = /^(WARNING|ERROR|\s+failed):|\d forbidden by robots\.txt/;
+
 export function trialPanel({ value: result, error, isBusy }, tab, choose, close) {
   const isDone = result && !isBusy && !error;
   const choices = isDone && [
@@ -25,7 +27,7 @@ export function trialPanel({ value: result, error, isBusy }, tab, choose, close)
 }
 
 function records({ isGood, count, scheme, objects, trace }) {
-  const troubles = trace.filter((line) => /^(WARNING|ERROR|\s+failed):/.test(line));
+  const troubles = trace.filter((line) => TROUBLE.test(line));
   const told = troubles.length || isGood ? troubles : trace.slice(-1);
   return [
     told.length > 0 &&

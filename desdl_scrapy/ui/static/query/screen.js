@@ -125,7 +125,7 @@ function draw() {
   fill(
     element,
     toolbar(),
-    answer &&
+    answer?.skeleton.variants.flat().length > 0 &&
       h(".question", { key: "question" }, skeleton(answer.skeleton, marks, toggle, type), legend()),
     h(
       ".results",
@@ -245,7 +245,9 @@ function downloads() {
   });
 }
 
-function result({ scheme, objects }) {
+function result({ scheme, objects, operators }) {
+  if (!objects.length && !operators.length)
+    return empty("table", `${source.name} has no objects`, "Choose another table or file above.");
   if (!objects.length)
     return empty(
       "search",

@@ -1,6 +1,6 @@
 // Runs: the project's sites, and their runs as they go.
 import { get, post, Task } from "../shared/api.js";
-import { busy, button, empty, failure, fill, h, notice, tabs } from "../shared/dom.js";
+import { busy, button, counted, empty, failure, fill, h, notice, tabs } from "../shared/dom.js";
 import { ask, field } from "../shared/overlays.js";
 import { argumentsOf, paramFields } from "../shared/params.js";
 import { go } from "../shared/router.js";
@@ -157,6 +157,7 @@ function sitePage(shown) {
       notice("bad", h("strong", "The run could not be made"), h("pre.log", process.log)),
     !runs.length &&
       !isStarting &&
+      !isUnexplained &&
       h(
         ".card",
         empty(
@@ -207,6 +208,7 @@ function runCard(runs) {
     report.when(run.started),
     report.duration(run),
     run.isLimited && "cut short by its limit",
+    run.forbidden && `${counted(run.forbidden, "page")} forbidden by robots.txt`,
     ...parameters,
   ];
   return [

@@ -13,11 +13,11 @@ export async function send(path, { query, body } = {}) {
     headers: { "X-Desdl-UI": "1", ...(isJson && { "Content-Type": "application/json" }) },
     body: isJson ? JSON.stringify(body) : body,
   }).catch(() => {
-    throw new Refusal({ cause: "desdl ui does not answer", cure: "start it again in a terminal" });
+    throw new Refusal({ cause: "the server does not answer", cure: "start desdl ui again" });
   });
   if (response.ok) return response;
   if (response.status === 400) throw new Refusal(await response.json());
-  throw new Refusal({ cause: `desdl ui failed (${response.status})`, cure: "see its terminal" });
+  throw new Refusal({ cause: `the server failed (${response.status})`, cure: "see its terminal" });
 }
 
 export const get = async (path, query) => (await send(path, { query })).json();
