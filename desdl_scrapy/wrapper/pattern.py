@@ -19,7 +19,7 @@ MAX_PATTERN_BYTES = 4 * MEGABYTE
 
 
 class Response(Protocol):
-    """What is needed of a Scrapy response."""
+    """What is needed of a Scrapy response. One of requests or httpx has `content` for `body`."""
 
     @property
     def body(self) -> bytes: ...
@@ -27,6 +27,9 @@ class Response(Protocol):
     def url(self) -> str: ...
     @property
     def headers(self) -> Any: ...
+
+
+Source = Page | Response | Path | str | bytes
 
 
 class Found(NamedTuple):
@@ -68,13 +71,13 @@ class Pattern:
         with writing(Path(path)) as file:
             file.write(self.to_json().encode())
 
-    def extract(self, page: Page | Response | str | bytes, url: str = "") -> list[Object]:
+    def extract(self, page: Source, url: str = "") -> list[Object]:
         """The page's objects: none if it is a page of another kind. Raises PageError."""
         page = _as_page(page, url)
         objects = [row.plain() for row in self.rows(page)]
         return [apply_types(each, self.types, page) for each in objects] if self.types else objects
 
-    def locate(self, page: Page | Response | str | bytes, url: str = "") -> list[Found]:
+    def locate(self, page: Source, url: str = "") -> list[Found]:
         """The values that `extract` gives, each with the dotted path of its column."""
         return [
             Found(
@@ -112,11 +115,14 @@ class Pattern:
         return False
 
 
-def _as_page(page: Page | Response | str | bytes, url: str) -> Page:
+def _as_page(page: Source, url: str) -> Page:
     if isinstance(page, Page):
         return Page(page.body, url, page.content_type) if url and url != page.url else page
     if isinstance(page, str | bytes):
         return Page(page, url)
+    if isinstance(page, Path):
+        return Page.read(page, url or None)
     header = page.headers.get("Content-Type") or ""
     content_type = header.decode("latin-1") if isinstance(header, bytes) else header
-    return Page(page.body, url or page.url, content_type)
+    body = page.content if hasattr(page, "content") else page.body
+    return Page(body, url or str(page.url), content_type)

@@ -217,7 +217,7 @@ flat_rows = st.fixed_dictionaries(
 def test_unnest_undoes_nest_as_multisets_at_the_top_and_inside(rows, choice):
     rows = [*rows, {"a": 0, "b": 0, "c": [0]}]
     columns, name = choice
-    there_and_back = Nest(tuple(columns), name), Unnest((name or columns,))
+    there_and_back = Nest(tuple(columns), name), Unnest(name or columns)
     assert multiset(query(rows, *there_and_back)) == multiset(rows)
     (outer,) = query([{"inner": rows}], *there_and_back)
     assert multiset(outer["inner"]) == multiset(rows)

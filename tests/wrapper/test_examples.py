@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import requests
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.page.page import Page
@@ -84,6 +85,13 @@ def test_each_value_is_located_in_its_element_and_attribute():
     pattern = learned(Example(taught, [{"name": "Drill", "link": "/buy"}], complete=True))
     found = [(f.column, f.value, f.element.tag, f.attribute) for f in pattern.locate(taught)]
     assert found == [("name", "Drill", "h1", None), ("link", "/buy", "a", "href")]
+
+
+def test_a_pattern_reads_a_saved_file_and_a_response_of_requests(tmp_path, serve):
+    pattern = learned(Example(Page("<h1>Drill</h1>"), [{"name": "Drill"}], complete=True))
+    (file := tmp_path / "saw.html").write_text("<h1>Säge</h1>", encoding="utf-8-sig")
+    response = requests.get(serve({"/": "<h1>Säge</h1>"}).url, timeout=60)
+    assert pattern.extract(file) == pattern.extract(response) == [{"name": "Säge"}]
 
 
 def test_an_element_is_read_whole_by_its_own_texts_and_by_its_lines():

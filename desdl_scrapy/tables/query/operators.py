@@ -35,33 +35,34 @@ class Select:
 
 
 @dataclass(frozen=True)
-class Project:
-    flag: ClassVar = "project"
-    columns: tuple[str, ...]
+class _OnColumns:
+    columns: Sequence[str]  # or one name
+
+    def __post_init__(self) -> None:
+        names = (self.columns,) if isinstance(self.columns, str) else tuple(self.columns)
+        object.__setattr__(self, "columns", names)
 
     def __str__(self) -> str:
         return format_names(self.columns)
 
 
+class Project(_OnColumns):
+    flag: ClassVar = "project"
+
+
 @dataclass(frozen=True)
-class Nest:
+class Nest(_OnColumns):
     """One column becomes a list. Several, or one with a `name`, become an inner table."""
 
     flag: ClassVar = "nest"
-    columns: tuple[str, ...]
     name: str = ""
 
     def __str__(self) -> str:
-        return format_names(self.columns) + (f"={format_names([self.name])}" if self.name else "")
+        return super().__str__() + (f"={format_names([self.name])}" if self.name else "")
 
 
-@dataclass(frozen=True)
-class Unnest:
+class Unnest(_OnColumns):
     flag: ClassVar = "unnest"
-    columns: tuple[str, ...]
-
-    def __str__(self) -> str:
-        return format_names(self.columns)
 
 
 Operator = Select | Project | Nest | Unnest
