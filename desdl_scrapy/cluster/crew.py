@@ -116,7 +116,8 @@ class Crew:
             return
         self._watches[job.id] = _Watch(node)
         self._dispatch.jobs[job.id] = node.name
-        logger.info("%s: run %s has a worker on %s", job.order.site, job.run, node.name)
+        code = f", with deployed version {job.version}" if job.version else ""
+        logger.info("%s: run %s has a worker on %s%s", job.order.site, job.run, node.name, code)
 
     def _drop(self, id: str, state: JobState) -> None:
         job, watch = self._job(id), self._watches.pop(id)

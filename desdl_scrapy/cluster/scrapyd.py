@@ -70,7 +70,10 @@ class Scrapyd:
     def last_words(self, job: Job) -> str:
         path = quote(f"logs/{self.project}/{job.order.site}/{job.id}.log")
         with suppress(NodeError):
-            log = self._send("GET", path, headers={"Range": f"bytes=-{_LOG_TAIL_BYTES}"})
+            # Twisted fails on a request for more of a file's end than there is.
+            size = int(self._send("HEAD", path).headers.get("Content-Length", 0))
+            tail = {"Range": f"bytes={max(size - _LOG_TAIL_BYTES, 0)}-"}
+            log = self._send("GET", path, headers=tail)
             if log.ok and (lines := log.content.decode(errors="replace").strip().splitlines()):
                 return next((line for line in reversed(lines) if "ERROR" in line), lines[-1])
         return f"Scrapyd's own log there says why job {job.id} ended"

@@ -8,6 +8,8 @@ import pytest
 import requests
 from sqlalchemy import select
 
+from desdl_scrapy.cluster.nodes import Job
+from desdl_scrapy.cluster.orders import Order
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.cluster.trial import free_ports, scrapyd_server, wait_for
 from desdl_scrapy.store.frontier_schema import invocations
@@ -108,6 +110,8 @@ def test_scrapyds_own_api_lists_and_runs_the_sites_with_secrets_from_the_nodes_e
     assert shop.targets[0] == f"/?t={SECRET}"
     files = [file for file in nodes.folder.rglob("*") if file.is_file()]
     assert [file for file in files if SECRET.encode() in file.read_bytes()] == []
+    ended = Job(job, 1, Order("shop"), None)
+    assert "Run 1 is stored" in nodes.targets["node1"].last_words(ended)
 
 
 def test_a_killed_job_is_replaced_by_one_of_the_version_that_began_the_run(
