@@ -196,7 +196,7 @@ class Exchange:
     ) -> list[Lease]:
         count = turn.wanted
         if crawl.examiner is not None:  # the crawl waits, or the held pages would have no bound
-            count = min(count, frontier.is_waiting(connection, crawl.examiner))
+            count = min(count, int(frontier.is_waiting(connection, crawl.examiner)))
         if crawl.page_limit is not None:
             begun = crawl.tally["done"] + frontier.count_leased(connection, self._run)
             count = min(count, crawl.page_limit - begun)
