@@ -24,6 +24,14 @@ class Job:
 
     @property
     def public_parameters(self) -> dict[str, str]:
-        """What tells this harvest from the site's others. A changed password does not."""
         public = (param.name for param in self.script.params if not param.secret)
         return {name: self.secrets.redact(self.parameters[name]) for name in public}
+
+    @property
+    def telling_parameters(self) -> dict[str, str]:
+        """What tells this harvest from the site's others.
+
+        A changed password does not, and neither does a PARAM that is added or edited in the script.
+        """
+        usual = {p.name for p in self.script.params if self.parameters[p.name] == p.default}
+        return {name: value for name, value in self.public_parameters.items() if name not in usual}

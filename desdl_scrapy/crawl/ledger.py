@@ -23,7 +23,7 @@ from desdl_scrapy.store.database import Database, StoreError
 from desdl_scrapy.store.exchange import Delivery, Exchange, Finished, Terms, Turn
 from desdl_scrapy.store.frontier_schema import FRONTIER_TABLES
 from desdl_scrapy.store.harvest import Harvest, Outcome, Record
-from desdl_scrapy.store.runs import State
+from desdl_scrapy.store.runs import State, harvests_beside
 from desdl_scrapy.store.whereabouts import database_url
 
 T = TypeVar("T")
@@ -95,6 +95,7 @@ class Ledger:
     def _read_verdict(self) -> None:
         with self._database.reading() as connection:
             fill_report(connection, self._run.id, self._report)
+            self._report.beside = harvests_beside(connection, self._report.run or self._run)
 
     def _open_database(self, resources: ExitStack) -> Database:
         setting: str | None = self._settings.get("DESDL_DB")

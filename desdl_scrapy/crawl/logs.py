@@ -7,6 +7,7 @@ from typing import Any
 from scrapy.exceptions import DropItem
 from scrapy.logformatter import LogFormatter
 
+from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.script.secrets import Secrets
 
 # What a script asked to see. It is above Scrapy's chatter, and is no warning.
@@ -21,6 +22,17 @@ class NothingToOutput(DropItem):
 
 
 class QuietFormatter(LogFormatter):
+    def __init__(self) -> None:
+        self._faults: set[tuple[type, str]] = set()
+
+    def item_error(self, item: Any, exception: BaseException, *args: Any, **kwargs: Any) -> Any:
+        """A pipeline's fault shows its traceback once. The summary has each page that it failed."""
+        fault = type(exception), "".join(traceback.format_tb(exception.__traceback__)[-1:])
+        is_known = fault in self._faults or isinstance(exception, DesdlError)
+        self._faults.add(fault)
+        entry = super().item_error(item, exception, *args, **kwargs)
+        return entry | {"level": logging.DEBUG} if is_known else entry
+
     def dropped(self, item: Any, exception: BaseException, *args: Any, **kwargs: Any) -> Any:
         if isinstance(exception, NothingToOutput):
             return None

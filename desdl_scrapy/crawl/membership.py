@@ -26,8 +26,8 @@ class Membership:
 def enter_run(connection: Connection, job: Job, settings: BaseSettings) -> Membership:
     run = get_run(connection, _choose_run(connection, job, settings), lock=True)
     if run.site == job.script.name and run.script_hash == crawls.UNPINNED:
-        run = crawls.pin_run(connection, run, job.public_parameters, job.script.digest)
-    if (run.site, run.parameters) != (job.script.name, job.public_parameters):
+        run = crawls.pin_run(connection, run, job.telling_parameters, job.script.digest)
+    if (run.site, run.parameters) != (job.script.name, job.telling_parameters):
         raise InputError(f"run {run.id} is of another site, or has other parameters")
     if run.script_hash != job.script.digest:
         raise InputError(
@@ -53,7 +53,7 @@ def _choose_run(connection: Connection, job: Job, settings: BaseSettings) -> int
     if named := _whole_number(settings, "DESDL_RUN"):
         return named
     lock_schema(connection)  # of two workers that resume at once, the second joins the first
-    unfinished = crawls.unfinished_runs(connection, job.script.name, job.public_parameters)
+    unfinished = crawls.unfinished_runs(connection, job.script.name, job.telling_parameters)
     if settings.getbool("DESDL_RESUME"):
         if unfinished:
             return unfinished[0].id
@@ -67,7 +67,7 @@ def _choose_run(connection: Connection, job: Job, settings: BaseSettings) -> int
             "Run %s is unfinished, and a new one starts; --resume would go on with it",
             unfinished[0].id,
         )
-    return start_run(connection, job.script.name, job.public_parameters, job.script.digest).id
+    return start_run(connection, job.script.name, job.telling_parameters, job.script.digest).id
 
 
 def _whole_number(settings: BaseSettings, name: str) -> int | None:

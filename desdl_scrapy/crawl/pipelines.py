@@ -3,11 +3,16 @@
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
+from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+from scrapy.http import Response
 
 from desdl_scrapy.crawl.logs import NothingToOutput
 from desdl_scrapy.crawl.reading import TICKET, Origin, Reading
+from desdl_scrapy.crawl.renamings import count_renamings
 from desdl_scrapy.crawl.spider import ScriptSpider
+from desdl_scrapy.crawl.work import WORK
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.script.effects import Output
 from desdl_scrapy.script.syntax import Emit, Extract, fold
@@ -41,15 +46,20 @@ class ExtractionPipeline(_Pipeline):
         return self.spider.job.secrets.redact(item)
 
     async def _extract(self, reading: Reading, output: Output) -> None:
+        work = reading.work
+        held = len(work.held)
         try:
             pattern, objects = await self.spider.mender.extract(reading, output)
         except DesdlError as error:
-            reading.work.fail(error)
+            work.fail(error)
             return
+        if len(work.held) == held:
+            self.spider.tracer.count(work, output.step, has_matched=bool(objects))
         for item in reading.objects(output, pattern, objects):
-            await self.crawler.engine.scraper.start_itemproc_async(
-                item, response=reading.work.response
-            )
+            given, stored = dict(item), len(work.records)
+            await self.crawler.engine.scraper.start_itemproc_async(item, response=work.response)
+            for record in work.records[stored:]:
+                count_renamings(work.tally, record.layout.table, given, record.values)
 
 
 class StoragePipeline(_Pipeline):
@@ -58,8 +68,11 @@ class StoragePipeline(_Pipeline):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._layouts: dict[object, Layout] = {}
+        crawler.signals.connect(self._count_dropped, signals.item_dropped)
 
     def process_item(self, item: Any) -> Any:
+        if item is None:
+            raise DesdlError("a pipeline returned nothing", cure="end it with `return item`")
         adapter = ItemAdapter(item)
         origin = self.spider.origins.get(adapter.pop(TICKET, 0))
         if origin is None:
@@ -78,6 +91,10 @@ class StoragePipeline(_Pipeline):
         if unconverted := _count_unconverted(values):
             work.tally["unconverted"] += unconverted
         return item
+
+    def _count_dropped(self, response: Response, exception: DropItem) -> None:
+        if not isinstance(exception, NothingToOutput):
+            response.meta[WORK].tally["dropped"] += 1
 
     def _layout(self, origin: Origin, table: str, values: Object) -> Layout:
         step, script = origin.output.step, self.spider.script

@@ -10,6 +10,7 @@ from desdl_scrapy.script.syntax import Script
 from desdl_scrapy.store.runs import Run, State
 
 _FAILURES_SHOWN = 20
+_NEIGHBOURS_SHOWN = 3
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Report:
     tally: Counter[str] = field(default_factory=Counter)  # of all its workers
     failures: list[dict[str, str]] = field(default_factory=list)
     database: str | None = None  # None: a throwaway one
+    beside: list[Run] = field(default_factory=list)  # harvests of its site, with other parameters
     feeds: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # what went wrong with this worker
 
@@ -33,6 +35,7 @@ class Report:
             *self._counts(),
             *self._failures(),
             *self._health(),
+            *self._neighbours(),
             *(f"ERROR: {error}" for error in self.errors),
             *self._whereabouts(),
         ]
@@ -44,6 +47,7 @@ class Report:
         extras = {
             "failed": "failed",
             "skipped": "skipped as repeats",
+            "dropped": "dropped by a pipeline",
             "forbidden": "forbidden by robots.txt",
         }
         counts += [f"{tally[name]:,} {words}" for name, words in extras.items() if tally[name]]
@@ -77,6 +81,13 @@ class Report:
             sample = f"; see {each['sample_url']}" if each["sample_url"] else ""
             lines.append(f"  unhealthy: {subject}: {each['problem']}{sample}")
         return lines
+
+    def _neighbours(self) -> list[str]:
+        return [
+            f"  run {each.id} had other parameters, so its objects stay beside these; "
+            f"`desdl retire {each.id}` removes them"
+            for each in self.beside[-_NEIGHBOURS_SHOWN:]
+        ]
 
     def _whereabouts(self) -> list[str]:
         lines = [f"Wrote {', '.join(self.feeds)}"] if self.feeds else []

@@ -28,8 +28,7 @@ class Tracer:
         self._say(f"{service.name} reads {page.url}")
 
         def observe(step: Step, found: Sequence[Item]) -> None:
-            if names := self._names.get(step):
-                work.tally[names[bool(found)]] += 1
+            self.count(work, step, has_matched=bool(found))
             if self._verbose:
                 # Masked before it is cut, or half of a secret would get through.
                 texts = (self._secrets.redact(item_text(each)) for each in found[:_SAMPLES])
@@ -38,6 +37,10 @@ class Tracer:
                 self._say(f"  line {step.at.line}: {_describe(step)} matched {matched}")
 
         return observe
+
+    def count(self, work: Work, step: Step, *, has_matched: bool) -> None:
+        if names := self._names.get(step):
+            work.tally[names[has_matched]] += 1
 
     def effect(self, effect: Effect) -> None:
         if not self._verbose:
@@ -76,7 +79,7 @@ def _tally_names(script: Script) -> dict[Step, tuple[str, str]]:
     return {
         step: (f"missed/{number}", f"matched/{number}")
         for number, step in enumerate(script.steps())
-        if _path_of(step) or (isinstance(step, Var) and step.json)
+        if _path_of(step) or isinstance(step, Extract) or (isinstance(step, Var) and step.json)
     }
 
 
@@ -89,4 +92,5 @@ def _describe(step: Step) -> str:
     if isinstance(step, Var):
         parts = [step.source, step.json and step.json.expression, step.regex and step.regex.pattern]
         return f"{step.name} ({' then '.join(str(part) for part in parts if part)})"
-    return f"{type(step).__name__.upper()} {_path_of(step)}"
+    subject = step.file if isinstance(step, Extract) else _path_of(step)
+    return f"{type(step).__name__.upper()} {subject}"

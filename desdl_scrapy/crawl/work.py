@@ -45,5 +45,6 @@ class Work:
 
     def fail(self, cause: object, outcome: Outcome = Outcome.FAILED) -> None:
         """What it gave is kept; but what was last found on or beneath it will not look removed."""
-        self.failures.append(str(cause))
+        if str(cause) not in self.failures[-1:]:  # as when each of its records fails alike
+            self.failures.append(str(cause))
         self.outcome = outcome

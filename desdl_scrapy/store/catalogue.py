@@ -46,6 +46,12 @@ class StoredTable:
     def entries(self) -> sql.Table:
         return entries_table(self.id, self.sql[self.root])
 
+    def create(self, connection: Connection) -> None:
+        """Creates all that the catalogue describes, in a database that has only the description."""
+        for table in (*self.sql.values(), self.entries):
+            table.create(connection)
+        self._create_view(connection)
+
     def grow(self, connection: Connection) -> None:
         """Creates the relations and columns that the mapping has gained, and records it."""
         lock_schema(connection)

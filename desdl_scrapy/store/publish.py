@@ -13,10 +13,10 @@ from desdl_scrapy.store.catalogue import find_table
 from desdl_scrapy.store.comparison import Comparison, TableChanges
 from desdl_scrapy.store.database import StoreError
 from desdl_scrapy.store.reach import unreached_addresses
-from desdl_scrapy.store.runs import Run, State, get_run, last_good_run, update_run
+from desdl_scrapy.store.runs import Run, State, get_run, last_good_run, start_run, update_run
 from desdl_scrapy.store.schema import header, run_tables, tables
 
-__all__ = ["Changes", "TableChanges", "Verdict", "accept_run", "close_run"]
+__all__ = ["Changes", "TableChanges", "Verdict", "accept_run", "close_run", "retire_harvest"]
 
 Changes = dict[str, TableChanges]
 
@@ -63,6 +63,16 @@ def accept_run(connection: Connection, run_id: int) -> Changes:
         raise InputError(cause, cure="run the site again")
     update_run(connection, run.id, accepted=True)
     return _publish(connection, run, publication)
+
+
+def retire_harvest(connection: Connection, run_id: int) -> Changes:
+    """Publishes a run that finds nothing, with the site and the parameters of another."""
+    run = get_run(connection, run_id)
+    if last_good_run(connection, run.site, run.parameters) is None:
+        raise InputError(f"nothing of run {run.id}'s site and parameters has been published")
+    last = start_run(connection, run.site, run.parameters, script_hash="")
+    update_run(connection, last.id, accepted=True)  # or the health check would expect the rest
+    return close_run(connection, last, Verdict.ENDED, {})
 
 
 def keys_by_table(connection: Connection, run: Run | None) -> dict[str, list[str]]:

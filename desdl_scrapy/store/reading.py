@@ -13,7 +13,7 @@ from desdl_scrapy.store.assembly import Query, assemble
 from desdl_scrapy.store.catalogue import StoredTable, find_table
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.harvest import PROVENANCE
-from desdl_scrapy.store.runs import Run, get_run
+from desdl_scrapy.store.runs import Run, check_site, get_run
 from desdl_scrapy.store.schema import run_tables, runs, tables
 from desdl_scrapy.tables.scheme import Object, Table
 
@@ -33,9 +33,14 @@ def list_tables(database: Database) -> list[str]:
         return sorted(connection.scalars(select(tables.c.name)))
 
 
-def only_table(database: Database) -> str:
+def only_table(database: Database, site: str | None = None) -> str:
     """The table that is meant when none is named."""
     names = list_tables(database)
+    if site is not None:
+        with database.reading() as connection:
+            check_site(connection, site)
+            spoken_for = select(tables.c.name).join_from(run_tables, tables).join(runs)
+            names = list(connection.scalars(spoken_for.where(runs.c.site == site).distinct()))
     if len(names) != 1:
         raise InputError("name a table", at=database.shown_url, cure=suggest("", names))
     return names[0]

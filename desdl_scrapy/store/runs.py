@@ -21,6 +21,7 @@ __all__ = [
     "check_site",
     "describe_run",
     "get_run",
+    "harvests_beside",
     "last_good_run",
     "list_runs",
     "runs",
@@ -96,6 +97,24 @@ def last_good_run(
     if parameters is not None:
         query = query.where(runs.c.scope == _scope(site, parameters))
     return next(iter(_read(connection, query.order_by(runs.c.publication.desc()).limit(1))), None)
+
+
+def harvests_beside(connection: Connection, run: Run) -> list[Run]:
+    """For the first run with its parameters: the last of each of the site's other harvests.
+
+    Only those that have objects in one of its tables count.
+    """
+    earlier = (each for each in list_runs(connection, run.site) if each.id != run.id)
+    published = sorted(earlier, key=lambda each: each.publication or 0)
+    latest = {each.scope: each for each in published if each.publication}
+    if run.scope in latest:
+        return []
+    return [each for each in latest.values() if _filled_tables(each) & _filled_tables(run)]
+
+
+def _filled_tables(run: Run) -> set[str]:
+    changes = run.report.get("changes", {}).items()
+    return {table for table, counts in changes if counts["records"] or counts["removals_withheld"]}
 
 
 def abandon_run(connection: Connection, id: int) -> None:

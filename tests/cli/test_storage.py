@@ -108,6 +108,13 @@ def test_an_empty_file_removes_nothing_until_it_is_accepted(cli):
     assert objects_of(cli("export")) == []
 
 
+def test_a_site_with_one_table_needs_no_table_named(cli):
+    cli("store - --table T --site north", input='{"a": 1}')
+    cli("store - --table U --site south", input='{"a": 2}')
+    assert plain(objects_of(cli("changes --site south"))) == [{"a": 2}]
+    assert "choose from T, U" in cli("export", 2).stderr
+
+
 def test_a_withheld_run_is_listed_and_accepted(cli):
     with Database("harvest.db") as database:
         harvest(database, page("/", item("a")), verdict=Verdict.WITHHELD)

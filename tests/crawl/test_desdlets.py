@@ -71,6 +71,27 @@ def test_the_root_names_a_sites_pipelines_and_the_key_is_of_what_they_leave(proj
     assert "site.desdl:1: the DESDLet log is no item pipeline" in project.desdl("check").stderr
 
 
+FAULTY = """
+from scrapy.exceptions import DropItem
+
+class Faulty:
+    def process_item(self, item):
+        if item["Title"] == "drop":
+            raise DropItem("unwanted")
+        return item["Titel"] if item["Title"] == "raise" else None
+"""
+
+
+def test_a_pipelines_faults_are_each_told_once(project, serve):
+    (project.folder / "pipelines/mine.py").write_text(FAULTY)
+    site = serve({"/": "<li>drop" + "<li>raise" * 30 + "<li>forget" * 30})
+    steps = '<FOREACH PATH="//li"><VAR NAME="Title" PATH="."/></FOREACH>'
+    project.script(site.url, steps, root='DESDLET="Faulty"')
+    said = project.desdl("run", "shop", *FAST).stderr
+    assert "0 records, 2 failed, 1 dropped by a pipeline" in said
+    assert said.count("Traceback") == said.count("a pipeline returned nothing") == 1
+
+
 def test_a_desdlet_is_found_by_its_entry_point(project, serve, tmp_path):
     installed = tmp_path / "installed"
     (metadata := installed / "stamps-1.0.dist-info").mkdir(parents=True)

@@ -172,6 +172,21 @@ def test_a_database_that_cannot_be_opened_gets_one_line_and_spoils_no_feed(proje
     assert feed.read_text() == "kept"
 
 
+def test_only_an_argument_makes_a_second_harvest_which_can_be_retired(project, serve):
+    site = serve({"*": lambda request: f"<h1>{request.target}</h1>"})
+    steps = '<VAR NAME="Title" PATH="//h1"/>'
+    project.script(f"{site.url}/tea", steps)
+    project.run()
+    project.script(f"{site.url}/$q", steps, '<PARAM NAME="q" DEFAULT="tea"/>')
+    assert "(no change)" in project.run("-a", "q=tea")
+    assert "`desdl retire 2` removes them" in project.run("-a", "q=jam")
+    assert project.records() == [{"Title": "/jam"}, {"Title": "/tea"}]
+    assert "shop: 0 records (1 removed)" in project.desdl("retire", 1).stderr
+    assert project.records() == [{"Title": "/jam"}]
+    assert len(project.stored("export", "shop", "--run", 3)) == 2
+    assert "retire" not in project.run()
+
+
 def test_a_cookie_goes_back_in_the_bytes_that_it_came_in(project, serve):
     site = serve({"/": Reply("", 302, {"Location": "/in", "Set-Cookie": "who=José"}), "/in": ""})
     project.script(site.url, "<EMIT/>")

@@ -25,6 +25,6 @@ def command(
     from desdl_scrapy.store.reading import only_table, read_changes, read_scheme
 
     with open_database(db) as database:
-        table = only_table(database) if table is None else table
+        table = only_table(database, site) if table is None else table
         with closing(read_changes(database, table, run, site=site)) as objects:
             emit(objects, output, read_scheme(database, table))

@@ -1,0 +1,27 @@
+"""The columns that a user's pipelines rename. A repair must know them by the pattern's names."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+
+from desdl_scrapy.tables.scheme import Object
+
+_KIND = "renamed/"
+
+
+def count_renamings(tally: Counter[str], table: str, given: Object, stored: Object) -> None:
+    for old in given.keys() - stored.keys():
+        for new in stored.keys() - given.keys():
+            if given[old] == stored[new] and not old.startswith("_"):
+                tally[_KIND + json.dumps([table, old, new])] += 1
+
+
+def former_names(tally: Mapping[str, int], table: str) -> dict[str, str]:
+    """By the stored name. Where two columns have had equal values, the likelier one counts."""
+    former: dict[str, str] = {}
+    for name, _ in Counter(tally).most_common():
+        if name.startswith(_KIND):
+            its_table, old, new = json.loads(name.removeprefix(_KIND))
+            if its_table == table and old not in former.values():
+                former.setdefault(new, old)
+    return former
