@@ -65,7 +65,7 @@ def _forget_what_was_removed(profile: Profile, script: Script) -> None:
         if isinstance(step, Extract):
             names.update(each.name for variant in step.pattern.scheme.variants for each in variant)
     sources = {
-        (fold(service.name), getattr(step, "table", None) or script.name)
+        (fold(service.name), script.table_of(step))
         for service in script.services.values()
         for step in walk(service.body)
         if outputs(step)

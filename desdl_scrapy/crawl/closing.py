@@ -7,13 +7,14 @@ from sqlalchemy import Connection
 
 from desdl_scrapy.crawl.checkup import check_health
 from desdl_scrapy.crawl.mending import reread_count
-from desdl_scrapy.crawl.report import Report, plural, records_by_table
+from desdl_scrapy.crawl.report import Report, records_by_table
 from desdl_scrapy.script.syntax import Script, outputs
 from desdl_scrapy.store import crawls, frontier
 from desdl_scrapy.store.harvest import Harvest, Layout
 from desdl_scrapy.store.patterns import Version, list_versions
 from desdl_scrapy.store.publish import Verdict, close_run
 from desdl_scrapy.store.runs import get_run
+from desdl_scrapy.words import plural
 
 
 def close_crawl(
@@ -61,7 +62,5 @@ def _describe_repair(version: Version, tally: Counter[str]) -> dict[str, object]
 
 
 def _empty_tables(script: Script, tally: Counter[str]) -> set[str]:
-    tables = {
-        getattr(step, "table", None) or script.name for step in script.steps() if outputs(step)
-    }
+    tables = {script.table_of(step) for step in script.steps() if outputs(step)}
     return tables - records_by_table(+tally).keys()

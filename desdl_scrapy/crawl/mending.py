@@ -7,6 +7,7 @@ from itertools import islice
 
 from desdl_scrapy.crawl.job import Job
 from desdl_scrapy.crawl.reading import Reading
+from desdl_scrapy.crawl.renamings import former_names
 from desdl_scrapy.crawl.report import Report
 from desdl_scrapy.crawl.seal import Seal
 from desdl_scrapy.crawl.tasks import Scene, Task
@@ -200,7 +201,7 @@ class Mender:
                 ]
 
     def _new_wrapper(self, step: Extract) -> _Wrapper:
-        table = step.table or self._job.script.name
+        table = self._job.script.table_of(step)
         return _Wrapper(table, self._remember(table, _columns_of(step)))
 
     def _remember(self, table: str, columns: list[str]) -> Memory | None:
@@ -209,9 +210,11 @@ class Mender:
             good = last_good_run(connection, run.site, run.parameters)
         if not good or table not in good.report.get("changes", {}):
             return None
-        own = {"_page", *columns}
+        names = {name: name for name in ("_page", *columns)}
+        renamed = former_names(good.report.get("tally", {}), table)
+        names |= {stored: former for stored, former in renamed.items() if former in columns}
         stored = islice(read_objects(self._database, table, site=run.site), MAX_REMEMBERED)
-        objects = ({name: cell for name, cell in each.items() if name in own} for each in stored)
+        objects = ({names[name]: each[name] for name in each if name in names} for each in stored)
         # One product in two categories is one object of the page.
         distinct = {digest(each): each for each in objects if each.keys() - {"_page"}}
         return Memory(distinct.values()) if distinct else None

@@ -16,7 +16,7 @@ from desdl_scrapy.digests import digest
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.urls import scheme_of, without_fragment
 from desdl_scrapy.script.effects import Call, Failure, Output
-from desdl_scrapy.script.syntax import Emit, Extract, Invoke, Service, fold
+from desdl_scrapy.script.syntax import Invoke, Service, fold
 from desdl_scrapy.script.targets import Click, Fetch, Target
 from desdl_scrapy.script.variables import record_of
 from desdl_scrapy.tables.scheme import Object
@@ -130,9 +130,7 @@ class Reading:
         yield request_for(task, {WORK: self.work, CHILD: child})
 
     def _record(self, output: Output) -> Object:
-        step = output.step
-        table = step.table if isinstance(step, Emit | Extract) else None
-        engines = {"_table": table or self.job.script.name, "_page": self.page.url}
+        engines = {"_table": self.job.script.table_of(output.step), "_page": self.page.url}
         return record_of(output.values) | engines
 
     def _is_new(self, name: str) -> bool:

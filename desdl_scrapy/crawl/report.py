@@ -8,6 +8,7 @@ from desdl_scrapy.crawl.logs import printable
 from desdl_scrapy.crawl.trace import unmatched_paths
 from desdl_scrapy.script.syntax import Script
 from desdl_scrapy.store.runs import Run, State
+from desdl_scrapy.words import plural
 
 _FAILURES_SHOWN = 20
 _NEIGHBOURS_SHOWN = 3
@@ -114,10 +115,6 @@ def records_by_table(tally: Counter[str]) -> dict[str, int]:
 def _counted(wanted: str, tally: Counter[str]) -> dict[str, int]:
     counts = ((name.partition("/"), count) for name, count in tally.items())
     return {subject: count for (kind, _, subject), count in counts if kind == wanted}
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _describe_changes(changes: dict[str, Any]) -> str:

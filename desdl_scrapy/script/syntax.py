@@ -144,6 +144,10 @@ class Script:
         for service in self.services.values():
             yield from walk(service.body)
 
+    def table_of(self, step: Step) -> str:
+        """Where the step's records go, unless a pipeline sends them elsewhere."""
+        return (step.table if isinstance(step, Emit | Extract) else None) or self.name
+
     def desdlets(self) -> dict[str, Location]:
         """Each DESDLet that an INVOKE names, as it is written, and where."""
         invokes = (step for step in self.steps() if isinstance(step, Invoke))

@@ -17,6 +17,7 @@ from desdl_scrapy.store.cells import cleaned
 from desdl_scrapy.store.harvest import key_hash
 from desdl_scrapy.store.runs import Run
 from desdl_scrapy.store.schema import runs
+from desdl_scrapy.words import plural
 
 _UPDATES_AT_ONCE = 2000
 
@@ -34,7 +35,7 @@ class TableChanges:
         counts = {name.replace("_", " "): count for name, count in asdict(self).items()}
         if self.removals_withheld == 1:
             counts = {name.replace("removals", "removal"): count for name, count in counts.items()}
-        records = f"{counts.pop('records'):,} record{'' if self.records == 1 else 's'}"
+        records = plural(counts.pop("records"), "record")
         news = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
         return f"{records} ({news or 'no change'})"
 

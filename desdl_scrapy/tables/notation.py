@@ -70,7 +70,7 @@ class _Parser:
         match self.structure(name, 0):
             case [Table() as table]:
                 if self.next:
-                    raise self.unexpected("the end")
+                    raise self.unexpected("nothing more")
                 return table
         self.position = start
         raise self.unexpected("columns in round brackets")

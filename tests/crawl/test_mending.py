@@ -1,5 +1,6 @@
 """A second run, after the site has changed."""
 
+import json
 import re
 import shutil
 from contextlib import ExitStack
@@ -15,7 +16,7 @@ from desdl_scrapy.wrapper.pattern import Pattern
 from tests.crawl import redesigns
 from tests.crawl.conftest import Project
 from tests.crawl.redesigns import REDESIGNS, as_records, catalogue, framed, next_day, pages, table
-from tests.support import Reply, Site, run_program
+from tests.support import FAST, ROOT, Reply, Site, run_program
 
 BLOCK = "<title>One moment</title><h1>Please verify you are human</h1>"
 
@@ -109,6 +110,35 @@ def test_a_repair_lasts_and_can_be_listed_compared_saved_and_rolled_back(project
     project.desdl("patterns", "rollback", "shop", 1)
     assert "would be version 2, rolled back" in project.run(status=1)
     assert project.records() == as_records(catalogue())
+
+
+def test_a_scheduled_run_on_postgresql_is_mended_and_the_webhook_hears(
+    project, harvested, postgres_url, serve
+):
+    site, hook = harvested(), serve({"/": ""})
+    assert project.desdl("copy", postgres_url).returncode == 0
+    site.pages = pages(catalogue(), REDESIGNS["table to cards"])
+    env = {"DESDL_DB": postgres_url, "DESDL_WEBHOOK": hook.url}
+    done = run_program("desdl", "schedule", "shop", *FAST, cwd=project.folder, env=env)
+    assert (done.returncode, "24 records (no change)" in done.stderr) == (0, True), done.stderr
+    [message] = [json.loads(each.body) for each in hook.log]
+    assert (message["event"], message["repairs"][0]["version"]) == ("repaired", 2)
+
+
+def test_a_column_that_a_pipeline_renames_is_mended_too(project, harvested):
+    site, script = harvested(), project.site / "site.desdl"
+    shutil.copy(ROOT / "pipelines/offers.py", project.folder / "pipelines")
+    text = script.read_text().replace("<DESDL", '<DESDL DESDLET="AsOffer"')
+    script.write_text(text.replace("<EXTRACT", '<EXTRACT TABLE="offers"'))
+    project.run()
+    site.pages = pages(catalogue(), REDESIGNS["table to cards"])
+    assert re.search(r"(?s)offers: 24 records \(no change\).*mended", project.run())
+
+
+def test_a_first_run_in_which_the_pattern_finds_nothing_says_so(project, harvested):
+    harvested().pages = pages(catalogue(), REDESIGNS["table to cards"])
+    said = project.run("--db", "new.db")
+    assert "site.desdl:4: EXTRACT shelf.oep.json never matched, in 3 tries" in said
 
 
 @pytest.mark.parametrize("blocked", ["/", "/1"])

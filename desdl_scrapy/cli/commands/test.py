@@ -6,6 +6,7 @@ import click
 
 from desdl_scrapy.cli.options import arguments_option, chosen_sites, limit_option, settings_option
 from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.words import plural
 
 
 @click.command("test")
@@ -25,7 +26,6 @@ def command(
 ) -> None:
     """Replay each site's recorded pages, offline, against its expected records."""
     from desdl_scrapy.crawl import site_tests
-    from desdl_scrapy.crawl.report import plural
 
     if (arguments or limit) and not record:
         raise click.UsageError("-a and --limit go with --record; a replay uses the recorded ones")

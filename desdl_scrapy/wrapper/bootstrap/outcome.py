@@ -9,6 +9,7 @@ from urllib.request import url2pathname
 
 from desdl_scrapy.files import writing
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.words import plural
 from desdl_scrapy.wrapper.examples import Examples
 from desdl_scrapy.wrapper.pattern import Pattern
 
@@ -33,7 +34,7 @@ class Bootstrapped:
         """Lines for a terminal. The control characters of a column's name are not passed on."""
         width = max(map(len, [*self.confidence, *self.missing]))
         lines = [
-            f"Recognised {counted(self.recognised, 'object')} on {counted(self.pages, 'page')}. "
+            f"Recognised {plural(self.recognised, 'object')} on {plural(self.pages, 'page')}. "
             "Confidence by column:",
             *(
                 f"  {column:{width}}  {confidence:.2f}  {self.grounds[column]}"
@@ -61,7 +62,3 @@ def _file_of(page: Page, copy: Path) -> Path:
         # The header that named the charset is gone, and a byte-order mark outranks the page's own.
         file.write(page.text.encode("utf-8-sig"))
     return copy.resolve()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

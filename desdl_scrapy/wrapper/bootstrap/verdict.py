@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.words import plural
 from desdl_scrapy.wrapper.bootstrap.assembler import Sighting
-from desdl_scrapy.wrapper.bootstrap.outcome import Bootstrapped, counted
+from desdl_scrapy.wrapper.bootstrap.outcome import Bootstrapped
 from desdl_scrapy.wrapper.bootstrap.source import Source
 from desdl_scrapy.wrapper.bootstrap.teaching import Teacher
 
@@ -43,10 +44,10 @@ class _Grounds:
     def __str__(self) -> str:
         if not self.agreeing:
             return (
-                f"no value is the source's; found by shape and place in {counted(self.rows, 'row')}"
+                f"no value is the source's; found by shape and place in {plural(self.rows, 'row')}"
             )
         how = "the same as" if self.likeness == self.agreeing else "like"
-        return f"{how} the source's in {counted(self.agreeing, 'row')}"
+        return f"{how} the source's in {plural(self.agreeing, 'row')}"
 
 
 def check_overlap(sightings: Sequence[Sighting], source: Source) -> None:
@@ -58,7 +59,7 @@ def check_overlap(sightings: Sequence[Sighting], source: Source) -> None:
                 evidence[column, cell[0].text] = weight * cell[0].likeness ** 2
     if sum(evidence.values()) < _LEAST_EVIDENCE or _may_be_chance(sightings, source):
         found = f"only {len(sightings)}" if sightings else "none"
-        raise TooLittleOverlapError(f"{found} of its {counted(source.size, 'object')} recognised")
+        raise TooLittleOverlapError(f"{found} of its {plural(source.size, 'object')} recognised")
     _check_columns(_grounds(sightings), source)
 
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.scheme import Object, Table
+from desdl_scrapy.words import plural
 from desdl_scrapy.wrapper.assembly import Row
 from desdl_scrapy.wrapper.examples import Example
 from desdl_scrapy.wrapper.learn.marking import clip, page_name
@@ -44,11 +45,11 @@ class Learned:
 
     def report(self) -> str:
         """All of it as lines for a terminal. A page's control characters are not passed on."""
-        lines = [f"Found on {_counted(self.pages, 'page')}:"]
+        lines = [f"Found on {plural(self.pages, 'page')}:"]
         for column in self.columns:
             noun = "value" if not column.is_table else "row" if column.column else "object"
             name = f"{column.column}: " if column.column else ""
-            lines.append(f"  {name}{_counted(column.found, noun)}")
+            lines.append(f"  {name}{plural(column.found, noun)}")
             lines += [f"      {rule}" for rule in column.rules]
         if self.faults:
             lines.append("Warning: the pattern does not reproduce these examples:")
@@ -59,10 +60,6 @@ class Learned:
             lines.append("The pattern reproduces every example.")
         lines += [f"Advice: {advice}" for advice in self.advice]
         return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def explain(
