@@ -14,7 +14,7 @@ demo: $(INSTALLED)
 	$(BIN)/desdl demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 from hypothesis import settings
 
+from desdl_scrapy.crawl.browser.chromium import PROGRAMS
 from tests.postgres import Postgres
 from tests.support import Site, require, run_program
 
@@ -28,7 +29,7 @@ def serve():
 @pytest.fixture(scope="session")
 def chromium():
     """The path of the browser."""
-    return require(shutil.which("chromium"), "chromium on PATH")
+    return require(next(filter(None, map(shutil.which, PROGRAMS)), None), "Chromium on PATH")
 
 
 @pytest.fixture(scope="session")

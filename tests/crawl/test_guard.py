@@ -1,12 +1,13 @@
 import asyncio
 import select
+import shutil
 import socket
 
 import pytest
 
 from desdl_scrapy.crawl.guard import PrivateAddresses
 from desdl_scrapy.errors import PageError
-from tests.support import Reply
+from tests.support import Reply, require
 
 # A mock resolver: nothing here is ever connected to.
 ADDRESSES = {"shop.test": "8.8.8.8", "cdn.test": "8.8.4.4", "inside.test": "10.0.0.5"}
@@ -90,9 +91,16 @@ def test_a_name_is_connected_to_at_the_address_that_was_checked():
         asyncio.run(addresses.address_of("cdn.test"))
 
 
-@pytest.mark.parametrize(("allowed", "reached"), [(False, []), (True, ["/moved", "/socket"])])
+@pytest.mark.parametrize(
+    ("program", "allowed", "reached"),
+    [
+        ("chromium", False, []),
+        ("chromium-headless-shell", False, []),
+        ("chromium-headless-shell", True, ["/moved", "/socket"]),
+    ],
+)
 def test_a_browser_reaches_loopback_by_a_redirect_or_a_socket_only_if_told(
-    project, serve, chromium, allowed, reached
+    project, serve, program, allowed, reached
 ):
     inside = serve({"*": "<h1>Inside</h1>"})
     host = f"localhost:{inside.server_port}"
@@ -115,6 +123,7 @@ def test_a_browser_reaches_loopback_by_a_redirect_or_a_socket_only_if_told(
             *WITH_MOCK_RESOLVER,
             *("-s", 'DOWNLOADER_MIDDLEWARES={"pipelines.resolver.StandIn": 60}'),
             *("-s", f"DESDL_ALLOW_PRIVATE_ADDRESSES={allowed}"),
+            *("-s", f"DESDL_CHROMIUM={require(shutil.which(program), program)}"),
         )
         assert select.select([datagrams], [], [], 0)[0] == []
     assert inside.targets == reached

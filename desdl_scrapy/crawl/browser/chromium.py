@@ -9,9 +9,21 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from desdl_scrapy.errors import PageError
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-# WebRTC would send datagrams past the proxy that guards the browser's connections.
-CHROMIUM_ARGUMENTS = ("--webrtc-ip-handling-policy=disable_non_proxied_udp",)
+# The shell comes first, since it builds no window for each tab, which is half of a tab's cost.
+PROGRAMS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
+# WebRTC would send datagrams past the proxy that guards the browser's connections. The shell and
+# the full browser spell this differently.
+CHROMIUM_ARGUMENTS = (
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
 
 _HOW_TO_GET_ONE = (
     "install your system's chromium, or run `playwright install chromium`, "
@@ -25,7 +37,7 @@ def find_chromium(browser_type: BrowserType, named: str | None = None) -> str:
         if found := shutil.which(named):
             return found
         raise PageError(f"there is no browser at {named}", cure=_HOW_TO_GET_ONE)
-    if found := next(filter(None, map(shutil.which, _PROGRAMS)), None):
+    if found := next(filter(None, map(shutil.which, PROGRAMS)), None):
         return found
     if Path(browser_type.executable_path).exists():
         return browser_type.executable_path
