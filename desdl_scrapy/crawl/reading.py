@@ -14,10 +14,10 @@ from desdl_scrapy.crawl.trace import Tracer
 from desdl_scrapy.crawl.work import CHILD, WORK, Child, Work
 from desdl_scrapy.digests import digest
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.urls import scheme_of, without_fragment
+from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.script.effects import Call, Failure, Output
 from desdl_scrapy.script.syntax import Invoke, Service, fold
-from desdl_scrapy.script.targets import Click, Fetch, Target
+from desdl_scrapy.script.targets import Click, Fetch, source_headers
 from desdl_scrapy.script.variables import record_of
 from desdl_scrapy.tables.scheme import Object
 
@@ -120,7 +120,7 @@ class Reading:
         if call.service is None or call.target is None:
             return
         target = call.target
-        headers, invoker = self._source_headers(target), fold(self.service.name)
+        headers, invoker = source_headers(self.page.url, target), fold(self.service.name)
         task = Task(call.service, target, call.values, headers, invoker)
         child = Child(task, call.step.repeat, call.once)
         if isinstance(target, Click):
@@ -156,18 +156,6 @@ class Reading:
         if self._scene.gestures and goes_on and self.live_click is None:
             self.live_click = child
         return self.live_click is child
-
-    def _source_headers(self, target: Target) -> dict[str, str]:
-        """Sites that guard their forms against forgery look for `Origin`."""
-        source = without_fragment(self.page.url)
-        scheme = scheme_of(source)
-        if scheme == "file" or (scheme, scheme_of(target.url)) == ("https", "http"):
-            return {}
-        authority, slash, path = source.partition("://")[2].partition("/")
-        origin = f"{scheme}://{authority.rpartition('@')[2]}"
-        if isinstance(target, Fetch) and target.method == "POST":
-            return {"referer": origin + slash + path, "origin": origin}
-        return {"referer": origin + slash + path}
 
 
 def request_for(task: Task, meta: dict[str, Any], **options: Any) -> Request:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -123,7 +124,7 @@ class _Policy(DefaultCookiePolicy):
         super().__init__(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
 
     def return_ok_secure(self, cookie: Cookie, request: Any) -> bool:
-        is_local = request.origin_req_host in ("localhost", "127.0.0.1", "::1")
+        is_local = urlsplit(request.get_full_url()).hostname in ("localhost", "127.0.0.1", "::1")
         return is_local or super().return_ok_secure(cookie, request)
 
 

@@ -26,20 +26,20 @@ def fetch_page(url: str) -> Page:
         ) as response:
             if not response.ok:
                 raise PageError(f"cannot be fetched (HTTP {response.status_code})")
-            body = _body_of(response, deadline)
-    except (requests.RequestException, HTTPError, ValueError) as error:
-        raise PageError(f"cannot be fetched ({_first_cause(error)})") from error
+            body = body_of(response, deadline)
+    except (OSError, HTTPError, ValueError) as error:
+        raise PageError(f"cannot be fetched ({reason_of(error)})") from error
     return Page(body, response.url, response.headers.get("Content-Type", ""))
 
 
-def _body_of(response: requests.Response, deadline: float) -> bytes:
+def body_of(response: requests.Response, deadline: float) -> bytes:
     body = bytearray()
     while chunk := response.raw.read1(MEGABYTE, decode_content=True):
         body += chunk
         if len(body) > MAX_PAGE_BYTES:
-            raise PageError(f"is over the limit of {MAX_PAGE_BYTES // MEGABYTE} MB")
-        if time.monotonic() > deadline:
-            raise PageError(f"took over {FETCH_SECONDS} s to arrive")
+            raise PageError(f"the page is over the limit of {MAX_PAGE_BYTES // MEGABYTE} MB")
+        if time.monotonic() > deadline:  # a stream may have no end
+            raise TimeoutError("it takes too long to arrive")
     return bytes(body)
 
 
@@ -49,6 +49,8 @@ def _leave_redirect_unread(response: requests.Response, **options: object) -> No
         response.close()
 
 
-def _first_cause(error: BaseException) -> BaseException:
-    """The outer errors quote it, amid the names of their own objects."""
-    return _first_cause(error.__context__) if error.__context__ else error
+def reason_of(error: BaseException) -> str:
+    """The system's own words, which requests wraps in three layers of its own."""
+    while deeper := error.__cause__ or error.__context__:
+        error = deeper
+    return getattr(error, "strerror", None) or str(error)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from desdl_scrapy.digests import digest
 from desdl_scrapy.page.locators import Locator
-from desdl_scrapy.page.urls import without_fragment
+from desdl_scrapy.page.urls import scheme_of, without_fragment
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,3 +49,16 @@ class Click:
 
 
 Target = Fetch | Click
+
+
+def source_headers(page_url: str, target: Target) -> dict[str, str]:
+    """What a browser tells of the page that it leaves. Guards against forgery look for `Origin`."""
+    source = without_fragment(page_url)
+    scheme = scheme_of(source)
+    if scheme == "file" or (scheme, scheme_of(target.url)) == ("https", "http"):
+        return {}
+    authority, slash, path = source.partition("://")[2].partition("/")
+    origin = f"{scheme}://{authority.rpartition('@')[2]}"
+    if isinstance(target, Fetch) and target.method == "POST":
+        return {"referer": origin + slash + path, "origin": origin}
+    return {"referer": origin + slash + path}

@@ -3,7 +3,7 @@
 import asyncio
 import string
 import time
-from urllib.parse import quote, urljoin, urlsplit, urlunsplit
+from urllib.parse import quote, urljoin
 
 import requests
 import urllib3
@@ -11,11 +11,11 @@ from anyio import to_thread
 from protego import Protego
 
 from desdl_scrapy.errors import PageError
-from desdl_scrapy.files import MEGABYTE
-from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
+from desdl_scrapy.page.fetching import body_of, reason_of
+from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.refresh import refresh_of
-from desdl_scrapy.page.urls import resolve, scheme_of, without_fragment
-from desdl_scrapy.script.targets import Fetch
+from desdl_scrapy.page.urls import resolve, without_fragment
+from desdl_scrapy.script.targets import Fetch, source_headers
 from desdl_scrapy.ui.visits import Visit
 
 FETCH_SECONDS = 45
@@ -46,7 +46,7 @@ async def fetch(
         cause = f"redirects over {MAX_HOPS} times"
     except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
         is_late = isinstance(error, TimeoutError) or time.monotonic() > deadline
-        cause = f"took over {seconds:g} s" if is_late else f"cannot be fetched ({_reason(error)})"
+        cause = f"took over {seconds:g} s" if is_late else f"cannot be fetched ({reason_of(error)})"
     raise PageError(visit.redact(cause), at=visit.redact(target.url), cure="check the address")
 
 
@@ -85,7 +85,7 @@ def _exchange(visit: Visit, target: Fetch, referer: str, deadline: float) -> Pag
             if not response.ok:
                 cause = f"answered {response.status_code} {response.reason}".strip()
                 raise PageError(cause, at=visit.redact(url), cure="check the address")
-            page = Page(_body(response, deadline), url, response.headers.get("content-type", ""))
+            page = Page(body_of(response, deadline), url, response.headers.get("content-type", ""))
     refresh = refresh_of(page)
     if refresh and refresh.seconds < _LONGEST_REFRESH_SECONDS:
         return page if without_fragment(refresh.url) == url else Fetch(refresh.url)
@@ -97,13 +97,8 @@ def _headers(visit: Visit, target: Fetch, referer: str) -> dict[str, str]:
     headers |= visit.settings.get("DEFAULT_REQUEST_HEADERS", _HEADERS)
     if target.content_type:
         headers["Content-Type"] = target.content_type
-    is_exposed = scheme_of(referer) == "https" and scheme_of(target.url) != "https"
-    if referer and not is_exposed and visit.redact(referer) == referer:
-        source = urlsplit(referer)
-        origin = f"{source.scheme}://{source.netloc.rpartition('@')[2]}"
-        headers["Referer"] = origin + urlunsplit(("", "", source.path, source.query, ""))
-        if target.method == "POST":  # sites that guard their forms against forgery look for it
-            headers["Origin"] = origin
+    if referer and visit.redact(referer) == referer:
+        headers |= source_headers(referer, target)
     return headers
 
 
@@ -113,21 +108,3 @@ def _redirected(target: Fetch, response: requests.Response) -> Fetch:
     if response.status_code in (307, 308):
         return Fetch(url, target.method, target.body, target.content_type)
     return Fetch(url)
-
-
-def _body(response: requests.Response, deadline: float) -> bytes:
-    body = bytearray()
-    while chunk := response.raw.read1(MEGABYTE, decode_content=True):
-        body += chunk
-        if len(body) > MAX_PAGE_BYTES:
-            raise PageError(f"the page is over the limit of {MAX_PAGE_BYTES // MEGABYTE} MB")
-        if time.monotonic() > deadline:  # nobody waits any more, and a stream may have no end
-            raise TimeoutError
-    return bytes(body)
-
-
-def _reason(error: BaseException) -> str:
-    """The system's own words, which requests wraps in three layers of its own."""
-    while deeper := error.__cause__ or error.__context__:
-        error = deeper
-    return getattr(error, "strerror", None) or str(error)

@@ -6,17 +6,15 @@ handed back to the visit.
 
 import asyncio
 from contextlib import AsyncExitStack, suppress
-from dataclasses import asdict
-from importlib.resources import files
 
 from playwright import async_api
 from playwright.async_api import Browser, BrowserContext, Error, Request, Route, async_playwright
 
+from desdl_scrapy.crawl.browser import actions
 from desdl_scrapy.crawl.browser.activity import Activity
 from desdl_scrapy.crawl.browser.chromium import CHROMIUM_ARGUMENTS, find_chromium
 from desdl_scrapy.crawl.browser.cookies import from_browser_cookies, to_browser_cookie
 from desdl_scrapy.crawl.browser.gate import gate
-from desdl_scrapy.crawl.browser.traffic import is_in_frame
 from desdl_scrapy.crawl.session import Entries, differences
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
@@ -24,10 +22,6 @@ from desdl_scrapy.script.targets import Fetch, Gesture
 from desdl_scrapy.ui.visits import Visit
 
 RENDER_SECONDS = 45
-
-_PAGE_SCRIPT = files("desdl_scrapy.crawl.browser").joinpath("page_script.js")
-_ACTIVATE = """it => it instanceof HTMLFormElement
-    ? HTMLFormElement.prototype.requestSubmit.call(it) : it.click()"""
 
 
 class Renderer:
@@ -104,7 +98,7 @@ class _Tab:
         self._page = await context.new_page()
         self._activity = await Activity.of(self._page)
         self._page.on("dialog", lambda dialog: dialog.accept())
-        await context.add_init_script(_PAGE_SCRIPT.read_text(encoding="utf-8"))
+        await context.add_init_script(actions.PAGE_SCRIPT)
         await context.route("**", self._route)
         for key, entry in self._visit.session.entries().items():
             with suppress(Error):  # a cookie that no browser would have accepted
@@ -116,15 +110,11 @@ class _Tab:
     async def perform(self, gesture: Gesture) -> None:
         self._departure = None
         for entry in gesture.entries:
-            if not await self._page.evaluate("entry => __desdl.fill(entry)", asdict(entry)):
-                raise PageError("the browser has no such control to fill", cure="leave it as it is")
+            await actions.fill(self._page, entry)
             await self._settle()  # a choice in one menu may load the options of the next
-        found = await self._page.evaluate_handle("it => __desdl.find(it)", asdict(gesture.element))
-        if found.as_element() is None:
-            raise PageError("the browser has no such element to click", cure="point at another")
+        element = await actions.find(self._page, gesture.element)
         self._activity.forget()
-        await found.evaluate("it => __desdl.touch(it)")
-        await found.evaluate(_ACTIVATE)
+        await actions.activate(element, gesture.element.likeness.tag)
         await self._settle()
 
     async def outcome(self) -> Page | Fetch:
@@ -133,9 +123,7 @@ class _Tab:
         self._visit.session.apply(differences(before, self._cookies))
         if self._departure:
             return self._departure
-        charset = await self._page.evaluate("document.characterSet")
-        text = await self._page.content()
-        self.snapshot = Page(text, self._page.url, f"text/html; charset={charset}")
+        self.snapshot = await actions.snapshot_of(self._page, self._page.url)
         return self.snapshot
 
     async def _settle(self) -> None:
@@ -143,13 +131,13 @@ class _Tab:
 
     async def _route(self, route: Route, request: Request) -> None:
         with suppress(Error):  # the tab may close at any moment
-            if request.is_navigation_request() and not is_in_frame(request):
+            if actions.is_for_a_page(request):
                 await self._route_navigation(route, request)
                 return
             try:
                 body = (request.post_data_buffer or b"").decode("latin-1")
                 await self._visit.check(request.url, body, *request.headers.values())
-                is_read = request.resource_type not in ("image", "media", "font")
+                is_read = request.resource_type not in actions.NEVER_READ
             except PageError:
                 is_read = False
             await (route.fallback() if is_read else route.abort())
@@ -157,9 +145,7 @@ class _Tab:
     async def _route_navigation(self, route: Route, request: Request) -> None:
         if document := self._document:
             self._document = None
-            markup = document.body.encode() if isinstance(document.body, str) else document.body
-            charset = "utf-8" if isinstance(document.body, str) else document.charset
-            await route.fulfill(body=markup, content_type=f"text/html; charset={charset}")
+            await actions.answer_with(route, document)
             return
         body, content_type = request.post_data_buffer or b"", request.headers.get("content-type")
         self._departure = self._departure or Fetch(request.url, request.method, body, content_type)

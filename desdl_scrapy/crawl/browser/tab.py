@@ -2,28 +2,22 @@
 
 import json
 from contextlib import suppress
-from dataclasses import asdict
-from importlib.resources import files
 from typing import Any
 
 import scrapy
 from playwright import async_api
-from playwright.async_api import ElementHandle, Error, ProxySettings
+from playwright.async_api import Error, ProxySettings
 from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
+from desdl_scrapy.crawl.browser import actions
 from desdl_scrapy.crawl.browser.activity import Activity
 from desdl_scrapy.crawl.browser.cookies import stored_items, to_storage_state
 from desdl_scrapy.crawl.browser.traffic import Traffic
 from desdl_scrapy.crawl.session import Entries, differences
 from desdl_scrapy.crawl.spider import ScriptSpider
-from desdl_scrapy.errors import PageError
-from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
+from desdl_scrapy.page.page import Page
 from desdl_scrapy.script.targets import Gesture
-
-REAL_CLICK_MILLISECONDS = 2000
-
-_PAGE_SCRIPT = files(__package__).joinpath("page_script.js").read_text(encoding="utf-8")
 
 
 class Tab:
@@ -64,13 +58,10 @@ class Tab:
         led_by_filling = None  # as by a menu that submits its form when it changes
         for entry in gesture.entries:
             self._begin_action()
-            if not await self._page.evaluate("entry => __desdl.fill(entry)", asdict(entry)):
-                raise PageError(f"the browser has no control {entry.control.css}")
+            await actions.fill(self._page, entry)
             await self.settle()
             led_by_filling = self.traffic.navigation or led_by_filling
-        found = await self._page.evaluate_handle("it => __desdl.find(it)", asdict(gesture.element))
-        if (element := found.as_element()) is None:
-            raise PageError(f"the browser has no element {gesture.element.css} to click")
+        element = await actions.find(self._page, gesture.element)
         # By its style, not its size: a link round an image that was not loaded may have none.
         is_hidden = not await element.evaluate(
             "it => it.checkVisibility({visibilityProperty: true})"
@@ -78,8 +69,7 @@ class Tab:
         if (if_visible and is_hidden) or await element.evaluate("it => it.matches(':disabled')"):
             return False
         self._begin_action()
-        await element.evaluate("it => __desdl.touch(it)")
-        await _activate(element, gesture.element.likeness.tag)
+        await actions.activate(element, gesture.element.likeness.tag)
         await self.settle(self._crawler.settings.getfloat("DESDL_BROWSER_TIMEOUT"))
         self.traffic.navigation = self.traffic.navigation or led_by_filling
         return True
@@ -93,11 +83,7 @@ class Tab:
         page = self._page.context.pages[-1]
         if page is self._page or not await page.evaluate("document.body?.childNodes.length"):
             page = self._page
-        text = await page.content()
-        if len(text) > MAX_PAGE_BYTES:
-            raise PageError("the rendered page is over the size limit")
-        charset = await page.evaluate("document.characterSet")
-        return Page(text, self._page.url, f"text/html; charset={charset}")
+        return await actions.snapshot_of(page, self._page.url)
 
     async def share_session(self) -> None:
         await self.traffic.take_cookies()
@@ -122,7 +108,7 @@ class Tab:
             page.on("dialog", lambda dialog: dialog.accept())  # "Are you sure?"
             self._activity = await Activity.of(page)
             kept = json.dumps(stored_items(self._storage, "session"))
-            await page.context.add_init_script(f"{_PAGE_SCRIPT}__desdl.restore({kept});")
+            await page.context.add_init_script(f"{actions.PAGE_SCRIPT}__desdl.restore({kept});")
             await self.traffic.watch()
             await self.traffic.give_cookies()
 
@@ -154,16 +140,3 @@ class Tab:
     async def _close_popups(self) -> None:
         for page in self._page.context.pages[1:]:
             await page.close()
-
-
-async def _activate(element: ElementHandle, tag: str) -> None:
-    if tag == "form":
-        await element.evaluate("form => HTMLFormElement.prototype.requestSubmit.call(form)")
-        return
-    if await element.is_visible():
-        # A real click gives trusted events, but cannot reach an element under a banner.
-        with suppress(async_api.TimeoutError):
-            await element.click(trial=True, timeout=REAL_CLICK_MILLISECONDS)
-            await element.click(force=True, no_wait_after=True)
-            return
-    await element.dispatch_event("click")

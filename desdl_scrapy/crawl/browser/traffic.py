@@ -13,6 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
+from desdl_scrapy.crawl.browser import actions
 from desdl_scrapy.crawl.browser.cookies import from_browser_cookies, to_browser_cookie
 from desdl_scrapy.crawl.guard import GuardMiddleware
 from desdl_scrapy.crawl.logs import logger
@@ -23,7 +24,6 @@ from desdl_scrapy.errors import PageError
 from desdl_scrapy.page import page as pages
 from desdl_scrapy.page.urls import scheme_of, without_fragment
 
-_NEVER_READ = ("image", "media", "font")
 _PASSED_ON = ("content-type", "referer", "origin", "authorization")
 
 
@@ -70,9 +70,9 @@ class Traffic:
 
     async def _route(self, route: Route, request: Request) -> None:
         with suppress(Error):  # the tab may close at any moment
-            if request.is_navigation_request() and not is_in_frame(request):
+            if actions.is_for_a_page(request):
                 await self._route_navigation(route, request)
-            elif request.resource_type in _NEVER_READ:
+            elif request.resource_type in actions.NEVER_READ:
                 await route.abort()
             else:
                 await self._route_part(route, request)
@@ -81,8 +81,7 @@ class Traffic:
         is_own = self._is_own(request)
         if is_own and (document := self.document):
             self.document = None
-            body = document.body.encode() if isinstance(document.body, str) else document.body
-            await route.fulfill(body=body, content_type=f"text/html; charset={document.charset}")
+            await actions.answer_with(route, document)
             return
         if is_own:
             self.navigation = _for_scrapy(request)
@@ -128,12 +127,6 @@ class Traffic:
         with suppress(Error):  # a new window's first request has no frame yet
             return request.frame == self._page.main_frame
         return False
-
-
-def is_in_frame(request: Request) -> bool:
-    with suppress(Error):  # a new window's first request has no frame yet
-        return request.frame.parent_frame is not None
-    return False
 
 
 def _for_scrapy(request: Request) -> scrapy.Request:
