@@ -9,7 +9,6 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 import jmespath
-import regex
 from jmespath.exceptions import JMESPathError
 from jmespath.parser import ParsedResult
 
@@ -17,6 +16,7 @@ from desdl_scrapy.errors import InputError, Location, suggest
 from desdl_scrapy.files import MEGABYTE, is_file, read_bytes
 from desdl_scrapy.page import urls
 from desdl_scrapy.page.paths import Css, Path
+from desdl_scrapy.page.regexes import compile_regex
 from desdl_scrapy.page.values import TYPES
 from desdl_scrapy.page.xpath_habits import has_zero_index
 from desdl_scrapy.page.xpath_tokens import tokenize
@@ -165,7 +165,7 @@ class _Parser:
             name=_variable_name(tag),
             source=source,
             json=tag.compiled("JSON", _jmespath) if has_json else None,
-            regex=tag.compiled("REGEX", _regex) if tag.attributes.get("REGEX") else None,
+            regex=tag.compiled("REGEX", compile_regex) if tag.attributes.get("REGEX") else None,
             is_list=tag.flag("LIST"),
             type=tag.choice("TYPE", list(TYPES)) or None,
             at=tag.at,
@@ -264,16 +264,6 @@ def _jmespath(source: str) -> ParsedResult:
     except (JMESPathError, RecursionError) as error:
         raise InputError(
             f"{source!r} is not valid JMESPath", cure='quote a key like "@type" or "a-b"'
-        ) from error
-
-
-def _regex(source: str) -> "regex.Pattern[str]":
-    try:
-        return regex.compile(source)
-    except (regex.error, ValueError, KeyError, RecursionError) as error:
-        raise InputError(
-            f"{source!r} is not a valid regular expression ({error})",
-            cure="put \\ before a sign that stands for itself",
         ) from error
 
 

@@ -4,10 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-import regex
-
-from desdl_scrapy.errors import suggest
+from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.regexes import compile_regex
 from desdl_scrapy.tables.notation import format_scheme
 from desdl_scrapy.tables.scheme import Table, Variant
 from desdl_scrapy.wrapper.assembly import column_for
@@ -15,10 +14,9 @@ from desdl_scrapy.wrapper.declarations import check_types, read_scheme, read_typ
 from desdl_scrapy.wrapper.documents import Part, parse_json
 from desdl_scrapy.wrapper.labels import NEARBY, RELATIONS, Label
 from desdl_scrapy.wrapper.places import KINDS, TEXT, Reading
-from desdl_scrapy.wrapper.rules import ColumnRules, Cut, Rule, TableRules, compiled
+from desdl_scrapy.wrapper.rules import ColumnRules, Cut, Rule, TableRules
 
 FORMAT, VERSION = "oe-pattern", 1
-MAX_REPEAT = 10_000  # the regex package unrolls counted repeats as it compiles
 
 _RULE_KEYS = ("css", "read", "part", *RELATIONS, "like", "regex", "split", "prefer", "fallback")
 _COLUMN_KINDS = ("atom", "list", "table")
@@ -174,13 +172,8 @@ def _selector(part: Part) -> str:
 
 def _regex(part: Part) -> str:
     expression = part.expect(str)
-    repeats = 1
-    for count in regex.findall(r"(?<!\\)\{\s*(\d[\d\s]*)", expression):
-        repeats *= max(int("".join(count.split())[:9]), 1)
-        if repeats > MAX_REPEAT:
-            part.fail(f"has counted repeats that come to over {MAX_REPEAT}", "use + or *")
     try:
-        compiled(expression)
-    except Exception as error:  # noqa: BLE001 (the package lets several kinds of error out)
-        part.fail(f"is no regular expression ({error})", "correct it, or learn the pattern again")
+        compile_regex(expression)
+    except InputError as error:
+        part.fail(error.cause, error.cure)
     return expression

@@ -1,19 +1,15 @@
 """Rules, the paper's avp-patterns: where a column's values stand, and which part of the text."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
-import regex
-
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.page.regexes import compile_regex
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.wrapper.labels import Label, Scan
 from desdl_scrapy.wrapper.places import TEXT, Place, Reading
 
 REGEX_SECONDS = 1.0
-
-compiled = lru_cache(maxsize=4096)(regex.compile)
 
 
 @dataclass(frozen=True, order=True)
@@ -27,12 +23,14 @@ class Cut:
         """Each value, with its offset in the text. Raises TimeoutError."""
         offset = 0
         if self.regex:
-            match = compiled(self.regex).search(text, timeout=REGEX_SECONDS)
+            match = compile_regex(self.regex).search(text, timeout=REGEX_SECONDS)
             if match is None:
                 return []
             group = min(match.re.groups, 1)
             text, offset = match[group] or "", match.start(group)
-        parts = compiled(self.split).split(text, timeout=REGEX_SECONDS) if self.split else [text]
+        parts = (
+            compile_regex(self.split).split(text, timeout=REGEX_SECONDS) if self.split else [text]
+        )
         return [(part.strip(), offset) for part in parts if part and not part.isspace()]
 
 
@@ -83,7 +81,7 @@ class Rule:
     def _admits(self, place: Place, scan: Scan) -> bool:
         if self.part and self.part not in place.parts:
             return False
-        if self.like and not compiled(self.like).search(place.text, timeout=REGEX_SECONDS):
+        if self.like and not compile_regex(self.like).search(place.text, timeout=REGEX_SECONDS):
             return False
         return self._is_labelled(place, scan)
 

@@ -31,6 +31,7 @@ WHOLE = """<?xml version="1.0" encoding="UTF-8"?>
         ('<VAR NAME="a" CSS="b["/>', "is not a valid selector"),
         ('<VAR NAME="a" JSON="b["/>', "is not valid JMESPath"),
         ('<VAR NAME="a" PATH="b" REGEX="("/>', "is not a valid regular expression"),
+        ('<VAR NAME="a" PATH="b" REGEX="((a{999}){999}){99}"/>', "has counted repeats"),
         ('<VAR NAME="Rows" PATH="b"/><FOREACH FROM="$Row"/>', "did you mean Rows"),
         ('<FOREACH PATH="b"><VAR NAME="a" PATH="."/></FOREACH><IF TEST="$a"/>', r"\$a is not def"),
         ('<INVOKE SERVICE="Strat" PATH="a"/>', "no service Strat; did you mean Start"),

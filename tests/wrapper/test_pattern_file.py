@@ -58,7 +58,7 @@ def test_a_pattern_is_written_as_it_was_read(tmp_path):
         ({**VERSION_1, "types": {"price": "numbr"}}, "did you mean number?"),
         ({**VERSION_1, "rows": "lines"}, "rows does not say what a row is"),
         (with_rule(css="h3["), "columns[0].rules[0].css is no CSS selector"),
-        (with_rule(regex="("), "columns[0].rules[0].regex is no regular expression"),
+        (with_rule(regex="("), "columns[0].rules[0].regex '(' is not a valid regular expression"),
         (with_rule(regex="(a{999}){999}"), "has counted repeats"),
         (with_rule(afterr="x"), "did you mean after?"),
         (with_rule(read="attribute"), "names no attribute"),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from desdl_scrapy.page.regexes import compile_regex
 from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.cuts import Offer
 from desdl_scrapy.wrapper.learn.features import Feature
@@ -12,7 +13,6 @@ from desdl_scrapy.wrapper.learn.search import is_subject
 from desdl_scrapy.wrapper.learn.spots import Spot
 from desdl_scrapy.wrapper.learn.survey import Span, members, union
 from desdl_scrapy.wrapper.places import Place
-from desdl_scrapy.wrapper.rules import compiled
 
 _FAR = 99  # levels
 
@@ -118,7 +118,7 @@ class Trial:
         if feature.css:
             return shelf.matching(feature.selector) & self.usable
         if feature.like:
-            search = compiled(feature.like).search
+            search = compile_regex(feature.like).search
             return shelf.passing(
                 feature.like, lambda place: [bool(search(place.text[:300]))], True, self.usable
             )
