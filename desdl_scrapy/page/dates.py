@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
+from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Any
 
@@ -53,6 +54,8 @@ _TIME = re.compile(
     (?:[ ]?(?P<utc>Z|UTC|GMT)\b)?
     (?:(?P<offset>[-+](?:0\d|1[0-4]):?(?:00|30|45)|[ ][-+]\d{4}|[ ]\+\d\d:\d\d)(?!\d))?"""
 )
+# RFC 822, which feeds use, fixes the meaning of North America's names for zones.
+_FEED_DATE = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? [ECMP][SD]T")
 _SPELT_OUT = re.compile(
     r"(?<!\d)\d\d?(?:\.|er|º)? (?:de )?[^\W\d]{3,}\.?,? (?:del? )?[12]\d{3}(?!\d)"
 )
@@ -76,6 +79,9 @@ def read_date(text: str, language: str = "", order: Callable[[], str] = str) -> 
     """
     if len(text := plain_forms(text)) > _MAX_LENGTH:
         return None
+    if _FEED_DATE.fullmatch(text):
+        with suppress(ValueError):
+            return parsedate_to_datetime(text).isoformat()
     if found := list(_whole_dates(text, order)):
         days = {day for day, _ in found}
         start, end = found[0][1]

@@ -2,14 +2,19 @@
 
 import turbohtml
 
+from desdl_scrapy.errors import PageError
 from desdl_scrapy.page import charsets
 from desdl_scrapy.page.tree import Document, Element, Node
 
 _TABLE_PARTS = "table, tbody, tfoot, thead, tr"
+MAX_DEPTH = 511  # further in, the parser leaves each element empty, and its text beside it
+_IS_TOO_DEEP = turbohtml.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 
 
 def parse_html(source: bytes | str, charset: str | None = None) -> Document:
     document = _parse(source, charset)
+    if _IS_TOO_DEEP(document):
+        raise PageError(f"its elements are nested over the limit of {MAX_DEPTH} levels")
     holders = {hidden.parent for hidden in document.select("input[type=hidden i]")}
     if any(holder and _has_input_from_table(holder) for holder in holders):
         if not isinstance(source, str):

@@ -63,6 +63,14 @@ class Page:
             return parse_html(self.text)
         return parse_html(self.body, self._declared_charset)
 
+    @property
+    def is_readable(self) -> bool:
+        """False for broken XML, and for markup that is nested too deep."""
+        try:
+            return self.document is not None
+        except PageError:
+            return False
+
     @cached_property
     def charset(self) -> str:
         if isinstance(self.body, str):

@@ -119,8 +119,11 @@ def test_visible_text_is_what_a_reader_sees():
     assert text_of(body) == "ab c d e"
 
 
-def test_a_hundred_thousand_levels_can_be_read():
-    assert text_of("<span>" * 100_000 + "deep") == "deep"
+def test_a_hundred_thousand_levels_are_refused_and_every_level_under_the_limit_is_whole():
+    assert Page("<span>" * 508 + "<b>deep").document.select_one("b").text == "deep"
+    for levels in (509, 100_000):
+        with pytest.raises(PageError, match="nested over the limit of 511"):
+            text_of("<span>" * levels + "<b>deep")
 
 
 def test_a_hidden_input_stays_between_the_rows_of_a_table():

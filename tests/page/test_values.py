@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from desdl_scrapy.page.dates import read_date
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.values import TYPES, apply_types, convert
 
@@ -217,3 +218,7 @@ PIECES = [*"0123456789.,-/: $€%()年月日e", "2024", "March", "mars", "ago", 
 def test_any_text_converts_or_does_not(text, type):
     typed = apply_types({"A": text}, {"A": type}, page_in("fr"))
     assert typed["A"] is not None or not text.strip() or typed["_unconverted"] == {"A": text}
+
+
+def test_a_feeds_date_keeps_its_named_zone():
+    assert read_date("Thu, 03 Dec 2026 08:00:00 EST") == "2026-12-03T08:00:00-05:00"

@@ -69,7 +69,7 @@ def test_labels_may_stand_above_their_values():
         Page("<h1>Mitre Saw</h1><table><tr><td>Maker</td><td>Penrose</td></tr></table>"),
         Page(""),
         Page(bytes(range(256)) * 50),
-        Page("<div>" * 100_000 + "<h1>Deep</h1>"),
+        Page("<div>" * 500 + "<h1>Deep</h1>"),
     ],
     ids=["error", "other-site", "empty", "binary", "deep"],
 )

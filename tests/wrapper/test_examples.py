@@ -58,6 +58,8 @@ def test_a_bad_examples_file_says_what_is_wrong(tmp_path, document, message):
 
 def test_an_example_page_over_the_limit_is_refused():
     with pytest.raises(InputError, match="example 1 has over 50,000 elements"):
+        learn(Examples([Example(Page("<br>" * 100_000 + "Long"), [{"name": "Long"}])]))
+    with pytest.raises(InputError, match="example 1: its elements are nested over the limit"):
         learn(Examples([Example(Page("<div>" * 100_000 + "Deep"), [{"name": "Deep"}])]))
 
 

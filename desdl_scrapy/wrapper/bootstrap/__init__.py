@@ -38,9 +38,8 @@ def bootstrap(
     The source is read once. With a `scheme`, only its columns are sought, and the pattern has it.
     Raises TooLittleOverlapError sooner than give a pattern that may be wrong.
     """
-    if not pages:
+    if not (sheets := [Sheet(page) for page in sample(pages, lambda page: page)]):
         raise InputError("there are no pages to learn from", cure="give some pages of the site")
-    sheets = [Sheet(page) for page in sample(pages, lambda page: page)]
     known = Source(source, sheets, scheme, types)
     assembler = Assembler(known)
     sightings = assembler.objects()
@@ -59,7 +58,7 @@ def sample(sources: Sequence[T], open_page: Callable[[T], Page]) -> list[Page]:
     size = 0
     for index in random.Random(0).sample(range(len(sources)), len(sources)):
         page = open_page(sources[index])
-        if any(page.body == each.body for each in chosen.values()):
+        if any(page.body == each.body for each in chosen.values()) or not page.is_readable:
             continue
         size += len(page.body)
         if size > MOST_BYTES and len(chosen) >= LEAST_PAGES:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from desdl_scrapy.errors import InputError, suggest
+from desdl_scrapy.errors import InputError, PageError, suggest
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import Table
@@ -34,9 +34,14 @@ def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
     """`samples` are unlabelled pages of the same kind. Raises InputError for a bad example."""
     given = examples.examples
     bodies = {example.page.body for example in given}
-    samples = [page for page in samples if page.body not in bodies]
+    samples = [page for page in samples if page.body not in bodies and page.is_readable]
     for number, example in enumerate(given):
-        if _size(example.page) > MOST_ELEMENTS:
+        try:
+            size = _size(example.page)
+        except PageError as error:
+            cause = f"{page_name(example, number)}: {error.cause}"
+            raise InputError(cause, at=examples.source, cure="teach with another page") from error
+        if size > MOST_ELEMENTS:
             cause = f"{page_name(example, number)} has over {MOST_ELEMENTS:,} elements"
             raise InputError(cause, at=examples.source, cure="teach with a shorter page")
     spread = samples[:: len(samples) // SAMPLES_STUDIED or 1][:SAMPLES_STUDIED]
