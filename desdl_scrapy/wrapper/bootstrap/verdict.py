@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.words import plural
 from desdl_scrapy.wrapper.bootstrap.assembler import Sighting
+from desdl_scrapy.wrapper.bootstrap.exam import Marks
 from desdl_scrapy.wrapper.bootstrap.outcome import Bootstrapped
 from desdl_scrapy.wrapper.bootstrap.source import Source
 from desdl_scrapy.wrapper.bootstrap.teaching import Teacher
 
 _LEAST_EVIDENCE = 1.5  # as much as one and a half rare values, seen to the letter
 _LEAST_MARK = 0.5  # a column that the pattern gets less right than this is left out
+_LEAST_FILL = 0.25
 _BY_SHAPE = 0.7  # the most confidence that shape alone earns
 
 
@@ -79,10 +81,16 @@ def _may_be_chance(sightings: Sequence[Sighting], source: Source) -> bool:
 def _check_columns(found: Collection[str], source: Source) -> None:
     """A list of related items has a name and a price, and is not what was asked for."""
     lacking = [column for column in source.profiles if column not in found]
-    if len(found) < min(2, len(source.profiles)) or _weight(lacking, source) > 1.5 * _weight(
-        found, source
-    ):
+    # An inner table that the pages do not have at all is one lack, however many its columns.
+    tables = set(map(_top, found))
+    lacks = {c if _top(c) in tables else _top(c): c for c in lacking}
+    is_outweighed = _weight(lacks.values(), source) > 1.5 * _weight(found, source)
+    if len(found) < min(2, len(source.profiles)) or is_outweighed:
         raise TooLittleOverlapError(f"nothing found for {', '.join(lacking)}")
+
+
+def _top(column: str) -> str:
+    return column.partition(".")[0]
 
 
 def _weight(columns: Collection[str], source: Source) -> float:
@@ -93,7 +101,7 @@ def judge(teacher: Teacher, source: Source) -> Bootstrapped:
     """Teaches, and then teaches again without the columns that could not be learned."""
     attempt = teacher.teach()
     grounds = _grounds(teacher.sightings)
-    if unlearned := [column for column in grounds if attempt.marks.of(column) < _LEAST_MARK]:
+    if unlearned := [c for c in grounds if _is_unlearned(c, attempt.marks, grounds[c])]:
         grounds = {column: each for column, each in grounds.items() if column not in unlearned}
         _check_columns(grounds, source)
         attempt = teacher.without(unlearned).teach()
@@ -114,6 +122,12 @@ def judge(teacher: Teacher, source: Source) -> Bootstrapped:
         pages=len(teacher.sheets),
         grounds={column: str(each) for column, each in grounds.items()},
     )
+
+
+def _is_unlearned(column: str, marks: Marks, grounds: _Grounds) -> bool:
+    """A column that most objects should have, and that one row shows, is there by chance."""
+    is_chance = grounds.rows == 1 and marks.fill(column) < _LEAST_FILL
+    return is_chance or marks.of(column) < _LEAST_MARK
 
 
 def _grounds(sightings: Sequence[Sighting]) -> dict[str, _Grounds]:

@@ -46,6 +46,19 @@ def test_values_are_recognised_in_other_spellings_and_taken_in_the_sites_own(gen
     assert extracted(bootstrap(ELSEWHERE, pages), pages) == ALBUMS
 
 
+def test_an_inner_table_that_the_pages_lack_is_not_found_in_their_footer():
+    products = only(catalogue(14), "name", "maker", "price")
+    stock = ({"shelf": f"Aisle {n}", "day": f"2027-01-{n + 10}", "left": n + 20} for n in range(14))
+    known = [
+        each | {"code": f"K-{n}77x", "note": f"Sold at the {n}th stall", "stock": [row]}
+        for n, (each, row) in enumerate(zip(products, stock, strict=True))
+    ]
+    card = "<div class=card><h2>{name}</h2><p class=by>{maker}</p><b>${price:.2f}</b></div>"
+    cards = "".join(card.format(**each) for each in products)
+    pages = [page(f"<main>{cards}</main><div class=foot>Gift vouchers from $33.00</div>")]
+    assert extracted(bootstrap(known, pages, types={"price": "price"}), pages) == products
+
+
 def test_telephone_numbers_and_addresses_are_recognised_in_other_formats():
     names = ["Larkfield College", "Tolliver Institute", "Quarry Hill Academy", "Fenwick School"]
     here = [
