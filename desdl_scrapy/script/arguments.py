@@ -1,5 +1,6 @@
 """What a run starts from: the values of a script's PARAMs, and its first pages."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,6 +10,8 @@ from desdl_scrapy.errors import InputError, Location, suggest
 from desdl_scrapy.files import is_file, read_text
 from desdl_scrapy.page import urls
 from desdl_scrapy.script.syntax import Init, Script, fold
+
+_COMMENT = re.compile(r"(?:^|\s)#.*")
 
 
 def bind_parameters(
@@ -46,8 +49,8 @@ def first_pages(script: Script, parameters: Mapping[str, str]) -> Iterator[tuple
             raise InputError(
                 f"there is no file {file}", at=init.at, cure="put it beside the script"
             )
-        lines = enumerate(map(str.strip, read_text(file).splitlines()), 1)
-        listed = [(number, line) for number, line in lines if line and not line.startswith("#")]
+        lines = (_COMMENT.sub("", line).strip() for line in read_text(file).splitlines())
+        listed = [(number, line) for number, line in enumerate(lines, 1) if line]
         if not listed:
             raise InputError("it lists no address", at=file, cure="write one on each line")
         for number, line in listed:

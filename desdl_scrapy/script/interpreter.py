@@ -11,7 +11,7 @@ from desdl_scrapy.page.paths import Binder, Css, Match, Path, Snippet
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.xpath_habits import Reference
 from desdl_scrapy.script.effects import Call, Effect, Failure, Output
-from desdl_scrapy.script.liveness import iterated_in, service_needs
+from desdl_scrapy.script.liveness import cursors_in, iterated_in, service_needs
 from desdl_scrapy.script.navigation import Navigator
 from desdl_scrapy.script.syntax import (
     Block,
@@ -52,6 +52,9 @@ class Interpreter:
         self.script = script
         self.parameters = {fold(name): Value(name, text) for name, text in parameters.items()}
         self.needs = service_needs(script)
+        self.cursors = {
+            step: names for each in script.services.values() for step, names in cursors_in(each)
+        }
         self.iterated = {service: iterated_in(service) for service in script.services.values()}
 
     def run(
@@ -167,6 +170,9 @@ class _Visit:
         scope.fills = unused
 
     def _invoke(self, step: Invoke, scope: _Scope) -> Iterator[Effect]:
+        cursors = self._interpreter.cursors.get(step, ())
+        if cursors and not any(map(self._lookup(scope), cursors)):
+            return
         try:
             target = self._target(step, scope)
         except PageError as error:
@@ -176,7 +182,7 @@ class _Visit:
             return
         needs = step.service and self._interpreter.needs[fold(step.service)]
         values = {
-            name: variable.value
+            name: replace(variable.value, is_column=False) if name in cursors else variable.value
             for name, variable in scope.variables.items()
             if variable.is_column or (needs and name in needs.read)
         }

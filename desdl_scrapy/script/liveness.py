@@ -1,6 +1,7 @@
 """Which inherited variables matter to a service: those that it, or one further on, may read or
 output before they are bound again. Two invocations that agree on these give the same records."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from desdl_scrapy.script.syntax import (
@@ -17,7 +18,9 @@ from desdl_scrapy.script.syntax import (
     fold,
     outputs,
     reads,
+    walk,
 )
+from desdl_scrapy.script.template import Template
 
 Names = frozenset[str]
 
@@ -101,3 +104,20 @@ def _of_step(step: Step, services: dict[str, Needs]) -> Needs:
     if isinstance(step, Invoke) and step.service:
         return needs | services[fold(step.service)]
     return needs
+
+
+def cursors_in(service: Service) -> Iterator[tuple[Invoke, frozenset[str]]]:
+    """For each INVOKE of its own service by URL: the variables there that only lead on.
+
+    They are bound anew on every page, after its last record and its last call of another service.
+    """
+    cursors: set[str] = set()
+    for step in service.body:
+        if isinstance(step, Var):
+            cursors.add(fold(step.name))
+        for inner in walk((step,)):
+            is_pager = isinstance(inner, Invoke) and fold(inner.service or "") == fold(service.name)
+            if outputs(inner) or (isinstance(inner, Invoke) and not is_pager):
+                cursors.clear()
+            elif isinstance(inner, Invoke) and isinstance(inner.target, Template):
+                yield inner, frozenset(cursors.intersection(map(fold, inner.target.variables)))

@@ -49,7 +49,8 @@ _KINDS: list[tuple[str, Callable[[str], bool], str]] = [
     (
         "a whole number above 0",
         _positive,
-        "CONCURRENT_REQUESTS CONCURRENT_REQUESTS_PER_DOMAIN DESDL_BROWSER_PAGES DESDL_MAX_DEPTH",
+        """CONCURRENT_REQUESTS CONCURRENT_REQUESTS_PER_DOMAIN DESDL_BROWSER_PAGES
+        DESDL_MAX_BARREN_PAGES DESDL_MAX_DEPTH""",
     ),
     (
         "True or False",

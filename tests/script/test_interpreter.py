@@ -22,6 +22,16 @@ def records(script, body, content_type=""):
     return [record_of(each.values) for each in found if isinstance(each, Output)]
 
 
+def test_a_cursor_ends_the_pages_when_it_is_null_and_is_no_column(parse):
+    script = parse("""
+        <VAR NAME="Town" JSON="town"/><EMIT/>
+        <VAR NAME="Next" JSON="next"/><INVOKE SERVICE="Start" URL="?in=$Town&amp;after=$Next"/>""")
+    _, call = effects(script, '{"next": "k7"}', "application/json")
+    assert call.target.url == "http://shop.test/a/?in=&after=k7"
+    assert [name for name, value in call.values.items() if value.is_column] == ["town"]
+    assert [type(each) for each in effects(script, "{}", "application/json")] == [Output]
+
+
 def test_json_alone_reads_the_response_and_then_each_element(parse):
     script = parse("""
         <VAR NAME="Shop" JSON="shop"/>

@@ -138,7 +138,7 @@ def test_an_argument_that_no_param_declares_is_refused(parse):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_urls_lists_first_pages_one_a_line(parse, tmp_path, encoding):
-    lines = "# shops\r\nHTTP://A.test/x y\r\n\r\n  http://b.test  \r\nsaved.html\r\n"
+    lines = "# shops\r\nHTTP://A.test/x y\r\n\r\n  http://b.test  # the other\r\nsaved.html\r\n"
     (tmp_path / "list.txt").write_bytes(lines.encode(encoding))
     (tmp_path / "saved.html").touch()
     script = parse("", '<INIT SERVICE="Start" URLS="list.txt"/>')
