@@ -3,14 +3,15 @@
 import os
 import re
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import requests
-from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 
 from desdl_scrapy import DesdlError
 from pipelines.offers import as_offer
+
+if TYPE_CHECKING:  # `desdl check` loads this file, and is quicker without Scrapy
+    from scrapy.crawler import Crawler
 
 _TIMEOUT_SECONDS = 15
 
@@ -32,7 +33,9 @@ class PriceAlert:
         self.watched = [each.split() for each in watched if each.strip()]
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
+    def from_crawler(cls, crawler: "Crawler") -> Self:
+        from scrapy.exceptions import NotConfigured
+
         webhook = os.getenv("PRICE_WEBHOOK") or crawler.settings.get("PRICE_WEBHOOK")
         if not webhook:
             raise NotConfigured

@@ -1,8 +1,9 @@
 """A DESDLet that handles records: an item pipeline for each site that names it."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from scrapy.crawler import Crawler
+if TYPE_CHECKING:  # `desdl check` loads this file, and is quicker without Scrapy
+    from scrapy.crawler import Crawler
 
 Record = dict[str, Any]
 
@@ -26,7 +27,7 @@ class AsOffer:
         self.shop = shop
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
+    def from_crawler(cls, crawler: "Crawler") -> Self:
         return cls(crawler.spidercls.name)
 
     def process_item(self, item: Record) -> Record:

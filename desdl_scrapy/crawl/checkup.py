@@ -1,14 +1,15 @@
 """A run's health check, against the last good run of the same site and parameters."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 
 from sqlalchemy import Connection
 
-from desdl_scrapy.script.syntax import Extract, Script, Var, fold, outputs, walk
+from desdl_scrapy.script.syntax import Emit, Extract, Script, Var, fold, outputs, walk
 from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.reach import count_unreached
 from desdl_scrapy.store.reading import read_objects
 from desdl_scrapy.store.runs import Run, list_runs
 from desdl_scrapy.tables.scheme import Object
@@ -29,8 +30,7 @@ def check_health(
     is_cut: bool,
 ) -> list[Finding]:
     now, before = Profile(tally), _baseline(connection, script, run)
-    has_unread_pages = _has_failures(tally) or tally["forbidden"] > 0
-    findings = list(compare(now, before, is_cut=is_cut, has_unread_pages=has_unread_pages))
+    findings = list(compare(now, before, count_unreached(connection, run), is_cut=is_cut))
     for table in sorted({table for _, table in now.sources.keys() & before.sources.keys()}):
         findings += _displacements(database, run, table)
     return findings
@@ -60,21 +60,20 @@ def _has_failures(tally: Counter[str]) -> bool:
 
 def _forget_what_was_removed(profile: Profile, script: Script) -> None:
     """What the user has taken out of the script is not missing from the site."""
-    names = {step.name for step in script.steps() if isinstance(step, Var)}
-    for step in script.steps():
-        if isinstance(step, Extract):
-            names.update(each.name for variant in step.pattern.scheme.variants for each in variant)
-    sources = {
-        (fold(service.name), script.table_of(step))
-        for service in script.services.values()
-        for step in walk(service.body)
-        if outputs(step)
-    }
-    for key in profile.sources.keys() - sources:
-        del profile.sources[key]
-    for source in profile.sources.values():
+    variables = {step.name for step in script.steps() if isinstance(step, Var)}
+    names: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for service in script.services.values():
+        for step in filter(outputs, walk(service.body)):
+            own = names[fold(service.name), script.table_of(step)]
+            own.update((step.variables if isinstance(step, Emit) else None) or variables)
+            if isinstance(step, Extract):
+                own.update(each.name for row in step.pattern.scheme.variants for each in row)
+    for key, source in list(profile.sources.items()):
+        if key not in names:
+            del profile.sources[key]
+            continue
         for column in list(source.shapes):
-            if column not in names and column.partition(".")[0] not in names:
+            if names[key].isdisjoint((column, column.partition(".")[0])):
                 del source.shapes[column]
 
 

@@ -35,3 +35,8 @@ class Job:
         """
         usual = {p.name for p in self.script.params if self.parameters[p.name] == p.default}
         return {name: value for name, value in self.public_parameters.items() if name not in usual}
+
+    def is_obsolete(self, telling: Mapping[str, str]) -> bool:
+        """Whether the script, as it now is, can have no run with these telling parameters."""
+        defaults = {param.name: param.default for param in self.script.params}
+        return any(defaults.get(name, value) == value for name, value in telling.items())

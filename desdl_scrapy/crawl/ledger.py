@@ -39,7 +39,7 @@ class _ProbeDoneError(Exception):
 class Ledger:
     def __init__(self, spider: ScriptSpider) -> None:
         self._settings = settings = spider.settings
-        self._report = spider.report
+        self._job, self._report = spider.job, spider.report
         self._crawler = spider.crawler
         self._retry_seconds = _seconds(settings, "DESDL_DB_RETRY_SECONDS", least=0)
         # A worker that is sent to a run waits for the database, as those already in it do.
@@ -95,7 +95,9 @@ class Ledger:
     def _read_verdict(self) -> None:
         with self._database.reading() as connection:
             fill_report(connection, self._run.id, self._report)
-            self._report.beside = harvests_beside(connection, self._report.run or self._run)
+            self._report.beside = harvests_beside(
+                connection, self._report.run or self._run, self._job.is_obsolete
+            )
 
     def _open_database(self, resources: ExitStack) -> Database:
         setting: str | None = self._settings.get("DESDL_DB")

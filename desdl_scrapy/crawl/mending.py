@@ -65,7 +65,7 @@ class _Wrapper:
             results.append((each, objects, judgement))
             if judgement.fit >= Fit.NEW:
                 break
-        return max(results, key=lambda result: (result[2].fit, bool(result[1])))
+        return max(results, key=lambda result: (bool(result[1]), result[2].fit))
 
 
 def reread_count(version: patterns.Version) -> str:

@@ -1,13 +1,13 @@
 """Pagers that lead in circles, or on without end."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
 from desdl_scrapy.crawl.tasks import Task
 from desdl_scrapy.crawl.work import Child, Work
 from desdl_scrapy.digests import digest
+from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.script.effects import Output
@@ -15,18 +15,17 @@ from desdl_scrapy.script.interpreter import Interpreter
 from desdl_scrapy.script.syntax import Service, fold
 from desdl_scrapy.script.variables import Value, record_of
 
-MAX_BARREN_PAGES = 50
-ENDLESS = f"a pager seems to have no end: {MAX_BARREN_PAGES} pages gave nothing new"
-
 _REMEMBERED_PAGES = 20_000
 
 
 class Pagers:
     """Watches the services that invoke themselves."""
 
-    def __init__(self, interpreter: Interpreter) -> None:
+    def __init__(self, interpreter: Interpreter, limit: int) -> None:
         self._interpreter = interpreter
-        self._seen: Counter[str] = Counter()
+        self._limit = limit
+        self._seen: set[str] = set()
+        self._repeats = 0
 
     def worth_following(self, work: Work) -> list[Child]:
         """The work's children; without its own service's, and failed, if those have no end."""
@@ -38,20 +37,19 @@ class Pagers:
         gave = digest(service, work.given, [child.task.target.identity for child in others])
         gist, in_a_row = _in_a_row(work, work.page, gave)
         # Pages that give only further pages may well be alike, as those of an index are.
-        in_all = (
-            self._in_all(work.task, work.page, gave) if work.given or others or work.held else 0
-        )
-        if max(in_a_row, in_all) >= MAX_BARREN_PAGES:
-            work.fail(ENDLESS)
+        has_given = work.given or others or work.held
+        repeats = self._since_news(work.task, work.page, gave) if has_given else 0
+        if max(in_a_row, repeats) >= self._limit:
+            work.fail(endless(self._limit))
             return others
         for child in pagers:
             child.task = replace(child.task, gist=gist, repeats=in_a_row)
         return work.children
 
-    def _in_all(self, task: Task, page: Page, gave: str) -> int:
+    def _since_news(self, task: Task, page: Page, gave: str) -> int:
         """Numbered links with a new token at each load lead back to pages that were read before.
 
-        Searches for different things are counted apart, though they may find the same.
+        Searches for different things are told apart, though they may find the same.
         """
         if len(self._seen) > _REMEMBERED_PAGES:
             self._seen.clear()
@@ -59,8 +57,14 @@ class Pagers:
         gist = digest(gave, sorted(values.items()))
         if gist in self._seen:
             gist += wording_of(page)
-        self._seen[gist] += 1
-        return self._seen[gist]
+        self._repeats = self._repeats + 1 if gist in self._seen else 0
+        self._seen.add(gist)
+        return self._repeats
+
+
+def endless(limit: int) -> PageError:
+    cause = f"a pager seems to have no end: {limit:,} pages gave nothing new"
+    return PageError(cause, cure="if it has one, raise DESDL_MAX_BARREN_PAGES")
 
 
 def _in_a_row(work: Work, page: Page, gave: str) -> tuple[str, int]:

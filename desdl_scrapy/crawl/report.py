@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
 from desdl_scrapy.crawl.logs import printable
 from desdl_scrapy.crawl.trace import unmatched_paths
 from desdl_scrapy.script.syntax import Script
+from desdl_scrapy.store.comparison import TableChanges
 from desdl_scrapy.store.runs import Run, State
 from desdl_scrapy.words import plural
+from desdl_scrapy.wrapper.health import Profile
 
 _FAILURES_SHOWN = 20
 _NEIGHBOURS_SHOWN = 3
@@ -54,9 +55,11 @@ class Report:
         counts += [f"{tally[name]:,} {words}" for name, words in extras.items() if tally[name]]
         changes = self.run.report.get("changes", {}) if self.run and self.database else {}
         lines = [f"{self.script.name}: {', '.join(counts)}"]
-        for table in records | changes:
-            news = _describe_changes(changes.get(table, {}))
-            lines.append(f"  {table}: {plural(records.get(table, 0), 'record')}{news}")
+        found = {table: plural(count, "record") for table, count in records.items()}
+        found |= {table: str(TableChanges(**counts)) for table, counts in changes.items()}
+        lines += [f"  {table}: {description}" for table, description in found.items()]
+        if empty := Profile(tally).empty.total():
+            lines.append(f"  nothing was found on {plural(empty, 'page')}")
         if tally["unconverted"]:
             unconverted = plural(tally["unconverted"], "value")
             lines.append(f"  {unconverted} did not convert to the TYPE; see _unconverted")
@@ -115,12 +118,3 @@ def records_by_table(tally: Counter[str]) -> dict[str, int]:
 def _counted(wanted: str, tally: Counter[str]) -> dict[str, int]:
     counts = ((name.partition("/"), count) for name, count in tally.items())
     return {subject: count for (kind, _, subject), count in counts if kind == wanted}
-
-
-def _describe_changes(changes: dict[str, Any]) -> str:
-    counts = [
-        f"{count:,} {name.replace('_', ' ')}"
-        for name, count in changes.items()
-        if count and name != "records"
-    ]
-    return f" ({', '.join(counts) or 'no change'})" if changes else ""

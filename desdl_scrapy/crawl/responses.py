@@ -20,7 +20,7 @@ _CAUSES = [
     ("CannotResolveHost|DNS lookup", "its host cannot be found"),
     ("ConnectionRefused", "its host refused the connection"),
     ("Timeout", "it did not arrive in time (DOWNLOAD_TIMEOUT)"),
-    ("max ?size|MAXSIZE", "it is over the size limit (DOWNLOAD_MAXSIZE)"),
+    ("max ?size|MAXSIZE|DownloadCancelled", "it is over the size limit (DOWNLOAD_MAXSIZE)"),
     ("DataLoss", "the connection broke before it had all arrived"),
 ]
 

@@ -28,7 +28,7 @@ class Settler:
         self._wanted_depth = settings.getint("DEPTH_LIMIT")
         self._checks_health = settings.getbool("DESDL_HEALTH_CHECK")
         self._profiler = Profiler()
-        self._pagers = Pagers(job.interpreter)
+        self._pagers = Pagers(job.interpreter, settings.getint("DESDL_MAX_BARREN_PAGES"))
 
     def first(self) -> Iterator[Pending]:
         for init, url in self._job.first_pages:
@@ -63,10 +63,7 @@ class Settler:
         """A wall answers 200, so without this the objects behind it would look removed."""
         if work.children or work.held or work.failures or work.page is None:
             return
-        missed, matched = (
-            sum(count for name, count in work.tally.items() if name.startswith(kind))
-            for kind in ("missed/", "matched/")
-        )
+        missed, matched = _total(work, "missed/"), _total(work, "matched/")
         found_little = not work.records or missed >= max(matched, 1)
         if found_little and self._checks_health and (wall := wall_of(work.page)):
             work.fail(f"it answered with {wall}")
@@ -79,11 +76,14 @@ class Settler:
             self._profiler.count_broken(counts, service, table, url, columns)
         if work.outcome is not Outcome.READ and not work.broken:
             return
+        found = [] if _is_hollow(work) else work.records
+        is_empty = not (found or work.children or work.held)
         if work.task.held is None:
-            is_empty = not (work.records or work.children or work.held)
             self._profiler.count_page(counts, service, url, is_empty=is_empty)
-        for table in {record.layout.table for record in work.records}:
-            records = [each.values for each in work.records if each.layout.table == table]
+        elif is_empty:  # it was counted as a page when it was held
+            self._profiler.count_empty(counts, service, url)
+        for table in {record.layout.table for record in found}:
+            records = [each.values for each in found if each.layout.table == table]
             self._profiler.count_records(counts, service, table, url, records)
 
     def _held(self, child: Child, lease: Lease, scene: str) -> Pending:
@@ -119,3 +119,14 @@ class Settler:
             once=child.once,
             scene=scene,
         )
+
+
+def _is_hollow(work: Work) -> bool:
+    """A script outputs its records even from a page on which it recognises nothing."""
+    missed, matched = _total(work, "missed/"), _total(work, "matched/")
+    has_no_key = _total(work, "keyless/") >= len(work.records)
+    return missed > matched and (has_no_key or not matched)
+
+
+def _total(work: Work, kind: str) -> int:
+    return sum(count for name, count in work.tally.items() if name.startswith(kind))

@@ -35,16 +35,16 @@ def is_recorded(script: Path) -> bool:
 
 def record_site(
     script: Path, arguments: Mapping[str, str], settings: Mapping[str, str], limit: int | None
-) -> int:
-    """Crawls the live site, and replaces its recording if all went well. Returns its records."""
+) -> str:
+    """Crawls the live site, and replaces its recording if all went well. Returns its summary."""
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch, RECORDED_FOLDER)
         recording = {"DESDL_RECORD": str(draft), "HTTPCACHE_ENABLED": "False"}
-        records = _run(script, arguments, {**settings, **recording}, limit)
+        records, summary = _run(script, arguments, {**settings, **recording}, limit)
         shutil.rmtree(script.parent / RECORDED_FOLDER, ignore_errors=True)
         shutil.move(draft, script.parent / RECORDED_FOLDER)
     expect(script, records)
-    return len(records)
+    return summary
 
 
 def replay_site(script: Path, settings: Mapping[str, str]) -> list[Object]:
@@ -59,7 +59,7 @@ def replay_site(script: Path, settings: Mapping[str, str]) -> list[Object]:
         if param.secret or param.name in recording.parameters
     }
     replaying = {**_OFFLINE, **settings, "DESDL_REPLAY": str(folder)}
-    return _run(script, arguments, replaying, recording.limit)
+    return _run(script, arguments, replaying, recording.limit)[0]
 
 
 def expect(script: Path, records: list[Object]) -> None:
@@ -82,7 +82,7 @@ def differences(script: Path, records: list[Object]) -> list[str]:
 
 def _run(
     script: Path, arguments: Mapping[str, str], settings: Mapping[str, str], limit: int | None
-) -> list[Object]:
+) -> tuple[list[Object], str]:
     """In a process of its own, since Scrapy's reactor runs once. Its arguments may be secret."""
     overrides = {**settings, "DESDL_DB": "none", "DESDL_LIMIT": limit}
     with tempfile.TemporaryDirectory() as scratch:
@@ -93,10 +93,11 @@ def _run(
             capture_output=True,
             text=True,
         )
+        said = "\n".join(line for line in done.stderr.splitlines() if scratch not in line)
         if done.returncode:
             error = InputError if done.returncode == InputError.exit_code else DesdlError
-            raise error("\n".join(line for line in done.stderr.splitlines() if scratch not in line))
-        return [_portable(each, script) for each in read_repository(feed)]
+            raise error(said)
+        return [_portable(each, script) for each in read_repository(feed)], said
 
 
 def _portable(record: Object, script: Path) -> Object:

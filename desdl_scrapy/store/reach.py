@@ -1,13 +1,14 @@
 """Which pages a run could not vouch for: those that failed, and those last found beneath them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from sqlalchemy import Connection, select
 
 from desdl_scrapy.store.bulk import insert_rows
+from desdl_scrapy.store.catalogue import find_table
 from desdl_scrapy.store.harvest import Outcome
-from desdl_scrapy.store.runs import Run
-from desdl_scrapy.store.schema import visits
+from desdl_scrapy.store.runs import Run, last_good_run
+from desdl_scrapy.store.schema import runs, visits
 
 # A link that an earlier run saw, and that this one had no chance to see.
 _REMEMBERED = "remembered"
@@ -19,14 +20,8 @@ def unreached_addresses(connection: Connection, run: Run, previous: Run | None) 
         return set()
     unreached = _addresses(connection, run, Outcome.FAILED)
     if unreached or run.limited:
-        gone = _addresses(connection, run, Outcome.GONE) - unreached
-        gone -= _addresses(connection, run, Outcome.READ) if gone else set()
         links = _links(connection, previous)
-        waiting = list(unreached)
-        while waiting:
-            beneath = links.get(waiting.pop(), set()) - unreached - gone
-            unreached |= beneath
-            waiting += beneath
+        unreached = _with_those_beneath(connection, run, unreached, links)
         kept = [
             (run.id, child, parent, _REMEMBERED)
             for parent in (links if run.limited else unreached)
@@ -34,6 +29,35 @@ def unreached_addresses(connection: Connection, run: Run, previous: Run | None) 
         ]
         insert_rows(connection, visits, kept)
     connection.execute(visits.delete().where(visits.c.run == previous.id))
+    return unreached
+
+
+def count_unreached(connection: Connection, run: Run) -> Counter[str]:
+    """For each table, how many current objects were last found where the run could not look."""
+    previous = last_good_run(connection, run.site, run.parameters)
+    counts: Counter[str] = Counter()
+    if previous and (failed := _addresses(connection, run, Outcome.FAILED)):
+        unreached = _with_those_beneath(connection, run, failed, _links(connection, previous))
+        published = select(runs.c.id).where(runs.c.scope == run.scope, runs.c.publication > 0)
+        for table in previous.report.get("changes", ()):
+            entries = find_table(connection, table).entries.c
+            current = select(entries.address).where(
+                entries.until.is_(None), entries.run.in_(published)
+            )
+            counts[table] = sum(each in unreached for each in connection.scalars(current))
+    return counts
+
+
+def _with_those_beneath(
+    connection: Connection, run: Run, failed: set[int], links: dict[int, set[int]]
+) -> set[int]:
+    gone = _addresses(connection, run, Outcome.GONE) - failed
+    gone -= _addresses(connection, run, Outcome.READ) if gone else set()
+    unreached, waiting = set(failed), list(failed)
+    while waiting:
+        beneath = links.get(waiting.pop(), set()) - unreached - gone
+        unreached |= beneath
+        waiting += beneath
     return unreached
 
 

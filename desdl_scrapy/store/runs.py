@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -99,17 +99,19 @@ def last_good_run(
     return next(iter(_read(connection, query.order_by(runs.c.publication.desc()).limit(1))), None)
 
 
-def harvests_beside(connection: Connection, run: Run) -> list[Run]:
-    """For the first run with its parameters: the last of each of the site's other harvests.
+def harvests_beside(
+    connection: Connection, run: Run, is_obsolete: Callable[[Mapping[str, str]], bool]
+) -> list[Run]:
+    """The last run of each of the site's other harvests that fill one of this run's tables.
 
-    Only those that have objects in one of its tables count.
+    After the first run with its parameters, only those whose own parameters are obsolete.
     """
     earlier = (each for each in list_runs(connection, run.site) if each.id != run.id)
     published = sorted(earlier, key=lambda each: each.publication or 0)
     latest = {each.scope: each for each in published if each.publication}
-    if run.scope in latest:
-        return []
-    return [each for each in latest.values() if _filled_tables(each) & _filled_tables(run)]
+    is_first = latest.pop(run.scope, None) is None
+    beside = (each for each in latest.values() if _filled_tables(each) & _filled_tables(run))
+    return [each for each in beside if is_first or is_obsolete(each.parameters)]
 
 
 def _filled_tables(run: Run) -> set[str]:

@@ -30,7 +30,10 @@ def _changed_rows(before: list[Object], after: list[Object]) -> Iterator[Object]
     for _, start, end, new_start, new_end in matcher.get_opcodes():
         for old, new in zip_longest(before[start:end], after[new_start:new_end]):
             if old is None or new is None:
-                yield {**(new or old), "_change": "added" if old is None else "removed"}
+                yield {
+                    **(new if old is None else old),
+                    "_change": "added" if old is None else "removed",
+                }
             elif old == new:
                 yield new
             else:

@@ -1,16 +1,19 @@
 """What is wrong with a run, told by setting its profile against a good run's."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from desdl_scrapy.wrapper.health import Profile, Source
 
 # A difference counts when it is large, and also too large for chance.
-COLLAPSE = 1 / 3  # of the records that there were
+HALVING = 1 / 2  # of the records that there were
 SHRINKAGE = 2 / 3  # the same, where pages have stopped leading anywhere
+COLLAPSE = 1 / 3  # of the records that a page had
 FILL_DROP = 0.35
 EMPTY_PAGES_RISE = 0.4
+SURE_EMPTY_PAGES_RISE = 0.15  # enough, where there are so many pages that chance is ruled out
 SHAPE_CHANGE = 0.6
 BROKEN_PAGES = 0.2
 USUAL_FILL = 0.5  # a rarer column, such as a sale price, may come and go
@@ -34,18 +37,14 @@ class Finding:
 
 
 def compare(
-    now: Profile, before: Profile, *, is_cut: bool = False, has_unread_pages: bool = False
+    now: Profile, before: Profile, unreached: Counter[str], *, is_cut: bool = False
 ) -> Iterator[Finding]:
-    """Pages that were not read explain a fall in the totals, unless others have dried up too."""
-    if is_cut:
-        least = 0.0
-    elif any(_has_dried_up(service, now, before) for service in now.pages):
-        least = SHRINKAGE
-    else:
-        least = 0.0 if has_unread_pages else COLLAPSE
+    """`unreached` counts each table's objects behind pages that failed, which are not removed."""
+    has_dried_up = any(_has_dried_up(service, now, before) for service in now.pages)
+    least = 0.0 if is_cut else SHRINKAGE if has_dried_up else HALVING
     for service, table in before.sources | now.sources:
         new, old = now.source(service, table), before.source(service, table)
-        if problem := _total_problem(new, old, least) or _pages_problem(new, old):
+        if problem := _total_problem(new, old, unreached[table], least) or _pages_problem(new, old):
             columns = ", ".join(name for name, shapes in old.shapes.items() if shapes)
             yield Finding(table, None, f"{problem}, for {columns}", now.sample("empty", service))
         if new.broken and new.broken.total() >= BROKEN_PAGES * new.pages:
@@ -65,16 +64,18 @@ def compare(
 
 
 def _has_dried_up(service: str, now: Profile, before: Profile) -> bool:
-    """Whether many more of a service's pages give neither records nor links."""
+    """Whether a service has its first page, or many more, that give neither records nor links."""
     if not before.pages[service]:
         return False
     rise = now.empty[service] / now.pages[service] - before.empty[service] / before.pages[service]
-    return rise == 1 or (rise >= EMPTY_PAGES_RISE and now.empty[service] >= FEWEST_PAGES)
+    # A chain of pages ends at its first bad one, so there is never more than one.
+    is_new = rise > 0 and not before.empty[service]
+    return is_new or (rise >= EMPTY_PAGES_RISE and now.empty[service] >= FEWEST_PAGES)
 
 
-def _total_problem(new: Source, old: Source, least: float) -> str | None:
+def _total_problem(new: Source, old: Source, unreached: int, least: float) -> str | None:
     found, had = new.rows[""], old.rows[""]
-    if found < had * least and (not found or had >= FEWEST_RECORDS):
+    if found + unreached < had * least and (not found + unreached or had >= FEWEST_RECORDS):
         return f"{found:,} records where there were {had:,}"
     return None
 
@@ -86,7 +87,9 @@ def _pages_problem(new: Source, old: Source) -> str | None:
     if had >= FEWEST_RECORDS and found / new.pages < had / old.pages * COLLAPSE:
         return f"{found / new.pages:.1f} records a page, where there were {had / old.pages:.1f}"
     giving = new.giving / new.pages, old.giving / old.pages
-    if giving[1] - giving[0] >= EMPTY_PAGES_RISE and new.pages - new.giving >= FEWEST_PAGES:
+    is_sure = _is_beyond_chance(giving, (new.pages, old.pages))
+    least = SURE_EMPTY_PAGES_RISE if is_sure else EMPTY_PAGES_RISE
+    if giving[1] - giving[0] >= least and new.pages - new.giving >= FEWEST_PAGES:
         return f"{giving[0]:.0%} of the pages gave records, where {giving[1]:.0%} did"
     return None
 

@@ -18,6 +18,7 @@ Cells = dict[str, set[Any]]
 USUAL_FILL = 0.9
 _RARE = 3  # a value that no more objects than this have tells which object it is
 _STILL_SHOWN = 0.6  # of an object's values
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")  # as it is stored, and seldom as it is shown
 
 
 class Fit(IntEnum):
@@ -61,7 +62,8 @@ class Memory:
         best = [number for number, count in votes.items() if count >= 2]
         shared = {number: len(_values(cells) & _values(self.cells[number])) for number in best}
         number = max(best, key=lambda each: (shared[each], votes[each]), default=None)
-        return number if number is not None and 2 * shared[number] >= len(cells) - 1 else None
+        is_known = number is not None and 2 * shared[number] >= len(_values(cells)) - 1
+        return number if is_known else None
 
     def judge(self, page: Page, objects: list[Object]) -> Judgement:
         found = [cells_of(each) for each in objects]
@@ -145,7 +147,8 @@ class _Shown:
 
     def has_object(self, cells: Cells) -> bool:
         """One value is not enough: "Lamp is no longer sold" names the lamp."""
-        visible = [each for each in _values(cells) if shape_of(each) != "address"]
+        unseen = (v for v in _values(cells) if shape_of(v) == "address" or _DATE.match(str(v)))
+        visible = _values(cells).difference(unseen)
         count = sum(map(self.has, visible))
         return count >= max(min(2, len(visible)), 1, _STILL_SHOWN * len(visible))
 

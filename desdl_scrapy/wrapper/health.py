@@ -28,8 +28,13 @@ class Profiler:
     def count_page(self, counts: Counter[str], service: str, url: str, *, is_empty: bool) -> None:
         counts[count_name("pages", service)] += 1
         if is_empty:
-            counts[count_name("empty", service)] += 1
-        self._sample(counts, url, "empty" if is_empty else "page", service)
+            self.count_empty(counts, service, url)
+        else:
+            self._sample(counts, url, "page", service)
+
+    def count_empty(self, counts: Counter[str], service: str, url: str) -> None:
+        counts[count_name("empty", service)] += 1
+        self._sample(counts, url, "empty", service)
 
     def count_records(
         self, counts: Counter[str], service: str, table: str, url: str, records: list[Object]

@@ -196,6 +196,35 @@ def test_with_repair_never_a_swap_is_reported_and_not_mended(project, harvested)
     assert project.records() == as_records(catalogue())
 
 
+def test_a_failed_page_excuses_only_the_objects_that_were_behind_it(project, serve):
+    def listing(request):
+        number = int(request.target[1:])
+        more = f'<a class="{pager}" href="/{number + 1}">More</a>' if number < 9 else ""
+        return f'<li>A{number}<li>B{number}</li>{more}<a class="next" href="/cart">Cart</a>'
+
+    pager, site = "next", serve({"/cart": Reply("", 403), "*": listing})
+    steps = """<FOREACH PATH="//li"><VAR NAME="Name" PATH="."/></FOREACH>
+        <FOREACH PATH="//a[@class='next']"><INVOKE SERVICE="Start" PATH="."/></FOREACH>"""
+    project.script(f"{site.url}/0", steps)
+    project.run(status=1)
+    pager = "renamed"
+    assert "2 records where there were 20" in project.run(status=1)
+    assert len(project.records()) == 20
+
+
+def test_blank_records_do_not_pass_for_a_harvest_and_vars_may_drop_a_column(project, serve):
+    index = "".join(f'<a href="/{number}">x</a>' for number in range(48))
+    site = serve({"/": index, "*": lambda request: f"<h1>{request.target}</h1><b>New</b>"})
+    steps = '<FOREACH PATH="//a"><INVOKE SERVICE="Item" PATH="."/></FOREACH>'
+    item = '<SERVICE NAME="Item"><VAR NAME="A" PATH="//h1"/><VAR NAME="B" PATH="//b"/>{}</SERVICE>'
+    for output in ("<EMIT/>", '<EMIT VARS="A"/>'):
+        project.script(site.url, steps, item.format(output))
+        project.run()
+    site.pages |= {f"/{number}": "<p>Redesigned" for number in range(12)}
+    said = project.run(status=1)
+    assert "nothing was found on 12 pages" in said and "75% of the pages gave records" in said
+
+
 def test_health_covers_var_columns(project, serve):
     site = serve({"/": table(catalogue())})
     steps = """<FOREACH PATH="//tr"><VAR NAME="Name" PATH="td[1]"/>

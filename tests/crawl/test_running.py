@@ -11,6 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from desdl_scrapy.demo.layout import lay_out
 from tests.support import FAST, Reply, environment, json_lines, plain, run_program
 
 EACH_LINK = '<FOREACH PATH="//a"><INVOKE SERVICE="Item" PATH="."/></FOREACH>'
@@ -149,13 +150,14 @@ def test_bad_pages_fail_alone(project, serve):
     for page, cause in {
         "bomb": "it is over the size limit",
         "huge": "it is over the size limit",
+        "deep": "its elements are nested over the limit",
         "xml": "the page is not well-formed XML",
         "file": "HTTP 302 Found: it may not lead to file:",
         "refresh": "this page may not lead to file:",
         "slow": "HTTP 429, and it asks for a pause of 86400 s",
     }.items():
         assert f"{site.url}/{page}: {cause}" in said
-    assert project.records() == [{"Title": "Deep"}, {"Title": "Fine"}, {}]
+    assert project.records() == [{"Title": "Fine"}, {}]
 
 
 def test_a_projects_database_is_the_same_from_each_of_its_folders(project, serve):
@@ -185,6 +187,8 @@ def test_only_an_argument_makes_a_second_harvest_which_can_be_retired(project, s
     assert project.records() == [{"Title": "/jam"}]
     assert len(project.stored("export", "shop", "--run", 3)) == 2
     assert "retire" not in project.run()
+    project.script(f"{site.url}/$q", steps, '<PARAM NAME="q" DEFAULT="jam"/>')
+    assert "`desdl retire 3` removes them" in project.run()  # no run can bring those up to date
 
 
 def test_a_cookie_goes_back_in_the_bytes_that_it_came_in(project, serve):
@@ -209,6 +213,18 @@ def test_a_pager_that_leads_in_circles_is_stopped_and_reported(project, serve):
     assert "a pager seems to have no end" in project.run(status=1)
     assert len(site.log) < 350
     assert {each["Title"] for each in project.records()} == set("abc")
+
+
+def test_an_archive_with_many_empty_days_is_read_to_its_end(project, serve):
+    def day(request):
+        number = int(request.target[1:])
+        more = f'<a href="/{number + 1}">Next</a>' if number < 30 else ""
+        return f"<li>Pinned</li>{f'<li>Post {number}</li>' * (number % 2)}{more}"
+
+    steps = """<FOREACH PATH="//li"><VAR NAME="Title" PATH="."/></FOREACH>
+        <INVOKE SERVICE="Start" PATH="//a"/>"""
+    project.script(serve({"*": day}).url + "/0", steps)
+    assert "31 pages" in project.run("-s", "DESDL_MAX_BARREN_PAGES=5")
 
 
 def test_many_searches_that_find_the_same_first_page_are_no_endless_pager(project, serve):
@@ -343,6 +359,7 @@ def test_a_script_that_an_editor_gave_another_suffix_is_pointed_out(project):
 
 
 def test_light_commands_import_neither_scrapy_nor_sqlalchemy(project):
+    lay_out(project.folder, demo=True)
     project.script("http://shop.test/", '<VAR NAME="Title" PATH="//h1"/>')
     (project.folder / "page.html").write_text("<h1>Awl</h1>")
     (project.folder / "objects.jsonl").write_text('{"Title": "Awl"}')

@@ -22,8 +22,8 @@ def profile(pages, menus=()):
     return Profile(counts)
 
 
-def problems(now, before, **run):
-    findings = compare(profile(now), profile(before), **run)
+def problems(now, before, unreached=0, **run):
+    findings = compare(profile(now), profile(before), Counter(shop=unreached), **run)
     return [(each.column, each.problem, each.sample_url) for each in findings if each.problem]
 
 
@@ -74,14 +74,23 @@ def test_many_pages_that_give_nothing_are_unhealthy():
 
 def test_totals_are_compared_only_for_a_whole_run():
     assert problems([shelf()], [shelf()] * 4, is_cut=True) == []
-    assert problems([shelf()], [shelf()] * 4, has_unread_pages=True) == []
-    assert "10 records where there were 40" in problems([shelf()], [shelf()] * 4)[0][1]
+    assert problems([shelf()], [shelf()] * 4, unreached=30) == []
+    assert "10 records where there were 40" in problems([shelf()], [shelf()] * 4, unreached=5)[0][1]
 
 
-@pytest.mark.parametrize("has_unread_pages", [False, True])
-def test_menus_that_stop_leading_to_records_are_unhealthy_whatever_else_failed(has_unread_pages):
+def test_a_chain_that_ends_early_on_an_empty_page_is_unhealthy():
+    assert "60 records where there were 100" in problems([*[shelf()] * 6, []], [shelf()] * 10)[0][1]
+    assert problems([shelf()] * 6, [shelf()] * 10) == []
+
+
+def test_among_many_pages_a_quarter_that_give_nothing_is_no_chance():
+    assert "75% of the pages" in problems([shelf(1)] * 45 + [[]] * 15, [shelf(1)] * 60)[0][1]
+    assert problems([shelf(1)] * 9 + [[]] * 3, [shelf(1)] * 12) == []
+
+
+def test_menus_that_stop_leading_to_records_are_unhealthy():
     now, before = profile([shelf()] * 3, [True, False] * 3), profile([shelf()] * 6, [True] * 6)
-    findings = compare(now, before, has_unread_pages=has_unread_pages)
+    findings = compare(now, before, Counter())
     assert [(each.problem, each.sample_url) for each in findings if each.problem] == [
         ("30 records where there were 60, for Title, Price", "/menu/1")
     ]
@@ -111,6 +120,22 @@ MEMORY = Memory([LAMP | {"_page": "/lamp"}, {"Title": "Oak stool", "Maker": "Pel
 )
 def test_a_page_is_judged_by_what_it_is_known_to_have_had(text, objects, expected):
     assert MEMORY.judge(Page(text, "/lamp"), objects) == expected
+
+
+def dated(title, *days):
+    sessions = [{"Day": f"2027-01-{day}", "Room": "Hall"} for day in days]
+    return {"Title": title, "Tutor": "Greta Sund", "Sessions": sessions, "_page": f"/{title}"}
+
+
+def test_an_object_is_still_shown_though_its_dates_are_spelled_otherwise():
+    page = Page("Pottery Greta Sund Hall 14 Jan, 15 Jan, 16 Jan", "/Pottery")
+    assert Memory([dated("Pottery", 14, 15, 16)]).judge(page, []) == Judgement(Fit.BROKEN)
+
+
+def test_a_new_object_is_not_taken_for_one_with_which_it_shares_a_little():
+    new = dated("Weaving", *range(16, 25))
+    page = Page("Weaving. You may like: Pottery", "/Weaving")
+    assert Memory([dated("Pottery", 14, 15, 16)]).judge(page, [new]) == Judgement(Fit.NEW)
 
 
 @pytest.mark.parametrize(

@@ -37,8 +37,8 @@ def command(
             continue
         try:
             if record:
-                count = site_tests.record_site(script, arguments, settings, limit)
-                click.echo(f"{script}: recorded, {plural(count, 'record')}", err=True)
+                summary = site_tests.record_site(script, arguments, settings, limit)
+                click.echo(f"{summary}\n{script}: recorded", err=True)
                 continue
             records = site_tests.replay_site(script, settings)
             if update:

@@ -13,7 +13,7 @@ from desdl_scrapy.crawl.browser.activity import MAX_SETTLE_SECONDS
 from desdl_scrapy.crawl.browser.gate import gate
 from desdl_scrapy.crawl.browser.tab import Tab
 from desdl_scrapy.crawl.guard import GuardMiddleware
-from desdl_scrapy.crawl.pagers import ENDLESS, MAX_BARREN_PAGES, substance_of, wording_of
+from desdl_scrapy.crawl.pagers import endless, substance_of, wording_of
 from desdl_scrapy.crawl.responses import describe_status, page_of
 from desdl_scrapy.crawl.sightings import Sightings
 from desdl_scrapy.crawl.spider import ScriptSpider
@@ -58,9 +58,10 @@ class Driver:
         # Scrapy would have it start with the engine, whether or not any page needs it.
         await self._handler._launch()
         config = self._handler.config
-        has_own_way = config.cdp_url or config.connect_url or "proxy" in config.launch_options
+        options = config.launch_options
+        has_proxy = "proxy" in options or "--proxy-" in " ".join(options.get("args", ()))
         guard = self._spider.crawler.get_downloader_middleware(GuardMiddleware)
-        if has_own_way or guard is None:
+        if has_proxy or config.cdp_url or config.connect_url or guard is None:
             return None
         return await self._closing.enter_async_context(gate(guard.addresses))
 
@@ -117,8 +118,8 @@ class _Visit:
             page = await self._click(task, is_first=False)
 
     def _check_chain(self, barren: int) -> None:
-        if barren >= MAX_BARREN_PAGES:
-            raise PageError(ENDLESS)
+        if barren >= (limit := self._spider.settings.getint("DESDL_MAX_BARREN_PAGES")):
+            raise endless(limit)
         if len(self._scene.gestures) >= (limit := self._spider.settings.getint("DESDL_MAX_DEPTH")):
             raise PageError(f"it was clicked {limit:,} times, and leads on (DESDL_MAX_DEPTH)")
         if not self._spider.crawler.engine.running:
