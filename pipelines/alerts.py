@@ -52,9 +52,8 @@ class PriceAlert:
                 | {"was": each["_old"]["amount"]}
                 for each in dropped
             ]
-            self._post(
-                table, {"site": dropped[0]["_site"], "run": dropped[0]["_run"], "drops": drops}
-            )
+            site, run = dropped[0]["_site"], dropped[0]["_run"]
+            self._post(table, {"site": site, "run": run, "drops": drops})
 
     def _watches(self, offer: Offer) -> bool:
         name = _solid(str(offer["name"] or ""))

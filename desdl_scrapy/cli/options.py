@@ -42,6 +42,14 @@ output_option = click.option(
     help="Write to a file, in the format of its suffix: .jsonl, .json, .csv or .xml.",
 )
 
+pattern_option = click.option(
+    "-o",
+    "--output",
+    metavar="PATTERN",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The pattern file to write, by convention NAME.oep.json.",
+)
 _pair_option = partial(click.option, nargs=2, multiple=True, metavar="OFFER OFFER")
 same_option = _pair_option("--same", help="Record that two offers are one product.")
 not_same_option = _pair_option("--not-same", help="Record that they are not.")

@@ -4,20 +4,13 @@ from pathlib import Path
 
 import click
 
-from desdl_scrapy.cli.options import database_option
+from desdl_scrapy.cli.options import database_option, pattern_option
 
 
 @click.command()
 @click.argument("source", metavar="REPOSITORY|TABLE")
 @click.argument("samples", metavar="PAGE...", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "--output",
-    metavar="PATTERN",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The pattern file to write, by convention NAME.oep.json.",
-)
+@pattern_option
 @database_option
 def command(source: str, samples: tuple[str, ...], output: Path, db: str | None) -> None:
     """Learn a pattern with no examples, from objects that the pages share with a source.

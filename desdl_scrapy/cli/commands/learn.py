@@ -2,18 +2,13 @@ from pathlib import Path
 
 import click
 
+from desdl_scrapy.cli.options import pattern_option
+
 
 @click.command()
 @click.argument("examples_file", metavar="EXAMPLES", type=click.Path(path_type=Path))
 @click.argument("samples", metavar="[PAGE]...", nargs=-1)
-@click.option(
-    "-o",
-    "--output",
-    metavar="PATTERN",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The pattern file to write, by convention NAME.oep.json.",
-)
+@pattern_option
 def command(examples_file: Path, samples: tuple[str, ...], output: Path) -> None:
     """Learn a pattern from a few example objects.
 

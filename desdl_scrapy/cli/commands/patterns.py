@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from desdl_scrapy.cli.options import database_option, open_database
+from desdl_scrapy.cli.options import database_option, open_database, pattern_option
 from desdl_scrapy.files import writing
 
 _site = click.argument("site")
@@ -49,14 +49,7 @@ def diff(site: str, version: int, other: int | None, db: str | None) -> None:
 @command.command()
 @_site
 @_version
-@click.option(
-    "-o",
-    "--output",
-    metavar="PATTERN",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The pattern file to write.",
-)
+@pattern_option
 @database_option
 def save(site: str, version: int, output: Path, db: str | None) -> None:
     """Write a version to a pattern file."""
