@@ -51,8 +51,7 @@ def _standard_input() -> Iterator[Repository]:
 
 @contextmanager
 def _stored_table(name: str, db: str | None) -> Iterator[Repository]:
-    from desdl_scrapy.store.reading import read_objects, read_scheme
+    from desdl_scrapy.store.reading import as_repository
 
     with open_database(db) as database:
-        scheme = read_scheme(database, name)
-        yield Repository(name, lambda: read_objects(database, name), lambda: scheme)
+        yield as_repository(database, name)

@@ -3,13 +3,13 @@
 import json
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
+from desdl_scrapy.crawl.child_run import CHILD_COMMAND
 from desdl_scrapy.crawl.recording import INDEX_FILE, Recording
 from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.page import urls
@@ -88,7 +88,7 @@ def _run(
     with tempfile.TemporaryDirectory() as scratch:
         feed = Path(scratch, "records.jsonl")
         done = subprocess.run(
-            [sys.executable, "-m", "desdl_scrapy.crawl.child"],
+            CHILD_COMMAND,
             input=json.dumps([str(script), dict(arguments), overrides, [], [str(feed)]]),
             capture_output=True,
             text=True,

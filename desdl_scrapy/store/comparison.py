@@ -16,7 +16,7 @@ from desdl_scrapy.store.catalogue import StoredTable
 from desdl_scrapy.store.cells import cleaned
 from desdl_scrapy.store.harvest import key_hash
 from desdl_scrapy.store.runs import Run
-from desdl_scrapy.store.schema import runs
+from desdl_scrapy.store.schema import is_current
 from desdl_scrapy.words import plural
 
 _UPDATES_AT_ONCE = 2000
@@ -89,8 +89,7 @@ class Comparison:
         return entries.c.until.is_(None) & (entries.c.run == self.run.id)
 
     def _current(self, entries: FromClause) -> ColumnElement[bool]:
-        earlier = (runs.c.scope == self.run.scope) & runs.c.publication.is_not(None)
-        return entries.c.until.is_(None) & entries.c.run.in_(select(runs.c.id).where(earlier))
+        return is_current(entries, self.run.scope)
 
     def _found_again(self) -> ColumnElement[bool]:
         again = self.entries.alias()

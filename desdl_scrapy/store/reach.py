@@ -8,7 +8,7 @@ from desdl_scrapy.store.bulk import insert_rows
 from desdl_scrapy.store.catalogue import find_table
 from desdl_scrapy.store.harvest import Outcome
 from desdl_scrapy.store.runs import Run, last_good_run
-from desdl_scrapy.store.schema import runs, visits
+from desdl_scrapy.store.schema import is_current, visits
 
 # A link that an earlier run saw, and that this one had no chance to see.
 _REMEMBERED = "remembered"
@@ -38,12 +38,9 @@ def count_unreached(connection: Connection, run: Run) -> Counter[str]:
     counts: Counter[str] = Counter()
     if previous and (failed := _addresses(connection, run, Outcome.FAILED)):
         unreached = _with_those_beneath(connection, run, failed, _links(connection, previous))
-        published = select(runs.c.id).where(runs.c.scope == run.scope, runs.c.publication > 0)
         for table in previous.report.get("changes", ()):
-            entries = find_table(connection, table).entries.c
-            current = select(entries.address).where(
-                entries.until.is_(None), entries.run.in_(published)
-            )
+            entries = find_table(connection, table).entries
+            current = select(entries.c.address).where(is_current(entries, run.scope))
             counts[table] = sum(each in unreached for each in connection.scalars(current))
     return counts
 

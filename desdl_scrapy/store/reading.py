@@ -15,6 +15,7 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.harvest import PROVENANCE
 from desdl_scrapy.store.runs import Run, check_site, get_run
 from desdl_scrapy.store.schema import run_tables, runs, tables
+from desdl_scrapy.tables.repository import Repository
 from desdl_scrapy.tables.scheme import Object, Table
 
 
@@ -49,6 +50,12 @@ def only_table(database: Database, site: str | None = None) -> str:
 def read_scheme(database: Database, table: str) -> Table:
     with database.reading() as connection:
         return find_table(connection, table).root.scheme()
+
+
+def as_repository(database: Database, table: str) -> Repository:
+    """The table's current objects, for as long as the database is open."""
+    scheme = read_scheme(database, table)
+    return Repository(table, lambda: read_objects(database, table), lambda: scheme)
 
 
 def relations(database: Database, table: str) -> list[str]:

@@ -7,15 +7,18 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     DateTime,
     Dialect,
     ForeignKey,
+    FromClause,
     Index,
     Integer,
     MetaData,
     Table,
     Text,
     TypeDecorator,
+    select,
 )
 
 FORMAT_VERSION = 1
@@ -104,6 +107,12 @@ visits = Table(
 )
 
 CORE_TABLES = (header, runs, tables, run_tables, visits)
+
+
+def is_current(entries: FromClause, scope: str) -> ColumnElement[bool]:
+    """For the entries that the scope's published runs have left standing."""
+    published = select(runs.c.id).where(runs.c.scope == scope, runs.c.publication.is_not(None))
+    return entries.c.until.is_(None) & entries.c.run.in_(published)
 
 
 def entries_table(table_id: int, top: Table) -> Table:

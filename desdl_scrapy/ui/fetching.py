@@ -9,6 +9,11 @@ import requests
 import urllib3
 from anyio import to_thread
 from protego import Protego
+from scrapy.settings.default_settings import (
+    DEFAULT_REQUEST_HEADERS,
+    METAREFRESH_MAXDELAY,
+    REDIRECT_MAX_TIMES,
+)
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.fetching import body_of, reason_of
@@ -20,13 +25,6 @@ from desdl_scrapy.ui.visits import Visit
 
 FETCH_SECONDS = 45
 ROBOTS_SECONDS = 5
-# These three are Scrapy's defaults.
-MAX_HOPS = 20
-_LONGEST_REFRESH_SECONDS = 100
-_HEADERS = {
-    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-    "Accept-Language": "en",
-}
 
 
 async def fetch(
@@ -35,7 +33,7 @@ async def fetch(
     deadline = time.monotonic() + seconds
     try:
         async with asyncio.timeout(seconds):
-            for _ in range(MAX_HOPS):
+            for _ in range(REDIRECT_MAX_TIMES):
                 await visit.check(target.url, target.body.decode("latin-1"))
                 outcome = await to_thread.run_sync(
                     _exchange, visit, target, referer, deadline, abandon_on_cancel=True
@@ -43,7 +41,7 @@ async def fetch(
                 if isinstance(outcome, Page):
                     return outcome
                 target = outcome
-        cause = f"redirects over {MAX_HOPS} times"
+        cause = f"redirects over {REDIRECT_MAX_TIMES} times"
     except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
         is_late = isinstance(error, TimeoutError) or time.monotonic() > deadline
         cause = f"took over {seconds:g} s" if is_late else f"cannot be fetched ({reason_of(error)})"
@@ -87,14 +85,14 @@ def _exchange(visit: Visit, target: Fetch, referer: str, deadline: float) -> Pag
                 raise PageError(cause, at=visit.redact(url), cure="check the address")
             page = Page(body_of(response, deadline), url, response.headers.get("content-type", ""))
     refresh = refresh_of(page)
-    if refresh and refresh.seconds < _LONGEST_REFRESH_SECONDS:
+    if refresh and refresh.seconds < METAREFRESH_MAXDELAY:
         return page if without_fragment(refresh.url) == url else Fetch(refresh.url)
     return page
 
 
 def _headers(visit: Visit, target: Fetch, referer: str) -> dict[str, str]:
     headers = {"User-Agent": visit.user_agent}
-    headers |= visit.settings.get("DEFAULT_REQUEST_HEADERS", _HEADERS)
+    headers |= visit.settings.get("DEFAULT_REQUEST_HEADERS", DEFAULT_REQUEST_HEADERS)
     if target.content_type:
         headers["Content-Type"] = target.content_type
     if referer and visit.redact(referer) == referer:

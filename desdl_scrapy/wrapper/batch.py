@@ -1,5 +1,6 @@
 """Extraction from many files, folders and URLs, on all cores when that pays."""
 
+import math
 import os
 import re
 import signal
@@ -58,11 +59,16 @@ def _pages_in(folder: Path) -> list[str]:
 
 
 def open_page(source: str) -> Page:
-    if not _URL.match(source):
-        return Page.read(Path(source))
-    from desdl_scrapy.page.fetching import fetch_page  # which is slow to import
+    """Its errors name the source."""
+    try:
+        if not _URL.match(source):
+            return Page.read(Path(source))
+        from desdl_scrapy.page.fetching import fetch_page  # which is slow to import
 
-    return fetch_page(source)
+        return fetch_page(source)
+    except DesdlError as error:
+        error.at = source
+        raise
 
 
 def extract_all(pattern: Pattern, sources: Sequence[str]) -> Iterator[Outcome]:
@@ -74,11 +80,10 @@ def extract_all(pattern: Pattern, sources: Sequence[str]) -> Iterator[Outcome]:
     from concurrent.futures import ProcessPoolExecutor
     from functools import partial
 
-    chunks = [sources[start : start + _CHUNK] for start in range(0, len(sources), _CHUNK)]
-    pool = ProcessPoolExecutor(min(cores or 1, len(chunks)), initializer=_leave_interrupts)
+    workers = min(cores or 1, math.ceil(len(sources) / _CHUNK))
+    pool = ProcessPoolExecutor(workers, initializer=_leave_interrupts)
     try:
-        for outcomes in pool.map(partial(_extract_chunk, pattern), chunks):
-            yield from outcomes
+        yield from pool.map(partial(_extract_one, pattern), sources, chunksize=_CHUNK)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -86,10 +91,6 @@ def extract_all(pattern: Pattern, sources: Sequence[str]) -> Iterator[Outcome]:
 def _leave_interrupts() -> None:
     """Ctrl-C is for the parent to handle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
-def _extract_chunk(pattern: Pattern, sources: Sequence[str]) -> list[Outcome]:
-    return [_extract_one(pattern, source) for source in sources]
 
 
 def _extract_one(pattern: Pattern, source: str) -> Outcome:

@@ -20,17 +20,9 @@ def command(source: str, samples: tuple[str, ...], output: Path, db: str | None)
     beside the pattern, as NAME.generated.json.
     """
     from desdl_scrapy.cli.sources import open_source
-    from desdl_scrapy.errors import DesdlError, InputError
-    from desdl_scrapy.page.page import Page
+    from desdl_scrapy.errors import InputError
     from desdl_scrapy.wrapper.batch import expand, open_page
     from desdl_scrapy.wrapper.bootstrap import bootstrap, sample
-
-    def opened(name: str) -> Page:
-        try:
-            return open_page(name)
-        except DesdlError as error:
-            error.at = name
-            raise
 
     name = output.name.removesuffix(".json").removesuffix(".oep")
     examples_file = output.with_name(f"{name}.generated.json")
@@ -40,7 +32,7 @@ def command(source: str, samples: tuple[str, ...], output: Path, db: str | None)
         if path.resolve() in taken:
             raise InputError("would be written over", at=path, cure="give the output its own name")
     with open_source(source, db) as repository:
-        result = bootstrap(repository, sample(sources, opened), scheme=repository.scheme)
+        result = bootstrap(repository, sample(sources, open_page), scheme=repository.scheme)
     result.save_examples(examples_file)
     result.pattern.save(output)
     click.echo(result.report(), err=True)

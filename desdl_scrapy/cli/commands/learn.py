@@ -14,7 +14,7 @@ def command(examples_file: Path, samples: tuple[str, ...], output: Path) -> None
 
     Each PAGE is a further, unlabelled sample: a file, a folder of pages, or a URL.
     """
-    from desdl_scrapy.errors import DesdlError, InputError
+    from desdl_scrapy.errors import InputError
     from desdl_scrapy.wrapper.batch import expand, open_page
     from desdl_scrapy.wrapper.examples import Examples
     from desdl_scrapy.wrapper.learn import learn
@@ -22,13 +22,7 @@ def command(examples_file: Path, samples: tuple[str, ...], output: Path) -> None
     examples = Examples.load(examples_file)
     if output.exists() and output.samefile(examples_file):
         raise InputError("is the examples file", at=output, cure="give the pattern its own name")
-    pages = []
-    for source in expand(samples):
-        try:
-            pages.append(open_page(source))
-        except DesdlError as error:
-            raise type(error)(error.cause, at=source, cure=error.cure) from error
-    learned = learn(examples, pages)
+    learned = learn(examples, [open_page(source) for source in expand(samples)])
     learned.pattern.save(output)
     click.echo(learned.report(), err=True)
     click.echo(f"Wrote {output}.", err=True)

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from desdl_scrapy.store.reading import list_tables, read_objects, read_scheme
+from desdl_scrapy.store.reading import as_repository, list_tables
 from desdl_scrapy.tables import query
 from desdl_scrapy.tables.columns import name_of
 from desdl_scrapy.tables.repository import (
@@ -134,5 +134,4 @@ def _opened(workspace: Workspace, question: Question) -> Iterator[Repository]:
         yield read_repository(os.path.relpath(workspace.inside(workspace.root / name)))
         return
     with workspace.database() as database:
-        scheme = read_scheme(database, name)
-        yield Repository(name, lambda: read_objects(database, name), lambda: scheme)
+        yield as_repository(database, name)
