@@ -13,11 +13,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from desdl_scrapy.store import crawls
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.frontier_schema import FRONTIER_TABLES
-from desdl_scrapy.store.reading import read_objects
-from desdl_scrapy.store.runs import start_run
+from desdl_scrapy.store.history.reading import read_objects
+from desdl_scrapy.store.history.runs import start_run
+from desdl_scrapy.store.queue import open_runs
+from desdl_scrapy.store.queue.schema import QUEUE_TABLES
 from tests.postgres import Postgres
 from tests.support import Received, Site, environment
 
@@ -61,13 +61,13 @@ class Bench:
     def __init__(self, site: Catalogue, folder: Path, url: str, stack: ExitStack) -> None:
         self.site, self._folder, self._url, self._stack = site, folder, url, stack
         self.database = stack.enter_context(Database(url))
-        self.database.ensure(*FRONTIER_TABLES)
+        self.database.ensure(*QUEUE_TABLES)
         (folder / "catalogue.desdl").write_text(SCRIPT.format(url=site.url))
         self._log = stack.enter_context((folder / "log").open("a+"))
 
     def open_run(self) -> int:
         with self.database.transaction() as connection:
-            return start_run(connection, "catalogue", {}, crawls.UNPINNED).id
+            return start_run(connection, "catalogue", {}, open_runs.UNPINNED).id
 
     def start_worker(self, run: int, **settings: object) -> subprocess.Popen[bytes]:
         command = [sys.executable, "-m", "desdl_scrapy", "run", "catalogue.desdl", f"--join={run}"]
@@ -86,7 +86,7 @@ class Bench:
 
     def pages_done(self, run: int) -> int:
         with self.database.reading() as connection:
-            crawl = crawls.read_crawl(connection, run)
+            crawl = open_runs.read_crawl(connection, run)
         return crawl.tally["done"] if crawl else 0
 
     def lost_and_doubled(self) -> tuple[int, int]:

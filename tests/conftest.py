@@ -5,7 +5,8 @@ from functools import partial
 import pytest
 from hypothesis import settings
 
-from desdl_scrapy.crawl.browser.chromium import PROGRAMS
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.web.browser.chromium import PROGRAMS
 from tests.postgres import Postgres
 from tests.support import Site, require, run_program
 
@@ -50,3 +51,10 @@ def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'harvest.db'}"
     return request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+def db(database_url):
+    """An empty, open database of each kind."""
+    with Database(database_url) as database:
+        yield database

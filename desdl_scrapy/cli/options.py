@@ -59,7 +59,7 @@ forget_option = _pair_option("--forget", help="Take back what was recorded about
 def open_database(db: str | None, *, create: bool = False) -> "Database":
     """The database that `database_option` names."""
     from desdl_scrapy.store.database import Database
-    from desdl_scrapy.store.whereabouts import database_url
+    from desdl_scrapy.store.urls import database_url
 
     return Database(database_url(db), create=create)
 

@@ -8,7 +8,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from desdl_scrapy.cli.drawing import safe_text
-from desdl_scrapy.store.offers import History, Listing, PricePoint, Product
+from desdl_scrapy.prices.comparison import History, Listing, PricePoint, Product
 
 _EARLIER_PRICES = 5
 

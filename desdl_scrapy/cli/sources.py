@@ -51,7 +51,7 @@ def _standard_input() -> Iterator[Repository]:
 
 @contextmanager
 def _stored_table(name: str, db: str | None) -> Iterator[Repository]:
-    from desdl_scrapy.store.reading import as_repository
+    from desdl_scrapy.store.history.reading import as_repository
 
     with open_database(db) as database:
         yield as_repository(database, name)

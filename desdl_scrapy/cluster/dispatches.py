@@ -13,11 +13,11 @@ from sqlalchemy import JSON, Column, Connection, Double, ForeignKey, Integer, Ta
 
 from desdl_scrapy.cluster.orders import Order
 from desdl_scrapy.errors import DesdlError
-from desdl_scrapy.store import crawls
 from desdl_scrapy.store.database import lock_schema, metadata
-from desdl_scrapy.store.frontier_schema import FRONTIER_TABLES
-from desdl_scrapy.store.runs import runs, start_run
-from desdl_scrapy.store.workers import clock, has_ended, live_workers
+from desdl_scrapy.store.history.runs import runs, start_run
+from desdl_scrapy.store.queue import open_runs
+from desdl_scrapy.store.queue.schema import QUEUE_TABLES
+from desdl_scrapy.store.queue.workers import clock, has_ended, live_workers
 
 # A supervisor may wait this long for a slow node without being taken for dead.
 SUPERVISOR_PATIENCE = 300.0
@@ -34,7 +34,7 @@ dispatches = Table(
     Column("process", Integer, nullable=False),
     Column("heartbeat", Double, nullable=False),
 )
-CLUSTER_TABLES = (*FRONTIER_TABLES, dispatches)
+CLUSTER_TABLES = (*QUEUE_TABLES, dispatches)
 
 
 @dataclass
@@ -57,15 +57,15 @@ def open_dispatch(connection: Connection, order: Order) -> Dispatch:
     """Starts a run that its first worker will seed, unless the site is running."""
     lock_schema(connection)  # schedulers take turns, so each sees what the last one started
     earlier = {each.run: each for each in list_dispatches(connection)}
-    for run in crawls.open_runs(connection, order.site):
+    for run in open_runs.open_runs(connection, order.site):
         other = earlier.get(run.id)
         if live_workers(connection, run.id) or (other and _is_supervised(connection, run.id)):
             raise OverlapError(order.site, run.id, other.order if other else None)
         if other:  # its jobs may yet start, and would then overlap this run
-            crawls.give_up(connection, run.id)
+            open_runs.give_up(connection, run.id)
             close_dispatch(connection, other)
     dispatch = Dispatch(
-        start_run(connection, order.site, order.arguments, crawls.UNPINNED).id, order
+        start_run(connection, order.site, order.arguments, open_runs.UNPINNED).id, order
     )
     row = {"run": dispatch.run, "request": asdict(order)} | _changing(connection, dispatch)
     connection.execute(dispatches.insert().values(row))

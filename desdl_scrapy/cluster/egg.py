@@ -8,7 +8,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from desdl_scrapy.crawl.plugins import PROJECT_PACKAGE, find_plugins
 from desdl_scrapy.crawl.site_tests import EXPECTED_FILE, RECORDED_FOLDER
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import MEGABYTE, read_bytes
@@ -19,6 +18,7 @@ from desdl_scrapy.project import (
     settings_module,
     sites_folder,
 )
+from desdl_scrapy.runs.plugins import PROJECT_PACKAGE, find_plugins
 from desdl_scrapy.script.arguments import first_pages
 from desdl_scrapy.script.parser import load_script
 from desdl_scrapy.script.sites import list_sites

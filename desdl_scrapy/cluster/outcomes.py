@@ -11,7 +11,7 @@ import requests
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.project import project_settings
-from desdl_scrapy.store.runs import Run, State
+from desdl_scrapy.store.history.runs import Run, State
 
 WEBHOOK_SETTING = "DESDL_WEBHOOK"
 WEBHOOK_SECONDS = 10

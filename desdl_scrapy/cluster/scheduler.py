@@ -23,8 +23,8 @@ from desdl_scrapy.cluster.outcomes import Webhook
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.cluster.supervisor import TICK_SECONDS, Supervisor
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.store import crawls
 from desdl_scrapy.store.database import Database, StoreError
+from desdl_scrapy.store.queue import open_runs
 
 ADOPTION_SECONDS = 10.0
 LEAVING_SECONDS = 30.0
@@ -132,7 +132,7 @@ def stop_site(database: Database, site: str) -> list[int]:
     """Gives up the site's open runs. Their workers find them closed, and leave."""
     database.ensure(*CLUSTER_TABLES)
     with database.transaction() as connection:
-        stopped = [run.id for run in crawls.open_runs(connection, site)]
+        stopped = [run.id for run in open_runs.open_runs(connection, site)]
         for run in stopped:
-            crawls.give_up(connection, run)
+            open_runs.give_up(connection, run)
     return stopped

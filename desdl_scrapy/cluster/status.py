@@ -9,11 +9,11 @@ from sqlalchemy import Connection, func, select
 from desdl_scrapy.cluster.dispatches import CLUSTER_TABLES, list_dispatches
 from desdl_scrapy.cluster.nodes import NodeError
 from desdl_scrapy.cluster.scrapyd import Scrapyd
-from desdl_scrapy.crawl.report import records_by_table
-from desdl_scrapy.store import crawls
+from desdl_scrapy.runs.report import records_by_table
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.runs import Run, State, get_run, runs
-from desdl_scrapy.store.workers import clock, list_workers
+from desdl_scrapy.store.history.runs import Run, State, get_run, runs
+from desdl_scrapy.store.queue import open_runs
+from desdl_scrapy.store.queue.workers import clock, list_workers
 from desdl_scrapy.tables.scheme import Object
 
 
@@ -52,7 +52,7 @@ def _runs_to_show(connection: Connection) -> list[Run]:
 
 
 def _describe(connection: Connection, run: Run, places: Mapping[str, str]) -> Object:
-    now, crawl = clock(connection), crawls.read_crawl(connection, run.id)
+    now, crawl = clock(connection), open_runs.read_crawl(connection, run.id)
     tally = crawl.tally if crawl else Counter(run.report.get("tally", {}))
     workers = [
         {

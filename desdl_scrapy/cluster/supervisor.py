@@ -14,11 +14,11 @@ from desdl_scrapy.cluster.local import LocalNode
 from desdl_scrapy.cluster.nodes import JobState, Node
 from desdl_scrapy.cluster.outcomes import Outcome, Webhook
 from desdl_scrapy.errors import DesdlError
-from desdl_scrapy.store import crawls
 from desdl_scrapy.store.database import Database, StoreError
-from desdl_scrapy.store.exchange import DEATHS_TO_SET_ASIDE, bury_jobs
-from desdl_scrapy.store.runs import State, get_run
-from desdl_scrapy.store.workers import list_workers, live_workers
+from desdl_scrapy.store.history.runs import State, get_run
+from desdl_scrapy.store.queue import open_runs
+from desdl_scrapy.store.queue.turns import DEATHS_TO_SET_ASIDE, bury_jobs
+from desdl_scrapy.store.queue.workers import list_workers, live_workers
 
 TICK_SECONDS = 0.5
 RECRUIT_SECONDS = 5.0  # between tries, while a run has fewer workers than it asked for
@@ -101,7 +101,7 @@ class Supervisor(threading.Thread):
             ended = {job for job, state in states.items() if state is JobState.ENDED}
             beating = {worker.job for worker in live_workers(connection, run.id)} | (joined & ended)
             bury_jobs(connection, run.id, joined & ended)
-            crawl = crawls.read_crawl(connection, run.id)
+            crawl = open_runs.read_crawl(connection, run.id)
         if crawl and crawl.tally["done"] > self._done:
             self._done, self._losses = crawl.tally["done"], 0
         if lost := self._crew.drop_lost(states, beating):
@@ -139,5 +139,5 @@ class Supervisor(threading.Thread):
             return
         get_run(connection, self.dispatch.run, lock=True)  # or a first worker could seed it now
         close_dispatch(connection, self.dispatch)
-        if crawls.read_crawl(connection, self.dispatch.run) is None:  # nothing to resume
-            crawls.give_up(connection, self.dispatch.run)
+        if open_runs.read_crawl(connection, self.dispatch.run) is None:  # nothing to resume
+            open_runs.give_up(connection, self.dispatch.run)

@@ -10,7 +10,7 @@ from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import read_text
 from desdl_scrapy.project import CONFIG_FILE, project_config, project_root
-from desdl_scrapy.store.workers import has_ended
+from desdl_scrapy.store.queue.workers import has_ended
 
 
 def find_targets() -> list[Scrapyd]:

@@ -1,1 +1,1 @@
-"""All that imports Scrapy."""
+"""The adapter that runs `runs/` on Scrapy."""

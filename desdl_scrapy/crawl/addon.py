@@ -51,20 +51,21 @@ ENGINE = {
     "RETRY_HTTP_CODES": [408, 429, *range(500, 600)],
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
     "FEED_EXPORT_ENCODING": "utf-8",
-    "PLAYWRIGHT_BROWSER_PROVIDER": f"{_OURS}.browser.chromium.ChromiumProvider",
+    "PLAYWRIGHT_BROWSER_PROVIDER": "desdl_scrapy.web.browser.chromium.ChromiumProvider",
     "PLAYWRIGHT_PROCESS_REQUEST_HEADERS": None,
 }
 COMPONENTS: dict[str, dict[str, int | str | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
-        f"{_OURS}.guard.GuardMiddleware": 50,
-        f"{_OURS}.retries.PatientRetryMiddleware": 550,
-        f"{_OURS}.redirects.RefreshMiddleware": 580,
-        f"{_OURS}.redirects.RefererKeepingRedirectMiddleware": 600,
-        f"{_OURS}.session.SessionMiddleware": 700,
-        f"{_OURS}.replay.ReplayMiddleware": 950,
+        f"{_OURS}.middlewares.stored_pages.StoredPageMiddleware": 49,
+        f"{_OURS}.middlewares.guard.GuardMiddleware": 50,
+        f"{_OURS}.middlewares.retries.PatientRetryMiddleware": 550,
+        f"{_OURS}.middlewares.redirects.RefreshMiddleware": 580,
+        f"{_OURS}.middlewares.redirects.RefererKeepingRedirectMiddleware": 600,
+        "desdl_scrapy.web.session.SessionMiddleware": 700,
+        f"{_OURS}.middlewares.replay.ReplayMiddleware": 950,
     },
     "SPIDER_MIDDLEWARES": {
-        f"{_OURS}.desdlets.DesdletMiddleware": 1000,
+        "desdl_scrapy.runs.desdlets.DesdletMiddleware": 1000,
     },
     "ITEM_PIPELINES": {
         f"{_OURS}.pipelines.ExtractionPipeline": 0,
@@ -115,5 +116,5 @@ class Addon:
             for component in list(settings[setting]):
                 if component.split(".")[-2] in modules:
                     del settings[setting][component]
-        for order, pipeline in enumerate(self._spider.job.plugins.pipelines, 500):
+        for order, pipeline in enumerate(self._spider.site.plugins.pipelines, 500):
             settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, order)

@@ -7,15 +7,15 @@ from itertools import islice
 
 from sqlalchemy import Connection
 
+from desdl_scrapy.health.findings import Finding, compare
+from desdl_scrapy.health.fit import Memory
+from desdl_scrapy.health.profiles import Profile
 from desdl_scrapy.script.syntax import Emit, Extract, Script, Var, fold, outputs, walk
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.reach import count_unreached
-from desdl_scrapy.store.reading import read_objects
-from desdl_scrapy.store.runs import Run, list_runs
+from desdl_scrapy.store.history.reach import count_unreached
+from desdl_scrapy.store.history.reading import read_objects
+from desdl_scrapy.store.history.runs import Run, list_runs
 from desdl_scrapy.tables.scheme import Object
-from desdl_scrapy.wrapper.findings import Finding, compare
-from desdl_scrapy.wrapper.fit import Memory
-from desdl_scrapy.wrapper.health import Profile
 
 _OBJECTS_COMPARED = 1000
 

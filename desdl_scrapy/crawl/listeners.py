@@ -6,8 +6,8 @@ from typing import Any
 
 from desdl_scrapy.crawl.responses import describe_error
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.reading import read_changes
-from desdl_scrapy.store.runs import Run
+from desdl_scrapy.store.history.reading import read_changes
+from desdl_scrapy.store.history.runs import Run
 
 
 def announce_changes(database: Database, run: Run, pipelines: Iterable[Any]) -> list[str]:

@@ -9,14 +9,14 @@ from scrapy.exceptions import DropItem
 from scrapy.http import Response
 
 from desdl_scrapy.crawl.logs import NothingToOutput
-from desdl_scrapy.crawl.reading import TICKET, Origin, Reading
 from desdl_scrapy.crawl.renamings import count_renamings
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.crawl.work import WORK
 from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.runs.reading import TICKET, Origin, Reading
 from desdl_scrapy.script.effects import Output
 from desdl_scrapy.script.syntax import Emit, Extract, fold
-from desdl_scrapy.store.harvest import Layout, Record
+from desdl_scrapy.store.history.writing import Layout, Record
 from desdl_scrapy.tables.scheme import Object
 
 
@@ -43,7 +43,7 @@ class ExtractionPipeline(_Pipeline):
             raise NothingToOutput("the page's objects have gone on in its place")
         if not origin.reading.is_new_record(item):
             raise NothingToOutput("the page gave this record before the last click")
-        return self.spider.job.secrets.redact(item)
+        return self.spider.site.secrets.redact(item)
 
     async def _extract(self, reading: Reading, output: Output) -> None:
         work = reading.work

@@ -8,8 +8,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from desdl_scrapy.crawl.report import Report, records_by_table
 from desdl_scrapy.crawl.spider import ScriptSpider
+from desdl_scrapy.runs.report import Report, records_by_table
 from desdl_scrapy.words import plural
 
 

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.page.page import Page
@@ -41,6 +42,14 @@ def headers_of(message: Request | Response) -> dict[str, str]:
         name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
         for name, values in message.headers.items()
     }
+
+
+def is_readable(status: int, settings: BaseSettings) -> bool:
+    return (
+        200 <= status < 300
+        or settings.getbool("HTTPERROR_ALLOW_ALL")
+        or status in map(int, settings.getlist("HTTPERROR_ALLOWED_CODES"))
+    )
 
 
 def describe_status(response: Response) -> str:

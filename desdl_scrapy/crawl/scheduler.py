@@ -21,17 +21,17 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from desdl_scrapy.crawl.ledger import Ledger
 from desdl_scrapy.crawl.logs import logger, quieten_closing
-from desdl_scrapy.crawl.reading import request_for
 from desdl_scrapy.crawl.responses import describe_error, headers_of
 from desdl_scrapy.crawl.settling import Settler
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.crawl.work import CHILD, WORK, Child, Work
 from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.runs.queue import Ledger
+from desdl_scrapy.runs.reading import request_for
 from desdl_scrapy.script.targets import Fetch
-from desdl_scrapy.store.exchange import Delivery, Turn
-from desdl_scrapy.store.frontier import Lease
+from desdl_scrapy.store.queue.invocations import Lease
+from desdl_scrapy.store.queue.turns import Delivery, Turn
 
 BATCH_SECONDS = 0.1
 HEARTBEAT_SECONDS = 1.0
@@ -112,7 +112,7 @@ class DatabaseScheduler(BaseScheduler):
         except DesdlError:
             quieten_closing()
             raise
-        self._settler = Settler(self._spider.job, self._ledger.seal, self._crawler.settings)
+        self._settler = Settler(self._spider.site, self._ledger.seal, self._crawler.settings)
         self._exchanging = asyncio.create_task(self._keep_exchanging())
 
     async def _close(self, reason: str) -> None:

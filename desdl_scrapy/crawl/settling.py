@@ -5,33 +5,33 @@ from dataclasses import replace
 
 from scrapy.settings import BaseSettings
 
-from desdl_scrapy.crawl.job import Job
-from desdl_scrapy.crawl.pagers import Pagers
-from desdl_scrapy.crawl.seal import Seal
-from desdl_scrapy.crawl.tasks import Scene, Task
 from desdl_scrapy.crawl.work import Child, Work
+from desdl_scrapy.health.profiles import Profiler
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.page.walls import wall_of
+from desdl_scrapy.runs.encryption import Seal
+from desdl_scrapy.runs.invocations import Scene, Task
+from desdl_scrapy.runs.pagers import Pagers
+from desdl_scrapy.runs.site import Site
 from desdl_scrapy.script.syntax import fold
 from desdl_scrapy.script.targets import Fetch
-from desdl_scrapy.store.exchange import Finished
-from desdl_scrapy.store.frontier import Lease, Pending
-from desdl_scrapy.store.harvest import Outcome, Visit
-from desdl_scrapy.wrapper.health import Profiler
+from desdl_scrapy.store.history.writing import Outcome, Visit
+from desdl_scrapy.store.queue.invocations import Lease, Pending
+from desdl_scrapy.store.queue.turns import Finished
 
 
 class Settler:
-    def __init__(self, job: Job, seal: Seal, settings: BaseSettings) -> None:
-        self._job = job
+    def __init__(self, site: Site, seal: Seal, settings: BaseSettings) -> None:
+        self._site = site
         self._seal = seal
         self._max_depth = settings.getint("DESDL_MAX_DEPTH")
         self._wanted_depth = settings.getint("DEPTH_LIMIT")
         self._checks_health = settings.getbool("DESDL_HEALTH_CHECK")
         self._profiler = Profiler()
-        self._pagers = Pagers(job.interpreter, settings.getint("DESDL_MAX_BARREN_PAGES"))
+        self._pagers = Pagers(site.interpreter, settings.getint("DESDL_MAX_BARREN_PAGES"))
 
     def first(self) -> Iterator[Pending]:
-        for init, url in self._job.first_pages:
+        for init, url in self._site.first_pages:
             yield self._pending(Child(Task(init.service, Fetch(url))), depth=0, parent=None)
 
     def work(self, lease: Lease) -> Work:
@@ -55,7 +55,7 @@ class Settler:
             ]
             + [self._held(child, lease, names[id(child.scene)]) for child in work.held],
             {names[key]: self._seal.close(data) for key, data in packed.items()},
-            [self._job.secrets.redact(cause).replace("\0", "")[:1000] for cause in work.failures],
+            [self._site.secrets.redact(cause).replace("\0", "")[:1000] for cause in work.failures],
             work.tally,
         )
 
@@ -105,17 +105,17 @@ class Settler:
     def _pending(
         self, child: Child, depth: int, parent: str | None, scene: str | None = None
     ) -> Pending:
-        job, task = self._job, child.task
+        site, task = self._site, child.task
         identity = task.target.identity
-        values = job.interpreter.values_that_matter(task.service, task.values)
+        values = site.interpreter.values_that_matter(task.service, task.values)
         fingerprint = self._seal.name_of(fold(task.service), identity, sorted(values.items()))
         return Pending(
             depth=depth,
-            address=job.secrets.redact(without_fragment(task.target.url)),
+            address=site.secrets.redact(without_fragment(task.target.url)),
             parent=parent,
             payload=self._seal.close(task.to_bytes()),
             fingerprint=None if child.repeat else fingerprint,
-            mark=self._seal.name_of(identity) if job.removes_repeated else None,
+            mark=self._seal.name_of(identity) if site.removes_repeated else None,
             once=child.once,
             scene=scene,
         )

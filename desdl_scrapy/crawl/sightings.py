@@ -1,6 +1,6 @@
 """Repeats that must be known at once, before the database can be asked. A worker has its own."""
 
-from desdl_scrapy.store.frontier import Lease
+from desdl_scrapy.store.queue.invocations import Lease
 
 
 class Sightings:

@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 
 from desdl_scrapy.crawl.child_run import CHILD_COMMAND
-from desdl_scrapy.crawl.recording import INDEX_FILE, Recording
 from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.page import urls
+from desdl_scrapy.runs.recording import INDEX_FILE, Recording
 from desdl_scrapy.script.parser import load_script
 from desdl_scrapy.script.secrets import MASK
 from desdl_scrapy.tables.repository import read_repository, write_repository

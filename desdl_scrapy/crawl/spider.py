@@ -1,7 +1,6 @@
 """The one spider: it runs whichever script it is given."""
 
 from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -12,31 +11,33 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from desdl_scrapy.crawl.job import Job
 from desdl_scrapy.crawl.logs import logger, redact_logs
-from desdl_scrapy.crawl.mending import Mender
-from desdl_scrapy.crawl.reading import Origins, Reading
-from desdl_scrapy.crawl.report import Report
 from desdl_scrapy.crawl.responses import (
     describe_error,
     describe_status,
     is_forbidden_by_robots,
+    is_readable,
     page_of,
 )
-from desdl_scrapy.crawl.session import Session
-from desdl_scrapy.crawl.tasks import Scene, Task
-from desdl_scrapy.crawl.trace import Tracer
+from desdl_scrapy.crawl.sightings import Sightings
 from desdl_scrapy.crawl.work import WORK, Work
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.runs.extraction import Mender
+from desdl_scrapy.runs.invocations import Scene, Task
+from desdl_scrapy.runs.reading import Origins, Reading
+from desdl_scrapy.runs.report import Report
+from desdl_scrapy.runs.site import Site
+from desdl_scrapy.runs.trace import Tracer
 from desdl_scrapy.script.effects import Output
 from desdl_scrapy.script.parser import load_script
 from desdl_scrapy.script.syntax import Script
 from desdl_scrapy.script.targets import Click
-from desdl_scrapy.store.harvest import Outcome
+from desdl_scrapy.store.history.writing import Outcome
+from desdl_scrapy.web.session import Session
 
 if TYPE_CHECKING:
-    from desdl_scrapy.crawl.browser.driver import Driver
+    from desdl_scrapy.crawl.browser import Browser
 
 _GONE = (404, 410)
 
@@ -50,11 +51,12 @@ class ScriptSpider(Spider):
         super().__init__()
         self.scrapyd_job = arguments.pop("_job", None)
         own = {name: value for name, value in arguments.items() if not name.startswith("_")}
-        self.job = Job(self.script, own)
+        self.site = Site(self.script, own)
+        self._paged = Sightings()
         self.origins = Origins()
         self.session = Session()
         self.report = Report(self.script)
-        self._driver: Driver | None = None
+        self._driver: Browser | None = None
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -63,8 +65,8 @@ class ScriptSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        if spider.job.secrets:
-            redact_logs(spider.job.secrets)
+        if spider.site.secrets:
+            redact_logs(spider.site.secrets)
         for warning in cls.script.warnings:
             logger.warning("%s", warning)
         return spider
@@ -79,7 +81,7 @@ class ScriptSpider(Spider):
         """The callback of every request."""
         work: Work = response.meta[WORK]
         work.answered, work.response = response.request, response
-        if not self.is_readable(response.status):
+        if not is_readable(response.status, self.settings):
             gone = response.status in _GONE
             work.tally["gone"] += gone
             work.fail(describe_status(response), Outcome.GONE if gone else Outcome.FAILED)
@@ -112,7 +114,7 @@ class ScriptSpider(Spider):
 
     def reading(self, work: Work, task: Task, page: Page, scene: Scene) -> Reading:
         work.tally["pages"] += 1
-        return Reading(self.job, self.origins, work, task, page, scene)
+        return Reading(self.site, self.origins, work, task, page, scene)
 
     async def closed(self, reason: str) -> None:
         if self._driver:
@@ -120,24 +122,17 @@ class ScriptSpider(Spider):
 
     @cached_property
     def tracer(self) -> Tracer:
-        return Tracer(self.script, self.job.secrets, verbose=self.settings.getbool("DESDL_TRACE"))
+        return Tracer(self.script, self.site.secrets, verbose=self.settings.getbool("DESDL_TRACE"))
 
-    def _browser(self) -> "Driver":
+    def _browser(self) -> "Browser":
         """A script that needs no browser never even imports Playwright.
 
         This is no property, since Scrapy's feeds read every attribute of a spider.
         """
-        from desdl_scrapy.crawl.browser.driver import Driver
+        from desdl_scrapy.crawl.browser import Browser
 
-        self._driver = self._driver or Driver(self)
+        self._driver = self._driver or Browser(self.crawler)
         return self._driver
-
-    def is_readable(self, status: int) -> bool:
-        return (
-            200 <= status < 300
-            or self.settings.getbool("HTTPERROR_ALLOW_ALL")
-            or status in map(int, self.settings.getlist("HTTPERROR_ALLOWED_CODES"))
-        )
 
     def _over_http(self, work: Work, page: Page) -> Iterator[Any]:
         try:
@@ -150,13 +145,15 @@ class ScriptSpider(Spider):
         if work.lease.examines:
             await self.mender.examine(work)
         work.page = work.scene.document
-        reading = Reading(self.job, self.origins, work, work.task, work.page, work.scene)
+        reading = Reading(self.site, self.origins, work, work.task, work.page, work.scene)
         yield reading.item(Output(self.mender.steps[step], list(work.task.values.values())))
 
     async def _in_browser(self, work: Work, page: Page | None) -> AsyncIterator[Any]:
         try:
-            async with aclosing(self._browser().read(work, page)) as outputs:
-                async for output in outputs:
+            from desdl_scrapy.runs.clicks import Clicks
+
+            async with self._browser().tab() as tab:
+                async for output in Clicks(self, tab, work, self._paged).read(page):
                     yield output
         except Exception as error:  # noqa: BLE001 (any download may fail, and fails this work only)
             self.note_error(work, error)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from scrapy import Request
 from scrapy.http import Response
 
-from desdl_scrapy.crawl.tasks import Scene, Task
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.store.frontier import Lease
-from desdl_scrapy.store.harvest import Outcome, Record
+from desdl_scrapy.runs.invocations import Scene, Task
+from desdl_scrapy.store.history.writing import Outcome, Record
+from desdl_scrapy.store.queue.invocations import Lease
 
 # Keys of a request's meta.
 WORK = "desdl_work"  # the Work that it belongs to, through redirects and retries

@@ -15,7 +15,7 @@ from desdl_scrapy.demo.layout import lay_out
 from desdl_scrapy.demo.shops import USUAL_PORT, harbour, serve_shops
 from desdl_scrapy.errors import DesdlError, InputError, PageError
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.reading import relations
+from desdl_scrapy.store.history.reading import relations
 from desdl_scrapy.tables.scheme import Object
 
 OUTPUT_FOLDER = "desdl-demo"
@@ -128,7 +128,7 @@ def _claim(folder: Path) -> bool:
 def _why_no_browser() -> str | None:
     from playwright.sync_api import sync_playwright
 
-    from desdl_scrapy.crawl.browser.chromium import find_chromium
+    from desdl_scrapy.web.browser.chromium import find_chromium
 
     with sync_playwright() as playwright:
         try:

@@ -8,18 +8,18 @@ from typing import Any
 from sqlalchemy import Connection, Table, func, inspect, select
 
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.prices.decisions import decisions
 from desdl_scrapy.store.bulk import insert_rows, stream_rows
-from desdl_scrapy.store.catalogue import find_table
-from desdl_scrapy.store.cells import Kind, decoder
 from desdl_scrapy.store.database import Database, lock_schema, metadata
-from desdl_scrapy.store.decisions import decisions
-from desdl_scrapy.store.frontier_schema import FRONTIER_TABLES
-from desdl_scrapy.store.patterns import patterns
-from desdl_scrapy.store.relations import Field
+from desdl_scrapy.store.history.patterns import patterns
+from desdl_scrapy.store.queue.schema import QUEUE_TABLES
 from desdl_scrapy.store.schema import CORE_TABLES, header, runs, tables
+from desdl_scrapy.store.tables.catalogue import find_table
+from desdl_scrapy.store.tables.cells import Kind, decoder
+from desdl_scrapy.store.tables.relations import Field
 
 _ROWS_AT_ONCE = 1000
-_OURS = (*CORE_TABLES, *FRONTIER_TABLES, patterns, decisions)
+_OURS = (*CORE_TABLES, *QUEUE_TABLES, patterns, decisions)
 
 
 def copy_database(source: Database, target: Database) -> None:

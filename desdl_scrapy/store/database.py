@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.store.schema import CORE_TABLES, FORMAT_VERSION, header, metadata
-from desdl_scrapy.store.whereabouts import URL_FORMS, database_url
+from desdl_scrapy.store.urls import URL_FORMS, database_url
 
 __all__ = [
     "Database",

@@ -10,16 +10,16 @@ from contextlib import AsyncExitStack, suppress
 from playwright import async_api
 from playwright.async_api import Browser, BrowserContext, Error, Request, Route, async_playwright
 
-from desdl_scrapy.crawl.browser import actions
-from desdl_scrapy.crawl.browser.activity import Activity
-from desdl_scrapy.crawl.browser.chromium import CHROMIUM_ARGUMENTS, find_chromium
-from desdl_scrapy.crawl.browser.cookies import from_browser_cookies, to_browser_cookie
-from desdl_scrapy.crawl.browser.gate import gate
-from desdl_scrapy.crawl.session import Entries, differences
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.script.targets import Fetch, Gesture
 from desdl_scrapy.ui.visits import Visit
+from desdl_scrapy.web.browser import actions
+from desdl_scrapy.web.browser.activity import Activity
+from desdl_scrapy.web.browser.chromium import CHROMIUM_ARGUMENTS, find_chromium
+from desdl_scrapy.web.browser.cookies import from_browser_cookies, to_browser_cookie
+from desdl_scrapy.web.browser.gate import gate
+from desdl_scrapy.web.session import Entries, differences
 
 RENDER_SECONDS = 45
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from desdl_scrapy.store.offers import Comparison
+from desdl_scrapy.prices.comparison import Comparison
 from desdl_scrapy.ui.processes import Crawl
 from desdl_scrapy.ui.rendering import Renderer
 from desdl_scrapy.ui.sources import Sources

@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 from protego import Protego
 
 from desdl_scrapy.agent import USER_AGENT
-from desdl_scrapy.crawl.guard import PrivateAddresses
-from desdl_scrapy.crawl.session import Session
+from desdl_scrapy.crawl.middlewares.guard import PrivateAddresses
 from desdl_scrapy.errors import Location, PageError
 from desdl_scrapy.page.urls import scheme_of
 from desdl_scrapy.script.secrets import Secrets
 from desdl_scrapy.script.syntax import Param
+from desdl_scrapy.web.session import Session
 
 
 class Visit:

@@ -4,9 +4,9 @@ from rich.console import Console
 
 from desdl_scrapy.cli import main
 from desdl_scrapy.cli.prices import draw_products
+from desdl_scrapy.prices.comparison import Comparison
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.loading import store_objects
-from desdl_scrapy.store.offers import Comparison
+from desdl_scrapy.store.history.loading import store_objects
 from tests.support import json_lines
 
 HOSTILE = "[red]Brinmore\x1b[2J KT-200"

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from desdl_scrapy.cli import main
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.publish import Verdict
+from desdl_scrapy.store.history.publishing import Verdict
 from tests.store.harvests import PRODUCT_LIST, harvest, item, page
 from tests.support import BIN, environment, json_lines, plain
 

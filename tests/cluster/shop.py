@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.reading import read_objects
-from desdl_scrapy.store.runs import list_runs
-from desdl_scrapy.store.workers import list_workers
+from desdl_scrapy.store.history.reading import read_objects
+from desdl_scrapy.store.history.runs import list_runs
+from desdl_scrapy.store.queue.workers import list_workers
 from tests.support import BIN, Site, environment
 
 SCRIPT = """<DESDL NAME="{name}" {attributes}>

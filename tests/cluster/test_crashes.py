@@ -7,9 +7,9 @@ from urllib.parse import parse_qs
 
 from sqlalchemy import MetaData
 
-from desdl_scrapy.store.exchange import DEATHS_TO_SET_ASIDE
-from desdl_scrapy.store.frontier_schema import FRONTIER_TABLES, crawls
-from desdl_scrapy.store.runs import State
+from desdl_scrapy.store.history.runs import State
+from desdl_scrapy.store.queue.schema import QUEUE_TABLES, crawls
+from desdl_scrapy.store.queue.turns import DEATHS_TO_SET_ASIDE
 from tests.cluster.shop import Project
 from tests.postgres import Postgres
 from tests.support import Reply, wait_until
@@ -189,7 +189,7 @@ def test_a_login_reaches_later_workers_and_no_secret_is_ever_in_the_database(pro
     assert shop.targets.count("/session") == 1
     assert midway["desdl_session"] and "hush" not in repr(midway)
     assert "began with other values of the secrets" in wrong.said
-    assert not any(everything_in(project)[table.name] for table in FRONTIER_TABLES)
+    assert not any(everything_in(project)[table.name] for table in QUEUE_TABLES)
 
 
 def test_a_run_outlasts_a_restart_of_postgresql(tmp_path, open_shop):

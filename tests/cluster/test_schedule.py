@@ -4,7 +4,7 @@ import json
 import os
 import signal
 
-from desdl_scrapy.store.runs import State
+from desdl_scrapy.store.history.runs import State
 from tests.support import Reply, json_lines, wait_until
 
 EVERY_SECOND = '[[run]]\nsite = "shop"\ncron = "* * * * * *"\n'

@@ -12,8 +12,8 @@ from desdl_scrapy.cluster.nodes import Job
 from desdl_scrapy.cluster.orders import Order
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.cluster.trial import free_ports, scrapyd_server, wait_for
-from desdl_scrapy.store.frontier_schema import invocations
-from desdl_scrapy.store.runs import State
+from desdl_scrapy.store.history.runs import State
+from desdl_scrapy.store.queue.schema import invocations
 from tests.support import environment, json_lines, wait_until
 
 LOGIN = {"SCRAPYD_USERNAME": "desdl", "SCRAPYD_PASSWORD": "node-pass-71"}

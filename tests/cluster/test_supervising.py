@@ -23,8 +23,8 @@ from desdl_scrapy.cluster.scheduler import Scheduler
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.cluster.supervisor import Supervisor
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.store.runs import State, start_run
-from desdl_scrapy.store.workers import add_worker
+from desdl_scrapy.store.history.runs import State, start_run
+from desdl_scrapy.store.queue.workers import add_worker
 from tests.support import Reply
 
 

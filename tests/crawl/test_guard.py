@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from desdl_scrapy.crawl.guard import PrivateAddresses
+from desdl_scrapy.crawl.middlewares.guard import PrivateAddresses
 from desdl_scrapy.errors import PageError
 from tests.support import Reply, require
 

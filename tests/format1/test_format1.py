@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from desdl_scrapy.cluster.timetable import load_timetable, timetable_file
+from desdl_scrapy.prices.decisions import read_decisions
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.decisions import read_decisions
 from tests.support import FAST, json_lines
 
 HERE = Path(__file__).parent

@@ -1,9 +1,9 @@
 """Runs made by hand, as a crawler would make them."""
 
-from desdl_scrapy.store.harvest import Harvest, Layout, Outcome, Record, Visit
-from desdl_scrapy.store.publish import Verdict, close_run
-from desdl_scrapy.store.reading import read_changes, read_objects
-from desdl_scrapy.store.runs import start_run
+from desdl_scrapy.store.history.publishing import Verdict, close_run
+from desdl_scrapy.store.history.reading import read_changes, read_objects
+from desdl_scrapy.store.history.runs import start_run
+from desdl_scrapy.store.history.writing import Harvest, Layout, Outcome, Record, Visit
 
 KEYED = Layout("Shop", key=("Name",))
 UNKEYED = Layout("Shop")

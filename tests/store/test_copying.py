@@ -1,14 +1,14 @@
 import pytest
 
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.prices.decisions import read_decisions, record_decisions
+from desdl_scrapy.prices.matching import Decision
 from desdl_scrapy.store.copying import copy_database
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.decisions import read_decisions, record_decisions
-from desdl_scrapy.store.harvest import Layout
-from desdl_scrapy.store.loading import store_objects
-from desdl_scrapy.store.reading import read_changes, read_objects
-from desdl_scrapy.store.runs import list_runs
-from desdl_scrapy.tables.matching import Decision
+from desdl_scrapy.store.history.loading import store_objects
+from desdl_scrapy.store.history.reading import read_changes, read_objects
+from desdl_scrapy.store.history.runs import list_runs
+from desdl_scrapy.store.history.writing import Layout
 from tests.store.harvests import PRODUCT_LIST, changes, harvest, item, page, sql
 
 DATED = Layout("Odd", types={"day": "date", "time": "date"})

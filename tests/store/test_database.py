@@ -10,9 +10,9 @@ import pytest
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store import database as module
 from desdl_scrapy.store.database import Database, StoreError
-from desdl_scrapy.store.loading import store_objects
-from desdl_scrapy.store.reading import read_objects
-from desdl_scrapy.store.whereabouts import database_url
+from desdl_scrapy.store.history.loading import store_objects
+from desdl_scrapy.store.history.reading import read_objects
+from desdl_scrapy.store.urls import database_url
 from tests.postgres import Postgres
 from tests.store.harvests import PRODUCT_LIST, changes, harvest, item, page, state
 

@@ -4,10 +4,10 @@ import random
 from collections import Counter
 from itertools import pairwise
 
-from desdl_scrapy.store.harvest import Layout
-from desdl_scrapy.store.pruning import prune
-from desdl_scrapy.store.publish import Verdict
-from desdl_scrapy.store.reading import read_changes, read_objects
+from desdl_scrapy.store.history.pruning import prune
+from desdl_scrapy.store.history.publishing import Verdict
+from desdl_scrapy.store.history.reading import read_changes, read_objects
+from desdl_scrapy.store.history.writing import Layout
 from tests.store.harvests import begin, close, failed, item, page
 
 PAGES = ("/1", "/2", "/3")

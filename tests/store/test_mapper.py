@@ -9,9 +9,9 @@ from sqlalchemy import inspect
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.database import Database, StoreError
-from desdl_scrapy.store.harvest import Harvest, Layout
-from desdl_scrapy.store.loading import store_objects
-from desdl_scrapy.store.reading import list_tables, read_objects, read_scheme, relations
+from desdl_scrapy.store.history.loading import store_objects
+from desdl_scrapy.store.history.reading import list_tables, read_objects, read_scheme, relations
+from desdl_scrapy.store.history.writing import Harvest, Layout
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.notation import parse_scheme
 from tests.store.harvests import PRODUCT_LIST, begin, close, harvest, item, page, sql, state

@@ -2,9 +2,9 @@ import pytest
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.patterns import add_version, patterns, roll_back, versions_for
-from desdl_scrapy.store.publish import Verdict, close_run
-from desdl_scrapy.store.runs import start_run
+from desdl_scrapy.store.history.patterns import add_version, patterns, roll_back, versions_for
+from desdl_scrapy.store.history.publishing import Verdict, close_run
+from desdl_scrapy.store.history.runs import start_run
 
 
 @pytest.fixture

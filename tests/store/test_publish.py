@@ -2,11 +2,11 @@ import pytest
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.database import StoreError
-from desdl_scrapy.store.harvest import Layout, Outcome
-from desdl_scrapy.store.pruning import Pruned, prune
-from desdl_scrapy.store.publish import TableChanges, Verdict, accept_run
-from desdl_scrapy.store.reading import read_changes, read_history, read_objects
-from desdl_scrapy.store.runs import abandon_run, get_run, last_good_run
+from desdl_scrapy.store.history.pruning import Pruned, prune
+from desdl_scrapy.store.history.publishing import TableChanges, Verdict, accept_run
+from desdl_scrapy.store.history.reading import read_changes, read_history, read_objects
+from desdl_scrapy.store.history.runs import abandon_run, get_run, last_good_run
+from desdl_scrapy.store.history.writing import Layout, Outcome
 from tests.store.harvests import (
     UNKEYED,
     begin,

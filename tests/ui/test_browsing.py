@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from desdl_scrapy.crawl.guard import PrivateAddresses
+from desdl_scrapy.crawl.middlewares.guard import PrivateAddresses
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
 from desdl_scrapy.script.navigation import Navigator

@@ -8,9 +8,9 @@ import threading
 from playwright.sync_api import expect
 
 from desdl_scrapy.demo.shops.catalogue import listings
+from desdl_scrapy.prices.comparison import Comparison
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.loading import store_objects
-from desdl_scrapy.store.offers import Comparison
+from desdl_scrapy.store.history.loading import store_objects
 from desdl_scrapy.tables.notation import format_scheme
 from desdl_scrapy.wrapper.pattern import Pattern
 from tests.support import ROOT, Reply, json_lines, plain, run_program

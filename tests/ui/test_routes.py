@@ -7,7 +7,7 @@ import pytest
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.loading import store_objects
+from desdl_scrapy.store.history.loading import store_objects
 from desdl_scrapy.ui.app import listen
 from desdl_scrapy.ui.routes import query
 from desdl_scrapy.ui.state import Desk

@@ -13,7 +13,7 @@ def command(run: int, db: str | None) -> None:
 
     `desdl export TABLE --run RUN` shows what it found.
     """
-    from desdl_scrapy.store.publish import accept_run
+    from desdl_scrapy.store.history.publishing import accept_run
 
     with open_database(db) as database, database.transaction() as connection:
         changes = accept_run(connection, run)

@@ -22,7 +22,7 @@ def command(
     Each object has `_change`. A changed one has its former values under `_old`.
     """
     from desdl_scrapy.cli.output import emit
-    from desdl_scrapy.store.reading import only_table, read_changes, read_scheme
+    from desdl_scrapy.store.history.reading import only_table, read_changes, read_scheme
 
     with open_database(db) as database:
         table = only_table(database, site) if table is None else table

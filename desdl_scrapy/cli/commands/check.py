@@ -12,7 +12,7 @@ from desdl_scrapy.errors import InputError
 @click.argument("sites", metavar="[SCRIPT|SITE]...", nargs=-1)
 def command(sites: tuple[str, ...]) -> None:
     """Find the errors in scripts, with no request. Default: every site of the project."""
-    from desdl_scrapy.crawl.plugins import find_plugins
+    from desdl_scrapy.runs.plugins import find_plugins
     from desdl_scrapy.script.parser import load_script
 
     status = 0

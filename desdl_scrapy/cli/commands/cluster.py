@@ -15,7 +15,7 @@ def command(nodes: int, db: str | None) -> None:
     from desdl_scrapy.cluster.deployment import deploy, new_version
     from desdl_scrapy.cluster.service import stop_on_signals
     from desdl_scrapy.cluster.trial import trial_cluster
-    from desdl_scrapy.store.whereabouts import shared_database_url
+    from desdl_scrapy.store.urls import shared_database_url
 
     stop_on_signals(stopping := threading.Event())
     with trial_cluster(nodes, shared_database_url(db)) as targets:

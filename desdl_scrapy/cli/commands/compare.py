@@ -17,7 +17,7 @@ from desdl_scrapy.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from desdl_scrapy.store.offers import History, Product
+    from desdl_scrapy.prices.comparison import History, Product
 
 
 @click.command()
@@ -60,11 +60,11 @@ def command(
     With no TABLE it reads every table that has names and prices. Prices in different currencies
     are compared only where each has a rate.
     """
+    from desdl_scrapy.prices.comparison import Columns, Comparison
+    from desdl_scrapy.prices.decisions import forget_decision
+    from desdl_scrapy.prices.listings import check_rates
+    from desdl_scrapy.prices.matching import Decision
     from desdl_scrapy.project import project_settings
-    from desdl_scrapy.store.decisions import forget_decision
-    from desdl_scrapy.store.listings import check_rates
-    from desdl_scrapy.store.offers import Columns, Comparison
-    from desdl_scrapy.tables.matching import Decision
 
     worths = check_rates(project_settings().get("DESDL_RATES", {}))
     worths |= check_rates(dict(each.partition("=")[::2] for each in rates))

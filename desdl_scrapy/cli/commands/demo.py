@@ -68,8 +68,8 @@ def _show_harvest(console: "Console", tour: "Tour") -> None:
     from desdl_scrapy.cli.drawing import draw_objects
     from desdl_scrapy.cli.prices import draw_products
     from desdl_scrapy.demo.tour import RATES, TABLE, sample_relations
-    from desdl_scrapy.store.offers import Comparison
-    from desdl_scrapy.store.reading import read_objects
+    from desdl_scrapy.prices.comparison import Comparison
+    from desdl_scrapy.store.history.reading import read_objects
 
     with tour.database() as database:
         query = f"desdl query {TABLE} --project {','.join(_NESTED_COLUMNS)}"

@@ -22,7 +22,7 @@ def command(
     For a run that is not published, --run gives the objects that it found.
     """
     from desdl_scrapy.cli.output import emit
-    from desdl_scrapy.store.reading import only_table, read_objects, read_scheme
+    from desdl_scrapy.store.history.reading import only_table, read_objects, read_scheme
 
     with open_database(db) as database:
         table = only_table(database, site) if table is None else table

@@ -18,7 +18,7 @@ from desdl_scrapy.cli.options import (
 from desdl_scrapy.errors import InputError
 
 if TYPE_CHECKING:
-    from desdl_scrapy.tables.matching import Decision, Offer
+    from desdl_scrapy.prices.matching import Decision, Offer
 
 Pairs = Sequence[tuple[str, str]]
 
@@ -57,9 +57,9 @@ def command(
     """
     from desdl_scrapy.cli.output import emit
     from desdl_scrapy.cli.sources import open_source
+    from desdl_scrapy.prices.matching import MIN_SCORE, Decision, match, read_offers
+    from desdl_scrapy.prices.matching.decisions import renamed_shops
     from desdl_scrapy.tables.columns import parse_names
-    from desdl_scrapy.tables.matching import MIN_SCORE, Decision, match, read_offers
-    from desdl_scrapy.tables.matching.decisions import renamed_shops
     from desdl_scrapy.tables.repository import format_of
 
     if output:
@@ -109,8 +109,8 @@ def _decisions(db: str | None, made: Sequence["Decision"], forgotten: Pairs) -> 
     """All that are kept, after these changes. Only a new decision creates a database."""
     if db == "none":
         return list(made)
+    from desdl_scrapy.prices.decisions import forget_decision, read_decisions, record_decisions
     from desdl_scrapy.store.database import NothingStoredError
-    from desdl_scrapy.store.decisions import forget_decision, read_decisions, record_decisions
 
     try:
         database = open_database(db, create=bool(made))

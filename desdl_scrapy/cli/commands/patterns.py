@@ -21,7 +21,7 @@ def command(context: click.Context, db: str | None) -> None:
         context.default_map = {context.invoked_subcommand: {"db": db}}
         return
     from desdl_scrapy.cli.output import emit
-    from desdl_scrapy.store.patterns import describe_versions
+    from desdl_scrapy.store.history.patterns import describe_versions
 
     with open_database(db) as database, database.reading() as connection:
         emit(describe_versions(connection))
@@ -34,7 +34,7 @@ def command(context: click.Context, db: str | None) -> None:
 @database_option
 def diff(site: str, version: int, other: int | None, db: str | None) -> None:
     """Show how VERSION differs from OTHER, or from the version that it repairs."""
-    from desdl_scrapy.store.patterns import get_version
+    from desdl_scrapy.store.history.patterns import get_version
 
     with open_database(db) as database, database.reading() as connection:
         new = get_version(connection, site, version)
@@ -53,7 +53,7 @@ def diff(site: str, version: int, other: int | None, db: str | None) -> None:
 @database_option
 def save(site: str, version: int, output: Path, db: str | None) -> None:
     """Write a version to a pattern file."""
-    from desdl_scrapy.store.patterns import get_version
+    from desdl_scrapy.store.history.patterns import get_version
 
     with open_database(db) as database, database.reading() as connection:
         saved = get_version(connection, site, version)
@@ -73,7 +73,7 @@ def save(site: str, version: int, output: Path, db: str | None) -> None:
 @database_option
 def rollback(site: str, version: int, db: str | None) -> None:
     """Use VERSION again, and set the later repairs aside."""
-    from desdl_scrapy.store.patterns import roll_back
+    from desdl_scrapy.store.history.patterns import roll_back
 
     with open_database(db) as database, database.transaction() as connection:
         later = roll_back(connection, site, version)

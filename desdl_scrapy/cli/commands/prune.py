@@ -20,7 +20,7 @@ def command(keep: int | None, days: int | None, site: str | None, db: str | None
     Runs are counted for each site and set of parameters. With both --keep and --days, a run
     stays if either keeps it.
     """
-    from desdl_scrapy.store.pruning import prune
+    from desdl_scrapy.store.history.pruning import prune
 
     if keep is None and days is None:
         raise click.UsageError("say how much history stays, with --keep or --days")

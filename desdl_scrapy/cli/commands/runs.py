@@ -18,7 +18,7 @@ def command(
 ) -> None:
     """List the runs, the newest first."""
     from desdl_scrapy.cli.output import emit
-    from desdl_scrapy.store.runs import check_site, describe_run, get_run, list_runs
+    from desdl_scrapy.store.history.runs import check_site, describe_run, get_run, list_runs
 
     with open_database(db) as database, database.reading() as connection:
         check_site(connection, site)

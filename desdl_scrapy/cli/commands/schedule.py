@@ -38,7 +38,7 @@ def command(
     from desdl_scrapy.cluster.service import log_to_stderr, stop_on_signals
     from desdl_scrapy.cluster.targets import find_targets
     from desdl_scrapy.cluster.timetable import timetable_file
-    from desdl_scrapy.store.whereabouts import shared_database_url
+    from desdl_scrapy.store.urls import shared_database_url
 
     if not sites and (nodes or arguments or settings or stop):
         raise click.UsageError("--nodes, -a, -s and --stop need a SITE")

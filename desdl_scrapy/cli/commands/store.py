@@ -23,9 +23,9 @@ def command(repository: str, table: str | None, key: str | None, site: str, db: 
     then shows the difference. A REPOSITORY of - is JSON Lines on standard input.
     """
     from desdl_scrapy.cli.sources import open_source
-    from desdl_scrapy.store.loading import store_objects
-    from desdl_scrapy.store.reading import current_view, relations
-    from desdl_scrapy.store.runs import State
+    from desdl_scrapy.store.history.loading import store_objects
+    from desdl_scrapy.store.history.reading import current_view, relations
+    from desdl_scrapy.store.history.runs import State
     from desdl_scrapy.tables.columns import parse_names
     from desdl_scrapy.tables.repository import format_of, read_repository
 

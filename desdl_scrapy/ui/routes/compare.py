@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.store.decisions import forget_decision, read_decisions
-from desdl_scrapy.store.listings import check_rates
-from desdl_scrapy.store.offers import Columns, Comparison, Product
-from desdl_scrapy.tables.matching import Decision
+from desdl_scrapy.prices.comparison import Columns, Comparison, Product
+from desdl_scrapy.prices.decisions import forget_decision, read_decisions
+from desdl_scrapy.prices.listings import check_rates
+from desdl_scrapy.prices.matching import Decision
 from desdl_scrapy.ui.state import Desk, TheDesk
 
 router = APIRouter(prefix="/api/compare")

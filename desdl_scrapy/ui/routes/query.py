@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from desdl_scrapy.store.reading import as_repository, list_tables
+from desdl_scrapy.store.history.reading import as_repository, list_tables
 from desdl_scrapy.tables import query
 from desdl_scrapy.tables.columns import name_of
 from desdl_scrapy.tables.repository import (

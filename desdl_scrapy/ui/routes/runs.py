@@ -11,18 +11,18 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from desdl_scrapy.crawl.report import records_by_table
 from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.files import read_bytes
+from desdl_scrapy.runs.report import records_by_table
 from desdl_scrapy.script.arguments import bind_parameters
 from desdl_scrapy.script.parser import MAX_SCRIPT_BYTES
 from desdl_scrapy.script.sites import list_sites
 from desdl_scrapy.script.syntax import Script
-from desdl_scrapy.store.crawls import list_failures, read_crawl
-from desdl_scrapy.store.publish import accept_run
-from desdl_scrapy.store.reading import read_changes, read_scheme
-from desdl_scrapy.store.runs import Run, State, get_run, list_runs
-from desdl_scrapy.store.workers import live_workers
+from desdl_scrapy.store.history.publishing import accept_run
+from desdl_scrapy.store.history.reading import read_changes, read_scheme
+from desdl_scrapy.store.history.runs import Run, State, get_run, list_runs
+from desdl_scrapy.store.queue.open_runs import list_failures, read_crawl
+from desdl_scrapy.store.queue.workers import live_workers
 from desdl_scrapy.ui.processes import Crawl
 from desdl_scrapy.ui.schemes import Heading
 from desdl_scrapy.ui.state import TheDesk

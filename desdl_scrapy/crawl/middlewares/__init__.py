@@ -1,0 +1,1 @@
+"""Scrapy's downloader middlewares for a script's crawl."""

@@ -1,0 +1,12 @@
+"""Answers an invocation whose page is in the queue, so that the site is not asked again."""
+
+from scrapy import Request
+from scrapy.http import Response
+
+from desdl_scrapy.crawl.work import WORK
+
+
+class StoredPageMiddleware:
+    def process_request(self, request: Request) -> Response | None:
+        is_stored = WORK in request.meta and request.meta[WORK].scene
+        return Response(request.url) if is_stored else None

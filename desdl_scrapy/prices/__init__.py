@@ -1,0 +1,1 @@
+"""Prices across shops: matching the offers of one product, and comparing them."""

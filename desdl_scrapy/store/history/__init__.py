@@ -1,0 +1,1 @@
+"""Runs, and the versions of objects that they have published."""

@@ -1,0 +1,234 @@
+"""Writing what a run finds. Nothing written here is current until the run is published."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from desdl_scrapy.store.bulk import insert_rows, rows_among
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.history.runs import Run
+from desdl_scrapy.store.schema import run_tables, tables, visits
+from desdl_scrapy.store.tables.catalogue import StoredTable, find_table, lock_table
+from desdl_scrapy.store.tables.cells import canonical, cleaned, storable
+from desdl_scrapy.store.tables.mapper import Batch, Mapper
+from desdl_scrapy.tables.scheme import Object, Table
+
+# These tell of an object, and are not part of it.
+PROVENANCE = frozenset({"_table", "_page", "_site", "_run", "_pattern", "_change", "_old"})
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How some records are stored: those of one `EMIT`, one `EXTRACT` or one file."""
+
+    table: str
+    key: tuple[str, ...] = ()
+    types: Mapping[str, str] = field(default_factory=dict, hash=False)
+    scheme: Table | None = None
+    pattern: str | None = None
+
+
+class Record(NamedTuple):
+    layout: Layout
+    values: Object
+
+
+class Outcome(StrEnum):
+    READ = "read"
+    FAILED = "failed"
+    GONE = "gone"
+
+
+@dataclass(frozen=True)
+class Visit:
+    address: str
+    parent: str | None
+    outcome: Outcome
+    records: Sequence[Record] = ()
+
+
+class Harvest:
+    """One worker's writer for a run."""
+
+    def __init__(self, database: Database, run: Run) -> None:
+        self.database = database
+        self.run = run
+        self._writers: dict[str, _TableWriter] = {}
+
+    def write(self, connection: Connection, made: Iterable[Visit]) -> None:
+        """Stores the visits and their records in the caller's transaction."""
+        links = []
+        found: defaultdict[str, list[tuple[int, Record]]] = defaultdict(list)
+        for visit in made:
+            address = _address_hash(visit.address)
+            parent = None if visit.parent is None else _address_hash(visit.parent)
+            links.append((self.run.id, address, parent, visit.outcome.value))
+            for record in visit.records:
+                found[record.layout.table].append((address, record))
+        insert_rows(connection, visits, links)
+        for name in sorted(found):  # so that two writers do not each wait for the other
+            self._write_table(connection, name, found[name])
+
+    def declare(self, connection: Connection, layout: Layout) -> None:
+        """Makes the table exist, and the run speak for it, even if no record comes."""
+        self._write_table(connection, layout.table, [], layout)
+
+    def _write_table(
+        self, connection: Connection, name: str, found: list[tuple[int, Record]], *more: Layout
+    ) -> None:
+        locked = lock_table(connection, name)
+        # It is put back only on success: a failure may leave its mapping half grown.
+        writer = self._writers.pop(name, None)
+        if writer is None or writer.table.stamp != locked.stamp:
+            writer = _TableWriter(find_table(connection, name), self.run)
+        writer.write(connection, Batch(locked.next_id), found, more)
+        self._writers[name] = writer
+
+
+def key_hash(key: Sequence[str], clean: Object) -> int | None:
+    """An object that lacks all of the key's columns has no identity but its content."""
+    values = {name: clean[name] for name in key if name in clean}
+    return _short_hash(canonical(values)) if values else None
+
+
+@dataclass(slots=True)
+class _Known:
+    """A stored object, and how many objects equal to it this run has found."""
+
+    oid: int
+    found: int
+
+
+class _TableWriter:
+    def __init__(self, table: StoredTable, run: Run) -> None:
+        self.table = table
+        self.run_id = run.id
+        self.salt = bytes.fromhex(run.scope)
+        self.mappers: dict[Layout, Mapper] = {}
+
+    def write(
+        self,
+        connection: Connection,
+        batch: Batch,
+        found: list[tuple[int, Record]],
+        declared: Sequence[Layout],
+    ) -> None:
+        # By identity, as hashing a layout walks its whole scheme.
+        layouts = {id(record.layout): record.layout for _, record in found}
+        layouts |= {id(layout): layout for layout in declared}
+        mappers = {identity: self._mapper(layout) for identity, layout in layouts.items()}
+        contents = [_content(record.values) for _, record in found]
+        cleans = [cleaned(content) for content in contents]
+        digests = [_digest(self.salt + canonical(clean)) for clean in cleans]
+        known = self._look_up(connection, digests)
+        copy_digests, copies = _number_copies(digests, known)
+        known |= self._look_up(connection, list(copy_digests.values()))
+
+        oids = {digest: each.oid for digest, each in known.items()}
+        entries = []
+        for index, (address, (layout, values)) in enumerate(found):
+            digest, original = digests[index], None
+            if index in copy_digests:
+                digest, original = copy_digests[index], oids[digest]
+            if (oid := oids.get(digest)) is None:
+                mapper = mappers[id(layout)]
+                oid = oids[digest] = mapper.add(batch, cleans[index], digest, contents[index])
+            page = values.get("_page")
+            entries.append(
+                (
+                    *(batch.take_id(), oid, self.run_id, self.run_id),
+                    *(page and storable(str(page)), layout.pattern, address),
+                    *(key_hash(layout.key, cleans[index]) if layout.key else None, original),
+                )
+            )
+        self._insert(connection, batch, entries)
+        self._count_copies(connection, {oids[digest]: n for digest, n in copies.items()})
+        self._claim(connection, max((layout.key for layout in layouts.values()), key=bool))
+
+    def _mapper(self, layout: Layout) -> Mapper:
+        if layout not in self.mappers:
+            self.mappers[layout] = Mapper(self.table.root, layout.types, layout.scheme)
+        return self.mappers[layout]
+
+    def _look_up(self, connection: Connection, digests: list[bytes]) -> dict[bytes, _Known]:
+        if not self.table.root.name:
+            return {}
+        top, entries = self.table.sql[self.table.root], self.table.entries
+        in_this_run = (entries.c.oid == top.c.OID) & (entries.c.run == self.run_id)
+        found = select(func.coalesce(entries.c.copies, 0) + 1).where(in_this_run).scalar_subquery()
+        query = select(top.c._digest, top.c.OID, found)
+        rows = rows_among(connection, query, top.c._digest, digests)
+        return {digest: _Known(oid, found or 0) for digest, oid, found in rows}
+
+    def _insert(self, connection: Connection, batch: Batch, entries: list[tuple[Any, ...]]) -> None:
+        table = self.table
+        if not table.root.name or any(mapper.has_grown for mapper in self.mappers.values()):
+            table.grow(connection)
+            for mapper in self.mappers.values():
+                mapper.has_grown = False
+            for relation, rows in batch.rows.items():
+                width = len(table.sql[relation].columns)
+                for row in rows:
+                    row += [None] * (width - len(row))
+        for relation, sql_table in table.sql.items():
+            insert_rows(connection, sql_table, batch.rows.get(relation, ()))
+        insert_rows(connection, table.entries, entries)
+        connection.execute(_SAVE_NEXT_ID, {"table_id": table.id, "next_id": batch.next_id})
+
+    def _count_copies(self, connection: Connection, copies: dict[int, int]) -> None:
+        if copies:
+            entries = self.table.entries
+            first = (entries.c.oid == bindparam("first")) & (entries.c.run == self.run_id)
+            counts = [{"first": oid, "copies": count} for oid, count in copies.items()]
+            connection.execute(entries.update().where(first), counts)
+
+    def _claim(self, connection: Connection, key: tuple[str, ...]) -> None:
+        claim = {"run": self.run_id, "table_id": self.table.id}
+        if connection.execute(_FIND_CLAIM, claim).first() is None:
+            connection.execute(run_tables.insert(), {**claim, "key": key})
+
+
+_SAVE_NEXT_ID = tables.update().where(tables.c.id == bindparam("table_id"))
+_FIND_CLAIM = select(run_tables.c.run).where(
+    run_tables.c.run == bindparam("run"), run_tables.c.table_id == bindparam("table_id")
+)
+
+
+def _number_copies(
+    digests: list[bytes], known: dict[bytes, _Known]
+) -> tuple[dict[int, bytes], dict[bytes, int]]:
+    """Gives the nth of a run's equal objects a digest that the next run's nth will have too.
+
+    Returns those digests by index, and for each object with copies how many it now has.
+    """
+    found = {digest: each.found for digest, each in known.items()}
+    copy_digests, copies = {}, {}
+    for index, digest in enumerate(digests):
+        if earlier := found.get(digest, 0):
+            copy_digests[index] = _digest(b"%b%d" % (digest, earlier))
+            copies[digest] = earlier
+        found[digest] = earlier + 1
+    return copy_digests, copies
+
+
+def _content(values: Object) -> Object:
+    if PROVENANCE.isdisjoint(values):
+        return values
+    return {name: cell for name, cell in values.items() if name not in PROVENANCE}
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=16).digest()
+
+
+def _short_hash(data: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), signed=True)
+
+
+def _address_hash(address: str) -> int:
+    return _short_hash(address.encode(errors="surrogatepass"))

@@ -1,0 +1,1 @@
+"""An open run: its invocations, its workers and their session."""

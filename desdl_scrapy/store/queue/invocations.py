@@ -1,0 +1,228 @@
+"""A run's pending invocations, leased to workers.
+
+Every function here runs in a transaction that holds the run's lock, so workers take turns, and
+what one reads stays true until it commits.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Column, Connection, bindparam, case, func, select
+
+from desdl_scrapy.store.bulk import insert_rows
+from desdl_scrapy.store.queue.schema import DONE, HELD, LEASED, WAITING, invocations, scenes
+
+T = TypeVar("T")
+
+# One death says little of the pages that a worker held, and suspects slow the whole run.
+DEATHS_TO_SUSPECT = 2
+
+_CHUNK = 500
+_FIRST = 2**30  # a depth that puts an invocation before all others
+_row = invocations.c
+_of_run = _row.run == bindparam("of")
+# PostgreSQL's statistics are of earlier runs, so it expects a new one to have no rows, and would
+# read them all by the run's index. The sum leaves it only the index that is meant.
+_unindexed_run = _row.run + 0
+_NEXT = (
+    select(_row.id)
+    .where(_of_run, _row.state == WAITING)
+    .order_by(_row.depth.desc(), _row.id)
+    .limit(bindparam("count"))
+)
+_LEASE = (
+    invocations.update()
+    .values(state=LEASED, worker=bindparam("to"))
+    .returning(
+        _row.id, _row.depth, _row.address, _row.parent, _row.payload, _row.scene, _row.deaths
+    )
+)
+_LEASE_LISTED = _LEASE.where(_row.id.in_(bindparam("listed", expanding=True)))
+_ACKNOWLEDGE = (
+    invocations.update()
+    .where(_row.id.in_(bindparam("listed", expanding=True)), _row.worker == bindparam("by"))
+    .values(state=DONE, worker=None, payload=None, address=None, parent=None)
+    .returning(_row.id)
+)
+_ANY_OPEN = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED, HELD])).limit(1)
+
+
+@dataclass(frozen=True, slots=True)
+class Pending:
+    """An invocation to be stored. The crawler alone can read its payload."""
+
+    depth: int
+    address: str
+    parent: str | None
+    payload: bytes
+    fingerprint: str | None
+    mark: str | None = None
+    once: bool = False  # skipped if any earlier invocation has the same mark
+    scene: str | None = None
+    is_held: bool = False  # a fetched page that waits until the held pages have been examined
+
+
+@dataclass(slots=True)
+class Lease:
+    id: int
+    depth: int
+    address: str
+    parent: str | None
+    payload: bytes
+    scene: str | None
+    deaths: int
+    scene_payload: bytes = field(default=b"", repr=False)
+    examines: bool = False  # the held pages, which its acknowledgement releases
+    wait: float | None = None  # seconds until its turn, when workers share the site's delay
+
+
+def add(
+    connection: Connection, run: int, pending: Iterable[Pending], strict: bool
+) -> tuple[int, int]:
+    """Stores those that repeat no earlier invocation. Returns how many are new, and skipped."""
+    added = skipped = 0
+    for chunk in _chunks(pending):
+        # Depth first, a page belongs where the script reaches it first, which is here and now.
+        movable = [each.fingerprint for each in chunk if each.fingerprint and not each.once]
+        moved = _withdraw(connection, run, movable, chunk[0].depth) if strict else 0
+        known = _known(connection, run, _row.fingerprint, [each.fingerprint for each in chunk])
+        marks = _known(connection, run, _row.mark, [each.mark for each in chunk if each.once])
+        rows = []
+        for each in chunk:
+            if each.fingerprint in known or (each.once and each.mark in marks):
+                continue
+            known.add(each.fingerprint or "")
+            marks.add(each.mark or "")
+            rows.append(_new_row(run, each))
+        insert_rows(connection, invocations, rows)
+        added += len(rows) - moved
+        skipped += len(chunk) - len(rows) + moved
+    return added, skipped
+
+
+def add_scenes(connection: Connection, run: int, payloads: dict[str, bytes]) -> None:
+    stored = select(scenes.c.name).where(scenes.c.run == run, scenes.c.name.in_(payloads))
+    new = payloads.keys() - set(connection.scalars(stored))
+    if rows := [{"run": run, "name": name, "payload": payloads[name]} for name in new]:
+        connection.execute(scenes.insert(), rows)
+
+
+def lease(connection: Connection, run: int, worker: int, count: int) -> list[Lease]:
+    """The deepest first, and those of one depth in the order that they were invoked."""
+    # As a subquery, stale statistics can have it run once for each row of the table.
+    ids = connection.scalars(_NEXT, {"of": run, "count": count}).all()
+    return lease_listed(connection, run, worker, ids) if ids else []
+
+
+def first_suspect(connection: Connection, run: int) -> int | None:
+    """A waiting invocation that several workers held when they died."""
+    query = select(_row.id).where(_unindexed_run == run, _row.worker == 0)
+    suspect: int | None = connection.scalar(query.order_by(_row.depth.desc(), _row.id).limit(1))
+    return suspect
+
+
+def lease_listed(connection: Connection, run: int, worker: int, ids: Sequence[int]) -> list[Lease]:
+    rows = connection.execute(_LEASE_LISTED, {"listed": ids, "to": worker})
+    return _leases(connection, run, rows)
+
+
+def acknowledge(connection: Connection, worker: int, ids: Iterable[int]) -> set[int]:
+    """Marks as done, and returns, those that the worker still holds. No other may count."""
+    return {
+        id
+        for chunk in _chunks(ids)
+        for id in connection.scalars(_ACKNOWLEDGE, {"listed": chunk, "by": worker})
+    }
+
+
+def release(
+    connection: Connection, worker: int, keep: Collection[int] = (), *, has_died: bool = False
+) -> None:
+    """A suspect waits under worker 0, where an index finds it among any number of others."""
+    held = invocations.update().where(_row.worker == worker, _row.id.not_in(keep))
+    deaths = _row.deaths + int(has_died)
+    suspicion = case((deaths >= DEATHS_TO_SUSPECT, 0))
+    connection.execute(held.values(state=WAITING, worker=suspicion, deaths=deaths))
+
+
+def choose_examiner(connection: Connection, run: int, *, only_at_end: bool) -> int | None:
+    """Sends one held page out first. Its lease is the lock under which one worker repairs."""
+    other = select(_row.id).where(_row.run == run, _row.state.in_([WAITING, LEASED])).limit(1)
+    if only_at_end and connection.scalar(other):
+        return None
+    first = select(func.min(_row.id)).where(_row.run == run, _row.state == HELD).scalar_subquery()
+    sending = invocations.update().where(_row.id == first).values(state=WAITING, depth=_FIRST)
+    examiner: int | None = connection.scalar(sending.returning(_row.id))
+    return examiner
+
+
+def read_held(connection: Connection, run: int) -> list[Lease]:
+    held = select(*_LEASE.exported_columns).where(_row.run == run, _row.state == HELD)
+    return _leases(connection, run, connection.execute(held))
+
+
+def release_held(connection: Connection, run: int) -> None:
+    held = invocations.update().where(_row.run == run, _row.state == HELD)
+    connection.execute(held.values(state=WAITING, depth=_FIRST))
+
+
+def is_waiting(connection: Connection, id: int) -> bool:
+    return bool(connection.scalar(select(_row.state).where(_row.id == id)) == WAITING)
+
+
+def count_leased(connection: Connection, run: int) -> int:
+    return connection.scalar(select(func.count()).where(_row.run == run, _row.state == LEASED)) or 0
+
+
+def has_open(connection: Connection, run: int) -> bool:
+    return connection.scalar(_ANY_OPEN, {"of": run}) is not None
+
+
+def _leases(connection: Connection, run: int, rows: Iterable[Any]) -> list[Lease]:
+    leases = sorted((Lease(*row) for row in rows), key=lambda each: (-each.depth, each.id))
+    if names := {each.scene for each in leases if each.scene}:
+        stored = select(scenes.c.name, scenes.c.payload).where(scenes.c.run == run)
+        payloads = dict(connection.execute(stored.where(scenes.c.name.in_(names))).all())
+        for each in leases:
+            each.scene_payload = payloads.get(each.scene, b"")
+    return leases
+
+
+def _known(
+    connection: Connection, run: int, column: Column[Any], values: Sequence[str | None]
+) -> set[str]:
+    if not values:
+        return set()
+    return set(connection.scalars(select(column).where(_unindexed_run == run, column.in_(values))))
+
+
+def _withdraw(connection: Connection, run: int, fingerprints: list[str], depth: int) -> int:
+    if not fingerprints:
+        return 0
+    waiting = invocations.delete().where(
+        _unindexed_run == run, _row.state == WAITING, _row.depth < depth
+    )
+    return connection.execute(waiting.where(_row.fingerprint.in_(fingerprints))).rowcount
+
+
+def _new_row(run: int, pending: Pending) -> tuple[object, ...]:
+    return (
+        run,
+        HELD if pending.is_held else WAITING,
+        pending.depth,
+        pending.fingerprint,
+        pending.mark,
+        pending.address,
+        pending.parent,
+        pending.payload,
+        pending.scene,
+        0,
+    )
+
+
+def _chunks(values: Iterable[T]) -> Iterator[list[T]]:
+    iterator = iter(values)
+    while chunk := list(islice(iterator, _CHUNK)):
+        yield chunk

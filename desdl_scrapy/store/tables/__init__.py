@@ -1,0 +1,1 @@
+"""Nested tables as SQL relations."""
