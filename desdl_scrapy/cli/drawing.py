@@ -13,7 +13,7 @@ from rich.text import Text
 
 from desdl_scrapy.tables.changes import spread_changes
 from desdl_scrapy.tables.inference import infer_scheme, variant_finder
-from desdl_scrapy.tables.jsonfiles import to_json
+from desdl_scrapy.tables.json_text import to_json
 from desdl_scrapy.tables.scheme import (
     Atom,
     AtomList,

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from desdl_scrapy.errors import DesdlError
-from desdl_scrapy.tables.jsonfiles import write_json_lines
+from desdl_scrapy.tables.files.jsonfiles import write_json_lines
 from desdl_scrapy.tables.notation import format_scheme
 from desdl_scrapy.tables.repository import Repository, write_repository
 from desdl_scrapy.tables.scheme import Object, Table

@@ -6,8 +6,8 @@ from typing import Any
 from itemadapter import ItemAdapter
 from scrapy.exporters import CsvItemExporter
 
-from desdl_scrapy.tables.spool import Spool
-from desdl_scrapy.tables.spreadsheet import as_cell, flat_columns, flat_rows, headings
+from desdl_scrapy.tables.files.spool import Spool
+from desdl_scrapy.tables.files.spreadsheet import as_cell, flat_columns, flat_rows, headings
 
 
 class CsvExporter(CsvItemExporter):

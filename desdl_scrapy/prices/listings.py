@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from desdl_scrapy.errors import InputError, suggest
-from desdl_scrapy.page.prices import read_price
+from desdl_scrapy.page.values.prices import read_price
 from desdl_scrapy.prices.matching import Offer, read_offers
 from desdl_scrapy.prices.matching.names import fold
 from desdl_scrapy.store.database import Database

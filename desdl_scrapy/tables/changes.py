@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from desdl_scrapy.tables.jsonfiles import to_json
+from desdl_scrapy.tables.json_text import to_json
 from desdl_scrapy.tables.scheme import Object, is_inner_table
 
 

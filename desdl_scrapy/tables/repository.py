@@ -11,7 +11,7 @@ import webencodings
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import reading, writing
-from desdl_scrapy.tables import csvfiles, dtor, jsonfiles, spreadsheet
+from desdl_scrapy.tables.files import csvfiles, dtor, jsonfiles, spreadsheet
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import Atom, Object, Table
 

@@ -7,11 +7,11 @@ from itertools import chain, count
 from typing import Any
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.page.prices import read_price
+from desdl_scrapy.page.values.prices import read_price
 from desdl_scrapy.prices.matching.identifiers import identifiers_in, is_identifier_column
 from desdl_scrapy.prices.matching.names import fold
 from desdl_scrapy.tables.columns import find_columns
-from desdl_scrapy.tables.jsonfiles import to_json
+from desdl_scrapy.tables.json_text import to_json
 from desdl_scrapy.tables.repository import FILE_SITE, Repository
 from desdl_scrapy.tables.scheme import Atom, ColumnPath, Object, Table, columns_of, is_inner_table
 

@@ -10,9 +10,9 @@ from functools import lru_cache
 from typing import Any
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.page.dates import read_date
-from desdl_scrapy.page.numbers import Number, read_number
-from desdl_scrapy.page.prices import read_price
+from desdl_scrapy.page.values.dates import read_date
+from desdl_scrapy.page.values.numbers import Number, read_number
+from desdl_scrapy.page.values.prices import read_price
 
 _RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,

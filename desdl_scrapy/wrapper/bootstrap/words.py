@@ -8,7 +8,7 @@ from functools import lru_cache
 import regex
 from rapidfuzz import fuzz
 
-from desdl_scrapy.page.numbers import numerals
+from desdl_scrapy.page.values.numbers import numerals
 
 Words = tuple[str, ...]
 Extent = tuple[int, int]

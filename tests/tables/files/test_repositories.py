@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from desdl_scrapy.errors import DesdlError, InputError
-from desdl_scrapy.tables import jsonfiles
+from desdl_scrapy.tables.files import jsonfiles
+from desdl_scrapy.tables.files.spreadsheet import as_cell, from_cell
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.notation import format_scheme, parse_scheme
 from desdl_scrapy.tables.repository import read_repository, write_repository
-from desdl_scrapy.tables.spreadsheet import as_cell, from_cell
 from tests.tables.samples import PRODUCT_LIST, tables
 
 VERSION_1 = Path(__file__).parent / "data/version1.xml"

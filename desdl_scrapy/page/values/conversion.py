@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from desdl_scrapy.page import urls
-from desdl_scrapy.page.dates import order_shown, read_date
-from desdl_scrapy.page.locales import date_order
-from desdl_scrapy.page.numbers import read_integer, read_number
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.prices import read_price
 from desdl_scrapy.page.tree import visible_text
+from desdl_scrapy.page.values.dates import order_shown, read_date
+from desdl_scrapy.page.values.locales import date_order
+from desdl_scrapy.page.values.numbers import read_integer, read_number
+from desdl_scrapy.page.values.prices import read_price
 
 TYPES = ("text", "url", "integer", "number", "price", "date")
 

@@ -11,7 +11,7 @@ from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Any
 
-from desdl_scrapy.page.locales import plain_forms, subtags
+from desdl_scrapy.page.values.locales import plain_forms, subtags
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"

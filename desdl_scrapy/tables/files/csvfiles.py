@@ -10,8 +10,8 @@ from typing import TextIO
 
 from desdl_scrapy.errors import InputError, Location
 from desdl_scrapy.files import MEGABYTE
+from desdl_scrapy.tables.files.spreadsheet import from_cell
 from desdl_scrapy.tables.scheme import CELL_NOTES, Object
-from desdl_scrapy.tables.spreadsheet import from_cell
 
 MAX_CELL_SIZE = 64 * MEGABYTE
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from desdl_scrapy.page.dates import read_date
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.values import TYPES, apply_types, convert
+from desdl_scrapy.page.values.dates import read_date
 
 
 def page_in(language, body=""):

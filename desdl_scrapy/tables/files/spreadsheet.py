@@ -11,9 +11,9 @@ from typing import Any, BinaryIO
 
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.tables.changes import spread_changes
-from desdl_scrapy.tables.jsonfiles import to_json
+from desdl_scrapy.tables.files.spool import Spool
+from desdl_scrapy.tables.json_text import to_json
 from desdl_scrapy.tables.scheme import ColumnPath, Object, Table, columns_of, is_inner_table
-from desdl_scrapy.tables.spool import Spool
 
 # A spreadsheet holds no more than this. Lists side by side multiply, so one object can pass it.
 MAX_ROWS_PER_OBJECT = 1_048_575

@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date
-from decimal import Decimal
-from typing import Any, BinaryIO, TextIO
+from typing import BinaryIO, TextIO
 
 import orjson
 
 from desdl_scrapy.errors import InputError, Location
 from desdl_scrapy.files import MEGABYTE
+from desdl_scrapy.tables.json_text import to_json
 from desdl_scrapy.tables.scheme import MAX_DEPTH, Object
 
 MAX_OBJECT_SIZE = 256 * MEGABYTE
@@ -22,23 +21,6 @@ _DECODER = json.JSONDecoder(parse_constant=lambda name: None)
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _LONG_NUMBER = b"0" * 19
 _TOO_DEEP = f"this object is nested deeper than the limit of {MAX_DEPTH} tables"
-
-
-def to_json(value: Any) -> bytes:
-    try:
-        return orjson.dumps(value, default=_exact_number)
-    except TypeError:  # orjson refuses integers past 64 bits, and half a surrogate pair
-        return json.dumps(value, separators=(",", ":"), default=_nearest_json).encode()
-
-
-def _exact_number(value: object) -> orjson.Fragment:
-    if not isinstance(value, Decimal):
-        raise TypeError
-    return orjson.Fragment(str(value) if value.is_finite() else "null")
-
-
-def _nearest_json(value: Decimal | date) -> float | str:
-    return float(value) if isinstance(value, Decimal) else value.isoformat()
 
 
 def write_json_lines(file: BinaryIO, objects: Iterable[Object]) -> None:

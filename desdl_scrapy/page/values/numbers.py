@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from desdl_scrapy.page.locales import decimal_mark, plain_forms
+from desdl_scrapy.page.values.locales import decimal_mark, plain_forms
 
 Number = int | float
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from desdl_scrapy.page.locales import decimal_mark, plain_forms
-from desdl_scrapy.page.numbers import Number, Numeral, numerals, without_asides
+from desdl_scrapy.page.values.locales import decimal_mark, plain_forms
+from desdl_scrapy.page.values.numbers import Number, Numeral, numerals, without_asides
 
 _SIGNS = {
     "AED": "د.إ", "AMD": "֏", "ARS": "AR$", "AUD": "A$ AU$", "AZN": "₼", "BDT": "৳", "BGN": "лв",

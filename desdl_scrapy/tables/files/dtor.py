@@ -10,11 +10,11 @@ from lxml import etree
 
 from desdl_scrapy.errors import InputError, Location
 from desdl_scrapy.page.xml import SAFE_OPTIONS
+from desdl_scrapy.tables.files.spool import Spool
 from desdl_scrapy.tables.inference import infer_scheme
-from desdl_scrapy.tables.jsonfiles import to_json
+from desdl_scrapy.tables.json_text import to_json
 from desdl_scrapy.tables.notation import format_scheme, parse_scheme, quote
 from desdl_scrapy.tables.scheme import MAX_DEPTH, Object, Table, is_inner_table
-from desdl_scrapy.tables.spool import Spool
 
 VERSION = 1
 

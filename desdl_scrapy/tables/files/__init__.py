@@ -1,0 +1,1 @@
+"""The file formats that a repository is kept in."""
