@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from sqlalchemy import JSON, Column, Connection, Double, ForeignKey, Integer, Table, Text, select
 
-from desdl_scrapy.cluster.orders import Order
+from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.store.database import lock_schema, metadata
 from desdl_scrapy.store.history.runs import runs, start_run
@@ -40,34 +40,34 @@ CLUSTER_TABLES = (*QUEUE_TABLES, dispatches)
 @dataclass
 class Dispatch:
     run: int
-    order: Order
+    request: RunRequest
     version: str | None = None  # all of its workers run the same deployed one
     jobs: dict[str, str] = field(default_factory=dict)  # the node of each
     supervisor: str = field(default_factory=lambda: uuid4().hex)
 
 
 class OverlapError(DesdlError):
-    def __init__(self, site: str, run: int, other: Order | None = None) -> None:
+    def __init__(self, site: str, run: int, other: RunRequest | None = None) -> None:
         cure = f"wait for it, or end it with `desdl schedule --stop {site}`"
         super().__init__(f"{site} is running already, as run {run}", cure=cure)
         self.other = other  # None: a person started it
 
 
-def open_dispatch(connection: Connection, order: Order) -> Dispatch:
+def open_dispatch(connection: Connection, request: RunRequest) -> Dispatch:
     """Starts a run that its first worker will seed, unless the site is running."""
     lock_schema(connection)  # schedulers take turns, so each sees what the last one started
     earlier = {each.run: each for each in list_dispatches(connection)}
-    for run in open_runs.open_runs(connection, order.site):
+    for run in open_runs.open_runs(connection, request.site):
         other = earlier.get(run.id)
         if live_workers(connection, run.id) or (other and _is_supervised(connection, run.id)):
-            raise OverlapError(order.site, run.id, other.order if other else None)
+            raise OverlapError(request.site, run.id, other.request if other else None)
         if other:  # its jobs may yet start, and would then overlap this run
             open_runs.give_up(connection, run.id)
             close_dispatch(connection, other)
     dispatch = Dispatch(
-        start_run(connection, order.site, order.arguments, open_runs.UNPINNED).id, order
+        start_run(connection, request.site, request.arguments, open_runs.UNPINNED).id, request
     )
-    row = {"run": dispatch.run, "request": asdict(order)} | _changing(connection, dispatch)
+    row = {"run": dispatch.run, "request": asdict(request)} | _changing(connection, dispatch)
     connection.execute(dispatches.insert().values(row))
     return dispatch
 
@@ -97,7 +97,7 @@ def close_dispatch(connection: Connection, dispatch: Dispatch) -> None:
 
 def list_dispatches(connection: Connection) -> list[Dispatch]:
     rows = connection.execute(dispatches.select().order_by(dispatches.c.run))
-    return [Dispatch(r.run, Order(**r.request), r.version, r.jobs, r.supervisor) for r in rows]
+    return [Dispatch(r.run, RunRequest(**r.request), r.version, r.jobs, r.supervisor) for r in rows]
 
 
 def _is_supervised(connection: Connection, run: int) -> bool:

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
-from desdl_scrapy.cluster.orders import Order
+from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.errors import DesdlError
 
 
@@ -23,7 +23,7 @@ class Job(NamedTuple):
 
     id: str
     run: int
-    order: Order
+    request: RunRequest
     version: str | None  # of the deployed project
 
 

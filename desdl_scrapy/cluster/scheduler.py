@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from typing import Self
 from urllib.parse import urlsplit
 
-from desdl_scrapy.cluster.agenda import Agenda
 from desdl_scrapy.cluster.dispatches import (
     CLUSTER_TABLES,
     Dispatch,
@@ -16,12 +15,13 @@ from desdl_scrapy.cluster.dispatches import (
     adopt_orphans,
     open_dispatch,
 )
-from desdl_scrapy.cluster.local import LocalNode
+from desdl_scrapy.cluster.local_node import LocalNode
 from desdl_scrapy.cluster.nodes import Node
-from desdl_scrapy.cluster.orders import Order
-from desdl_scrapy.cluster.outcomes import Webhook
+from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.cluster.supervisor import TICK_SECONDS, Supervisor
+from desdl_scrapy.cluster.timetable import Timetable
+from desdl_scrapy.cluster.webhook import Webhook
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.database import Database, StoreError
 from desdl_scrapy.store.queue import open_runs
@@ -58,55 +58,55 @@ class Scheduler:
         with self._database:
             self._leave(hand_over=self._is_serving)
 
-    def run_now(self, orders: Sequence[Order]) -> bool:
+    def run_now(self, requests: Sequence[RunRequest]) -> bool:
         """Waits for the runs to end. True: all went well."""
-        for order in orders:
+        for request in requests:
             try:
-                self._supervise(self._open(order), waits_for_nodes=False)
+                self._supervise(self._open(request), waits_for_nodes=False)
             except OverlapError as error:
                 logger.error("%s", error)
         while any(map(Supervisor.is_alive, self._supervisors)) and not self.stopping.is_set():
             self.stopping.wait(TICK_SECONDS / 5)
         outcomes = [each.outcome for each in self._supervisors]
-        return sum(not each.has_failed for each in outcomes if each) == len(orders)
+        return sum(not each.has_failed for each in outcomes if each) == len(requests)
 
-    def serve(self, agenda: Agenda) -> None:
+    def serve(self, timetable: Timetable) -> None:
         """Until it is told to stop. Times that passed while it was not running are not made up."""
         self._is_serving, next_adoption = True, 0.0
         while not self.stopping.is_set():
             self._supervisors = [each for each in self._supervisors if each.is_alive()]
             if not self._supervisors:
                 self._local.forget_ended()
-            agenda.advance(datetime.now(UTC))
+            timetable.advance(datetime.now(UTC))
             try:
-                if agenda.due or time.monotonic() > next_adoption:
+                if timetable.due or time.monotonic() > next_adoption:
                     next_adoption = time.monotonic() + ADOPTION_SECONDS
                     self._adopt()
-                agenda.due = [order for order in agenda.due if not self._settle(order)]
+                timetable.due = [request for request in timetable.due if not self._settle(request)]
             except StoreError as error:
-                agenda.note_outage(error, self._webhook)
+                timetable.note_outage(error, self._webhook)
             self.stopping.wait(TICK_SECONDS)
 
     def _adopt(self) -> None:
         with self._database.transaction() as connection:
             orphans = adopt_orphans(connection)
         for orphan in orphans:
-            logger.info("%s: taking up run %s again", orphan.order.site, orphan.run)
+            logger.info("%s: taking up run %s again", orphan.request.site, orphan.run)
             self._supervise(orphan, waits_for_nodes=True)
 
-    def _settle(self, order: Order) -> bool:
+    def _settle(self, request: RunRequest) -> bool:
         """Starts it, or skips it. False: it waits for a harvest of the site's with other terms."""
         try:
-            self._supervise(self._open(order), waits_for_nodes=True)
+            self._supervise(self._open(request), waits_for_nodes=True)
         except OverlapError as error:
-            if error.other not in (None, order):
+            if error.other not in (None, request):
                 return False
             logger.warning("%s, so this turn is skipped", error.cause)
         return True
 
-    def _open(self, order: Order) -> Dispatch:
+    def _open(self, request: RunRequest) -> Dispatch:
         with self._database.transaction() as connection:
-            return open_dispatch(connection, order)
+            return open_dispatch(connection, request)
 
     def _supervise(self, dispatch: Dispatch, *, waits_for_nodes: bool) -> None:
         nodes: Sequence[Node] = self._targets or [self._local]
@@ -124,7 +124,7 @@ class Scheduler:
             if supervisor.outcome is None:
                 dispatch = supervisor.dispatch
                 fate = "is left to the next scheduler" if hand_over else "is unfinished"
-                logger.warning("%s: run %s %s", dispatch.order.site, dispatch.run, fate)
+                logger.warning("%s: run %s %s", dispatch.request.site, dispatch.run, fate)
         self._local.wait(LEAVING_SECONDS)
 
 

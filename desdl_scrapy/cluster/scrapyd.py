@@ -49,10 +49,12 @@ class Scrapyd:
             raise
 
     def start(self, job: Job) -> None:
-        settings = {**job.order.settings, "DESDL_RUN": job.run}
+        settings = {**job.request.settings, "DESDL_RUN": job.run}
         # A PARAM's name matches in any case, and in capitals it is none of Scrapyd's own.
-        fields: dict[str, Any] = {name.upper(): text for name, text in job.order.arguments.items()}
-        fields |= {"project": self.project, "spider": job.order.site, "jobid": job.id}
+        fields: dict[str, Any] = {
+            name.upper(): text for name, text in job.request.arguments.items()
+        }
+        fields |= {"project": self.project, "spider": job.request.site, "jobid": job.id}
         fields |= {"_version": job.version, "setting": [f"{n}={v}" for n, v in settings.items()]}
         self._call("POST", "schedule", None, LISTING_SECONDS, **fields)
 
@@ -68,7 +70,7 @@ class Scrapyd:
             self._call("POST", "cancel", project=self.project, job=job.id)
 
     def last_words(self, job: Job) -> str:
-        path = quote(f"logs/{self.project}/{job.order.site}/{job.id}.log")
+        path = quote(f"logs/{self.project}/{job.request.site}/{job.id}.log")
         with suppress(NodeError):
             # Twisted fails on a request for more of a file's end than there is.
             size = int(self._send("HEAD", path).headers.get("Content-Length", 0))

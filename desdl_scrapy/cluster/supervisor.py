@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from desdl_scrapy.cluster.crew import Crew
 from desdl_scrapy.cluster.dispatches import Dispatch, close_dispatch, save_dispatch
-from desdl_scrapy.cluster.local import LocalNode
+from desdl_scrapy.cluster.jobs import RunJobs
+from desdl_scrapy.cluster.local_node import LocalNode
 from desdl_scrapy.cluster.nodes import JobState, Node
-from desdl_scrapy.cluster.outcomes import Outcome, Webhook
+from desdl_scrapy.cluster.webhook import RunEnding, Webhook
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.store.database import Database, StoreError
 from desdl_scrapy.store.history.runs import State, get_run
@@ -44,12 +44,12 @@ class Supervisor(threading.Thread):
         waits_for_nodes: bool,
     ) -> None:
         super().__init__(daemon=True)
-        self.outcome: Outcome | None = None
+        self.outcome: RunEnding | None = None
         self.dispatch = dispatch
         self._database = database
         self._webhook = webhook
         self._is_local = isinstance(nodes[0], LocalNode)
-        self._crew = Crew(dispatch, nodes, share_nodes=self._is_local)
+        self._crew = RunJobs(dispatch, nodes, share_nodes=self._is_local)
         self._leaving = threading.Event()
         self._hands_over = False
         self._done = self._losses = 0
@@ -72,7 +72,7 @@ class Supervisor(threading.Thread):
             with suppress(StoreError), self._database.transaction() as connection:
                 self._sign_off(connection)
 
-    def _watch(self) -> Outcome | None:
+    def _watch(self) -> RunEnding | None:
         is_cut_off = False
         while not self._leaving.is_set():
             try:
@@ -81,7 +81,7 @@ class Supervisor(threading.Thread):
                 is_cut_off = False
             except DesdlError as error:
                 if not (isinstance(error, StoreError) and error.transient):
-                    return Outcome(self.dispatch.order.site, None, str(error))
+                    return RunEnding(self.dispatch.request.site, None, str(error))
                 if not is_cut_off:
                     logger.warning("%s: %s; waiting for it", error.at, error.cause)
                 is_cut_off = True
@@ -89,14 +89,14 @@ class Supervisor(threading.Thread):
             self._leaving.wait(TICK_SECONDS)
         return None
 
-    def _tick(self) -> Outcome | None:
+    def _tick(self) -> RunEnding | None:
         # Nodes are asked first: a job that ended before the run is seen open did not close it.
         states = self._crew.states()
         with self._database.transaction() as connection:
             run = get_run(connection, self.dispatch.run, lock=True)
             self._save(connection)
             if run.state is not State.RUNNING:
-                return Outcome(run.site, run)
+                return RunEnding(run.site, run)
             joined = {worker.job for worker in list_workers(connection, run.id)}
             ended = {job for job, state in states.items() if state is JobState.ENDED}
             beating = {worker.job for worker in live_workers(connection, run.id)} | (joined & ended)
@@ -108,13 +108,13 @@ class Supervisor(threading.Thread):
             self._losses += lost
             self._next_recruiting = 0.0
         if cause := self._staff():
-            return Outcome(run.site, run, "; ".join([cause, *self._crew.troubles.values()]))
+            return RunEnding(run.site, run, "; ".join([cause, *self._crew.troubles.values()]))
         return None
 
     def _staff(self) -> str | None:
         """Returns why the run cannot go on, if it cannot."""
         crew, now = self._crew, time.monotonic()
-        if self._losses >= FRUITLESS_LOSSES * self.dispatch.order.nodes:
+        if self._losses >= FRUITLESS_LOSSES * self.dispatch.request.nodes:
             return f"{self._losses} workers in a row were lost without finishing a page"
         if now >= self._next_recruiting:
             crew.recruit()

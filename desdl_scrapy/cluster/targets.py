@@ -14,7 +14,7 @@ from desdl_scrapy.store.queue.workers import has_ended
 
 
 def find_targets() -> list[Scrapyd]:
-    return configured_targets() or trial_targets()
+    return configured_targets() or local_targets()
 
 
 def configured_targets() -> list[Scrapyd]:
@@ -32,17 +32,17 @@ def configured_targets() -> list[Scrapyd]:
     return [_target(name, shared | dict(section)) for name, section in sections.items()]
 
 
-def trial_file() -> Path:
+def local_cluster_file() -> Path:
     return project_root() / ".scrapy" / "cluster" / "nodes.json"
 
 
-def trial_targets() -> list[Scrapyd]:
-    if not trial_file().is_file():
+def local_targets() -> list[Scrapyd]:
+    if not local_cluster_file().is_file():
         return []
-    trial = json.loads(read_text(trial_file()))
-    if has_ended(trial["host"], trial["process"]):
+    cluster = json.loads(read_text(local_cluster_file()))
+    if has_ended(cluster["host"], cluster["process"]):
         return []
-    return [_target(name, section) for name, section in trial["nodes"].items()]
+    return [_target(name, section) for name, section in cluster["nodes"].items()]
 
 
 def _target(name: str, section: Mapping[str, str]) -> Scrapyd:

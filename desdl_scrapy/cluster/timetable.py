@@ -1,5 +1,6 @@
 """deploy/timetable.toml: which sites run when."""
 
+import logging
 import re
 import tomllib
 from collections.abc import Mapping
@@ -12,10 +13,12 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 from tzlocal import get_localzone
 
-from desdl_scrapy.cluster.orders import MAX_NODES, Order, make_order
-from desdl_scrapy.errors import InputError, suggest
+from desdl_scrapy.cluster.run_requests import MAX_NODES, RunRequest, make_request
+from desdl_scrapy.cluster.webhook import RunEnding, Webhook
+from desdl_scrapy.errors import DesdlError, InputError, suggest
 from desdl_scrapy.files import MEGABYTE, read_text
 from desdl_scrapy.project import project_root
+from desdl_scrapy.store.database import StoreError
 
 TIMETABLE_FILE = Path("deploy", "timetable.toml")
 
@@ -30,10 +33,12 @@ _KINDS = {str: "text in quotes", int: "a whole number", dict: "a table", list: "
 _TOP_KEYS = {"timezone": str, "run": list}
 _RUN_KEYS = {"site": str, "cron": str, "nodes": int, "arguments": dict, "settings": dict}
 
+logger = logging.getLogger("desdl")
+
 
 @dataclass(frozen=True)
-class Entry:
-    order: Order
+class TimetableEntry:
+    request: RunRequest
     cron: str
     zone: tzinfo
 
@@ -42,11 +47,55 @@ class Entry:
         return next(CronSim(self.cron, moment.astimezone(self.zone))).astimezone(UTC)
 
 
+class Timetable:
+    def __init__(self, file: Path) -> None:
+        self.due: list[RunRequest] = []
+        self._file = file
+        self._stamp = self._read_stamp()
+        self._delayed: list[RunRequest] = []
+        self._moment = datetime.now(UTC)
+        self._plan(load_timetable(file))
+        if not self._times:
+            raise InputError("it lists no run", at=file, cure="add a [[run]], or name a site")
+
+    def advance(self, now: datetime) -> None:
+        if (stamp := self._read_stamp()) != self._stamp:
+            self._stamp = stamp
+            try:
+                self._plan(load_timetable(self._file))
+            except DesdlError as error:
+                logger.error("%s. The last timetable stays in force", error)
+        for index, (entry, time) in enumerate(self._times):
+            if time <= now:
+                self._times[index] = entry, entry.next_after(now)
+                self.due += [] if entry.request in self.due else [entry.request]
+        self._delayed = [request for request in self._delayed if request in self.due]
+        self._moment = now
+
+    def note_outage(self, error: StoreError, webhook: Webhook) -> None:
+        """Tells once of each request that the database holds up. It stays due."""
+        for request in self.due:
+            if request not in self._delayed:
+                webhook.announce(RunEnding(request.site, None, str(error)))
+        self._delayed = list(self.due)
+
+    def _plan(self, entries: list[TimetableEntry]) -> None:
+        self._times = [(entry, entry.next_after(self._moment)) for entry in entries]
+        for entry, time in self._times:
+            logger.info("%s: next at %s", entry.request.site, time.astimezone(entry.zone))
+
+    def _read_stamp(self) -> int | None:
+        try:
+            return self._file.stat().st_mtime_ns
+        except OSError:
+            return None
+
+
 def timetable_file() -> Path:
     return project_root() / TIMETABLE_FILE
 
 
-def load_timetable(file: Path) -> list[Entry]:
+def load_timetable(file: Path) -> list[TimetableEntry]:
     text = read_text(file, MEGABYTE)
     try:
         document = _checked(tomllib.loads(text), _TOP_KEYS)
@@ -65,7 +114,7 @@ def load_timetable(file: Path) -> list[Entry]:
     return entries
 
 
-def _entry(table: object, zone: tzinfo) -> Entry:
+def _entry(table: object, zone: tzinfo) -> TimetableEntry:
     given = _checked(table, _RUN_KEYS)
     if missing := [key for key in ("site", "cron") if key not in given]:
         raise InputError(f"this run has no {missing[0]}", cure=f'add {missing[0]} = "…"')
@@ -73,8 +122,8 @@ def _entry(table: object, zone: tzinfo) -> Entry:
         raise InputError(f"nodes cannot be {nodes}", cure=f"give 1 to {MAX_NODES:,}")
     arguments, settings = (_texts(given.get(key, {})) for key in ("arguments", "settings"))
     cron = given["cron"].strip()
-    order = make_order(given["site"].strip(), nodes, arguments, settings)
-    entry = Entry(order, _SHORTHANDS.get(cron.lower(), cron), zone)
+    request = make_request(given["site"].strip(), nodes, arguments, settings)
+    entry = TimetableEntry(request, _SHORTHANDS.get(cron.lower(), cron), zone)
     try:
         entry.next_after(datetime.now(UTC))
     except (CronSimError, StopIteration, ValueError) as error:

@@ -1,4 +1,4 @@
-"""The whole job on the demo's shops, by the commands that a user would type."""
+"""`desdl demo`: harvests the demo's shops with the commands that a user would type."""
 
 import os
 import subprocess
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sqlalchemy import inspect
 
-from desdl_scrapy.demo.layout import lay_out
+from desdl_scrapy.demo.new_project import create_project
 from desdl_scrapy.demo.shops import USUAL_PORT, harbour, serve_shops
 from desdl_scrapy.errors import DesdlError, InputError, PageError
 from desdl_scrapy.store.database import Database
@@ -29,11 +29,11 @@ _BOOTSTRAP = "bootstrap known.jsonl patterns/kite/pages -o patterns/kite/cards.o
 _COLUMNS_SHOWN, _ROWS_SHOWN = 5, 3
 
 # These would send the demo's data to the user's own database, project or webhook.
-_FOREIGN = ("DESDL_", "SCRAPY_", "PRICE_")
+_USER_VARIABLES = ("DESDL_", "SCRAPY_", "PRICE_")
 
 
 @dataclass(frozen=True)
-class Step:
+class TourStep:
     purpose: str
     command: str  # what follows `desdl`
 
@@ -43,31 +43,31 @@ class Tour:
 
     def __init__(self, origin: str) -> None:
         self.folder = _new_folder(Path(OUTPUT_FOLDER))
-        lay_out(self.folder, demo=True)
+        create_project(self.folder, demo=True)
         for pattern in self.folder.glob("patterns/*/*.oep.json"):
             pattern.unlink()
         self.no_browser = _why_no_browser()
         self._environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(_FOREIGN) or name == "DESDL_CHROMIUM"
+            if not name.startswith(_USER_VARIABLES) or name == "DESDL_CHROMIUM"
         } | {"DEMO_SHOPS": origin, "HARBOUR_PASSWORD": harbour.PASSWORD, "no_proxy": "127.0.0.1"}
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[TourStep]:
         return [
-            Step("Learn Harbour Supply's product pages from three examples", _LEARN),
-            Step("Sign in there, search, and walk its categories and lists", "run harbour"),
-            Step("Take the names and prices of what it sells", _SELECT),
-            Step("Learn Kite and Cable's pages from those, with no examples", _BOOTSTRAP),
-            Step("Read its first page", "run kite --limit 1")
+            TourStep("Learn Harbour Supply's product pages from three examples", _LEARN),
+            TourStep("Sign in there, search, and walk its categories and lists", "run harbour"),
+            TourStep("Take the names and prices of what it sells", _SELECT),
+            TourStep("Learn Kite and Cable's pages from those, with no examples", _BOOTSTRAP),
+            TourStep("Read its first page", "run kite --limit 1")
             if self.no_browser
-            else Step("Click through its pages in a browser", "run kite"),
-            Step("Read Sky Lantern, which is in Big5, by XPath", "run lantern"),
+            else TourStep("Click through its pages in a browser", "run kite"),
+            TourStep("Read Sky Lantern, which is in Big5, by XPath", "run lantern"),
         ]
 
-    def take(self, step: Step) -> str:
-        """What the command said."""
+    def run_step(self, step: TourStep) -> str:
+        """Runs its command, and returns what that wrote to standard error."""
         done = subprocess.run(
             [sys.executable, "-m", "desdl_scrapy", *step.command.split()],
             cwd=self.folder,
@@ -86,7 +86,7 @@ class Tour:
 
 @contextmanager
 def shops_for_tour(port: int | None, day: int) -> Iterator[str]:
-    """On the usual port if it is free, so that later runs by hand add to the same history."""
+    """Serves the shops, on the usual port if it is free, so that later runs share a history."""
     with ExitStack() as stack:
         try:
             origin = stack.enter_context(serve_shops(USUAL_PORT if port is None else port, day))
@@ -111,13 +111,15 @@ def sample_relations(database: Database) -> Iterator[tuple[str, list[Object]]]:
 def _new_folder(parent: Path) -> Path:
     try:
         parent.mkdir(exist_ok=True)
-        return next(folder for number in count(1) if _claim(folder := parent / str(number)))
+        return next(
+            folder for number in count(1) if _make_if_missing(folder := parent / str(number))
+        )
     except OSError as error:
         cause = f"cannot be made a folder ({error.strerror})"
         raise InputError(cause, at=error.filename, cure="run the demo somewhere else") from error
 
 
-def _claim(folder: Path) -> bool:
+def _make_if_missing(folder: Path) -> bool:
     try:
         folder.mkdir()
     except FileExistsError:

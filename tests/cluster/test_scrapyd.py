@@ -8,10 +8,10 @@ import pytest
 import requests
 from sqlalchemy import select
 
+from desdl_scrapy.cluster.local_cluster import free_ports, scrapyd_server, wait_for
 from desdl_scrapy.cluster.nodes import Job
-from desdl_scrapy.cluster.orders import Order
+from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.cluster.scrapyd import Scrapyd
-from desdl_scrapy.cluster.trial import free_ports, scrapyd_server, wait_for
 from desdl_scrapy.store.history.runs import State
 from desdl_scrapy.store.queue.schema import invocations
 from tests.support import environment, json_lines, wait_until
@@ -110,7 +110,7 @@ def test_scrapyds_own_api_lists_and_runs_the_sites_with_secrets_from_the_nodes_e
     assert shop.targets[0] == f"/?t={SECRET}"
     files = [file for file in nodes.folder.rglob("*") if file.is_file()]
     assert [file for file in files if SECRET.encode() in file.read_bytes()] == []
-    ended = Job(job, 1, Order("shop"), None)
+    ended = Job(job, 1, RunRequest("shop"), None)
     assert "Run 1 is stored" in nodes.targets["node1"].last_words(ended)
 
 

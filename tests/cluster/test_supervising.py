@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import pytest
 
-from desdl_scrapy.cluster import crew, outcomes, supervisor
-from desdl_scrapy.cluster.crew import Crew
+from desdl_scrapy.cluster import jobs, supervisor, webhook
 from desdl_scrapy.cluster.dispatches import (
     CLUSTER_TABLES,
     Dispatch,
@@ -16,12 +15,13 @@ from desdl_scrapy.cluster.dispatches import (
     open_dispatch,
     save_dispatch,
 )
+from desdl_scrapy.cluster.jobs import RunJobs
 from desdl_scrapy.cluster.nodes import JobState, NodeError
-from desdl_scrapy.cluster.orders import Order
-from desdl_scrapy.cluster.outcomes import Outcome, Webhook
+from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.cluster.scheduler import Scheduler
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.cluster.supervisor import Supervisor
+from desdl_scrapy.cluster.webhook import RunEnding, Webhook
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.history.runs import State, start_run
 from desdl_scrapy.store.queue.workers import add_worker
@@ -59,8 +59,8 @@ class StandIn:
 
 
 def recruited(count, *nodes):
-    dispatch = Dispatch(1, Order("shop", count))
-    team = Crew(dispatch, nodes, share_nodes=False)
+    dispatch = Dispatch(1, RunRequest("shop", count))
+    team = RunJobs(dispatch, nodes, share_nodes=False)
     team.recruit()
     return team, dispatch
 
@@ -74,7 +74,7 @@ def transaction(any_project):
 @pytest.fixture
 def hook(serve, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(outcomes, "WEBHOOK_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(webhook, "WEBHOOK_PAUSES", (0, 0, 0))
     return serve({"*": "thanks"})
 
 
@@ -96,7 +96,7 @@ def test_a_run_makes_do_with_fewer_nodes_and_takes_on_one_that_comes_back():
 
 
 def test_heartbeats_outrank_what_a_node_says_of_a_job(monkeypatch):
-    monkeypatch.setattr(crew, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(jobs, "GRACE_SECONDS", 0)
     team, _ = recruited(1, node := StandIn("a"))
     [job] = node.started
     assert team.drop_lost({job: JobState.RUNNING}, beating=[]) == 0  # it is still starting
@@ -109,7 +109,7 @@ def test_a_run_whose_workers_cannot_start_is_given_up_with_their_words(project, 
     monkeypatch.setattr(supervisor, "TICK_SECONDS", 0.01)
     project.database.ensure(*CLUSTER_TABLES)
     with project.database.transaction() as connection:
-        dispatch = open_dispatch(connection, Order("shop"))
+        dispatch = open_dispatch(connection, RunRequest("shop"))
     node = StandIn("a", fate=JobState.ENDED)
 
     Supervisor(project.database, dispatch, [node], Webhook(hook.url), waits_for_nodes=True).run()
@@ -127,7 +127,7 @@ def test_of_schedulers_that_start_a_site_at_once_only_one_does(any_project, tran
         together.wait()
         try:
             with transaction() as connection:
-                open_dispatch(connection, Order("shop"))
+                open_dispatch(connection, RunRequest("shop"))
         except OverlapError as error:
             refusals.append(error.cause)
 
@@ -139,14 +139,14 @@ def test_of_schedulers_that_start_a_site_at_once_only_one_does(any_project, tran
 def test_a_run_that_a_person_started_is_not_overlapped_and_other_sites_go_ahead(transaction):
     with transaction() as connection:
         add_worker(connection, start_run(connection, "shop", {}, "hash").id, None, 300)
-        assert open_dispatch(connection, Order("other")).run == 2
+        assert open_dispatch(connection, RunRequest("other")).run == 2
         with pytest.raises(OverlapError):
-            open_dispatch(connection, Order("shop"))
+            open_dispatch(connection, RunRequest("shop"))
 
 
 def test_only_a_run_without_a_supervisor_is_adopted_and_the_old_one_is_then_shut_out(transaction):
     with transaction() as connection:
-        old = open_dispatch(connection, Order("shop", 2, {"a": "b"}))
+        old = open_dispatch(connection, RunRequest("shop", 2, {"a": "b"}))
         assert adopt_orphans(connection) == []
         old.jobs["job"] = "node1"
         save_dispatch(connection, old, release=True)
@@ -173,7 +173,7 @@ def test_the_webhook_hears_of_failures_and_repairs_only(project, hook, state, re
     with project.database.transaction() as connection:
         run = replace(start_run(connection, "shop", {}, ""), state=state, report=report)
 
-    Webhook(hook.url).announce(Outcome("shop", run))
+    Webhook(hook.url).announce(RunEnding("shop", run))
 
     messages = [json.loads(request.body) for request in hook.log]
     assert [message["event"] for message in messages] == events
@@ -185,7 +185,7 @@ def test_the_webhook_hears_of_failures_and_repairs_only(project, hook, state, re
 
 def test_a_webhook_that_fails_is_tried_again_and_its_address_is_not_logged(hook, caplog):
     hook.pages["*"] = Reply("busy", 503)
-    Webhook(f"{hook.url}/hush").announce(Outcome("shop", None, "no database"))
+    Webhook(f"{hook.url}/hush").announce(RunEnding("shop", None, "no database"))
     assert len(hook.log) == 3
     assert "the webhook was not told (HTTP 503)" in caplog.text
     assert "hush" not in caplog.text

@@ -8,9 +8,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from desdl_scrapy.cluster.agenda import Agenda
-from desdl_scrapy.cluster.orders import Order
-from desdl_scrapy.cluster.timetable import TIMETABLE_FILE, load_timetable
+from desdl_scrapy.cluster.run_requests import RunRequest
+from desdl_scrapy.cluster.timetable import TIMETABLE_FILE, Timetable, load_timetable
 from desdl_scrapy.errors import InputError
 from tests.cluster.shop import SCRIPT
 from tests.support import ROOT
@@ -36,12 +35,12 @@ def test_the_shipped_timetable_is_empty_until_its_example_is_uncommented(write):
     shipped = (ROOT / TIMETABLE_FILE).read_text()
     assert load_timetable(write(shipped)) == []
     [entry] = load_timetable(write(re.sub(r"(?m)^# (?=\[\[|\w+ = )", "", shipped)))
-    assert entry.order == Order("shop", 2, {"Category": "books"}, {"DOWNLOAD_DELAY": "2"})
+    assert entry.request == RunRequest("shop", 2, {"Category": "books"}, {"DOWNLOAD_DELAY": "2"})
 
 
 def test_a_strict_site_takes_one_worker(write):
     [entry] = load_timetable(write(RUN.replace("shop", "serial") + "nodes = 3"))
-    assert entry.order.nodes == 1
+    assert entry.request.nodes == 1
 
 
 @pytest.mark.parametrize(
@@ -101,17 +100,17 @@ def test_any_cron_line_is_read_or_refused(write, fields):
 
 
 def test_times_that_were_missed_fall_due_once(write):
-    agenda = Agenda(write(RUN))
-    agenda.advance(datetime.now(UTC) + timedelta(days=3))
-    agenda.advance(datetime.now(UTC) + timedelta(days=5))
-    assert agenda.due == [Order("shop")]
+    timetable = Timetable(write(RUN))
+    timetable.advance(datetime.now(UTC) + timedelta(days=3))
+    timetable.advance(datetime.now(UTC) + timedelta(days=5))
+    assert timetable.due == [RunRequest("shop")]
 
 
 def test_an_edited_timetable_is_read_again_and_a_broken_one_leaves_the_last_in_force(write, caplog):
-    agenda = Agenda(write(RUN))
+    timetable = Timetable(write(RUN))
     for stamp, text in enumerate([RUN.replace("shop", "serial"), "[[run"]):
         os.utime(write(text), (stamp, stamp))
-        agenda.advance(datetime.now(UTC))
-    agenda.advance(datetime.now(UTC) + timedelta(days=2))
-    assert agenda.due == [Order("serial")]
+        timetable.advance(datetime.now(UTC))
+    timetable.advance(datetime.now(UTC) + timedelta(days=2))
+    assert timetable.due == [RunRequest("serial")]
     assert "The last timetable stays in force" in caplog.text

@@ -11,7 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from desdl_scrapy.demo.layout import lay_out
+from desdl_scrapy.demo.new_project import create_project
 from tests.support import FAST, Reply, environment, json_lines, plain, run_program
 
 EACH_LINK = '<FOREACH PATH="//a"><INVOKE SERVICE="Item" PATH="."/></FOREACH>'
@@ -359,7 +359,7 @@ def test_a_script_that_an_editor_gave_another_suffix_is_pointed_out(project):
 
 
 def test_light_commands_import_neither_scrapy_nor_sqlalchemy(project):
-    lay_out(project.folder, demo=True)
+    create_project(project.folder, demo=True)
     project.script("http://shop.test/", '<VAR NAME="Title" PATH="//h1"/>')
     (project.folder / "page.html").write_text("<h1>Awl</h1>")
     (project.folder / "objects.jsonl").write_text('{"Title": "Awl"}')

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from desdl_scrapy import Invocation
-from desdl_scrapy.demo.layout import lay_out
+from desdl_scrapy.demo.new_project import create_project
 from desdl_scrapy.demo.shops import serve_shops
 from pipelines.alerts import PriceAlert, has_dropped
 from pipelines.offers import AsOffer
@@ -60,7 +60,7 @@ def test_only_tracking_is_taken_from_an_address(url, clean):
 @pytest.fixture
 def run_lantern(desdl, tmp_path):
     """Runs it on each of the days, at one address."""
-    lay_out(tmp_path, demo=True)
+    create_project(tmp_path, demo=True)
     ports = [0]
 
     def run(day, **env):

@@ -3,7 +3,7 @@ import sys
 import tarfile
 import zipfile
 
-from desdl_scrapy.demo.layout import lay_out
+from desdl_scrapy.demo.new_project import create_project
 from tests.support import ROOT, environment, json_lines, plain
 
 
@@ -29,7 +29,7 @@ def test_a_new_project_runs_offline_and_passes_its_own_test(desdl, tmp_path):
 
 
 def test_a_projects_own_pipelines_outrank_those_of_an_editable_install(desdl, tmp_path):
-    lay_out(tmp_path)
+    create_project(tmp_path)
     with (tmp_path / "pipelines/settings.py").open("a") as settings:
         settings.write('DESDL_DB = "sqlite:///mine.db"\n')
     assert "mine.db: no harvest is stored here" in desdl("export").stderr
@@ -64,7 +64,7 @@ def test_a_wheel_built_from_the_sdist_lays_out_the_same_project(tmp_path):
     assert not {"patterns", "pipelines", "deploy"} & {each.name for each in installed.iterdir()}
     for demo in (False, True):
         expected, made = tmp_path / f"expected-{demo}", tmp_path / f"made-{demo}"
-        lay_out(expected, demo=demo)
+        create_project(expected, demo=demo)
         command = [sys.executable, "-m", "desdl_scrapy", "init", made, *["--demo"] * demo]
         subprocess.run(command, cwd=installed, env=environment(), check=True)
         assert contents(made) == contents(expected)

@@ -46,7 +46,7 @@ def command(serve: bool, port: int | None, day: int) -> None:
         console.print(f"Three invented shops: {origin}\nA new project: {tour.folder}")
         for step in tour.steps:
             _heading(console, step.purpose, f"desdl {step.command}")
-            for line in tour.take(step).splitlines():
+            for line in tour.run_step(step).splitlines():
                 console.print(safe_text(f"  {line}"), soft_wrap=True)
     _show_harvest(console, tour)
     if tour.no_browser:

@@ -14,9 +14,9 @@ def command(folder: Path, demo: bool) -> None:
 
     A file that is there already is left as it is.
     """
-    from desdl_scrapy.demo.layout import lay_out
+    from desdl_scrapy.demo.new_project import create_project
 
-    layout = lay_out(folder, demo=demo)
+    layout = create_project(folder, demo=demo)
     if not layout.written:
         click.echo(f"{folder} has all of a project's files already. Nothing was changed.", err=True)
         return

@@ -31,13 +31,12 @@ def command(
 
     They run on the cluster or, if the project has none, on this machine.
     """
-    from desdl_scrapy.cluster.agenda import Agenda
-    from desdl_scrapy.cluster.orders import make_order
-    from desdl_scrapy.cluster.outcomes import Webhook
+    from desdl_scrapy.cluster.run_requests import make_request
     from desdl_scrapy.cluster.scheduler import Scheduler, stop_site
     from desdl_scrapy.cluster.service import log_to_stderr, stop_on_signals
     from desdl_scrapy.cluster.targets import find_targets
-    from desdl_scrapy.cluster.timetable import timetable_file
+    from desdl_scrapy.cluster.timetable import Timetable, timetable_file
+    from desdl_scrapy.cluster.webhook import Webhook
     from desdl_scrapy.store.urls import shared_database_url
 
     if not sites and (nodes or arguments or settings or stop):
@@ -49,12 +48,14 @@ def command(
                 click.echo("\n".join(stopped) or f"{site} has no open run", err=True)
         return
     log_to_stderr()
-    orders = [make_order(site, nodes or 1, arguments, settings) for site in dict.fromkeys(sites)]
-    agenda = None if sites else Agenda(timetable_file())
+    requests = [
+        make_request(site, nodes or 1, arguments, settings) for site in dict.fromkeys(sites)
+    ]
+    timetable = None if sites else Timetable(timetable_file())
     url, targets, webhook = shared_database_url(db), find_targets(), Webhook.of_project()
     with Scheduler(url, targets, webhook) as scheduler:
         stop_on_signals(scheduler.stopping)
-        if agenda:
-            scheduler.serve(agenda)
-        elif not scheduler.run_now(orders):
+        if timetable:
+            scheduler.serve(timetable)
+        elif not scheduler.run_now(requests):
             sys.exit(1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from desdl_scrapy.demo.shops import harbour, kite, lantern
-from desdl_scrapy.demo.shops.web import Reply, Request, Server, document, link, missing
+from desdl_scrapy.demo.shops.web import ShopReply, ShopRequest, ShopServer, document, link, missing
 from desdl_scrapy.errors import InputError
 
 USUAL_PORT = 8750  # where the scripts in patterns/ look for them
@@ -18,7 +18,7 @@ _STYLE = "main { max-width: 40rem; margin: 4rem auto } dt { font-size: 1.3rem; m
 def serve_shops(port: int = 0, day: int = 0) -> Iterator[str]:
     """Serves /lantern/, /harbour/ and /kite/ as they are on `day`, and gives their origin."""
     try:
-        server = Server(port, lambda request: _answer(request, day))
+        server = ShopServer(port, lambda request: _answer(request, day))
     except OSError as error:
         cause = f"port {port} cannot be used ({error.strerror})"
         raise InputError(cause, cure="choose another with --port") from error
@@ -30,21 +30,21 @@ def serve_shops(port: int = 0, day: int = 0) -> Iterator[str]:
             server.shutdown()
 
 
-def _answer(request: Request, day: int) -> Reply:
+def _answer(request: ShopRequest, day: int) -> ShopReply:
     match request.path.split("/")[1:]:
         case [""]:
-            return _street()
+            return _home_page()
         case ["robots.txt"]:
-            return Reply(b"User-agent: *\nAllow: /\n", headers={"Content-Type": "text/plain"})
+            return ShopReply(b"User-agent: *\nAllow: /\n", headers={"Content-Type": "text/plain"})
         case [name] if name in _SHOPS:
-            return Reply(status=301, headers={"Location": f"/{name}/"})
+            return ShopReply(status=301, headers={"Location": f"/{name}/"})
         case [name, *path] if name in _SHOPS:
-            reply: Reply = _SHOPS[name].answer(path, request, day)
+            reply: ShopReply = _SHOPS[name].answer(path, request, day)
             return reply
     return missing()
 
 
-def _street() -> Reply:
+def _home_page() -> ShopReply:
     shops = "".join(
         f"<dt>{link(f'/{name}/', shop.NAME)}</dt><dd>{shop.__doc__}</dd>"
         for name, shop in _SHOPS.items()

@@ -12,7 +12,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Product:
+class CatalogueItem:
     shelf: Section
     brand: str
     model: str
@@ -23,11 +23,11 @@ class Product:
 
 
 @dataclass(frozen=True)
-class Listing:
+class StockItem:
     """A product in one shop."""
 
     number: int
-    product: Product
+    product: CatalogueItem
     dollars: float
 
 
@@ -76,9 +76,11 @@ _SHELVES = {
 }
 
 
-def _product(shelf: Section, line: str) -> Product:
+def _product(shelf: Section, line: str) -> CatalogueItem:
     brand, model, english, chinese, dollars, features = line.strip().split("|")
-    return Product(shelf, brand, model, english, chinese, int(dollars), (*features.split(";"),))
+    return CatalogueItem(
+        shelf, brand, model, english, chinese, int(dollars), (*features.split(";"),)
+    )
 
 
 PRODUCTS = [
@@ -86,25 +88,25 @@ PRODUCTS = [
 ]
 
 
-def listings(shop: str, day: int) -> list[Listing]:
+def listings(shop: str, day: int) -> list[StockItem]:
     """A shop lacks one product in eight. Each day one of those comes, and another goes."""
-    start = _draw(shop)
+    start = _stable_random(shop)
     lacking = {(start + 8 * step) % len(PRODUCTS) for step in range(2)}
     lacking.add((start + 16 + day % 7) % len(PRODUCTS))
     return [
-        Listing(1001 + index, product, product.dollars * _markup(shop, product, day))
+        StockItem(1001 + index, product, product.dollars * _markup(shop, product, day))
         for index, product in enumerate(PRODUCTS)
         if index not in lacking
     ]
 
 
-def _markup(shop: str, product: Product, day: int) -> float:
+def _markup(shop: str, product: CatalogueItem, day: int) -> float:
     """Shops differ by up to a tenth, and each has a different sale every day after the first."""
-    usual = 0.95 + _draw(shop, product.model) % 11 / 100
-    is_on_sale = day > 0 and _draw(shop, product.model, day) % 5 == 0
+    usual = 0.95 + _stable_random(shop, product.model) % 11 / 100
+    is_on_sale = day > 0 and _stable_random(shop, product.model, day) % 5 == 0
     return usual * 0.85 if is_on_sale else usual
 
 
-def _draw(*seeds: object) -> int:
+def _stable_random(*seeds: object) -> int:
     """A number that looks random, and is the same on every machine."""
     return zlib.crc32(repr(seeds).encode())

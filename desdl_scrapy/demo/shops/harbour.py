@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from desdl_scrapy.demo.shops.catalogue import DEPARTMENTS, Listing, Section, listings
-from desdl_scrapy.demo.shops.web import Reply, Request, document, link, missing, sheet
+from desdl_scrapy.demo.shops.catalogue import DEPARTMENTS, Section, StockItem, listings
+from desdl_scrapy.demo.shops.web import ShopReply, ShopRequest, document, link, list_page, missing
 
 NAME = "Harbour Supply"
 MEMBER, PASSWORD = "demo", "open-sesame"
@@ -30,7 +30,7 @@ tr, .sections li, .results li { border-bottom: 1px solid #dde5ec } .pager a { ma
 """
 
 
-def answer(path: list[str], request: Request, day: int) -> Reply:
+def answer(path: list[str], request: ShopRequest, day: int) -> ShopReply:
     if _SESSION not in request.cookies:
         return _sign_in(request)
     words = request.fields.get("q", "")
@@ -51,11 +51,11 @@ def answer(path: list[str], request: Request, day: int) -> Reply:
     return missing()
 
 
-def _sign_in(request: Request) -> Reply:
+def _sign_in(request: ShopRequest) -> ShopReply:
     given = [request.fields.get(name) for name in ("member", "password", "token")]
     if request.method == "POST" and given == [MEMBER, PASSWORD, TOKEN]:
         cookie = f"{_SESSION}; Path={_HOME}; HttpOnly"
-        return Reply(status=303, headers={"Location": _HOME, "Set-Cookie": cookie})
+        return ShopReply(status=303, headers={"Location": _HOME, "Set-Cookie": cookie})
     is_refused = request.method == "POST"
     form = f"""<h1>Sign in</h1>
 {'<p class="error">The member or the password is wrong.</p>' if is_refused else ""}
@@ -65,14 +65,14 @@ def _sign_in(request: Request) -> Reply:
 <label>Password <input name="password" type="password"></label>
 <button>Sign in</button>
 </form>"""
-    return Reply(_page("Sign in", form).body, 403 if is_refused else 200)
+    return ShopReply(_page("Sign in", form).body, 403 if is_refused else 200)
 
 
-def _has_all(words: str, listing: Listing) -> bool:
-    return all(word in _name(listing).casefold() for word in words.casefold().split())
+def _has_all(words: str, item: StockItem) -> bool:
+    return all(word in _name(item).casefold() for word in words.casefold().split())
 
 
-def _search_form() -> Reply:
+def _search_form() -> ShopReply:
     form = f"""<h1>Find a product</h1>
 <form id="search" action="{_HOME}search">
 <label>Words in its name, or none for everything <input name="q" type="search"></label>
@@ -85,9 +85,9 @@ def _sections(
     title: str,
     target: str,
     sections: Mapping[Section, Sequence[Section]],
-    stock: list[Listing],
+    stock: list[StockItem],
     words: str,
-) -> Reply:
+) -> ShopReply:
     rows = "".join(
         f"<li>{link(f'{_HOME}{target}/{section.key}', section.english, q=words)}"
         f" <span>{count} found</span></li>\n"
@@ -98,8 +98,8 @@ def _sections(
     return _page(title, f"<h1>{title}</h1>\n{found}")
 
 
-def _list(shelf: Section, stock: list[Listing], request: Request) -> Reply:
-    page = sheet(stock, request, _PAGE_SIZE)
+def _list(shelf: Section, stock: list[StockItem], request: ShopRequest) -> ShopReply:
+    page = list_page(stock, request, _PAGE_SIZE)
     tracking = {"utm_source": f"list-{page.number}"}
     rows = "".join(
         f"<li>{link(f'{_HOME}product/{each.number}', _name(each), **tracking)}"
@@ -117,34 +117,34 @@ def _list(shelf: Section, stock: list[Listing], request: Request) -> Reply:
     return _page(shelf.english, content)
 
 
-def _product(listing: Listing) -> Reply:
-    features = "".join(f"<li>{each}</li>\n" for each in listing.product.features)
+def _product(item: StockItem) -> ShopReply:
+    features = "".join(f"<li>{each}</li>\n" for each in item.product.features)
     deliveries = "".join(
-        f"<tr><td>{method}</td><td>{days + listing.number % 2}</td></tr>\n"
-        for method, days in _DELIVERIES[: 2 + (listing.product.dollars > 80)]
+        f"<tr><td>{method}</td><td>{days + item.number % 2}</td></tr>\n"
+        for method, days in _DELIVERIES[: 2 + (item.product.dollars > 80)]
     )
     content = f"""<article class="product">
-<h1>{_name(listing)}</h1>
-<p class="price">{_price(listing)}</p>
-<p class="code">Item no. HS-{listing.number}</p>
+<h1>{_name(item)}</h1>
+<p class="price">{_price(item)}</p>
+<p class="code">Item no. HS-{item.number}</p>
 <h2>Features</h2>
 <ul class="features">\n{features}</ul>
 <h2>Delivery</h2>
 <table class="delivery">
 <tr><th>Method</th><th>Working days</th></tr>\n{deliveries}</table>
 </article>"""
-    return _page(_name(listing), content)
+    return _page(_name(item), content)
 
 
-def _name(listing: Listing) -> str:
-    product = listing.product
+def _name(item: StockItem) -> str:
+    product = item.product
     return f"{product.brand} {product.model} {product.english}"
 
 
-def _price(listing: Listing) -> str:
-    return f"US${round(listing.dollars) - 0.01:,.2f}"
+def _price(item: StockItem) -> str:
+    return f"US${round(item.dollars) - 0.01:,.2f}"
 
 
-def _page(title: str, content: str) -> Reply:
+def _page(title: str, content: str) -> ShopReply:
     body = f"<header>{link(_HOME, NAME)}</header>\n<main>\n{content}\n</main>"
     return document(f"{title} | {NAME}", _STYLE, body)

@@ -1,7 +1,7 @@
 """One grid of cards, whose pager is a script: the later pages have no address of their own."""
 
-from desdl_scrapy.demo.shops.catalogue import Listing, listings
-from desdl_scrapy.demo.shops.web import Reply, Request, document, link, missing, sheet
+from desdl_scrapy.demo.shops.catalogue import StockItem, listings
+from desdl_scrapy.demo.shops.web import ShopReply, ShopRequest, document, link, list_page, missing
 
 NAME = "Kite and Cable"
 
@@ -25,21 +25,21 @@ button { padding: .5rem 1.2rem; border: 0; border-radius: 2rem; background: #4c2
 """
 
 
-def answer(path: list[str], request: Request, day: int) -> Reply:
+def answer(path: list[str], request: ShopRequest, day: int) -> ShopReply:
     stock = sorted(listings("kite", day), key=_name)
     items = {each.product.model.lower(): each for each in stock}
     match path:
         case [""]:
             return _page("Everything", _cards(stock, request))
         case ["cards"] if request.method == "POST":
-            return Reply(_cards(stock, request).encode())
+            return ShopReply(_cards(stock, request).encode())
         case ["p", key] if item := items.get(key):
             return _page(_name(item), _card(item))
     return missing()
 
 
-def _cards(stock: list[Listing], request: Request) -> str:
-    page = sheet(stock, request, _PAGE_SIZE)
+def _cards(stock: list[StockItem], request: ShopRequest) -> str:
+    page = list_page(stock, request, _PAGE_SIZE)
     pager = " ".join(
         f'<button type="button" onclick="turnTo({number})">{text}</button>'
         for text, number in (("Back", page.number - 1), ("Next", page.number + 1))
@@ -48,20 +48,20 @@ def _cards(stock: list[Listing], request: Request) -> str:
     return f'<div class="grid">\n{"".join(map(_card, page.items))}</div>\n<nav>{pager}</nav>'
 
 
-def _card(listing: Listing) -> str:
+def _card(item: StockItem) -> str:
     return f"""<div class="card">
-<small class="shelf">{listing.product.shelf.english}</small>
-<h3>{link(f"/kite/p/{listing.product.model.lower()}", _name(listing))}</h3>
-<span class="amount">{round(listing.dollars) - 0.01:,.2f} USD</span>
+<small class="shelf">{item.product.shelf.english}</small>
+<h3>{link(f"/kite/p/{item.product.model.lower()}", _name(item))}</h3>
+<span class="amount">{round(item.dollars) - 0.01:,.2f} USD</span>
 </div>
 """
 
 
-def _name(listing: Listing) -> str:
-    product = listing.product
+def _name(item: StockItem) -> str:
+    product = item.product
     return f"{product.brand} {product.english} ({product.model.replace('-', '')})"
 
 
-def _page(title: str, content: str) -> Reply:
+def _page(title: str, content: str) -> ShopReply:
     body = f"<header>{link('/kite/', NAME)}</header>\n<main>\n{content}\n</main>\n{_SCRIPT}"
     return document(f"{title} - {NAME}", _STYLE, body)

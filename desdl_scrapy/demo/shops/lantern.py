@@ -1,7 +1,7 @@
 """In Big5 and Taiwan dollars: categories, subcategories and paged lists, laid out in tables."""
 
-from desdl_scrapy.demo.shops.catalogue import DEPARTMENTS, Listing, Section, listings
-from desdl_scrapy.demo.shops.web import Reply, Request, document, link, missing, sheet
+from desdl_scrapy.demo.shops.catalogue import DEPARTMENTS, Section, StockItem, listings
+from desdl_scrapy.demo.shops.web import ShopReply, ShopRequest, document, link, list_page, missing
 
 NAME = "天燈購物 (Sky Lantern)"
 
@@ -19,7 +19,7 @@ th { background: #fbe9c6 } td b { color: #c2410c }
 """
 
 
-def answer(path: list[str], request: Request, day: int) -> Reply:
+def answer(path: list[str], request: ShopRequest, day: int) -> ShopReply:
     key = request.fields.get("id", "")
     stock = listings("lantern", day)
     items = {str(each.number): each for each in stock}
@@ -35,13 +35,13 @@ def answer(path: list[str], request: Request, day: int) -> Reply:
     return missing()
 
 
-def _menu(title: str, target: str, sections: list[Section]) -> Reply:
+def _menu(title: str, target: str, sections: list[Section]) -> ShopReply:
     rows = "".join(f"<tr><td>{link(target, each.chinese, id=each.key)}\n" for each in sections)
     return _page(title, f'<table id="menu">\n{rows}</table>')
 
 
-def _list(shelf: Section, stock: list[Listing], request: Request) -> Reply:
-    page = sheet(stock, request, _PAGE_SIZE)
+def _list(shelf: Section, stock: list[StockItem], request: ShopRequest) -> ShopReply:
+    page = list_page(stock, request, _PAGE_SIZE)
     rows = "".join(
         f"<tr><td>{link('item.asp', _name(each), id=each.number)}"
         f"<td>原廠保固一年<td><b>{_price(each)}</b>\n"
@@ -56,16 +56,16 @@ def _list(shelf: Section, stock: list[Listing], request: Request) -> Reply:
     return _page(shelf.chinese, f"{table}\n<p>第 {page.number} / {page.last} 頁 {pager}</p>")
 
 
-def _name(listing: Listing) -> str:
-    product = listing.product
+def _name(item: StockItem) -> str:
+    product = item.product
     return f"{product.brand.upper()} {product.chinese} {product.model}"
 
 
-def _price(listing: Listing) -> str:
-    return f"NT${round(listing.dollars * _TAIWAN_DOLLARS_A_DOLLAR, -1):,.0f}"
+def _price(item: StockItem) -> str:
+    return f"NT${round(item.dollars * _TAIWAN_DOLLARS_A_DOLLAR, -1):,.0f}"
 
 
-def _page(title: str, content: str) -> Reply:
+def _page(title: str, content: str) -> ShopReply:
     body = (
         f'<h1>{link("./", "天燈購物")}</h1>\n<div id="main">\n<h2>{title}</h2>\n{content}\n</div>'
     )

@@ -1,4 +1,4 @@
-"""The little of HTTP and HTML that the shops share."""
+"""The HTTP server and the HTML helpers that the shops share."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ _BASE_STYLE = "body { margin: 0; font: 16px/1.5 system-ui, sans-serif; color: #1
 
 
 @dataclass(frozen=True)
-class Request:
+class ShopRequest:
     method: str
     path: str
     fields: dict[str, str]  # of the query and the form together
@@ -23,14 +23,14 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Reply:
+class ShopReply:
     body: bytes = b""
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Sheet(Generic[T]):
+class ListPage(Generic[T]):
     """One page of a long list."""
 
     items: Sequence[T]
@@ -38,11 +38,11 @@ class Sheet(Generic[T]):
     last: int
 
 
-def sheet(items: Sequence[T], request: Request, size: int) -> Sheet[T]:
+def list_page(items: Sequence[T], request: ShopRequest, size: int) -> ListPage[T]:
     """The page that the request asks for, or else the first."""
     numbers = range(1, max(1, -(-len(items) // size)) + 1)
     number = next((each for each in numbers if str(each) == request.fields.get("page")), 1)
-    return Sheet(items[(number - 1) * size : number * size], number, len(numbers))
+    return ListPage(items[(number - 1) * size : number * size], number, len(numbers))
 
 
 def link(path: str, text: object, **query: object) -> str:
@@ -53,7 +53,7 @@ def link(path: str, text: object, **query: object) -> str:
 
 def document(
     title: str, style: str, body: str, *, lang: str = "en", charset: str = "utf-8"
-) -> Reply:
+) -> ShopReply:
     html = f"""<!DOCTYPE html>
 <html lang="{lang}">
 <head>
@@ -71,18 +71,18 @@ def document(
 </body>
 </html>
 """
-    return Reply(html.encode(charset))
+    return ShopReply(html.encode(charset))
 
 
-def missing() -> Reply:
-    return Reply(document("Not found", "", "<h1>There is no such page</h1>").body, 404)
+def missing() -> ShopReply:
+    return ShopReply(document("Not found", "", "<h1>There is no such page</h1>").body, 404)
 
 
-class Server(ThreadingHTTPServer):
+class ShopServer(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, port: int, answer: Callable[[Request], Reply]) -> None:
-        super().__init__(("127.0.0.1", port), _Handler)
+    def __init__(self, port: int, answer: Callable[[ShopRequest], ShopReply]) -> None:
+        super().__init__(("127.0.0.1", port), _ShopHandler)
         self.answer = answer
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -90,8 +90,8 @@ class Server(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: Server
+class _ShopHandler(BaseHTTPRequestHandler):
+    server: ShopServer
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -104,7 +104,7 @@ class _Handler(BaseHTTPRequestHandler):
         form = self.rfile.read(int(length)).decode(errors="replace")
         fields = dict(parse_qsl(query) + parse_qsl(form))
         cookies = self.headers.get("Cookie", "").split("; ")
-        reply = self.server.answer(Request(self.command, path, fields, cookies))
+        reply = self.server.answer(ShopRequest(self.command, path, fields, cookies))
         self.send_response(reply.status)
         defaults = {"Content-Type": "text/html", "Content-Length": str(len(reply.body))}
         for name, value in (defaults | reply.headers).items():

@@ -17,7 +17,7 @@ _RESERVED_SETTINGS = ("DESDL_DB", "DESDL_PATTERNS", "DESDL_RESUME", "DESDL_RUN")
 
 
 @dataclass(frozen=True)
-class Order:
+class RunRequest:
     """It is stored, and Scrapyd logs it, so it holds no secret."""
 
     site: str
@@ -36,9 +36,9 @@ def site_script(site: str) -> Path:
     raise InputError(f"there is no site {site} in {folder}", cure=suggest(site, sites))
 
 
-def make_order(
+def make_request(
     site: str, nodes: int, arguments: Mapping[str, str], settings: Mapping[str, str]
-) -> Order:
+) -> RunRequest:
     script = load_script(site_script(site))
     for name, value in settings.items():
         if name in _RESERVED_SETTINGS:
@@ -46,7 +46,7 @@ def make_order(
         if name in TUNING:
             check_setting(name, value)
     workers = 1 if script.strict else nodes
-    return Order(script.name, workers, _public_arguments(script, arguments), dict(settings))
+    return RunRequest(script.name, workers, _public_arguments(script, arguments), dict(settings))
 
 
 def _public_arguments(script: Script, arguments: Mapping[str, str]) -> dict[str, str]:

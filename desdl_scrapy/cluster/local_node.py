@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 
 from desdl_scrapy.cluster.nodes import Job, JobState
-from desdl_scrapy.cluster.orders import site_script
+from desdl_scrapy.cluster.run_requests import site_script
 from desdl_scrapy.crawl.child_run import ChildRun
 
 
@@ -23,10 +23,10 @@ class LocalNode:
         return [None]
 
     def start(self, job: Job) -> None:
-        order = job.order
-        arguments = {**order.arguments, "_job": job.id}
-        settings = {**order.settings, "DESDL_RUN": job.run, "DESDL_DB": self._database_url}
-        self._children[job.id] = _Child([str(site_script(order.site)), arguments, settings])
+        request = job.request
+        arguments = {**request.arguments, "_job": job.id}
+        settings = {**request.settings, "DESDL_RUN": job.run, "DESDL_DB": self._database_url}
+        self._children[job.id] = _Child([str(site_script(request.site)), arguments, settings])
 
     def state(self, job: Job) -> JobState:
         if (child := self._children.get(job.id)) is None:

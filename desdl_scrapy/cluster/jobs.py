@@ -28,7 +28,7 @@ class _Watch:
     seen: float = field(default_factory=time.monotonic)
 
 
-class Crew:
+class RunJobs:
     def __init__(self, dispatch: Dispatch, nodes: Sequence[Node], *, share_nodes: bool) -> None:
         """With `share_nodes`, one node may have several of its workers."""
         self._dispatch = dispatch
@@ -73,12 +73,12 @@ class Crew:
     def recruit(self) -> None:
         """Starts the missing workers, on the least busy nodes that answer."""
         dispatch = self._dispatch
-        if len(self) >= dispatch.order.nodes:
+        if len(self) >= dispatch.request.nodes:
             return
         with _placing:
             ranked = self._ranked_nodes()
-            for node in ranked * (dispatch.order.nodes if self._share_nodes else 1):
-                if len(self) < dispatch.order.nodes:
+            for node in ranked * (dispatch.request.nodes if self._share_nodes else 1):
+                if len(self) < dispatch.request.nodes:
                     self._start(node)
 
     def stop(self, *, pending_only: bool = False) -> None:
@@ -117,7 +117,7 @@ class Crew:
         self._watches[job.id] = _Watch(node)
         self._dispatch.jobs[job.id] = node.name
         code = f", with deployed version {job.version}" if job.version else ""
-        logger.info("%s: run %s has a worker on %s%s", job.order.site, job.run, node.name, code)
+        logger.info("%s: run %s has a worker on %s%s", job.request.site, job.run, node.name, code)
 
     def _drop(self, id: str, state: JobState) -> None:
         job, watch = self._job(id), self._watches.pop(id)
@@ -135,11 +135,11 @@ class Crew:
 
     def _note(self, node: Node, trouble: str) -> None:
         if self.troubles.get(node.name) != trouble:
-            logger.warning("%s: %s", self._dispatch.order.site, trouble)
+            logger.warning("%s: %s", self._dispatch.request.site, trouble)
         self.troubles[node.name] = trouble
 
     def _is_welcome(self, node: Node) -> bool:
         return self._failed_starts[node.name] < FAILED_STARTS_TO_BAR
 
     def _job(self, id: str) -> Job:
-        return Job(id, self._dispatch.run, self._dispatch.order, self._dispatch.version)
+        return Job(id, self._dispatch.run, self._dispatch.request, self._dispatch.version)

@@ -23,7 +23,7 @@ logger = logging.getLogger("desdl")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunEnding:
     site: str
     run: Run | None
     cause: str | None = None  # why the scheduler gave it up
@@ -90,7 +90,7 @@ class Webhook:
             raise InputError(f"{WEBHOOK_SETTING} is not an address", cure="start it with https://")
         return cls(url.strip() or None)
 
-    def announce(self, outcome: Outcome) -> None:
+    def announce(self, outcome: RunEnding) -> None:
         level = logging.ERROR if outcome.has_failed else logging.INFO
         logger.log(level, "%s", ": ".join(filter(None, [outcome.headline, outcome.cause])))
         for event in outcome.events:

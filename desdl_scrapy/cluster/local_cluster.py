@@ -15,7 +15,7 @@ from pathlib import Path
 
 from desdl_scrapy.cluster.nodes import NodeError
 from desdl_scrapy.cluster.scrapyd import Scrapyd
-from desdl_scrapy.cluster.targets import configured_targets, trial_file, trial_targets
+from desdl_scrapy.cluster.targets import configured_targets, local_cluster_file, local_targets
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import writing
 from desdl_scrapy.project import CONFIG_FILE
@@ -28,16 +28,16 @@ _CONFIG = b"[scrapyd]\npoll_interval = 0.5\n"
 
 
 @contextmanager
-def trial_cluster(count: int, database_url: str) -> Iterator[list[Scrapyd]]:
+def local_cluster(count: int, database_url: str) -> Iterator[list[Scrapyd]]:
     """While it lasts, the project's commands use its nodes."""
     if find_spec("scrapyd") is None:
         raise InputError("Scrapyd is not installed", cure="pip install 'desdl-scrapy[cluster]'")
     if configured_targets():
         cure = "comment out its [deploy:…] sections, to try a local one"
         raise InputError("this project has a cluster already", at=CONFIG_FILE, cure=cure)
-    if trial_targets():
+    if local_targets():
         raise InputError("this project's local cluster is running already")
-    folder = trial_file().parent
+    folder = local_cluster_file().parent
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Even on loopback it needs a password: any web page could else post it an egg.
     login = {"username": "desdl", "password": secrets.token_urlsafe()}
@@ -50,11 +50,11 @@ def trial_cluster(count: int, database_url: str) -> Iterator[list[Scrapyd]]:
             for name, port in ports.items()
         }
         nodes = {name: login | {"url": f"http://127.0.0.1:{port}"} for name, port in ports.items()}
-        trial = {"host": socket.gethostname(), "process": os.getpid(), "nodes": nodes}
-        with writing(trial_file()) as file:
-            file.write(json.dumps(trial, indent=1).encode())
-        stack.callback(trial_file().unlink, missing_ok=True)
-        for target in (targets := trial_targets()):
+        cluster = {"host": socket.gethostname(), "process": os.getpid(), "nodes": nodes}
+        with writing(local_cluster_file()) as file:
+            file.write(json.dumps(cluster, indent=1).encode())
+        stack.callback(local_cluster_file().unlink, missing_ok=True)
+        for target in (targets := local_targets()):
             wait_for(target, servers[target.name], folder / target.name)
         yield targets
 

@@ -1,4 +1,4 @@
-"""Lays out a new project, from the files of this one."""
+"""Creates a new project from the files of this one."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,14 +15,14 @@ _ALWAYS = (CONFIG_FILE, "deploy", "pipelines")
 
 
 @dataclass
-class Layout:
-    """Paths within the project."""
+class ProjectFiles:
+    """The files of a new project, as paths within it."""
 
     written: list[Path] = field(default_factory=list)
-    kept: list[Path] = field(default_factory=list)  # were there already
+    kept: list[Path] = field(default_factory=list)  # those that were there already
 
 
-def lay_out(folder: Path, *, demo: bool = False) -> Layout:
+def create_project(folder: Path, *, demo: bool = False) -> ProjectFiles:
     """Adds what is missing, and changes nothing. With `demo`, the sites are the three shops."""
     parts = {name: _ORIGINAL / name for name in _ALWAYS}
     parts[".gitignore"] = _HERE / "gitignore"
@@ -36,10 +36,10 @@ def lay_out(folder: Path, *, demo: bool = False) -> Layout:
         for file in (source, *sorted(source.rglob("*")))
         if file.is_file() and "__pycache__" not in file.relative_to(source).parts
     }
-    layout = Layout()
+    created = ProjectFiles()
     for path, source in files.items():
-        (layout.written if _create(folder / path, source) else layout.kept).append(path)
-    return layout
+        (created.written if _create(folder / path, source) else created.kept).append(path)
+    return created
 
 
 def _create(file: Path, source: Path) -> bool:
