@@ -72,13 +72,13 @@ class Lesson(BaseModel):
         return Examples(examples, self.scheme.table(), read_types(Part(self.types, "")))
 
 
-def extracted_row(row: assembly.Row, source: Source) -> dict[str, Any]:
+def extracted_row(row: assembly.ExtractedRow, source: Source) -> dict[str, Any]:
     """What the pattern found, in the form of an example, so that it can become one."""
 
     def shown(cell: Any) -> Any:
         if isinstance(cell, list):
             return list(map(shown, cell))
-        if isinstance(cell, assembly.Row):
+        if isinstance(cell, assembly.ExtractedRow):
             return extracted_row(cell, source)
         reading = cell.rule.reading
         attribute = reading.detail if reading.kind in ("attribute", "link") else None

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from desdl_scrapy.page.tree import Element, ancestors, visible_text
 from desdl_scrapy.ui.sources import Source
-from desdl_scrapy.wrapper.learn import names
-from desdl_scrapy.wrapper.places import OWN_TEXT, Reading
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.places import OWN_TEXT, ReadMode
 
 _SEPARATORS = " ~|•·-–—:;,/"
 _BRACKETED = re.compile(r"\(([^()]+)\)|\[([^\[\]]+)\]|“([^“”]+)”")
@@ -92,7 +92,7 @@ def _attributes(source: Source, element: Element) -> Iterator[Choice]:
     for holder in filter(None, dict.fromkeys((element, link, image))):
         for name, kind in (_ADDRESSES | _ATTRIBUTES).items():
             # A file does not say where it came from, so its addresses stay as they are written.
-            reading = Reading(
+            reading = ReadMode(
                 "link" if name in _ADDRESSES and source.is_on_web else "attribute", name
             )
             for place in reading.places(holder, source.page):

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Path
 from desdl_scrapy.page.tree import Element, ancestors, collapse
-from desdl_scrapy.wrapper.learn import names
+from desdl_scrapy.wrapper import names
 
 _LANDMARKS = ("nav", "main", "aside", "header", "footer", "article", "form", "table")
 _NAMING_ATTRIBUTES = ("rel", "id", "name", "aria-label", "title", "alt", "value")

@@ -24,10 +24,10 @@ class Pair(NamedTuple):
 
 
 @dataclass
-class Row:
+class ExtractedRow:
     """A row whose values still know their places."""
 
-    cells: dict[str, "Pair | list[Pair] | list[Row]"]
+    cells: dict[str, "Pair | list[Pair] | list[ExtractedRow]"]
 
     def plain(self) -> Object:
         return {name: _plain(cell) for name, cell in self.cells.items()}
@@ -36,16 +36,16 @@ class Row:
         """Every value, with the dotted path of its column."""
         for name, cell in self.cells.items():
             for each in cell if isinstance(cell, list) else [cell]:
-                if isinstance(each, Row):
+                if isinstance(each, ExtractedRow):
                     yield from each.pairs(f"{above}{name}.")
                 else:
                     yield above + name, each
 
 
-def _plain(cell: Pair | Row | list[Pair] | list[Row]) -> object:
+def _plain(cell: Pair | ExtractedRow | list[Pair] | list[ExtractedRow]) -> object:
     if isinstance(cell, list):
         return [_plain(each) for each in cell]
-    return cell.plain() if isinstance(cell, Row) else cell.value
+    return cell.plain() if isinstance(cell, ExtractedRow) else cell.value
 
 
 def column_for(variant: Variant, rules: ColumnRules | TableRules) -> Column | None:
@@ -61,7 +61,7 @@ def column_for(variant: Variant, rules: ColumnRules | TableRules) -> Column | No
     return None
 
 
-def assemble(table: TableRules, scheme: Table, scan: Scan) -> list[Row]:
+def assemble(table: TableRules, scheme: Table, scan: Scan) -> list[ExtractedRow]:
     assembly = _Assembly(scan)
     return assembly.rows(table, scheme, assembly.find(table, ()), 0)
 
@@ -113,7 +113,9 @@ class _Assembly:
     def _position(self, pair: Pair) -> tuple[int, int, tuple[int, ...]]:
         return self.scan.positions[pair.place.first], pair.place.offset + pair.offset, pair.route
 
-    def rows(self, table: TableRules, scheme: Table, pairs: list[Pair], depth: int) -> list[Row]:
+    def rows(
+        self, table: TableRules, scheme: Table, pairs: list[Pair], depth: int
+    ) -> list[ExtractedRow]:
         if table.rows == "page":
             groups = [pairs]
         else:
@@ -146,12 +148,12 @@ class _Assembly:
             if passed or len(headings) == 1:
                 group.insert(0, headings[max(passed - 1, 0)])
 
-    def _row(self, table: TableRules, scheme: Table, pairs: list[Pair], depth: int) -> Row:
+    def _row(self, table: TableRules, scheme: Table, pairs: list[Pair], depth: int) -> ExtractedRow:
         found: dict[int, list[Pair]] = defaultdict(list)
         for pair in pairs:
             found[pair.route[depth]].append(pair)
         variant = _fittest(scheme.variants, [table.columns[index] for index in found])
-        cells: dict[str, Pair | list[Pair] | list[Row]] = {}
+        cells: dict[str, Pair | list[Pair] | list[ExtractedRow]] = {}
         for index, own in found.items():
             rules = table.columns[index]
             column = column_for(variant, rules)
@@ -160,7 +162,9 @@ class _Assembly:
                     cells[rules.name] = rows
             elif column is not None:
                 cells[rules.name] = self._list(own) if rules.is_list else _best(own)
-        return Row({column.name: cells[column.name] for column in variant if column.name in cells})
+        return ExtractedRow(
+            {column.name: cells[column.name] for column in variant if column.name in cells}
+        )
 
     def _list(self, pairs: list[Pair]) -> list[Pair]:
         """A text that holds a whole list counts once, though a page may show it twice."""

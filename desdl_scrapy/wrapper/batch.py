@@ -21,7 +21,7 @@ _CHUNK = 32
 _URL = re.compile(r"(?i)([a-z][a-z0-9+.-]+)://")
 
 
-class Outcome(NamedTuple):
+class PageResult(NamedTuple):
     source: str
     objects: list[Object]
     error: str = ""
@@ -71,7 +71,7 @@ def open_page(source: str) -> Page:
         raise
 
 
-def extract_all(pattern: Pattern, sources: Sequence[str]) -> Iterator[Outcome]:
+def extract_all(pattern: Pattern, sources: Sequence[str]) -> Iterator[PageResult]:
     """In the order given. A page that fails is an outcome too. URLs are fetched one at a time."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if len(sources) < LARGE_BATCH or (cores or 1) < 2 or any(map(_URL.match, sources)):
@@ -93,9 +93,9 @@ def _leave_interrupts() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _extract_one(pattern: Pattern, source: str) -> Outcome:
+def _extract_one(pattern: Pattern, source: str) -> PageResult:
     try:
         objects = pattern.extract(open_page(source))
     except DesdlError as error:
-        return Outcome(source, [], str(DesdlError(error.cause, at=source, cure=error.cure)))
-    return Outcome(source, [{**each, "_page": source} for each in objects])
+        return PageResult(source, [], str(DesdlError(error.cause, at=source, cure=error.cure)))
+    return PageResult(source, [{**each, "_page": source} for each in objects])

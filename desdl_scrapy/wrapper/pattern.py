@@ -11,7 +11,7 @@ from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.values import apply_types
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.wrapper import pattern_file
-from desdl_scrapy.wrapper.assembly import Row, assemble
+from desdl_scrapy.wrapper.assembly import ExtractedRow, assemble
 from desdl_scrapy.wrapper.labels import Scan
 from desdl_scrapy.wrapper.rules import TableRules
 
@@ -29,7 +29,7 @@ class Response(Protocol):
     def headers(self) -> Any: ...
 
 
-Source = Page | Response | Path | str | bytes
+PageSource = Page | Response | Path | str | bytes
 
 
 class Found(NamedTuple):
@@ -71,13 +71,13 @@ class Pattern:
         with writing(Path(path)) as file:
             file.write(self.to_json().encode())
 
-    def extract(self, page: Source, url: str = "") -> list[Object]:
+    def extract(self, page: PageSource, url: str = "") -> list[Object]:
         """The page's objects: none if it is a page of another kind. Raises PageError."""
         page = _as_page(page, url)
         objects = [row.plain() for row in self.rows(page)]
         return [apply_types(each, self.types, page) for each in objects] if self.types else objects
 
-    def locate(self, page: Source, url: str = "") -> list[Found]:
+    def locate(self, page: PageSource, url: str = "") -> list[Found]:
         """The values that `extract` gives, each with the dotted path of its column."""
         return [
             Found(
@@ -93,12 +93,12 @@ class Pattern:
             for column, pair in row.pairs()
         ]
 
-    def rows(self, page: Page) -> list[Row]:
+    def rows(self, page: Page) -> list[ExtractedRow]:
         """The objects before their types are applied, each value with its place."""
         rows = assemble(self.table, self.scheme, Scan(page))
         return rows if rows and self._is_own_kind(page, rows) else []
 
-    def _is_own_kind(self, page: Page, rows: list[Row]) -> bool:
+    def _is_own_kind(self, page: Page, rows: list[ExtractedRow]) -> bool:
         """The more columns are missing, the more landmarks must be there."""
         if not self.landmarks:
             return True
@@ -115,7 +115,7 @@ class Pattern:
         return False
 
 
-def _as_page(page: Source, url: str) -> Page:
+def _as_page(page: PageSource, url: str) -> Page:
     if isinstance(page, Page):
         return Page(page.body, url, page.content_type) if url and url != page.url else page
     if isinstance(page, str | bytes):

@@ -13,7 +13,7 @@ from desdl_scrapy.wrapper.assembly import column_for
 from desdl_scrapy.wrapper.declarations import check_types, read_scheme, read_types
 from desdl_scrapy.wrapper.documents import Part, parse_json
 from desdl_scrapy.wrapper.labels import NEARBY, RELATIONS, Label
-from desdl_scrapy.wrapper.places import KINDS, TEXT, Reading
+from desdl_scrapy.wrapper.places import KINDS, TEXT, ReadMode
 from desdl_scrapy.wrapper.rules import ColumnRules, Cut, Rule, TableRules
 
 FORMAT, VERSION = "oe-pattern", 1
@@ -150,7 +150,7 @@ def _label(relation: str, part: Part) -> Label:
     return Label(relation, part.get("text").expect(str), part.get("apart").expect(int))
 
 
-def _reading(part: Part) -> Reading:
+def _reading(part: Part) -> ReadMode:
     kind, _, detail = part.expect(str).partition(" ")
     if kind not in KINDS:
         part.fail(f'is "{kind}", which is no way of reading', suggest(kind, KINDS))
@@ -158,7 +158,7 @@ def _reading(part: Part) -> Reading:
         part.fail("names no attribute", f'write it as "{kind} href"')
     if kind == "text-without":
         _selector(Part(detail, part.source, part.path))
-    return Reading(kind, detail)
+    return ReadMode(kind, detail)
 
 
 def _selector(part: Part) -> str:

@@ -14,7 +14,7 @@ JSON_SCRIPTS = 'script[type*="json"]'
 
 
 @dataclass(frozen=True, order=True)
-class Reading:
+class ReadMode:
     """A way to get text from an element. `detail` is an attribute, a JSON path or a selector."""
 
     kind: str = "text"
@@ -55,7 +55,7 @@ class Reading:
         return [(text, element, element)]
 
 
-TEXT, OWN_TEXT, LINES = Reading("text"), Reading("own-text"), Reading("lines")
+TEXT, OWN_TEXT, LINES = ReadMode("text"), ReadMode("own-text"), ReadMode("lines")
 
 
 class Place(NamedTuple):
@@ -63,7 +63,7 @@ class Place(NamedTuple):
 
     text: str
     element: Element
-    reading: Reading
+    reading: ReadMode
     first: Node
     last: Node
     number: int = 1
@@ -76,7 +76,7 @@ class Place(NamedTuple):
         return self.number, self.number - self.among - 1
 
 
-def readings_of(element: Element) -> list[Reading]:
+def readings_of(element: Element) -> list[ReadMode]:
     children = [child for child in element.children if isinstance(child, Element)]
     if not children:
         return [TEXT]
@@ -155,6 +155,6 @@ def json_places(script: Element) -> list[Place]:
                 for key, each in reversed(value.items())
             )
         elif isinstance(value, str) and (text := collapse(html.unescape(value))):
-            reading = Reading("json", path)
+            reading = ReadMode("json", path)
             places.append(Place(text, script, reading, script, script, offset=len(places)))
     return places

@@ -7,7 +7,7 @@ from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.regexes import compile_regex
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.wrapper.labels import Label, Scan
-from desdl_scrapy.wrapper.places import TEXT, Place, Reading
+from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
 
 REGEX_SECONDS = 1.0
 
@@ -44,7 +44,7 @@ class Rule:
     """
 
     css: str
-    reading: Reading = TEXT
+    reading: ReadMode = TEXT
     part: int = 0
     labels: tuple[Label, ...] = ()
     like: str = ""

@@ -10,12 +10,12 @@ from desdl_scrapy.files import MEGABYTE
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.wrapper.bootstrap.assembler import Assembler
+from desdl_scrapy.wrapper.bootstrap.confidence import TooLittleOverlapError, check_overlap, judge
 from desdl_scrapy.wrapper.bootstrap.conversions import types_for
-from desdl_scrapy.wrapper.bootstrap.outcome import Bootstrapped
-from desdl_scrapy.wrapper.bootstrap.sheet import Sheet
-from desdl_scrapy.wrapper.bootstrap.source import Source
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage
+from desdl_scrapy.wrapper.bootstrap.result import Bootstrapped
+from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
 from desdl_scrapy.wrapper.bootstrap.teaching import Teacher
-from desdl_scrapy.wrapper.bootstrap.verdict import TooLittleOverlapError, check_overlap, judge
 
 __all__ = ["Bootstrapped", "TooLittleOverlapError", "bootstrap", "sample"]
 
@@ -38,14 +38,16 @@ def bootstrap(
     The source is read once. With a `scheme`, only its columns are sought, and the pattern has it.
     Raises TooLittleOverlapError sooner than give a pattern that may be wrong.
     """
-    if not (sheets := [Sheet(page) for page in sample(pages, lambda page: page)]):
+    if not (indexed_pages := [IndexedPage(page) for page in sample(pages, lambda page: page)]):
         raise InputError("there are no pages to learn from", cure="give some pages of the site")
-    known = Source(source, sheets, scheme, types)
+    known = KnownObjects(source, indexed_pages, scheme, types)
     assembler = Assembler(known)
-    sightings = assembler.objects()
-    check_overlap(sightings, known)
-    types = types_for(sightings, known)
-    teacher = Teacher(sightings, assembler.strangers, sheets, known.names, known.scheme, types)
+    found_rows = assembler.objects()
+    check_overlap(found_rows, known)
+    types = types_for(found_rows, known)
+    teacher = Teacher(
+        found_rows, assembler.unknown_objects, indexed_pages, known.names, known.scheme, types
+    )
     return judge(teacher, known)
 
 

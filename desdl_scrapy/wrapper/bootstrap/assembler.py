@@ -4,30 +4,30 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from desdl_scrapy.wrapper.bootstrap.families import Family, Link, Scope
-from desdl_scrapy.wrapper.bootstrap.layout import Layout
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage
+from desdl_scrapy.wrapper.bootstrap.layout import ColumnLayout
 from desdl_scrapy.wrapper.bootstrap.linking import Linker
-from desdl_scrapy.wrapper.bootstrap.matcher import Match, Matcher
-from desdl_scrapy.wrapper.bootstrap.sheet import Sheet
-from desdl_scrapy.wrapper.bootstrap.source import Source
-from desdl_scrapy.wrapper.bootstrap.spelling import Speller
-from desdl_scrapy.wrapper.bootstrap.strangers import strangers
-from desdl_scrapy.wrapper.learn.survey import Span
+from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch, ValueMatcher
+from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
+from desdl_scrapy.wrapper.bootstrap.templates import RowLink, RowTemplate, Scope
+from desdl_scrapy.wrapper.bootstrap.trimming import Trimmer
+from desdl_scrapy.wrapper.bootstrap.unknown_objects import unknown_objects
+from desdl_scrapy.wrapper.dom_index import Span
 
 
 @dataclass(eq=False)
-class Sighting:
+class FoundRow:
     """A row of the source as a page shows it. It `is_partial` if the page may show more of it."""
 
-    link: Link
-    family: Family
-    cells: dict[str, list[Match]] = field(default_factory=dict)
-    inner: dict[str, list["Sighting"]] = field(default_factory=dict)
+    link: RowLink
+    template: RowTemplate
+    cells: dict[str, list[ValueMatch]] = field(default_factory=dict)
+    inner: dict[str, list["FoundRow"]] = field(default_factory=dict)
     is_partial: bool = False
 
     @property
-    def sheet(self) -> Sheet:
-        return self.link.territory.sheet
+    def indexed(self) -> IndexedPage:
+        return self.link.area.indexed
 
     @property
     def position(self) -> int:
@@ -41,7 +41,7 @@ class Sighting:
     def is_empty(self) -> bool:
         return not self.cells and not self.inner
 
-    def without(self, columns: Collection[str]) -> "Sighting":
+    def without(self, columns: Collection[str]) -> "FoundRow":
         """The same row, with nothing taught about some columns."""
         cells = {column: cell for column, cell in self.cells.items() if column not in columns}
         inner = {
@@ -51,14 +51,14 @@ class Sighting:
         }
         return replace(self, cells=cells, inner=inner)
 
-    def rows(self) -> Iterator["Sighting"]:
+    def rows(self) -> Iterator["FoundRow"]:
         """Itself, and its inner rows at any depth."""
         yield self
         for rows in self.inner.values():
             for row in rows:
                 yield from row.rows()
 
-    def values(self) -> Iterator[tuple[str, Match]]:
+    def values(self) -> Iterator[tuple[str, ValueMatch]]:
         return (
             (column, match)
             for row in self.rows()
@@ -68,52 +68,54 @@ class Sighting:
 
 
 class Assembler:
-    """Finding the source's `objects` also gathers `strangers`: objects that it does not have."""
+    """Finds the source's objects on the pages, and gathers `unknown_objects` on the way."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: KnownObjects) -> None:
         self.source = source
-        self.matcher = Matcher(source)
-        self.strangers: list[Sighting] = []
+        self.matcher = ValueMatcher(source)
+        self.unknown_objects: list[FoundRow] = []
 
-    def objects(self) -> list[Sighting]:
+    def objects(self) -> list[FoundRow]:
         scopes = [
-            Scope(sheet, sheet.span, records) for sheet, records in self.source.candidates.items()
+            Scope(indexed, indexed.span, records)
+            for indexed, records in self.source.candidates.items()
         ]
         objects = self._table(scopes, are_pages=True)
-        by_sheet = {each.sheet: each for each in self.strangers}
+        by_page = {each.indexed: each for each in self.unknown_objects}
         for each in objects:
-            by_sheet.pop(each.sheet, None)
-        self.strangers = list(by_sheet.values())
+            by_page.pop(each.indexed, None)
+        self.unknown_objects = list(by_page.values())
         return objects
 
-    def _table(self, scopes: Sequence[Scope], *, are_pages: bool) -> list[Sighting]:
-        families = Linker(self.matcher, are_pages=are_pages).families(scopes)
-        rows = [row for family in families for row in self._rows(family)]
+    def _table(self, scopes: Sequence[Scope], *, are_pages: bool) -> list[FoundRow]:
+        templates = Linker(self.matcher, are_pages=are_pages).templates(scopes)
+        rows = [row for template in templates for row in self._rows(template)]
         for table in dict.fromkeys(table for row in rows for table in row.link.record.inner):
             self._inner_table(table, [row for row in rows if table in row.link.record.inner])
         return sorted((row for row in rows if not row.is_empty), key=lambda row: row.position)
 
-    def _inner_table(self, table: str, parents: Sequence[Sighting]) -> None:
+    def _inner_table(self, table: str, parents: Sequence[FoundRow]) -> None:
         scopes = [
-            Scope(each.sheet, _room_inside(each), each.link.record.inner[table]) for each in parents
+            Scope(each.indexed, _room_inside(each), each.link.record.inner[table])
+            for each in parents
         ]
-        inner: dict[object, list[Sighting]] = defaultdict(list)
+        inner: dict[object, list[FoundRow]] = defaultdict(list)
         for row in self._table(scopes, are_pages=False):
-            inner[row.sheet, row.link.scope.span].append(row)
+            inner[row.indexed, row.link.scope.span].append(row)
         for scope, parent in zip(scopes, parents, strict=True):
-            rows = inner[scope.sheet, scope.span]
+            rows = inner[scope.indexed, scope.span]
             if rows:
                 parent.inner[table] = rows
-            contexts = {row.family.context for row in rows}
-            shown = {slot for each in contexts for slot in scope.sheet.within(scope.span, each)}
+            contexts = {row.template.context for row in rows}
+            shown = {slot for each in contexts for slot in scope.indexed.within(scope.span, each)}
             parent.is_partial |= len(rows) < max(len(scope.records), len(shown))
 
-    def _rows(self, family: Family) -> list[Sighting]:
-        layout = Layout.of(family.links, self.matcher)
-        rows = {link: Sighting(link, family) for link in layout.links}
-        for column, homes in layout.homes.items():
-            for placement in homes:
-                for link, cell in Speller(column, placement, layout).cells().items():
+    def _rows(self, template: RowTemplate) -> list[FoundRow]:
+        layout = ColumnLayout.of(template.links, self.matcher)
+        rows = {link: FoundRow(link, template) for link in layout.links}
+        for column, locations in layout.locations.items():
+            for placement in locations:
+                for link, cell in Trimmer(column, placement, layout).cells().items():
                     rows[link].cells[column] = cell
             for link, row in rows.items():
                 known = link.record.cells.get(column, ())
@@ -121,16 +123,17 @@ class Assembler:
                     row.is_partial |= layout.is_own_site and len(row.cells[column]) != len(known)
                 else:
                     row.is_partial |= (
-                        bool(known or homes[0].home.slots(link)) or not layout.is_own_site
+                        bool(known or locations[0].location.slots(link)) or not layout.is_own_site
                     )
-        if family.is_page:
-            self.strangers += [
-                Sighting(link, family, cells, is_partial=True) for link, cells in strangers(layout)
+        if template.is_page:
+            self.unknown_objects += [
+                FoundRow(link, template, cells, is_partial=True)
+                for link, cells in unknown_objects(layout)
             ]
         return [row for link, row in rows.items() if row.cells or not link.record.cells]
 
 
-def _room_inside(parent: Sighting) -> Span:
+def _room_inside(parent: FoundRow) -> Span:
     """Inner rows are in their parent's element, or else they follow it, as after a heading."""
-    territory = parent.link.territory
-    return Span(territory.core.first, territory.reach.last)
+    area = parent.link.area
+    return Span(area.core.first, area.reach.last)

@@ -10,16 +10,16 @@ from statistics import mean
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import ancestors
-from desdl_scrapy.wrapper.bootstrap.families import Link
-from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, Match, Matcher
-from desdl_scrapy.wrapper.bootstrap.records import Value
-from desdl_scrapy.wrapper.bootstrap.sheet import Context, Slot
-from desdl_scrapy.wrapper.bootstrap.territory import ZONES, Zone
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import PlaceContext, Slot
+from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, ValueMatch, ValueMatcher
+from desdl_scrapy.wrapper.bootstrap.records import KnownValue
+from desdl_scrapy.wrapper.bootstrap.row_areas import ZONES, Zone
+from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length
-from desdl_scrapy.wrapper.learn import names
 from desdl_scrapy.wrapper.places import TEXT
 
-Cells = dict[Link, list[Match]]
+Cells = dict[RowLink, list[ValueMatch]]
 
 _ZONE_WORTH: dict[Zone, float] = {"inside": 1, "after": 0.95, "before": 0.9, "above": 0.8}
 _CONTENDERS = 200
@@ -28,28 +28,28 @@ _LONGEST_OFFER = 100
 _STRUCK = re.compile(r"(?i)(?<![a-z])(old|was|strike\w*|struck|crossed|line-through|rrp)(?![a-z])")
 
 
-class Home(NamedTuple):
-    """Where a column stands in a row's territory."""
+class ColumnLocation(NamedTuple):
+    """Where a column stands in a row's area."""
 
     zone: Zone
-    context: Context
+    context: PlaceContext
 
-    def slots(self, link: Link) -> list[Slot]:
-        return link.territory.slots(self.zone, self.context)
+    def slots(self, link: RowLink) -> list[Slot]:
+        return link.area.slots(self.zone, self.context)
 
 
 @dataclass
 class Placement:
-    """A column's home and its values there. `agreement` is the share of the rows in which the
+    """A column's location and its values there. `agreement` is the share of the rows in which the
     source has the same: none, for a column that was found by its shape. `equals` are the
-    homes that would have done as well, this one among them.
+    locations that would have done as well, this one among them.
     """
 
-    home: Home
+    location: ColumnLocation
     cells: Cells
     agreement: float
     score: float
-    equals: Sequence[Home] = ()
+    equals: Sequence[ColumnLocation] = ()
 
     @property
     def is_struck(self) -> bool:
@@ -61,48 +61,50 @@ class ColumnPlacer:
     """`is_own_site` says that the pages spell most things as the source does."""
 
     column: str
-    matcher: Matcher
+    matcher: ValueMatcher
     is_own_site: bool
 
-    def place(self, links: Sequence[Link]) -> Placement | None:
-        """The home in which the most rows have their own value, and little else."""
-        votes: dict[Home, dict[Link, dict[int, Match]]] = defaultdict(lambda: defaultdict(dict))
+    def place(self, links: Sequence[RowLink]) -> Placement | None:
+        """The location in which the most rows have their own value, and little else."""
+        votes: dict[ColumnLocation, dict[RowLink, dict[int, ValueMatch]]] = defaultdict(
+            lambda: defaultdict(dict)
+        )
         for link in links:
             for index, value in enumerate(link.record.cells[self.column]):
-                for home, match in self._sightings(value, link):
-                    cell = votes[home][link]
+                for location, match in self._matches(value, link):
+                    cell = votes[location][link]
                     if index not in cell or self._worth(match) > self._worth(cell[index]):
                         cell[index] = match
         support = {
-            home: _ZONE_WORTH[home.zone]
+            location: _ZONE_WORTH[location.zone]
             * sum(
                 sum(map(self._worth, cell.values())) / len(link.record.cells[self.column])
                 for link, cell in cells.items()
             )
-            for home, cells in votes.items()
+            for location, cells in votes.items()
         }
         placements = []
-        for home in sorted(votes, key=lambda home: -support[home])[:_CONTENDERS]:
-            cells = {link: list(cell.values()) for link, cell in votes[home].items()}
-            score = support[home] * self._fitness(home, cells, links)
-            placements.append(Placement(home, cells, len(cells) / len(links), score))
+        for location in sorted(votes, key=lambda location: -support[location])[:_CONTENDERS]:
+            cells = {link: list(cell.values()) for link, cell in votes[location].items()}
+            score = support[location] * self._fitness(location, cells, links)
+            placements.append(Placement(location, cells, len(cells) / len(links), score))
         best = max(placements, key=lambda each: each.score, default=None)
         if best is None or not self._is_beyond_chance(best, len(links)):
             return None
-        best.equals = [each.home for each in placements if each.score >= 0.97 * best.score]
+        best.equals = [each.location for each in placements if each.score >= 0.97 * best.score]
         return best
 
-    def stray(self, link: Link, usual: Placement) -> list[Match]:
+    def stray(self, link: RowLink, usual: Placement) -> list[ValueMatch]:
         """A row that lacks the column's usual markup may have the very value in other markup."""
-        if usual.home.zone == "above" or usual.home.slots(link):
+        if usual.location.zone == "above" or usual.location.slots(link):
             return []
-        span = link.territory.span(usual.home.zone)
+        span = link.area.span(usual.location.zone)
         model = next(iter(usual.cells.values()))[0]
         cell = []
         for value in link.record.cells[self.column]:
             matches = [
                 match
-                for match in self.matcher.matches(value, link.territory.sheet, span)
+                for match in self.matcher.matches(value, link.area.indexed, span)
                 if match.likeness == EXACT
                 and match.slot.place.reading.is_visible == model.slot.place.reading.is_visible
                 and match.quality >= model.quality - 0.15
@@ -113,31 +115,34 @@ class ColumnPlacer:
             cell.append(max(matches, key=lambda match: match.quality))
         return cell
 
-    def _sightings(self, value: Value, link: Link) -> Iterator[tuple[Home, Match]]:
-        territory = link.territory
+    def _matches(
+        self, value: KnownValue, link: RowLink
+    ) -> Iterator[tuple[ColumnLocation, ValueMatch]]:
+        area = link.area
         for zone in ZONES:
-            matches = self.matcher.matches(value, territory.sheet, territory.span(zone))
+            matches = self.matcher.matches(value, area.indexed, area.span(zone))
             for match in matches[-20:] if zone == "above" else matches[:_MATCHES_TRIED]:
                 for context in match.slot.contexts:
-                    if zone != "above" or match.slot in territory.slots(zone, context):
-                        yield Home(zone, context), match
+                    if zone != "above" or match.slot in area.slots(zone, context):
+                        yield ColumnLocation(zone, context), match
 
-    def _worth(self, match: Match) -> float:
+    def _worth(self, match: ValueMatch) -> float:
         """The site's own harvest is there to the letter. Another's is as a reader would see it."""
         if self.is_own_site:
             is_hidden = match.slot.place.reading.is_visible and not match.slot.is_shown
             return match.quality * (1 if match.likeness == EXACT else 0.75) * (1 - 0.15 * is_hidden)
         return match.quality * (1 if match.slot.is_shown else 0.7)
 
-    def _fitness(self, home: Home, cells: Cells, links: Sequence[Link]) -> float:
-        """What tells a column's true home from a menu or a neighbour that has its words."""
+    def _fitness(self, location: ColumnLocation, cells: Cells, links: Sequence[RowLink]) -> float:
+        """What tells a column's true location from a menu or a neighbour that has its words."""
         purity = mean(
-            len({match.slot.text for match in cell}) / len({slot.text for slot in home.slots(link)})
+            len({match.slot.text for match in cell})
+            / len({slot.text for slot in location.slots(link)})
             for link, cell in cells.items()
         )
         if any(self.column in link.record.lists for link in cells):
             purity **= 0.5  # a list may have grown
-        contradicted = sum(link not in cells and bool(home.slots(link)) for link in links)
+        contradicted = sum(link not in cells and bool(location.slots(link)) for link in links)
         link, (match, *_) = next(iter(cells.items()))
         distance = log2(1 + abs(match.slot.position - link.anchor.slot.position))
         return float(
@@ -146,7 +151,7 @@ class ColumnPlacer:
             * (1 + 0.2 * is_named(match.slot, self.matcher.source.names[self.column]))
             * (1 - 0.2 * is_struck(match))
             * (1 - 0.005 * distance)
-            * (1 - 0.02 * bool(home.context.ordinals))
+            * (1 - 0.02 * bool(location.context.ordinals))
         )
 
     def _is_beyond_chance(self, placement: Placement, rows: int) -> bool:
@@ -166,7 +171,7 @@ def is_named(slot: Slot, name: str) -> bool:
     return names.resembles(f"{slot.label[-30:]} {slot.names}", name)
 
 
-def is_struck(match: Match) -> bool:
+def is_struck(match: ValueMatch) -> bool:
     """A price that is crossed out may be the last harvest's, and the one beside it today's."""
     slot = match.slot
     if slot.label.endswith(("was", "rrp")) and match.start <= label_length(slot.text):

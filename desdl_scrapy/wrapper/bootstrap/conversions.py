@@ -6,20 +6,20 @@ from collections.abc import Sequence
 
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.values import convert
-from desdl_scrapy.wrapper.bootstrap.assembler import Sighting
-from desdl_scrapy.wrapper.bootstrap.matcher import Match
-from desdl_scrapy.wrapper.bootstrap.sheet import is_link
-from desdl_scrapy.wrapper.bootstrap.source import Source
+from desdl_scrapy.wrapper.bootstrap.assembler import FoundRow
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import is_link
+from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch
+from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d(T.+)?)?")
 
 
-def types_for(sightings: Sequence[Sighting], source: Source) -> dict[str, str]:
+def types_for(found_rows: Sequence[FoundRow], source: KnownObjects) -> dict[str, str]:
     """The declared types, and those that a repository shows only by its values."""
-    seen: dict[str, list[tuple[Match, Page]]] = defaultdict(list)
-    for sighting in sightings:
-        for column, match in sighting.values():
-            seen[column].append((match, sighting.sheet.page))
+    seen: dict[str, list[tuple[ValueMatch, Page]]] = defaultdict(list)
+    for found_row in found_rows:
+        for column, match in found_row.values():
+            seen[column].append((match, found_row.indexed.page))
     types = dict(source.types)
     for column, matches in seen.items():
         if not source.type_of(column) and (type := _implied_type(column, matches, source)):
@@ -27,7 +27,9 @@ def types_for(sightings: Sequence[Sighting], source: Source) -> dict[str, str]:
     return types
 
 
-def _implied_type(column: str, seen: Sequence[tuple[Match, Page]], source: Source) -> str:
+def _implied_type(
+    column: str, seen: Sequence[tuple[ValueMatch, Page]], source: KnownObjects
+) -> str:
     profile = source.profiles[column]
     if profile.is_numeric:
         # Only the source can say that 1.234 is a thousand and more, on a page with no language.

@@ -1,4 +1,4 @@
-"""Works out a template's layout: a home for each column, such that they make sense together."""
+"""Works out a template's layout: a location for each column, such that they make sense together."""
 
 import re
 from collections.abc import Sequence
@@ -6,26 +6,26 @@ from dataclasses import dataclass, field, replace
 from statistics import median_high
 
 from desdl_scrapy.wrapper.bootstrap.columns import ColumnPlacer, Placement, is_struck
-from desdl_scrapy.wrapper.bootstrap.families import Link
 from desdl_scrapy.wrapper.bootstrap.formats import has_currency
-from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, Match, Matcher
+from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, ValueMatch, ValueMatcher
 from desdl_scrapy.wrapper.bootstrap.shapes import Shape, place_by_shape
+from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 
-_HOMES = 3  # of one column
+_LOCATIONS = 3  # of one column
 _FORMER = re.compile(r"(?i)old|was|list|regular|orig|rrp|before|prev|compare|strike")
 
 
 @dataclass
-class Layout:
-    """A column has several homes where its markup varies, and none if it was not found."""
+class ColumnLayout:
+    """A column has several locations where its markup varies, and none if it was not found."""
 
-    links: Sequence[Link]
-    matcher: Matcher
+    links: Sequence[RowLink]
+    matcher: ValueMatcher
     is_own_site: bool
-    homes: dict[str, list[Placement]] = field(default_factory=dict)
+    locations: dict[str, list[Placement]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, links: Sequence[Link], matcher: Matcher) -> "Layout":
+    def of(cls, links: Sequence[RowLink], matcher: ValueMatcher) -> "ColumnLayout":
         """A first layout shows which links were look-alikes, and the second does without them."""
         draft = cls(links, matcher, is_own_site=False)
         draft._place_by_values()
@@ -42,20 +42,20 @@ class Layout:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for link in self.links for column in link.record.cells))
 
-    def cell(self, column: str, link: Link) -> list[Match]:
-        homes = self.homes.get(column, ())
-        return next((each.cells[link] for each in homes if link in each.cells), [])
+    def cell(self, column: str, link: RowLink) -> list[ValueMatch]:
+        locations = self.locations.get(column, ())
+        return next((each.cells[link] for each in locations if link in each.cells), [])
 
-    def is_taken(self, link: Link, match: Match) -> bool:
+    def is_taken(self, link: RowLink, match: ValueMatch) -> bool:
         return any(
             _overlap(match, other, link)
-            for column in self.homes
+            for column in self.locations
             for other in self.cell(column, link)
             # A price may have its currency in it, though that is a column too.
             if not (other.text.isalpha() and has_currency(other.text) and other.text != match.text)
         )
 
-    def _lacking(self, column: str) -> list[Link]:
+    def _lacking(self, column: str) -> list[RowLink]:
         return [
             link
             for link in self.links
@@ -69,105 +69,107 @@ class Layout:
             if (placement := self._placer(column).place(self._lacking(column)))
         }
         for column, placement in found.items():
-            if not any(_usurps(placement, other) for other in found.values()):
+            if not any(_takes_place_of(placement, other) for other in found.values()):
                 if not placement.is_struck:
                     cells = placement.cells.items()
                     placement.cells = {k: cell for k, cell in cells if not is_struck(cell[0])}
-                self.homes[column] = [placement]
+                self.locations[column] = [placement]
 
     def _placer(self, column: str) -> ColumnPlacer:
         return ColumnPlacer(column, self.matcher, self.is_own_site)
 
-    def _borne_out(self) -> list[Link]:
+    def _borne_out(self) -> list[RowLink]:
         """Drops the links whose rows have other values than the source's where those belong."""
 
-        def accord(link: Link) -> float:
+        def accord(link: RowLink) -> float:
             agreed = contested = 0.0
-            for column, (placement, *_) in self.homes.items():
+            for column, (placement, *_) in self.locations.items():
                 if values := link.record.cells.get(column):
                     weight = 0.2 + self.matcher.source.profiles[column].weight(values[0])
                     cell = placement.cells.get(link, ())
                     agreed += weight * max((match.likeness**2 for match in cell), default=0)
-                    contested += weight * (1 if placement.home.slots(link) else 0.3)
+                    contested += weight * (1 if placement.location.slots(link) else 0.3)
             return agreed and min(agreed / contested, 1)
 
         accords = {link: accord(link) for link in self.links}
         usual = median_high(accords.values())
         return [link for link in self.links if accords[link] >= 0.6 * usual or self._is_sure(link)]
 
-    def _is_sure(self, link: Link) -> bool:
+    def _is_sure(self, link: RowLink) -> bool:
         """Its values are all there, though not where the other rows have theirs."""
         return link.share >= 0.9 and link.anchor.likeness == EXACT and link.anchor_weight >= 0.5
 
-    def _is_spelt_alike(self, links: Sequence[Link]) -> bool:
+    def _is_spelt_alike(self, links: Sequence[RowLink]) -> bool:
         """Whether the source is this site's own harvest, which a saved page does not say."""
         columns = (
             [self._is_verbatim(column, link) for link in links if self.cell(column, link)]
-            for column in self.homes
+            for column in self.locations
         )
         is_alike = all(sum(rows) >= 0.7 * len(rows) for rows in columns)
         return is_alike or any(link.is_same_site for link in links)
 
-    def _is_verbatim(self, column: str, link: Link) -> bool:
-        matches = self.matcher.matches(link.record.cells[column][0], link.territory.sheet)
+    def _is_verbatim(self, column: str, link: RowLink) -> bool:
+        matches = self.matcher.matches(link.record.cells[column][0], link.area.indexed)
         return any(match.likeness == EXACT for match in matches)
 
     def _place_the_rest(self, column: str) -> None:
-        """Looks for further homes of a column among the rows that do not have it in the first."""
-        if not (homes := self.homes.get(column)):
+        """Looks for further locations of a column in the rows that lack it in the first."""
+        if not (locations := self.locations.get(column)):
             return
         placer = self._placer(column)
-        while len(homes) < _HOMES and len(lacking := self._lacking(column)) > 1:
+        while len(locations) < _LOCATIONS and len(lacking := self._lacking(column)) > 1:
             other = placer.place(lacking)
-            if not other or not self._is_further_home(other, homes):
+            if not other or not self._is_further_location(other, locations):
                 break
-            homes.append(other)
-        strays = {link: placer.stray(link, homes[0]) for link in self._lacking(column)}
+            locations.append(other)
+        strays = {link: placer.stray(link, locations[0]) for link in self._lacking(column)}
         cells = {k: cell for k, cell in strays.items() if cell and not self.is_taken(k, cell[0])}
         if cells:
-            homes.append(replace(homes[0], cells=cells))
+            locations.append(replace(locations[0], cells=cells))
 
-    def _is_further_home(self, other: Placement, homes: Sequence[Placement]) -> bool:
-        """Where the first home is there too, its value may only have changed, so more is asked."""
+    def _is_further_location(self, other: Placement, locations: Sequence[Placement]) -> bool:
+        """Needs more evidence where the first location is filled too: a value may have changed."""
         cells = other.cells
-        if len(cells) < 2 or other.agreement < 0.5 or other.is_struck > homes[0].is_struck:
+        if len(cells) < 2 or other.agreement < 0.5 or other.is_struck > locations[0].is_struck:
             return False
         if any(self.is_taken(link, cell[0]) for link, cell in cells.items()):
             return False
-        occupied = [link for link in cells if any(each.home.slots(link) for each in homes)]
+        occupied = [link for link in cells if any(each.location.slots(link) for each in locations)]
         return not occupied or (self.is_own_site and other.score >= 0.7 * len(cells))
 
     def _place_by_shape(self, column: str) -> None:
         source = self.matcher.source
         shape = Shape(column, source)
-        homes = self.homes.get(column, [])
+        locations = self.locations.get(column, [])
         is_former = _FORMER.search(source.names[column]) is not None
 
-        def is_barred(link: Link, match: Match) -> bool:
+        def is_barred(link: RowLink, match: ValueMatch) -> bool:
             return self.is_taken(link, match) or (not is_former and is_struck(match))
 
-        if homes and homes[0].is_struck and not is_former:
+        if locations and locations[0].is_struck and not is_former:
             rows = [link for link in self.links if column in link.record.cells]
             if current := place_by_shape(shape, rows, is_barred):
-                self.homes[column] = homes = [current]
-        while len(homes) < _HOMES:
-            rows = [link for link in self._lacking(column) if not _has_value(homes, link, shape)]
+                self.locations[column] = locations = [current]
+        while len(locations) < _LOCATIONS:
+            rows = [
+                link for link in self._lacking(column) if not _has_value(locations, link, shape)
+            ]
             # Once a column is known, only a price is told surely enough from the rest of a row.
-            if not rows or (homes and (shape.format != "price" or homes[0].is_struck)):
+            if not rows or (locations and (shape.format != "price" or locations[0].is_struck)):
                 return
             if (placement := place_by_shape(shape, rows, is_barred)) is None:
                 return
-            self.homes[column] = homes = [*homes, placement]
+            self.locations[column] = locations = [*locations, placement]
 
 
-def _has_value(homes: Sequence[Placement], link: Link, shape: Shape) -> bool:
+def _has_value(locations: Sequence[Placement], link: RowLink, shape: Shape) -> bool:
     """Whether a row has a value, though a new one, where the others have theirs."""
-    fits = (shape.fit(slot) for each in homes for slot in each.home.slots(link))
+    fits = (shape.fit(slot) for each in locations for slot in each.location.slots(link))
     return any(fit and not is_struck(fit.match) for fit in fits)
 
 
-def _usurps(one: Placement, other: Placement) -> bool:
-    """Two columns that are often equal, as a price and a list price are, do not share a home."""
+def _takes_place_of(one: Placement, other: Placement) -> bool:
+    """Whether two columns that are often equal share a place, and `other` agrees better."""
     same = sum(
         link in other.cells and cell[0][:3] == other.cells[link][0][:3]
         for link, cell in one.cells.items()
@@ -175,12 +177,12 @@ def _usurps(one: Placement, other: Placement) -> bool:
     return other.agreement > one.agreement + 0.2 and 2 * same > len(one.cells)
 
 
-def _overlap(one: Match, other: Match, link: Link) -> bool:
+def _overlap(one: ValueMatch, other: ValueMatch, link: RowLink) -> bool:
     if one.slot is other.slot:
         return one.start < other.end and other.start < one.end
     if not (one.slot.place.reading.is_visible and other.slot.place.reading.is_visible):
         return False
-    survey = link.territory.sheet.survey
+    dom = link.area.indexed.dom
     first, second = sorted((one.slot, other.slot), key=lambda slot: slot.position)
-    is_nested = second.position <= survey.end[survey.position[first.place.last]]
+    is_nested = second.position <= dom.end[dom.position[first.place.last]]
     return is_nested and (one.text in other.text or other.text in one.text)

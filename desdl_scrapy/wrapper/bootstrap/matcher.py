@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from math import sqrt
 from typing import NamedTuple
 
-from desdl_scrapy.wrapper.bootstrap.records import Value
-from desdl_scrapy.wrapper.bootstrap.sheet import Sheet, Slot, is_link
-from desdl_scrapy.wrapper.bootstrap.source import Source
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage, Slot, is_link
+from desdl_scrapy.wrapper.bootstrap.records import KnownValue
+from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
 from desdl_scrapy.wrapper.bootstrap.words import (
     extents_of,
     label_length,
@@ -16,7 +16,7 @@ from desdl_scrapy.wrapper.bootstrap.words import (
     without_asides,
     words_of,
 )
-from desdl_scrapy.wrapper.learn.survey import Span
+from desdl_scrapy.wrapper.dom_index import Span
 
 # How alike a match is: to the letter or the same converted value; the same words or number in
 # another spelling; and, from there down, only some of the same words.
@@ -26,7 +26,7 @@ _PROBES = 3  # the rarest words of a value that are looked up
 _TEXTS_TRIED = 400
 
 
-class Match(NamedTuple):
+class ValueMatch(NamedTuple):
     """The value is from `start` to `end` of the slot's text."""
 
     slot: Slot
@@ -66,15 +66,17 @@ class _Hit(NamedTuple):
     likeness: float
 
 
-class Matcher:
-    def __init__(self, source: Source) -> None:
+class ValueMatcher:
+    def __init__(self, source: KnownObjects) -> None:
         self.source = source
-        self._known: dict[tuple[Value, Sheet], list[Match]] = {}
+        self._known: dict[tuple[KnownValue, IndexedPage], list[ValueMatch]] = {}
 
-    def matches(self, value: Value, sheet: Sheet, span: Span | None = None) -> list[Match]:
+    def matches(
+        self, value: KnownValue, indexed: IndexedPage, span: Span | None = None
+    ) -> list[ValueMatch]:
         """In page order."""
-        if (found := self._known.get((value, sheet))) is None:
-            found = self._known[value, sheet] = sorted(self._find(value, sheet), key=_position)
+        if (found := self._known.get((value, indexed))) is None:
+            found = self._known[value, indexed] = sorted(self._find(value, indexed), key=_position)
         if span is None:
             return found
         return found[
@@ -83,26 +85,26 @@ class Matcher:
             )
         ]
 
-    def _find(self, value: Value, sheet: Sheet) -> Iterator[Match]:
-        hits = {} if value.is_typed and value.format else self._by_words(value, sheet)
-        for text, hit in _by_format(value, sheet):
+    def _find(self, value: KnownValue, indexed: IndexedPage) -> Iterator[ValueMatch]:
+        hits = {} if value.is_typed and value.format else self._by_words(value, indexed)
+        for text, hit in _by_format(value, indexed):
             if text not in hits or hit.likeness >= hits[text].likeness < EXACT:
                 hits[text] = hit
-        if value.text in sheet.by_text:
+        if value.text in indexed.by_text:
             hits[value.text] = _Hit(0, len(value.text), EXACT)
         for text, hit in hits.items():
-            for slot in sheet.by_text[text]:
-                match = Match(slot, *hit)
+            for slot in indexed.by_text[text]:
+                match = ValueMatch(slot, *hit)
                 if _is_credible(match, value):
                     yield match
 
-    def _by_words(self, value: Value, sheet: Sheet) -> dict[str, _Hit]:
-        present = [word for word in dict.fromkeys(value.words) if word in sheet.by_word]
-        present.sort(key=lambda word: len(sheet.by_word[word]))
+    def _by_words(self, value: KnownValue, indexed: IndexedPage) -> dict[str, _Hit]:
+        present = [word for word in dict.fromkeys(value.words) if word in indexed.by_word]
+        present.sort(key=lambda word: len(indexed.by_word[word]))
         hits = {}
         if present and len(present) == len(set(value.words)):
-            for text in sheet.by_word[present[0]]:
-                if hit := _contained(value, text, sheet):
+            for text in indexed.by_word[present[0]]:
+                if hit := _contained(value, text, indexed):
                     hits[text] = hit
         if value.format or 3 * len(present) < len(set(value.words)):
             return hits
@@ -110,10 +112,10 @@ class Matcher:
         wanted = set(value.words)
         bare = words_of(without_asides(value.text))
         probed = dict.fromkeys(
-            text for word in present[:_PROBES] for text in sheet.by_word[word][:_TEXTS_TRIED]
+            text for word in present[:_PROBES] for text in indexed.by_word[word][:_TEXTS_TRIED]
         )
         for text in probed:
-            words = sheet.words[text]
+            words = indexed.words[text]
             shared = len(wanted.intersection(words))
             if text in hits or 4 * shared < len(wanted) or len(words) > 4 * shared + 6:
                 continue
@@ -129,11 +131,11 @@ class Matcher:
         return hits
 
 
-def _position(match: Match) -> int:
+def _position(match: ValueMatch) -> int:
     return match.slot.position
 
 
-def _is_credible(match: Match, value: Value) -> bool:
+def _is_credible(match: ValueMatch, value: KnownValue) -> bool:
     """An address or a class name has the words of many a value, in passing."""
     slot = match.slot
     if slot.place.reading.is_visible:
@@ -145,9 +147,9 @@ def _is_credible(match: Match, value: Value) -> bool:
     return slot.place.reading.detail not in ("class", "id", "name")
 
 
-def _contained(value: Value, text: str, sheet: Sheet) -> _Hit | None:
+def _contained(value: KnownValue, text: str, indexed: IndexedPage) -> _Hit | None:
     """The value's words, in their order, and with its own punctuation if the text has that."""
-    indexes = list(runs(value.words, sheet.words[text]))
+    indexes = list(runs(value.words, indexed.words[text]))
     if not indexes:
         return None
     extents = extents_of(text)
@@ -165,19 +167,19 @@ def _contained(value: Value, text: str, sheet: Sheet) -> _Hit | None:
     return _Hit(start, end, RESPELT)
 
 
-def _by_format(value: Value, sheet: Sheet) -> Iterator[tuple[str, _Hit]]:
+def _by_format(value: KnownValue, indexed: IndexedPage) -> Iterator[tuple[str, _Hit]]:
     if value.format is None:
         return
     format, key = value.format
     equal = EXACT if value.is_typed else RESPELT
-    for text, each in sheet.written(format).get(key, ()):
+    for text, each in indexed.written(format).get(key, ()):
         if format == "price" and not (each.is_signed(text) or value.is_typed or each.fills(text)):
             continue
-        if format != "url" or sheet.page.resolve(text) == value.text:
+        if format != "url" or indexed.page.resolve(text) == value.text:
             yield text, _Hit(each.start, each.end, EXACT if format == "url" else equal)
         elif len(path := text.strip("./")) > 1 and value.text.rstrip("/").endswith(path):
             yield text, _Hit(each.start, each.end, RESPELT)  # a saved page has lost its address
     if format == "date":
-        for other, texts in sheet.written(format).items():
+        for other, texts in indexed.written(format).items():
             if other != key and (other.startswith(key) or key.startswith(other)):
                 yield from ((text, _Hit(each.start, each.end, 0.7)) for text, each in texts)

@@ -15,7 +15,7 @@ from desdl_scrapy.wrapper.bootstrap.words import Words, number_key, words_of
 
 
 @dataclass(frozen=True)
-class Value:
+class KnownValue:
     """`column` is a dotted path. A value that has a `type` was converted from a page's text."""
 
     column: str
@@ -39,16 +39,16 @@ class Value:
 
 
 @dataclass(eq=False)
-class Record:
+class KnownRow:
     """An object or an inner row. `url` is the page that it was harvested from."""
 
-    cells: dict[str, list[Value]] = field(default_factory=dict)
+    cells: dict[str, list[KnownValue]] = field(default_factory=dict)
     lists: set[str] = field(default_factory=set)
-    inner: dict[str, list["Record"]] = field(default_factory=dict)
+    inner: dict[str, list["KnownRow"]] = field(default_factory=dict)
     url: str = ""
 
     @property
-    def keys(self) -> dict[str, Value]:
+    def keys(self) -> dict[str, KnownValue]:
         """What it can be recognised by: its atoms, else its lists, else its first inner row."""
         atoms = {column: cell for column, cell in self.cells.items() if column not in self.lists}
         if own := atoms or self.cells:
@@ -58,7 +58,7 @@ class Record:
     def is_from(self, page: Page) -> bool:
         return bool(self.url) and self.url == without_fragment(page.url)
 
-    def descendants(self) -> Iterator[Value]:
+    def descendants(self) -> Iterator[KnownValue]:
         for rows in self.inner.values():
             for row in rows:
                 yield from chain(*row.cells.values(), row.descendants())

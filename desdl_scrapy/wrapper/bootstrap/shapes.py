@@ -7,12 +7,12 @@ from math import log
 from statistics import mean, median
 from typing import NamedTuple
 
-from desdl_scrapy.wrapper.bootstrap.columns import Home, Placement, is_named, is_struck
-from desdl_scrapy.wrapper.bootstrap.families import Link
+from desdl_scrapy.wrapper.bootstrap.columns import ColumnLocation, Placement, is_named, is_struck
 from desdl_scrapy.wrapper.bootstrap.formats import Format, format_of, has_currency, written
-from desdl_scrapy.wrapper.bootstrap.matcher import Match
-from desdl_scrapy.wrapper.bootstrap.sheet import Slot, is_link
-from desdl_scrapy.wrapper.bootstrap.source import Source
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import Slot, is_link
+from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch
+from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
+from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
 
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\s+|.")
@@ -23,20 +23,20 @@ _LONGEST_OUTLINE = 80
 _LABEL_ROOM = 25
 _LINE = 120  # what a line of text may have beside a value
 _LEAST_SCORE = 1.0
-_MARGIN = 0.15  # by which the best home must beat any that holds other values
+_MARGIN = 0.15  # by which the best location must beat any that holds other values
 
 
-class Fit(NamedTuple):
+class ShapeMatch(NamedTuple):
     """A part of a text that could be a value, and how much that says, from 0 to 1."""
 
-    match: Match
+    match: ValueMatch
     weight: float
 
 
 class Shape:
     """What a column's values have in common: a format, an outline, or a vocabulary."""
 
-    def __init__(self, column: str, source: Source) -> None:
+    def __init__(self, column: str, source: KnownObjects) -> None:
         self.column = column
         self.profile = profile = source.profiles[column]
         self.texts = [text for text, _ in profile.counts.most_common(_VALUES_STUDIED)]
@@ -59,24 +59,30 @@ class Shape:
         is_varied = len(self.profile.counts) >= 0.5 * self.profile.size
         return is_varied and not self.format and not self.outline
 
-    def fit(self, slot: Slot) -> Fit | None:
+    def fit(self, slot: Slot) -> ShapeMatch | None:
         text = slot.text
         if self.format == "url":
             is_alike = bool(_FILE_KIND.search(text)) == bool(_FILE_KIND.search(self.texts[0]))
             weight = 0.9 if _FILE_KIND.search(text) else 0.5
-            return Fit(Match(slot, 0, len(text), 0), weight) if is_link(slot) and is_alike else None
+            return (
+                ShapeMatch(ValueMatch(slot, 0, len(text), 0), weight)
+                if is_link(slot) and is_alike
+                else None
+            )
         if not slot.is_shown or len(text) > 4 * self.length + (
             _LABEL_ROOM if slot.is_section else _LINE
         ):
             return None
-        whole = Match(slot, label_length(text), len(text), 0)
+        whole = ValueMatch(slot, label_length(text), len(text), 0)
         if whole.text in self.profile.counts and not self.format:
-            return Fit(whole, 1.0)
+            return ShapeMatch(whole, 1.0)
         if self.outline and len(found := list(self.outline.finditer(text))) == 1:
-            return Fit(Match(slot, *found[0].span(), 0), 0.5 if self.format == "number" else 0.9)
+            return ShapeMatch(
+                ValueMatch(slot, *found[0].span(), 0), 0.5 if self.format == "number" else 0.9
+            )
         return self._fit_format(slot, self.format) if self.format else self._fit_words(whole)
 
-    def _fit_format(self, slot: Slot, format: Format) -> Fit | None:
+    def _fit_format(self, slot: Slot, format: Format) -> ShapeMatch | None:
         extents = {
             (each.start, each.end)
             for each in written(slot.text, format, None)
@@ -88,16 +94,16 @@ class Shape:
             extents, weight = signed, 0.9
         if len(extents) != 1 or (format == "number" and has_currency(slot.text)):
             return None
-        return Fit(Match(slot, *extents.pop(), 0), weight)
+        return ShapeMatch(ValueMatch(slot, *extents.pop(), 0), weight)
 
-    def _fit_words(self, match: Match) -> Fit | None:
+    def _fit_words(self, match: ValueMatch) -> ShapeMatch | None:
         words = words_of(match.text)
         if not words or not 0.2 <= len(match.text) / self.length <= 4:
             return None
         if self.outline and not any(map(str.isdecimal, match.text)):
             return None
         known = sum(self.profile.word_counts[word] > 1 for word in words) / len(words)
-        return Fit(match, 0.35 + 0.4 * known)
+        return ShapeMatch(match, 0.35 + 0.4 * known)
 
     def _outline(self) -> re.Pattern[str] | None:
         """An expression for most of the values, if they are figures in a fixed setting."""
@@ -123,23 +129,23 @@ class Shape:
 
 
 def place_by_shape(
-    shape: Shape, links: Sequence[Link], is_taken: Callable[[Link, Match], bool]
+    shape: Shape, links: Sequence[RowLink], is_taken: Callable[[RowLink, ValueMatch], bool]
 ) -> Placement | None:
-    """The one home that holds, in many rows, an unclaimed value of the column's shape."""
+    """The one location that holds, in many rows, an unclaimed value of the column's shape."""
     links = links[:: len(links) // _ROWS_STUDIED or 1]
-    votes: dict[Home, dict[Link, Fit]] = defaultdict(dict)
+    votes: dict[ColumnLocation, dict[RowLink, ShapeMatch]] = defaultdict(dict)
     for link in links:
         for zone in ("inside", "after", "before"):
-            for slot in link.territory.sheet.within(link.territory.span(zone)):
+            for slot in link.area.indexed.within(link.area.span(zone)):
                 if (fit := shape.fit(slot)) and not is_taken(link, fit.match):
                     for context in slot.contexts:
-                        votes[Home(zone, context)].setdefault(link, fit)
+                        votes[ColumnLocation(zone, context)].setdefault(link, fit)
     ranked = []
-    for home, found in votes.items():
-        fits = {link: fit for link, fit in found.items() if _is_alone(shape, home, link)}
+    for location, found in votes.items():
+        fits = {link: fit for link, fit in found.items() if _is_alone(shape, location, link)}
         if (share := len(fits) / len(links)) >= 0.4:
             cells = {link: [fit.match] for link, fit in fits.items()}
-            ranked.append(Placement(home, cells, 0, _score(shape, fits, home) * share**0.3))
+            ranked.append(Placement(location, cells, 0, _score(shape, fits, location) * share**0.3))
     best = max(ranked, key=lambda each: each.score, default=None)
     if best is None or best.score < _LEAST_SCORE:
         return None
@@ -147,13 +153,13 @@ def place_by_shape(
     return None if is_doubtful else best
 
 
-def _is_alone(shape: Shape, home: Home, link: Link) -> bool:
+def _is_alone(shape: Shape, location: ColumnLocation, link: RowLink) -> bool:
     most = 5 if shape.column in link.record.lists else 1
-    slots = home.slots(link)
+    slots = location.slots(link)
     return len(slots) <= 10 and len({slot.text for slot in slots}) <= most
 
 
-def _score(shape: Shape, fits: dict[Link, Fit], home: Home) -> float:
+def _score(shape: Shape, fits: dict[RowLink, ShapeMatch], location: ColumnLocation) -> float:
     matches = [fit.match for fit in fits.values()]
     old = [link.record.cells[shape.column][0].text for link in fits]
     new = [match.text for match in matches]
@@ -165,7 +171,7 @@ def _score(shape: Shape, fits: dict[Link, Fit], home: Home) -> float:
     score += 0.4 * shape.is_title * mean(link.is_headline(fit.match) for link, fit in fits.items())
     score -= 0.4 * mean(is_struck(match) for match in matches)
     score -= 0.3 * mean(len(match.slot.text) - len(match.text) > _LABEL_ROOM for match in matches)
-    score -= 0.2 * (home.zone == "before") + 0.05 * (home.zone == "after")
+    score -= 0.2 * (location.zone == "before") + 0.05 * (location.zone == "after")
     return score + (_nearness(old, new) if shape.format not in ("url", "code") else 0)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.tables.scheme import Object
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage
 from desdl_scrapy.wrapper.bootstrap.records import url_of
-from desdl_scrapy.wrapper.bootstrap.sheet import Sheet
 
 SHORTLISTED = 150  # the objects that are sought on one page
 
@@ -21,18 +21,18 @@ class Shortlists:
     It is the pages that are indexed, so memory does not grow with the source.
     """
 
-    def __init__(self, sheets: Sequence[Sheet], word_counts: Counter[str]) -> None:
+    def __init__(self, indexed_pages: Sequence[IndexedPage], word_counts: Counter[str]) -> None:
         self._rarity = {word: count**-0.5 for word, count in word_counts.items()}
         self._pages_with: dict[str, list[int]] = defaultdict(list)
-        for index, sheet in enumerate(sheets):
-            for word in sheet.by_word:
+        for index, indexed in enumerate(indexed_pages):
+            for word in indexed.by_word:
                 self._pages_with[word].append(index)
         self._page_at = {
-            without_fragment(sheet.page.url): index
-            for index, sheet in enumerate(sheets)
-            if sheet.page.url
+            without_fragment(indexed.page.url): index
+            for index, indexed in enumerate(indexed_pages)
+            if indexed.page.url
         }
-        self._heaps: list[list[tuple[float, int, Object]]] = [[] for _ in sheets]
+        self._heaps: list[list[tuple[float, int, Object]]] = [[] for _ in indexed_pages]
 
     def offer(self, number: int, obj: Object, words: Collection[str]) -> None:
         shares = [0.0] * len(self._heaps)

@@ -10,8 +10,8 @@ from itertools import chain, islice
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import MAX_DEPTH, Object, Table, columns_of, is_inner_table
-from desdl_scrapy.wrapper.bootstrap.records import Record, Value, atoms_of, text_of, url_of
-from desdl_scrapy.wrapper.bootstrap.sheet import Sheet
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage
+from desdl_scrapy.wrapper.bootstrap.records import KnownRow, KnownValue, atoms_of, text_of, url_of
 from desdl_scrapy.wrapper.bootstrap.shortlist import Shortlists
 from desdl_scrapy.wrapper.bootstrap.words import number_key, words_of
 
@@ -22,7 +22,7 @@ _ROWS_SOUGHT = 200  # of one inner table
 
 
 @dataclass
-class Profile:
+class ColumnValues:
     """What one column holds, in a sample of the source."""
 
     name: str
@@ -48,7 +48,7 @@ class Profile:
         common = max(self.word_counts[word] - 1, 0) / self.size
         return (1.3 if word[0].isdecimal() else 1.0) / (1 + 3 * math.sqrt(common))
 
-    def weight(self, value: Value) -> float:
+    def weight(self, value: KnownValue) -> float:
         """From 0 to 1: how surely the value, when it is seen, means its own object."""
         substance = min(sum(map(_substance, value.text[:10])), 1)
         return substance / math.sqrt(max(self.counts[value.text], 1))
@@ -59,7 +59,7 @@ def _substance(character: str) -> float:
     return 0.2 if character.isdecimal() else 0.3 if character > "\u2e80" else 0.1
 
 
-class Source:
+class KnownObjects:
     """Reads the objects once, and keeps only a sample and each page's `candidates`.
 
     `names` gives the last name of each dotted path, since a name may itself hold a dot.
@@ -68,13 +68,13 @@ class Source:
     def __init__(
         self,
         objects: Iterable[Object],
-        sheets: Sequence[Sheet],
+        indexed_pages: Sequence[IndexedPage],
         scheme: Table | None,
         types: Mapping[str, str],
     ) -> None:
         self.types = types
         self.names: dict[str, str] = {}
-        self.profiles: dict[str, Profile] = {}
+        self.profiles: dict[str, ColumnValues] = {}
         self.size = self.profiled = 0
         self._wanted = scheme and {".".join(path) for path, _ in columns_of(scheme)}
         objects = iter(objects)
@@ -82,7 +82,7 @@ class Source:
         self._profile(sample)
         if not self.profiles:
             raise InputError("the source has no values to look for", cure="give one with objects")
-        shortlists = self._shortlists(chain(sample, objects), sheets)
+        shortlists = self._shortlists(chain(sample, objects), indexed_pages)
         kept = {number: obj for shortlist in shortlists for number, obj in shortlist.items()}
         late = [obj for number, obj in kept.items() if number >= PROFILED]
         self._profile(late)
@@ -90,8 +90,8 @@ class Source:
         self.is_harvest = any(map(url_of, sample))
         records = {number: self._record(obj, "") for number, obj in kept.items()}
         self.candidates = {
-            sheet: [records[number] for number in shortlist]
-            for sheet, shortlist in zip(sheets, shortlists, strict=True)
+            indexed: [records[number] for number in shortlist]
+            for indexed, shortlist in zip(indexed_pages, shortlists, strict=True)
         }
 
     def type_of(self, column: str) -> str:
@@ -105,7 +105,7 @@ class Source:
             for column, name, row in self._cells(obj, ""):
                 for atom in atoms_of(row[name]):
                     if (profile := self.profiles.get(column)) is None:
-                        profile = self.profiles[column] = Profile(name)
+                        profile = self.profiles[column] = ColumnValues(name)
                     profile.counts[text := text_of(atom)] += 1
                     profile.word_counts.update(set(words_of(text)))
                     profile.numbers += not isinstance(atom, str | bool)
@@ -129,10 +129,10 @@ class Source:
                 yield name, column
 
     def _shortlists(
-        self, objects: Iterable[Object], sheets: Sequence[Sheet]
+        self, objects: Iterable[Object], indexed_pages: Sequence[IndexedPage]
     ) -> list[dict[int, Object]]:
         counts = sum((profile.word_counts for profile in self.profiles.values()), Counter[str]())
-        shortlists = Shortlists(sheets, counts)
+        shortlists = Shortlists(indexed_pages, counts)
         for number, obj in enumerate(objects):
             words = (
                 word
@@ -144,8 +144,8 @@ class Source:
             self.size += 1
         return shortlists.by_page()
 
-    def _record(self, row: Object, above: str, depth: int = 0) -> Record:
-        record = Record(url=url_of(row))
+    def _record(self, row: Object, above: str, depth: int = 0) -> KnownRow:
+        record = KnownRow(url=url_of(row))
         for name, column in self._sought(row, above):
             cell = row[name]
             if is_inner_table(cell):
@@ -155,7 +155,7 @@ class Source:
                 type = self.type_of(column) or (
                     "number" if self.profiles[column].is_numeric else ""
                 )
-                record.cells[column] = [Value(column, text_of(atom), type) for atom in atoms]
+                record.cells[column] = [KnownValue(column, text_of(atom), type) for atom in atoms]
                 if isinstance(cell, list):
                     record.lists.add(column)
         return record

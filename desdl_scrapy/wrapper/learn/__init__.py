@@ -10,6 +10,7 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import Table
 from desdl_scrapy.wrapper.declarations import check_types
+from desdl_scrapy.wrapper.dom_index import DomIndex
 from desdl_scrapy.wrapper.examples import Example, Examples
 from desdl_scrapy.wrapper.learn.explanation import ColumnReport, Learned, explain, faults_of
 from desdl_scrapy.wrapper.learn.frames import is_one_a_page, page_frame
@@ -17,7 +18,6 @@ from desdl_scrapy.wrapper.learn.landmarks import find_landmarks
 from desdl_scrapy.wrapper.learn.looks import Looks
 from desdl_scrapy.wrapper.learn.marking import Marker, element_at, page_name
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
-from desdl_scrapy.wrapper.learn.survey import Survey
 from desdl_scrapy.wrapper.learn.tables import TableLearner, variants_of
 from desdl_scrapy.wrapper.learn.variants import outlines
 from desdl_scrapy.wrapper.pattern import Pattern
@@ -47,25 +47,23 @@ def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
     spread = samples[:: len(samples) // SAMPLES_STUDIED or 1][:SAMPLES_STUDIED]
     sizes = accumulate(map(_size, spread))
     studied = [page for page, size in zip(spread, sizes, strict=True) if size <= ELEMENTS_STUDIED]
-    survey = Survey(_distinct([*(example.page for example in given), *studied]))
-    marker = Marker(survey, given, examples.source)
+    dom = DomIndex(_distinct([*(example.page for example in given), *studied]))
+    marker = Marker(dom, given, examples.source)
     pages = [marker.rows(page) for page in range(len(given))]
     rows = [row for page in pages for row in page]
     if not rows:
         cure = "give at least one object with a value from its page"
         raise InputError("there is nothing to learn from", at=examples.source, cure=cure)
-    looks = Looks(survey)
+    looks = Looks(dom)
     objects = [row.plain() for row in rows] if examples.scheme else outlines(looks, rows).values()
     scheme = infer_scheme(objects, given=examples.scheme)
     check_types(dict(examples.types), scheme, examples.source)
-    complete = [
-        span for span, example in zip(survey.pages, given, strict=False) if example.complete
-    ]
+    complete = [span for span, example in zip(dom.pages, given, strict=False) if example.complete]
     learner = TableLearner(
         looks,
         [each for row in rows for each in row.all_marks()],
         complete,
-        _wrong(examples, survey, rows),
+        _wrong(examples, dom, rows),
     )
     pattern, learner = _fittest(learner, scheme, given, pages)
     landmarks = find_landmarks(pattern, [each.page for each in given if each.objects])
@@ -88,10 +86,10 @@ def _distinct(pages: Sequence[Page]) -> list[Page]:
 def _pattern(learner: TableLearner, scheme: Table, pages: Sequence[Sequence[MarkedRow]]) -> Pattern:
     rows = [row for page in pages for row in page]
     variants = variants_of(scheme, rows)
-    survey = learner.looks.survey
+    dom = learner.looks.dom
     if is_one_a_page(learner.looks, pages):
-        return Pattern(scheme, learner.columns(scheme.name, variants, page_frame(survey, rows), ""))
-    return Pattern(scheme, learner.table(scheme.name, variants, page_frame(survey, []), ""))
+        return Pattern(scheme, learner.columns(scheme.name, variants, page_frame(dom, rows), ""))
+    return Pattern(scheme, learner.table(scheme.name, variants, page_frame(dom, []), ""))
 
 
 def _fittest(
@@ -114,21 +112,21 @@ def _fittest(
 
 def _intruders(pattern: Pattern, learner: TableLearner, pages: int) -> set[str]:
     """The columns that have a value in an example row whose variant lacks them."""
-    survey = learner.looks.survey
+    dom = learner.looks.dom
     pairs = (
         each
-        for scan in survey.scans[:pages]
+        for scan in dom.scans[:pages]
         for row in pattern.rows(scan.page)
         for each in row.pairs()
     )
     return {
         column
         for column, pair in pairs
-        if any(row.holds(survey.position[pair.place.first]) for row in learner.foreign[column])
+        if any(row.holds(dom.position[pair.place.first]) for row in learner.foreign[column])
     }
 
 
-def _wrong(examples: Examples, survey: Survey, rows: Sequence[MarkedRow]) -> dict[str, list[int]]:
+def _wrong(examples: Examples, dom: DomIndex, rows: Sequence[MarkedRow]) -> dict[str, list[int]]:
     columns = list(dict.fromkeys(column for row in rows for column, _ in row.all_marks()))
     wrong = defaultdict(list)
     for page, example in enumerate(examples.examples):
@@ -136,6 +134,6 @@ def _wrong(examples: Examples, survey: Survey, rows: Sequence[MarkedRow]) -> dic
             if each.column not in columns:
                 cause = f'"{each.column}" is marked as wrong, but no example has that column'
                 raise InputError(cause, at=examples.source, cure=suggest(each.column, columns))
-            element = element_at(example, survey, page, each.at, examples.source)
-            wrong[each.column].append(survey.position[element])
+            element = element_at(example, dom, page, each.at, examples.source)
+            wrong[each.column].append(dom.position[element])
     return wrong

@@ -9,7 +9,7 @@ from desdl_scrapy.wrapper.learn.lesson import Claim
 from desdl_scrapy.wrapper.learn.marks import Key
 
 
-def usurped(columns: Mapping[Key, LearnedColumn]) -> dict[Key, list[Claim]]:
+def contested_values(columns: Mapping[Key, LearnedColumn]) -> dict[Key, list[Claim]]:
     """For each column, the unlabelled values that it takes from one with a better rule.
 
     Columns that share a value in an example may do so anywhere.

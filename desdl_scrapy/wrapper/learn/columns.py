@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
+from desdl_scrapy.wrapper.dom_index import Span, members
 from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.goals import goal_of, options_of
-from desdl_scrapy.wrapper.learn.lesson import Claim, Lesson, Value
-from desdl_scrapy.wrapper.learn.search import MARGIN, Draft, Goal, search
-from desdl_scrapy.wrapper.learn.seeds import Start, starts
-from desdl_scrapy.wrapper.learn.survey import Span, members
-from desdl_scrapy.wrapper.learn.trial import Trial
+from desdl_scrapy.wrapper.learn.lesson import Claim, ColumnLesson, ExampleValue
+from desdl_scrapy.wrapper.learn.search import MARGIN, DraftRule, Goal, search
+from desdl_scrapy.wrapper.learn.seeds import SearchStart, starts
+from desdl_scrapy.wrapper.learn.trial import RuleTrial
 from desdl_scrapy.wrapper.rules import Rule
 
 MOST_RULES = 8
@@ -22,20 +22,20 @@ _CLOSE_CALL = 0.7
 
 
 class Candidate(NamedTuple):
-    trial: Trial
+    trial: RuleTrial
     goal: Goal
-    draft: Draft
+    draft: DraftRule
 
     @property
     def rule(self) -> Rule:
         chosen = self.draft.features
         return Rule(
             features.selector(chosen),
-            self.trial.shelf.reading,
+            self.trial.indexed.reading,
             sum(each.part for each in chosen),
             tuple(sorted(each.label for each in chosen if each.label)),
             "".join(each.like for each in chosen),
-            self.trial.offer.cut,
+            self.trial.cutter.cut,
         )
 
 
@@ -54,7 +54,7 @@ class LearnedColumn:
     weakness: tuple[bool, float] = (False, 0)
 
 
-def learn_column(lesson: Lesson) -> LearnedColumn:
+def learn_column(lesson: ColumnLesson) -> LearnedColumn:
     """Adds the best rule for the examples that are left, until none is."""
     learned = LearnedColumn()
     left = lesson.examples
@@ -77,19 +77,19 @@ def learn_column(lesson: Lesson) -> LearnedColumn:
 
 
 def _claims(candidate: Candidate) -> Iterator[tuple[Span, Claim]]:
-    trial, shelf = candidate.trial, candidate.trial.shelf
-    if trial.lesson.is_list or not shelf.reading.is_visible:
+    trial, indexed = candidate.trial, candidate.trial.indexed
+    if trial.lesson.is_list or not indexed.reading.is_visible:
         return
     hits = set(members(candidate.draft.mask))
     examples = set(members(trial.right))
     for row in trial.lesson.frame.guessed:
-        for index in islice(filter(hits.__contains__, shelf.indexes(row)), 1):
-            place, value = shelf.places[index], trial.values(index)[0]
+        for index in islice(filter(hits.__contains__, indexed.indexes(row)), 1):
+            place, value = indexed.places[index], trial.values(index)[0]
             if place.text.count(value) == 1:
-                yield row, Claim(value, trial.survey.span_of(place), index in examples)
+                yield row, Claim(value, trial.dom.span_of(place), index in examples)
 
 
-def _candidates(lesson: Lesson, left: Sequence[Value]) -> list[Candidate]:
+def _candidates(lesson: ColumnLesson, left: Sequence[ExampleValue]) -> list[Candidate]:
     """The best rule, and those that come within a margin of it, best first."""
     found: list[Candidate] = []
     bound = float("inf")
@@ -97,16 +97,18 @@ def _candidates(lesson: Lesson, left: Sequence[Value]) -> list[Candidate]:
         if start.cost >= bound:
             break
         if start.cost + goal.losses(trial.usable)[0] < bound:
-            is_telling = start.offer.is_telling or trial.shelf.reading.kind == "json"
-            root = Draft(0, trial.usable, start.cost, (), is_telling)
+            is_telling = start.cutter.is_telling or trial.indexed.reading.kind == "json"
+            root = DraftRule(0, trial.usable, start.cost, (), is_telling)
             drafts = search(goal, root, options_of(trial, goal), bound)
             found += [Candidate(trial, goal, draft) for draft in drafts]
             bound = min([bound, *(draft.score + MARGIN for draft in drafts)])
     return sorted((each for each in found if each.draft.score < bound), key=lambda c: c.draft.score)
 
 
-def _trials(lesson: Lesson, left: Sequence[Value]) -> Iterator[tuple[Start, Trial, Goal]]:
-    tried = ((start, Trial(lesson, start.seed, start.offer)) for start in starts(lesson, left))
+def _trials(
+    lesson: ColumnLesson, left: Sequence[ExampleValue]
+) -> Iterator[tuple[SearchStart, RuleTrial, Goal]]:
+    tried = ((start, RuleTrial(lesson, start.seed, start.cutter)) for start in starts(lesson, left))
     trials = ((start, trial, goal_of(trial, left)) for start, trial in tried if trial.right)
     if lesson.frame.guessed:
         return trials
@@ -152,14 +154,14 @@ def _fallbacks(candidates: Sequence[Candidate]) -> Iterator[Rule]:
 def _is_safe(candidate: Candidate, best: Candidate) -> bool:
     """A fallback runs just where a column may be absent, so it must not reach a neighbour."""
     trial, goal, draft = candidate
-    is_labelled = trial.offer.is_telling and not trial.lesson.is_shown_whole
+    is_labelled = trial.cutter.is_telling and not trial.lesson.is_shown_whole
     is_in_step = draft.mask.bit_count() == best.draft.mask.bit_count()
     return (
         draft.is_telling
         and not any(feature.is_positional for feature in draft.features)
         and goal.covered(draft.mask) == len(goal.wanted)
         and not draft.mask & (goal.forbidden | ~(trial.right | goal.likely))
-        and (is_labelled or trial.offer.cut.regex in ("", best.trial.offer.cut.regex))
+        and (is_labelled or trial.cutter.cut.regex in ("", best.trial.cutter.cut.regex))
         and (is_in_step or trial.lesson.frame.rows == "page")
     )
 
@@ -170,9 +172,9 @@ def _grounds(candidate: Candidate) -> set[object]:
     label = "label", trial.seed.place.element.tag
     telling = (feature for feature in candidate.draft.features if feature.is_telling)
     grounds: set[object] = {label if feature.label else feature.css for feature in telling}
-    if trial.offer.is_telling:
+    if trial.cutter.is_telling:
         grounds.add(label)
-    return grounds | {trial.shelf.reading} if trial.shelf.reading.kind == "json" else grounds
+    return grounds | {trial.indexed.reading} if trial.indexed.reading.kind == "json" else grounds
 
 
 def _rivals(candidates: Sequence[Candidate]) -> list[Rule]:

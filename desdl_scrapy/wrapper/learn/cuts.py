@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import regex
 
+from desdl_scrapy.wrapper.learn.occurrences import UNSPACED
 from desdl_scrapy.wrapper.learn.shapes import NUMBER, TOKEN, has_words, literal, shapes
-from desdl_scrapy.wrapper.learn.spots import UNSPACED
 from desdl_scrapy.wrapper.rules import Cut
 
 _LEADING_MARKS = regex.compile(r"[^\p{L}\p{M}\p{Sc}\d]*")
@@ -19,7 +19,7 @@ _CLOSERS = tuple(")]}）」』”»")
 
 
 @dataclass(frozen=True)
-class Offer:
+class Cutter:
     """A cut, what it costs to trust it, and whether it names its value, as a label does."""
 
     cut: Cut
@@ -49,7 +49,7 @@ def _general(tokens: Sequence[str]) -> str:
     return "".join(pieces)
 
 
-class Context(NamedTuple):
+class SideText(NamedTuple):
     """The text on one side of a value, and the part of it that is no other column's value."""
 
     text: str
@@ -57,12 +57,12 @@ class Context(NamedTuple):
     may_lack: bool  # whether some example has nothing on this side
 
 
-def offers(
-    value: str, before: Context, after: Context, values: Sequence[str], split: str
-) -> Iterator[Offer]:
+def cutters(
+    value: str, before: SideText, after: SideText, values: Sequence[str], split: str
+) -> Iterator[Cutter]:
     """Cuts that may take the value out of its text. `values` are all the column's examples."""
     if not before.text and not after.text:
-        yield Offer(Cut("", split), 0.3)
+        yield Cutter(Cut("", split), 0.3)
         return
     lefts, rights = list(_lefts(before, value)), list(_rights(after, value))
     if split and after.text:
@@ -70,15 +70,15 @@ def offers(
     for left, right in product(lefts, rights):
         body = ".+" if right.is_far or right.expression == "$" else ".+?"
         cut = Cut(f"{left.expression}({body}){right.expression}", split)
-        yield Offer(cut, 0.6 + left.cost + right.cost, left.is_telling or right.is_telling)
+        yield Cutter(cut, 0.6 + left.cost + right.cost, left.is_telling or right.is_telling)
     for shape, cost in [] if split else shapes(values):
         for left, right in product([*lefts, _Edge("", 0.35)], [*rights, _Edge("", 0.1)]):
             cut = Cut(f"{left.expression}({shape}){right.expression}")
             total = 0.6 + cost + left.cost + right.cost
-            yield Offer(cut, total, left.is_telling or right.is_telling)
+            yield Cutter(cut, total, left.is_telling or right.is_telling)
 
 
-def _lefts(context: Context, value: str) -> Iterator[_Edge]:
+def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
     prefix, tokens = context.text, TOKEN.findall(context.fixed[-200:])
     if not prefix:
         yield _Edge("^", 0)
@@ -109,7 +109,7 @@ def _lefts(context: Context, value: str) -> Iterator[_Edge]:
             yield _Edge(f"^(?>.*{mark})", 0.45 + doubt)
 
 
-def _rights(context: Context, value: str) -> Iterator[_Edge]:
+def _rights(context: SideText, value: str) -> Iterator[_Edge]:
     suffix, tokens = context.text, TOKEN.findall(context.fixed[:200])
     if not suffix:
         yield _Edge("$", 0)

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.words import plural
-from desdl_scrapy.wrapper.assembly import Row
+from desdl_scrapy.wrapper.assembly import ExtractedRow
 from desdl_scrapy.wrapper.examples import Example
 from desdl_scrapy.wrapper.learn.marking import clip, page_name
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
@@ -141,7 +141,7 @@ def _doubt(
     column: str,
     rival: Rule,
     pages: Sequence[tuple[str, Page]],
-    found: Sequence[Sequence[Row]],
+    found: Sequence[Sequence[ExtractedRow]],
 ) -> str | None:
     """Names the first record on which the column's rules and a rival disagree."""
     other = replace(pattern, table=_with_rule(pattern.table, "", column, rival))

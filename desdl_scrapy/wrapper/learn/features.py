@@ -12,8 +12,8 @@ from functools import cached_property
 from itertools import islice
 
 from desdl_scrapy.page.tree import BLOCKS, Element, Node, Text, collapse
+from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.labels import HEADINGS, LONGEST_LABEL, Label, Scan, is_heading, stem
-from desdl_scrapy.wrapper.learn import names
 from desdl_scrapy.wrapper.places import Place
 
 LEVELS = 4  # ancestors whose exact level may be named; those above are "somewhere around"
@@ -124,7 +124,7 @@ def markup_features(element: Element, column: str, reach: int) -> list[Feature]:
         if level <= LEVELS + 2:
             features += _turns(each, level, step)
         if level <= 2:
-            features += _kin(each, level, step, column, is_inside=level < reach)
+            features += _neighbours(each, level, step, column, is_inside=level < reach)
     return features
 
 
@@ -190,7 +190,7 @@ def _turns(element: Element, level: int, step: float) -> Iterator[Feature]:
         yield Feature(cost + step, css, level, is_positional=not is_cell)
 
 
-def _kin(
+def _neighbours(
     element: Element, level: int, step: float, column: str, is_inside: bool
 ) -> Iterator[Feature]:
     """What comes just before the element, and what it holds: an icon often serves as a label."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from desdl_scrapy.wrapper.learn.kin import find_kin
+from desdl_scrapy.wrapper.dom_index import DomIndex, Span
 from desdl_scrapy.wrapper.learn.looks import Looks
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
-from desdl_scrapy.wrapper.learn.survey import Span, Survey
-from desdl_scrapy.wrapper.learn.wrappers import find_wrappers, level_with, wrapper_rules
+from desdl_scrapy.wrapper.learn.row_elements import find_row_elements, level_with, row_rules
+from desdl_scrapy.wrapper.learn.similar_rows import find_similar_rows
 from desdl_scrapy.wrapper.rules import Rule
 
 
@@ -34,53 +34,57 @@ class Frame:
     def is_wrapped(self) -> bool:
         return isinstance(self.rows, tuple)
 
-    def base_of(self, survey: Survey, position: int) -> int:
-        return next((each for each in survey.lineage(position) if each in self.bases), -1)
+    def base_of(self, dom: DomIndex, position: int) -> int:
+        return next((each for each in dom.lineage(position) if each in self.bases), -1)
 
 
-def page_frame(survey: Survey, rows: Sequence[MarkedRow]) -> Frame:
-    roots = frozenset(p for p in survey.elements if survey.parent[p] not in survey.elements)
-    marked = {row: survey.pages[row.page] for row in rows}
-    return Frame("page", marked, survey.pages, survey.pages, survey.pages, roots)
+def page_frame(dom: DomIndex, rows: Sequence[MarkedRow]) -> Frame:
+    roots = frozenset(p for p in dom.elements if dom.parent[p] not in dom.elements)
+    marked = {row: dom.pages[row.page] for row in rows}
+    return Frame("page", marked, dom.pages, dom.pages, dom.pages, roots)
 
 
 def is_one_a_page(looks: Looks, pages: Sequence[Sequence[MarkedRow]]) -> bool:
     """Whether the examples are of detail pages, though they may not say that they are complete."""
-    survey = looks.survey
+    dom = looks.dom
     rows = [row for page in pages for row in page]
     if any(len(page) > 1 for page in pages):
         return False
     if all(row.example.complete for row in rows):
         return True
-    wrappers = find_wrappers(looks, rows, frozenset())
+    wrappers = find_row_elements(looks, rows, frozenset())
     if wrappers is None:
         return False
-    ids = {survey.elements[wrapper].attr("id") for wrapper in wrappers.values()}
+    ids = {dom.elements[wrapper].attr("id") for wrapper in wrappers.values()}
     if len(rows) > 1 and len(ids) == 1 and all(ids):
         return True
-    kin = find_kin(looks, {wrapper: [row] for row, wrapper in wrappers.items()}, survey.pages)
-    return max(Counter(map(survey.page_of, kin.sure)).values()) == 1
+    similar = find_similar_rows(
+        looks, {wrapper: [row] for row, wrapper in wrappers.items()}, dom.pages
+    )
+    return max(Counter(map(dom.page_of, similar.sure)).values()) == 1
 
 
 def row_frame(
     looks: Looks, rows: Sequence[MarkedRow], outer: Frame, complete: Sequence[Span]
 ) -> Frame:
     """The frame of a table that has many rows to a page. `complete` has no unlabelled rows."""
-    survey = looks.survey
-    wrappers = find_wrappers(looks, rows, outer.bases if outer.is_wrapped else frozenset())
+    dom = looks.dom
+    wrappers = find_row_elements(looks, rows, outer.bases if outer.is_wrapped else frozenset())
     if wrappers is None:
         return _unwrapped(looks, rows, outer)
-    kin = find_kin(looks, {wrapper: [row] for row, wrapper in wrappers.items()}, outer.region)
-    rules, selected = wrapper_rules(survey, wrappers, kin, outer.inside, complete)
-    known = {*kin.sure, *kin.maybe, *wrappers.values()}
-    region = [survey.span(position) for position in selected if position in known]
+    similar = find_similar_rows(
+        looks, {wrapper: [row] for row, wrapper in wrappers.items()}, outer.region
+    )
+    rules, selected = row_rules(dom, wrappers, similar, outer.inside, complete)
+    known = {*similar.sure, *similar.maybe, *wrappers.values()}
+    region = [dom.span(position) for position in selected if position in known]
     guessed = _disjoint(region)
     ends = dict(guessed)
     marked = {
-        row: Span(wrapper, max(ends[wrapper], row.extent(survey).last))
+        row: Span(wrapper, max(ends[wrapper], row.extent(dom).last))
         for row, wrapper in wrappers.items()
     }
-    inside = [survey.span(position) for position in selected]
+    inside = [dom.span(position) for position in selected]
     return Frame(rules, marked, inside, region, guessed, frozenset(selected))
 
 
@@ -95,46 +99,44 @@ def _disjoint(spans: Sequence[Span]) -> list[Span]:
 
 def _unwrapped(looks: Looks, rows: Sequence[MarkedRow], outer: Frame) -> Frame:
     """Rows that are runs of siblings. `divided` finds where the unlabelled ones begin."""
-    survey = looks.survey
-    rows = sorted(rows, key=lambda row: row.extent(survey))
-    extents = [row.extent(survey) for row in rows]
-    least = [survey.around(*extent) for extent in extents]
-    widest = max(least, key=lambda position: survey.end[position] - position)
+    dom = looks.dom
+    rows = sorted(rows, key=lambda row: row.extent(dom))
+    extents = [row.extent(dom) for row in rows]
+    least = [dom.around(*extent) for extent in extents]
+    widest = max(least, key=lambda position: dom.end[position] - position)
     containers: dict[int, list[MarkedRow]] = defaultdict(list)
     spans = []
     floor = 0
     for row, extent, around in zip(rows, extents, least, strict=True):
         container = level_with(looks, around, widest)
         containers[container].append(row)
-        first, last = (_child_holding(survey, container, each) for each in extent)
+        first, last = (_child_holding(dom, container, each) for each in extent)
         first = first if first >= floor and first != container else extent.first
-        spans.append(Span(first, extent.last if last == container else survey.end[last]))
+        spans.append(Span(first, extent.last if last == container else dom.end[last]))
         floor = extent.last + 1
-    kin = find_kin(looks, containers, [*outer.region, *map(survey.span, containers)])
-    bases = frozenset({*kin.sure, *kin.maybe})
+    similar = find_similar_rows(looks, containers, [*outer.region, *map(dom.span, containers)])
+    bases = frozenset({*similar.sure, *similar.maybe})
     marked = dict(zip(rows, _disjoint(spans), strict=True))
-    return Frame("order", marked, outer.inside, list(map(survey.span, sorted(bases))), (), bases)
+    return Frame("order", marked, outer.inside, list(map(dom.span, sorted(bases))), (), bases)
 
 
-def _child_holding(survey: Survey, container: int, position: int) -> int:
-    while position != container and survey.parent[position] not in (container, -1):
-        position = survey.parent[position]
+def _child_holding(dom: DomIndex, container: int, position: int) -> int:
+    while position != container and dom.parent[position] not in (container, -1):
+        position = dom.parent[position]
     return position
 
 
-def divided(survey: Survey, frame: Frame, leaders: Sequence[int]) -> Frame:
+def divided(dom: DomIndex, frame: Frame, leaders: Sequence[int]) -> Frame:
     """Cuts an unwrapped table's region into rows, given where each row's first value is."""
     labelled = sorted(frame.marked.values())
-    containers = {span.first: frame.base_of(survey, survey.around(*span)) for span in labelled}
+    containers = {span.first: frame.base_of(dom, dom.around(*span)) for span in labelled}
     for position in leaders:
         nearest = labelled[bisect_right(labelled, position, key=lambda span: span.first) - 1]
-        container = frame.base_of(survey, survey.around(position, position))
+        container = frame.base_of(dom, dom.around(position, position))
         if container >= 0 and not nearest.holds(position):
-            first = _child_holding(survey, container, position)
+            first = _child_holding(dom, container, position)
             containers[position if first in containers else first] = container
-    guessed = _disjoint(
-        [Span(first, survey.end[containers[first]]) for first in sorted(containers)]
-    )
+    guessed = _disjoint([Span(first, dom.end[containers[first]]) for first in sorted(containers)])
     # All that lies between two labelled rows belongs to the first of them.
     firsts = {span.first for span in labelled}
     closed = {span.first: span for span in guessed if span.last + 1 in firsts}

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from desdl_scrapy.wrapper.learn import features, names
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.dom_index import members, union
+from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.looks import Look
 from desdl_scrapy.wrapper.learn.shapes import has_words, is_alike
-from desdl_scrapy.wrapper.learn.survey import members, union
-from desdl_scrapy.wrapper.learn.trial import Trial
+from desdl_scrapy.wrapper.learn.trial import RuleTrial
 
 _ELLIPSES = ("...", "…")
 _PLAIN_LABEL = 0.8  # the cost up to which a label is taken at its word
@@ -25,30 +26,30 @@ class Guesses(NamedTuple):
     odd: int = 0
 
 
-def guess(trial: Trial, unlabelled: int) -> Guesses:
+def guess(trial: RuleTrial, unlabelled: int) -> Guesses:
     lesson = trial.lesson
-    expected = unlabelled & trial.shelf.within(lesson.frame.region)
+    expected = unlabelled & trial.indexed.within(lesson.frame.region)
     if not expected:
         return Guesses(unlikely=unlabelled)
     models = _models(trial)
-    twins, strangers = _by_look(trial, models, expected)
-    suspects = _suspects(trial, models, twins)
-    twins &= expected & ~suspects
+    alike, unlike = _by_look(trial, models, expected)
+    suspects = _suspects(trial, models, alike)
+    alike &= expected & ~suspects
 
     def giving(test: Callable[[str], bool]) -> int:
-        return trial.shelf.mask(i for i in members(twins) if any(map(test, trial.values(i))))
+        return trial.indexed.mask(i for i in members(alike) if any(map(test, trial.values(i))))
 
     odd = giving(lambda value: not is_alike(value, lesson.values))
-    doubtful = _imitations(trial, twins) | (odd if trial.offer.cut.regex else 0)
+    doubtful = _imitations(trial, alike) | (odd if trial.cutter.cut.regex else 0)
     if not any(value.endswith(_ELLIPSES) for value in lesson.values):
         doubtful |= giving(lambda value: value.endswith(_ELLIPSES))
-    unlikely = unlabelled & (strangers | suspects | ~expected)
-    return Guesses(twins & ~odd & ~doubtful, unlikely, doubtful, odd)
+    unlikely = unlabelled & (unlike | suspects | ~expected)
+    return Guesses(alike & ~odd & ~doubtful, unlikely, doubtful, odd)
 
 
-def _models(trial: Trial) -> list[int]:
+def _models(trial: RuleTrial) -> list[int]:
     """The example places that look as the seed does."""
-    lesson, places = trial.lesson, trial.shelf.places
+    lesson, places = trial.lesson, trial.indexed.places
     own = lesson.look(trial.seed.place)
     models = [i for i in members(trial.right) if lesson.look(places[i]).tags == own.tags]
     if lesson.frame.rows == "page":
@@ -56,71 +57,73 @@ def _models(trial: Trial) -> list[int]:
     return models
 
 
-def _by_look(trial: Trial, models: Sequence[int], expected: int) -> tuple[int, int]:
+def _by_look(trial: RuleTrial, models: Sequence[int], expected: int) -> tuple[int, int]:
     """The places that look like the values, and those that look like known non-values."""
-    lesson, shelf = trial.lesson, trial.shelf
+    lesson, indexed = trial.lesson, trial.indexed
     own = lesson.look(trial.seed.place)
-    common = own.names.intersection(*(lesson.look(shelf.places[i]).names for i in models))
+    common = own.names.intersection(*(lesson.look(indexed.places[i]).names for i in models))
     groups: dict[Look, list[int]] = defaultdict(list)
     for index in members(expected | trial.wrong):
-        groups[lesson.look(shelf.places[index])].append(index)
-    masks = {look: shelf.mask(indexes) for look, indexes in groups.items()}
+        groups[lesson.look(indexed.places[index])].append(index)
+    masks = {look: indexed.mask(indexes) for look, indexes in groups.items()}
     wrong_tags = {look.tags for look, mask in masks.items() if mask & trial.wrong}
-    twins = strangers = 0
+    alike = unlike = 0
     for look, mask in masks.items():
         if look.tags == own.tags and common <= look.names:
-            twins |= mask
+            alike |= mask
         elif look.tags in wrong_tags - lesson.right_tags or (
             mask & trial.wrong and look.names - common
         ):
-            strangers |= mask
-    return twins, strangers
+            unlike |= mask
+    return alike, unlike
 
 
-def _suspects(trial: Trial, models: Sequence[int], twins: int) -> int:
-    """Twins that lack the values' label, or have the label, name or text of a known non-value."""
-    lesson, shelf = trial.lesson, trial.shelf
-    wrong = twins & trial.wrong
+def _suspects(trial: RuleTrial, models: Sequence[int], alike: int) -> int:
+    """Look-alikes that lack the values' label, or share a sign with a known non-value."""
+    lesson, indexed = trial.lesson, trial.indexed
+    wrong = alike & trial.wrong
     if not wrong:
         return 0
     suspects = 0
     if len(models) > 1 or lesson.frame.rows == "page":
         plain = (each for each in trial.labels if each.cost < _PLAIN_LABEL and each.is_telling)
-        own = shelf.mask(models)
+        own = indexed.mask(models)
         deciding = [mask for mask in map(trial.mask, plain) if mask & (own | wrong) == own]
         suspects = ~union(deciding) if deciding else 0
     for index in islice(members(wrong), 6):
-        place = shelf.places[index]
+        place = indexed.places[index]
         signs = [Feature(cost, css) for css, cost in features.traits(place.element) if cost <= 1.3]
         signs += [each for each in lesson.labels(place) if each.cost <= 1]
         for sign in signs:
             mask = trial.mask(sign)
             if not mask & trial.right and ((mask & wrong).bit_count() > 1 or sign.cost < 0.7):
                 suspects |= mask
-    texts = Counter(shelf.places[index].text for index in members(twins))
+    texts = Counter(indexed.places[index].text for index in members(alike))
     often = max(2, len(lesson.frame.guessed) / 2)
-    known = {shelf.places[index].text for index in members(wrong)}.difference(lesson.values)
+    known = {indexed.places[index].text for index in members(wrong)}.difference(lesson.values)
     fixed = {text for text in known if texts[text] >= often and has_words(text)}
-    suspects |= shelf.mask(index for index in members(twins) if shelf.places[index].text in fixed)
-    return suspects & twins
+    suspects |= indexed.mask(
+        index for index in members(alike) if indexed.places[index].text in fixed
+    )
+    return suspects & alike
 
 
-def _imitations(trial: Trial, twins: int) -> int:
-    """Where the seed's value is really an inner element's, the twins whose value is not."""
-    survey, looks, seed = trial.survey, trial.lesson.looks, trial.seed
-    at = survey.position[seed.place.element]
-    holders = [p for p in survey.elements_in(survey.span(at)) if seed.value in survey.text(p)]
+def _imitations(trial: RuleTrial, alike: int) -> int:
+    """Where the seed's value is really an inner element's, the look-alikes whose value is not."""
+    dom, looks, seed = trial.dom, trial.lesson.looks, trial.seed
+    at = dom.position[seed.place.element]
+    holders = [p for p in dom.elements_in(dom.span(at)) if seed.value in dom.text(p)]
     if not seed.place.reading.is_visible or len(holders) < 2:
         return 0
     inner = holders[-1]
-    way = [p for p in survey.lineage(inner) if p > at and (p == inner or looks.names(p))]
+    way = [p for p in dom.lineage(inner) if p > at and (p == inner or looks.names(p))]
     is_inner_named = any(map(looks.names, way))
-    if survey.text(inner) == survey.text(at) and (looks.names(at) or not is_inner_named):
+    if dom.text(inner) == dom.text(at) and (looks.names(at) or not is_inner_named):
         return 0
-    css = " ".join(names.step(survey.elements[each]) for each in reversed(way))
+    css = " ".join(names.step(dom.elements[each]) for each in reversed(way))
 
     def is_held(index: int) -> bool:
-        inside = trial.shelf.places[index].element.select(css)
-        return any(trial.values(index)[0] in survey.text(survey.position[each]) for each in inside)
+        inside = trial.indexed.places[index].element.select(css)
+        return any(trial.values(index)[0] in dom.text(dom.position[each]) for each in inside)
 
-    return trial.shelf.mask(index for index in members(twins) if not is_held(index))
+    return trial.indexed.mask(index for index in members(alike) if not is_held(index))

@@ -6,7 +6,7 @@ from itertools import islice
 
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element
-from desdl_scrapy.wrapper.learn import names
+from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.pattern import Pattern
 
 MOST_LANDMARKS = 8

@@ -9,21 +9,22 @@ from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Node
 from desdl_scrapy.tables.scheme import AtomList
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.dom_index import DomIndex, Span, members
 from desdl_scrapy.wrapper.labels import stem
-from desdl_scrapy.wrapper.learn import features, names
+from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.frames import Frame
 from desdl_scrapy.wrapper.learn.looks import Look, Looks
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
-from desdl_scrapy.wrapper.learn.spots import Spot
-from desdl_scrapy.wrapper.learn.survey import Span, Survey, members
+from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 from desdl_scrapy.wrapper.places import TEXT, Place
 
 LONG_TEXT = 1000
 _LABEL_ROOM = 4  # nodes; a row with no element around it may begin with a label that is not marked
 _RANK = re.compile(r"^h\d$")
 
-Value = tuple[MarkedRow, Mark]
+ExampleValue = tuple[MarkedRow, Mark]
 
 
 class Claim(NamedTuple):
@@ -35,29 +36,29 @@ class Claim(NamedTuple):
 
 
 @dataclass
-class Lesson:
+class ColumnLesson:
     key: Key
     frame: Frame
     looks: Looks
     closed: Sequence[Span]  # where nothing but the examples' values may be found
     foreign: Sequence[Span]  # rows of variants that lack the column
     exempt: Sequence[Span]  # unlabelled rows that seem to be of such variants
-    others: Sequence[Spot]  # the visible values of other columns
+    others: Sequence[Occurrence]  # the visible values of other columns
     refused: Sequence[int]  # elements that the user has marked as wrong
     taken: Sequence[int] = ()  # what the column's earlier rules have found
     claimed: Sequence[Claim] = ()  # unlabelled values that other columns have a better claim to
     _looks: dict[Node, Look] = field(default_factory=dict)
 
     @property
-    def survey(self) -> Survey:
-        return self.looks.survey
+    def dom(self) -> DomIndex:
+        return self.looks.dom
 
     @property
     def is_list(self) -> bool:
         return self.key.kind is AtomList
 
     @cached_property
-    def examples(self) -> list[Value]:
+    def examples(self) -> list[ExampleValue]:
         return [(row, mark) for row in self.frame.marked for mark in row.marks.get(self.key, ())]
 
     @cached_property
@@ -69,39 +70,44 @@ class Lesson:
     def is_shown_whole(self) -> bool:
         """Whether every example has a visible place that needs no cut."""
         return all(
-            any(spot.is_whole and spot.place.reading.is_visible for spot in self.spots(row, mark))
+            any(
+                occurrence.is_whole and occurrence.place.reading.is_visible
+                for occurrence in self.occurrences(row, mark)
+            )
             for row, mark in self.examples
         )
 
     @cached_property
     def longest_text(self) -> int:
         """No cut is tried on a longer text than this: it would be slow, and wrong."""
-        return max(LONG_TEXT, *(4 * len(mark.spot.place.text) for _, mark in self.examples))
+        return max(LONG_TEXT, *(4 * len(mark.occurrence.place.text) for _, mark in self.examples))
 
     @cached_property
     def right_tags(self) -> set[tuple[str, ...]]:
-        return {self.look(mark.spot.place).tags for _, mark in self.examples}
+        return {self.look(mark.occurrence.place).tags for _, mark in self.examples}
 
     @cached_property
     def occupied(self) -> list[Span]:
         """What the other columns' example values fill."""
-        survey = self.survey
+        dom = self.dom
         return [
-            survey.span(survey.outermost(spot.position))
-            if spot.place.reading == TEXT
-            else survey.span_of(spot.place)
-            for spot in self.others
-            if spot.is_whole
+            dom.span(dom.outermost(occurrence.position))
+            if occurrence.place.reading == TEXT
+            else dom.span_of(occurrence.place)
+            for occurrence in self.others
+            if occurrence.is_whole
         ]
 
-    def spots(self, row: MarkedRow, mark: Mark) -> list[Spot]:
+    def occurrences(self, row: MarkedRow, mark: Mark) -> list[Occurrence]:
         span = self.frame.marked[row]
-        return [spot for spot in mark.spots if span.holds(spot.position)] or [mark.spot]
+        return [
+            occurrence for occurrence in mark.occurrences if span.holds(occurrence.position)
+        ] or [mark.occurrence]
 
     def look(self, place: Place) -> Look:
         if place.element not in self._looks:
-            position = self.survey.position[place.element]
-            base = self.frame.base_of(self.survey, position)
+            position = self.dom.position[place.element]
+            base = self.frame.base_of(self.dom, position)
             look = self.looks.of(position, base)
             if self.frame.is_wrapped:  # inside a record, a heading's rank is a matter of style
                 look = look._replace(tags=tuple(_RANK.sub("h", tag) for tag in look.tags))
@@ -110,27 +116,31 @@ class Lesson:
 
     def texts_like(self, seed: Place) -> list[str]:
         """A sample of the texts that stand as the seed does, one for each way of punctuating."""
-        shelf = self.survey.shelf(seed.reading)
-        alike = shelf.matching(names.step(seed.element)) & shelf.within(self.frame.region)
+        indexed = self.dom.place_index(seed.reading)
+        alike = indexed.matching(names.step(seed.element)) & indexed.within(self.frame.region)
         texts: dict[str | None, str] = {None: seed.text}
-        for index in islice(members(alike & shelf.filled), 1000):
-            place = shelf.places[index]
+        for index in islice(members(alike & indexed.filled), 1000):
+            place = indexed.places[index]
             if len(place.text) < LONG_TEXT and self.look(place) == self.look(seed):
                 texts.setdefault(re.sub(r"\w+", "", place.text)[:24], place.text)
         return list(texts.values())[:30]
 
     def labels(self, place: Place, column: str = "") -> list[Feature]:
-        position = self.survey.position
+        position = self.dom.position
         at = position[place.first]
         row = next((span for span in self.frame.marked.values() if span.holds(at)), Span(at, at))
         near = Span(row.first - _LABEL_ROOM * (self.frame.rows == "order"), row.last)
-        scan = self.survey.scan_of(at)
+        scan = self.dom.scan_of(at)
         return features.label_features(
             place, scan, column, self._data, lambda node: near.holds(position[node])
         )
 
     @cached_property
     def _data(self) -> list[str]:
-        spots = [*self.others[:200], *(mark.spot for _, mark in self.examples[:100])]
-        stems = (stem(spot.value) for spot in spots if spot.place.reading.is_visible)
+        occurrences = [*self.others[:200], *(mark.occurrence for _, mark in self.examples[:100])]
+        stems = (
+            stem(occurrence.value)
+            for occurrence in occurrences
+            if occurrence.place.reading.is_visible
+        )
         return [each for each in dict.fromkeys(stems) if len(each) > 2]

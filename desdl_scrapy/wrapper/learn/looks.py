@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from desdl_scrapy.wrapper.learn import names
-from desdl_scrapy.wrapper.learn.survey import Survey
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.dom_index import DomIndex
 
 # Tags that an editor adds and drops without changing what a text is.
 FORMATTING = frozenset("b big center em font i mark nobr span strong u".split())  # noqa: SIM905
@@ -16,15 +16,15 @@ class Look(NamedTuple):
 
 
 class Looks:
-    def __init__(self, survey: Survey) -> None:
-        self.survey = survey
+    def __init__(self, dom: DomIndex) -> None:
+        self.dom = dom
         self._known: dict[tuple[int, int], Look] = {}
         self._names: dict[int, list[str]] = {}
         self._cells: dict[int, int] = {}
 
     def names(self, position: int) -> list[str]:
         if position not in self._names:
-            self._names[position] = names.meaningful(self.survey.elements[position])
+            self._names[position] = names.meaningful(self.dom.elements[position])
         return self._names[position]
 
     def classes(self, position: int) -> list[str]:
@@ -33,19 +33,19 @@ class Looks:
 
     def of(self, position: int, base: int = -1) -> Look:
         """The way down from the ancestor `base`, or from the root. Below a base, cells count."""
-        survey = self.survey
-        is_in_row = base >= 0 and survey.parent[base] in survey.elements
+        dom = self.dom
+        is_in_row = base >= 0 and dom.parent[base] in dom.elements
         trail = []
-        while position != base and position in survey.elements:
+        while position != base and position in dom.elements:
             if (position, base) in self._known:
                 break
             trail.append(position)
-            position = survey.parent[position]
+            position = dom.parent[position]
         look = self._known.get((position, base), Look())
         for position in reversed(trail):
-            tag = survey.elements[position].tag
+            tag = dom.elements[position].tag
             if base >= 0 and tag in ("td", "th"):
-                span = survey.elements[position].attr("colspan") or "1"
+                span = dom.elements[position].attr("colspan") or "1"
                 tag += f"{self._cell_number(position)}x{span}"
             tags = look.tags if tag in FORMATTING else (*look.tags[-_LONGEST_PATH:], tag)
             own = self.classes(position) if is_in_row else self.names(position)
@@ -55,19 +55,19 @@ class Looks:
 
     def level(self, position: int) -> object:
         """Equal for elements of one tag that are nested alike."""
-        return self.survey.elements[position].tag, self.of(self.survey.parent[position]).tags
+        return self.dom.elements[position].tag, self.of(self.dom.parent[position]).tags
 
     def _cell_number(self, position: int) -> int:
         if position not in self._cells:
-            survey = self.survey
-            siblings = map(survey.position.__getitem__, survey.nodes[survey.parent[position]])
-            cells = (each for each in siblings if each in survey.elements)
+            dom = self.dom
+            siblings = map(dom.position.__getitem__, dom.nodes[dom.parent[position]])
+            cells = (each for each in siblings if each in dom.elements)
             self._cells.update((cell, number) for number, cell in enumerate(cells))
         return self._cells[position]
 
     def inside(self, base: int) -> dict[Look, list[int]]:
         """An element and all that it holds, by look."""
         found: dict[Look, list[int]] = {}
-        for position in self.survey.elements_in(self.survey.span(base)):
+        for position in self.dom.elements_in(self.dom.span(base)):
             found.setdefault(self.of(position, base), []).append(position)
         return found

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.page.tree import Element, collapse
 from desdl_scrapy.tables.scheme import Atom, AtomList, Object, Table
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.dom_index import DomIndex
 from desdl_scrapy.wrapper.examples import Example, Pinned
-from desdl_scrapy.wrapper.learn import names
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
-from desdl_scrapy.wrapper.learn.spots import Finder, Spot
-from desdl_scrapy.wrapper.learn.survey import Survey
-from desdl_scrapy.wrapper.places import TEXT, Place, Reading
+from desdl_scrapy.wrapper.learn.occurrences import Finder, Occurrence
+from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
 
 _ANCHORS = 150  # occurrences of a row's rarest value that are tried
 _WINDOW = 10  # occurrences of each other value, on either side of it
@@ -48,9 +48,9 @@ def _is_filled(item: Any) -> bool:
     return item is not None and bool(str(item).strip())
 
 
-def element_at(example: Example, survey: Survey, page: int, css: str, source: str) -> Element:
+def element_at(example: Example, dom: DomIndex, page: int, css: str, source: str) -> Element:
     try:
-        element = survey.scans[page].page.document.select_one(css)
+        element = dom.scans[page].page.document.select_one(css)
     except ValueError:
         element = None
     if element is None:
@@ -64,11 +64,11 @@ def page_name(example: Example, page: int) -> str:
 
 
 class Marker:
-    def __init__(self, survey: Survey, examples: Sequence[Example], source: str) -> None:
-        self.survey = survey
+    def __init__(self, dom: DomIndex, examples: Sequence[Example], source: str) -> None:
+        self.dom = dom
         self.examples = examples
         self.source = source
-        self.finders = [Finder(survey, page) for page in range(len(examples))]
+        self.finders = [Finder(dom, page) for page in range(len(examples))]
         self._selectors: dict[Element, str] = {}
         self._placings: dict[tuple[int, str, str], list[_Option]] = {}
         # For each column: how many of its values occur in each kind of surroundings.
@@ -88,22 +88,24 @@ class Marker:
                 if key.kind is Table:
                     self._count(item, page, f"{above}{key.name}.")
                 else:
-                    spots = self._spots(item, page, above + key.name)
-                    self.support[above + key.name].update({None, *map(self._surroundings, spots)})
+                    occurrences = self._occurrences(item, page, above + key.name)
+                    self.support[above + key.name].update(
+                        {None, *map(self._surroundings, occurrences)}
+                    )
 
-    def _surroundings(self, spot: Spot) -> tuple[Reading, str]:
-        element = spot.place.element
+    def _surroundings(self, occurrence: Occurrence) -> tuple[ReadMode, str]:
+        element = occurrence.place.element
         if element not in self._selectors:
             parent = element.parent
             outer = f"{names.step(parent)} > " if isinstance(parent, Element) else ""
             self._selectors[element] = outer + names.step(element)
-        return spot.place.reading, self._selectors[element]
+        return occurrence.place.reading, self._selectors[element]
 
-    def _spots(self, value: Any, page: int, column: str) -> list[Spot]:
+    def _occurrences(self, value: Any, page: int, column: str) -> list[Occurrence]:
         example, finder = self.examples[page], self.finders[page]
         text = collapse(str(value))
-        spots = finder.spots(text)
-        if not spots:
+        occurrences = finder.occurrences(text)
+        if not occurrences:
             nearest = finder.nearest(text)
             cause = f'{column}: "{clip(text)}" is not on {page_name(example, page)}'
             cure = "copy the value from the saved page"
@@ -111,30 +113,32 @@ class Marker:
                 cure = f'the nearest text is "{clip(nearest)}"; {cure}'
             raise InputError(cause, at=self.source, cure=cure)
         if isinstance(value, Pinned):
-            spots = self._pinned(spots, value, page)
-            if not spots:
+            occurrences = self._pinned(occurrences, value, page)
+            if not occurrences:
                 cause = f'{column}: "{clip(text)}" is not at {value.at}'
                 cure = f"point at it again on {page_name(example, page)}"
                 raise InputError(cause, at=self.source, cure=cure)
-        return spots
+        return occurrences
 
-    def _pinned(self, spots: list[Spot], pin: Pinned, page: int) -> list[Spot]:
+    def _pinned(self, occurrences: list[Occurrence], pin: Pinned, page: int) -> list[Occurrence]:
         """An element inside or around the pinned one may show the same text, and may serve."""
-        survey = self.survey
-        at = survey.position[element_at(self.examples[page], survey, page, pin.at, self.source)]
+        dom = self.dom
+        at = dom.position[element_at(self.examples[page], dom, page, pin.at, self.source)]
         if pin.attribute:
             return [
-                s for s in spots if s.position == at and s.place.reading.detail == pin.attribute
+                s
+                for s in occurrences
+                if s.position == at and s.place.reading.detail == pin.attribute
             ]
-        kept = [s for s in spots if survey.span(at).holds(survey.position[s.place.element])]
-        visible = [spot for spot in kept if spot.place.reading.is_visible]
+        kept = [s for s in occurrences if dom.span(at).holds(dom.position[s.place.element])]
+        visible = [occurrence for occurrence in kept if occurrence.place.reading.is_visible]
         if not visible:
             return kept
         return [
-            spot
-            for spot in spots
-            if spot in visible
-            or (spot.place.reading == TEXT and survey.span(spot.position).holds(at))
+            occurrence
+            for occurrence in occurrences
+            if occurrence in visible
+            or (occurrence.place.reading == TEXT and dom.span(occurrence.position).holds(at))
         ]
 
     def _options(self, obj: Object, page: int, above: str) -> list[_Option]:
@@ -163,16 +167,27 @@ class Marker:
         return [row._replace(cost=row.cost - least) for row in rows if row.cost < least + 8]
 
     def _value_options(self, value: Any, page: int, column: str) -> list[_Option]:
-        spots = self._spots(value, page, column)
+        occurrences = self._occurrences(value, page, column)
         support = self.support[column]
         options = []
-        for spot in _innermost(spots, self.survey):
-            cost = spot.cost + 3 * (1 - support[self._surroundings(spot)] / support[None])
-            detail = "" if spot.place.reading.is_visible else spot.place.reading.detail
-            used = frozenset({(spot.position, detail, spot.place.offset, spot.start)})
-            mark = Mark(spot.value, spot, spots)
+        for occurrence in _innermost(occurrences, self.dom):
+            cost = occurrence.cost + 3 * (
+                1 - support[self._surroundings(occurrence)] / support[None]
+            )
+            detail = "" if occurrence.place.reading.is_visible else occurrence.place.reading.detail
+            used = frozenset(
+                {(occurrence.position, detail, occurrence.place.offset, occurrence.start)}
+            )
+            mark = Mark(occurrence.value, occurrence, occurrences)
             options.append(
-                _Option(spot.position, spot.position, cost, used, mark, self._surroundings(spot)[1])
+                _Option(
+                    occurrence.position,
+                    occurrence.position,
+                    cost,
+                    used,
+                    mark,
+                    self._surroundings(occurrence)[1],
+                )
             )
         return options
 
@@ -220,7 +235,7 @@ class Marker:
 
     def _is_out_of_turn(self, anchor: _Option, option: _Option) -> bool:
         """In a run of records, the first one shows whether a part comes before the anchor."""
-        around = self.survey.around(min(anchor.first, option.first), max(anchor.last, option.last))
+        around = self.dom.around(min(anchor.first, option.first), max(anchor.last, option.last))
         one, other = (self._first_like(each.css, around) for each in (anchor, option))
         return one != other and (one < other) != (anchor.first < option.first)
 
@@ -228,16 +243,16 @@ class Marker:
         """Whether the anchor of another record stands between the two."""
         low, high = sorted((anchor.first, option.first))
         between = self._first_like(anchor.css, low + 1)
-        return option.css != anchor.css and low + 1 < between and self.survey.end[between] < high
+        return option.css != anchor.css and low + 1 < between and self.dom.end[between] < high
 
     def _first_like(self, css: str, start: int) -> int:
-        elements, position = self.survey.select(css), self.survey.position
+        elements, position = self.dom.select(css), self.dom.position
         index = bisect_left(elements, start, key=position.__getitem__)
         return position[elements[index]] if index < len(elements) else start
 
     def _size(self, first: int, last: int) -> float:
-        around = self.survey.around(first, last)
-        return log2(2 + self.survey.end[around] - around)
+        around = self.dom.around(first, last)
+        return log2(2 + self.dom.end[around] - around)
 
 
 def _gap(edges: list[int], option: _Option) -> int:
@@ -248,20 +263,22 @@ def _gap(edges: list[int], option: _Option) -> int:
     return min(gaps)
 
 
-def _innermost(spots: Sequence[Spot], survey: Survey) -> list[Spot]:
+def _innermost(occurrences: Sequence[Occurrence], dom: DomIndex) -> list[Occurrence]:
     """Each occurrence once, though the elements around it show it too."""
 
-    def breadth(spot: Spot) -> tuple[int, int, bool]:
-        place = spot.place
-        return len(place.text), -survey.position[place.element], place.reading != TEXT
+    def breadth(occurrence: Occurrence) -> tuple[int, int, bool]:
+        place = occurrence.place
+        return len(place.text), -dom.position[place.element], place.reading != TEXT
 
-    kept = [spot for spot in spots if not spot.place.reading.is_visible]
+    kept = [occurrence for occurrence in occurrences if not occurrence.place.reading.is_visible]
     owners: dict[int, Place] = {}
-    for spot in sorted((each for each in spots if each.place.reading.is_visible), key=breadth):
-        extent = range(spot.position, survey.end[survey.position[spot.place.last]] + 1)
-        if all(owners.get(position, spot.place) is spot.place for position in extent):
-            owners.update(dict.fromkeys(extent, spot.place))
-            kept.append(spot)
+    for occurrence in sorted(
+        (each for each in occurrences if each.place.reading.is_visible), key=breadth
+    ):
+        extent = range(occurrence.position, dom.end[dom.position[occurrence.place.last]] + 1)
+        if all(owners.get(position, occurrence.place) is occurrence.place for position in extent):
+            owners.update(dict.fromkeys(extent, occurrence.place))
+            kept.append(occurrence)
     return kept
 
 

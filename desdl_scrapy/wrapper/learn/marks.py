@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from desdl_scrapy.tables.scheme import Atom, Column, Object, Table
+from desdl_scrapy.wrapper.dom_index import DomIndex, Span
 from desdl_scrapy.wrapper.examples import Example
-from desdl_scrapy.wrapper.learn.spots import Spot
-from desdl_scrapy.wrapper.learn.survey import Span, Survey
+from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 
 
 class Key(NamedTuple):
@@ -19,11 +19,11 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """An example value in the page's spelling, the spot that fits its row best, and all of them."""
+    """An example value as the page spells it, its best occurrence for its row, and all of them."""
 
     value: str
-    spot: Spot
-    spots: Sequence[Spot]
+    occurrence: Occurrence
+    occurrences: Sequence[Occurrence]
 
 
 @dataclass(eq=False)
@@ -41,11 +41,11 @@ class MarkedRow:
             for row in rows:
                 yield from row.all_marks(f"{above}{key.name}.")
 
-    def extent(self, survey: Survey) -> Span:
-        spots = [mark.spot for _, mark in self.all_marks()]
+    def extent(self, dom: DomIndex) -> Span:
+        occurrences = [mark.occurrence for _, mark in self.all_marks()]
         return Span(
-            min(spot.position for spot in spots),
-            max(survey.position[spot.place.last] for spot in spots),
+            min(occurrence.position for occurrence in occurrences),
+            max(dom.position[occurrence.place.last] for occurrence in occurrences),
         )
 
     def plain(self) -> Object:

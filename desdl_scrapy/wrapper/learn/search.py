@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import log2
 from typing import NamedTuple
 
+from desdl_scrapy.wrapper.dom_index import union
 from desdl_scrapy.wrapper.learn.features import Feature
-from desdl_scrapy.wrapper.learn.survey import union
 
 BEAM = 8
 MOST_FEATURES = 6
@@ -16,7 +16,7 @@ WRONG = 20.0  # no guess about the unlabelled rows may outweigh an example
 
 @dataclass
 class Goal:
-    """What a rule should and should not select, as masks of one shelf.
+    """What a rule should and should not select, as masks of one place index.
 
     The examples give `wanted` (for each value, the places that would yield it) and `forbidden`.
     The unlabelled rest of the pages gives `likely` and `unlikely`, which only weigh.
@@ -87,7 +87,7 @@ def _weigh(count: int, first: float, doubling: float) -> float:
     return first + doubling * log2(count) if count else 0
 
 
-class Draft(NamedTuple):
+class DraftRule(NamedTuple):
     score: float
     mask: int
     cost: float
@@ -96,13 +96,13 @@ class Draft(NamedTuple):
 
 
 def search(
-    goal: Goal, start: Draft, options: Sequence[tuple[Feature, int]], bound: float
-) -> list[Draft]:
+    goal: Goal, start: DraftRule, options: Sequence[tuple[Feature, int]], bound: float
+) -> list[DraftRule]:
     """A beam search. Returns the drafts that score under `bound` and near the best, best first."""
-    found: dict[tuple[int, frozenset[Feature]], Draft] = {}
+    found: dict[tuple[int, frozenset[Feature]], DraftRule] = {}
     beam = [start]
     for _ in range(MOST_FEATURES):
-        grown: dict[tuple[int, bool], Draft] = {}
+        grown: dict[tuple[int, bool], DraftRule] = {}
         for draft in beam:
             slots = {feature.slot for feature in draft.features}
             for feature, mask in options:
@@ -122,7 +122,7 @@ def search(
                     each.is_positional for each in (*draft.features, feature)
                 ):
                     excess += _weigh((mask & goal.odd).bit_count(), 1.0, 0.4)
-                new = Draft(
+                new = DraftRule(
                     cost + missed + excess, mask, cost, (*draft.features, feature), is_telling
                 )
                 if new.score < bound:
@@ -134,7 +134,7 @@ def search(
     return sorted((each for each in found.values() if each.score < bound), key=lambda d: d.score)
 
 
-_WORST = Draft(float("inf"), 0, 0, (), False)
+_WORST = DraftRule(float("inf"), 0, 0, (), False)
 
 
 def is_subject(feature: Feature) -> bool:

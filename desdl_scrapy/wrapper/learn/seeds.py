@@ -6,12 +6,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Element
-from desdl_scrapy.wrapper.learn import cuts, names
-from desdl_scrapy.wrapper.learn.cuts import Context, Offer
-from desdl_scrapy.wrapper.learn.lesson import Lesson, Value
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.learn import cuts
+from desdl_scrapy.wrapper.learn.cuts import Cutter, SideText
+from desdl_scrapy.wrapper.learn.lesson import ColumnLesson, ExampleValue
 from desdl_scrapy.wrapper.learn.marks import Mark, MarkedRow
+from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 from desdl_scrapy.wrapper.learn.shapes import is_alike, literal
-from desdl_scrapy.wrapper.learn.spots import Spot
 from desdl_scrapy.wrapper.places import LINK_ATTRIBUTES, OWN_TEXT
 from desdl_scrapy.wrapper.rules import Cut
 
@@ -21,39 +22,41 @@ _MENUS = frozenset({"nav", "navbar", "menu", "dropdown", "footer", "select"})
 _READING_COSTS = {"text": 0, "own-text": 0.3, "text-without": 0.35, "lines": 0.4, "json": 0.9}
 
 
-class Start(NamedTuple):
+class SearchStart(NamedTuple):
     cost: float
-    seed: Spot
-    offer: Offer
+    seed: Occurrence
+    cutter: Cutter
 
 
-def starts(lesson: Lesson, left: Sequence[Value]) -> list[Start]:
+def starts(lesson: ColumnLesson, left: Sequence[ExampleValue]) -> list[SearchStart]:
     """Cheapest first."""
     found = [
-        Start(_seed_cost(lesson, seed) + offer.cost, seed, offer)
+        SearchStart(_seed_cost(lesson, seed) + cutter.cost, seed, cutter)
         for row, mark, seed in _seeds(lesson, left)
-        for offer in _offers(lesson, left, row, mark, seed)
+        for cutter in _cutters(lesson, left, row, mark, seed)
     ]
     return sorted(found, key=lambda start: start.cost)
 
 
-def _seeds(lesson: Lesson, left: Sequence[Value]) -> Iterator[tuple[MarkedRow, Mark, Spot]]:
+def _seeds(
+    lesson: ColumnLesson, left: Sequence[ExampleValue]
+) -> Iterator[tuple[MarkedRow, Mark, Occurrence]]:
     """One occurrence for each kind of place that a value of the first rows is in."""
     firsts = dict(reversed(left))
-    seeds: dict[object, tuple[MarkedRow, Mark, Spot]] = {}
+    seeds: dict[object, tuple[MarkedRow, Mark, Occurrence]] = {}
     support: dict[object, set[MarkedRow]] = defaultdict(set)
     for row in islice(dict(left), 6):
         mark = firsts[row]
-        for spot in [mark.spot, *lesson.spots(row, mark)[:200]]:
-            place = spot.place
-            kind = place.reading, place.element.tag, lesson.look(place), spot.is_whole
-            seeds.setdefault(kind, (row, mark, spot))
+        for occurrence in [mark.occurrence, *lesson.occurrences(row, mark)[:200]]:
+            place = occurrence.place
+            kind = place.reading, place.element.tag, lesson.look(place), occurrence.is_whole
+            seeds.setdefault(kind, (row, mark, occurrence))
             support[kind].add(row)
     ranked = sorted(seeds, key=lambda kind: seeds[kind][2].cost - 1.5 * len(support[kind]))
     return (seeds[kind] for kind in ranked[:_SEEDS])
 
 
-def _seed_cost(lesson: Lesson, seed: Spot) -> float:
+def _seed_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
     reading = seed.place.reading
     if reading.kind in _READING_COSTS:
         cost = _READING_COSTS[reading.kind]
@@ -78,31 +81,31 @@ def _is_in_menu(element: Element) -> bool:
     )
 
 
-def _nesting_cost(lesson: Lesson, seed: Spot) -> float:
+def _nesting_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
     """Chooses among nested elements that show one text.
 
     A list's items are its links. For an atom it is the innermost link or named element, else the
     outermost element, since a cell outlasts the bold type in it.
     """
-    survey, place = lesson.survey, seed.place
+    dom, place = lesson.dom, seed.place
     if lesson.is_list and place.element.tag == "li":
         return 0
     if lesson.is_list:
         items = place.element.select("a, li")
-        has_item = any(survey.text(survey.position[each]) == seed.value for each in items)
+        has_item = any(dom.text(dom.position[each]) == seed.value for each in items)
         return 0.3 * (place.element.tag != "a") + 0.7 * has_item
-    at = survey.position[place.element]
+    at = dom.position[place.element]
     worth = [
-        0.3 if lesson.looks.names(each) else 0.1 * (survey.elements[each].tag == "a")
-        for each in survey.elements_in(survey.span(at))
-        if survey.text(each) == place.text
+        0.3 if lesson.looks.names(each) else 0.1 * (dom.elements[each].tag == "a")
+        for each in dom.elements_in(dom.span(at))
+        if dom.text(each) == place.text
     ]
-    return max(worth[1:], default=0) + 0.1 * (survey.outermost(at) != at and not any(worth[:1]))
+    return max(worth[1:], default=0) + 0.1 * (dom.outermost(at) != at and not any(worth[:1]))
 
 
-def _offers(
-    lesson: Lesson, left: Sequence[Value], row: MarkedRow, mark: Mark, seed: Spot
-) -> list[Offer]:
+def _cutters(
+    lesson: ColumnLesson, left: Sequence[ExampleValue], row: MarkedRow, mark: Mark, seed: Occurrence
+) -> list[Cutter]:
     text, end, split = seed.place.text, seed.end, ""
     if lesson.is_list and mark is row.marks[lesson.key][0]:
         listed = [each.value for each in row.marks[lesson.key]]
@@ -116,43 +119,58 @@ def _offers(
     after = fixed_after = text[end:]
     for key, marks in row.marks.items():
         for other in marks if key != lesson.key else ():
-            if any(spot.place == seed.place for spot in other.spots):
+            if any(occurrence.place == seed.place for occurrence in other.occurrences):
                 fixed_before = fixed_before.rpartition(other.value)[2]
                 fixed_after = fixed_after.partition(other.value)[0]
-    spots = [each.spot for _, each in lesson.examples]
+    occurrences = [each.occurrence for _, each in lesson.examples]
     sides = (
-        Context(before, fixed_before, any(spot.start == 0 for spot in spots)),
-        Context(after, fixed_after, any(spot.end == len(spot.place.text) for spot in spots)),
+        SideText(before, fixed_before, any(occurrence.start == 0 for occurrence in occurrences)),
+        SideText(
+            after,
+            fixed_after,
+            any(occurrence.end == len(occurrence.place.text) for occurrence in occurrences),
+        ),
     )
-    offers = cuts.offers(text[seed.start : end], *sides, lesson.values, split)
-    return _best_offers(lesson, left, seed, sorted(offers, key=lambda offer: offer.cost))
+    cutters = cuts.cutters(text[seed.start : end], *sides, lesson.values, split)
+    return _best_cutters(lesson, left, seed, sorted(cutters, key=lambda cutter: cutter.cost))
 
 
-def _best_offers(
-    lesson: Lesson, left: Sequence[Value], seed: Spot, offers: Sequence[Offer]
-) -> list[Offer]:
+def _best_cutters(
+    lesson: ColumnLesson, left: Sequence[ExampleValue], seed: Occurrence, cutters: Sequence[Cutter]
+) -> list[Cutter]:
     """Of cuts that do the same to every text of the seed's kind, the cheapest stands for all."""
 
-    def values(offer: Offer, text: str) -> tuple[str, ...]:
-        return tuple(value for value, _ in offer.values(text))
+    def values(cutter: Cutter, text: str) -> tuple[str, ...]:
+        return tuple(value for value, _ in cutter.values(text))
 
     examples = [
-        (mark.value, {spot.place.text for spot in lesson.spots(row, mark) if _is_akin(spot, seed)})
+        (
+            mark.value,
+            {
+                occurrence.place.text
+                for occurrence in lesson.occurrences(row, mark)
+                if _is_similar(occurrence, seed)
+            },
+        )
         for row, mark in left[:12]
     ]
     probes = lesson.texts_like(seed.place)
-    distinct: dict[object, tuple[float, Offer]] = {}
-    working = (offer for offer in offers if seed.value in values(offer, seed.place.text))
-    for offer in islice(working, _CUTS_TRIED):
-        misses = sum(all(value not in values(offer, t) for t in texts) for value, texts in examples)
-        outputs = tuple(values(offer, probe) for probe in probes)
+    distinct: dict[object, tuple[float, Cutter]] = {}
+    working = (cutter for cutter in cutters if seed.value in values(cutter, seed.place.text))
+    for cutter in islice(working, _CUTS_TRIED):
+        misses = sum(
+            all(value not in values(cutter, t) for t in texts) for value, texts in examples
+        )
+        outputs = tuple(values(cutter, probe) for probe in probes)
         barren = sum(not (each and is_alike(each[0], lesson.values)) for each in outputs)
-        score = offer.cost + 2 * misses + barren / len(probes)
-        distinct.setdefault((outputs, offer.is_telling, misses), (score, offer))
-    return [offer for _, offer in sorted(distinct.values(), key=lambda each: each[0])[:_CUTS_KEPT]]
+        score = cutter.cost + 2 * misses + barren / len(probes)
+        distinct.setdefault((outputs, cutter.is_telling, misses), (score, cutter))
+    return [
+        cutter for _, cutter in sorted(distinct.values(), key=lambda each: each[0])[:_CUTS_KEPT]
+    ]
 
 
-def _uncut(lesson: Lesson, seed: Spot) -> list[Offer]:
+def _uncut(lesson: ColumnLesson, seed: Occurrence) -> list[Cutter]:
     """A text node ends at a label or a link. Where an editor left that tag out, the words do."""
     left, right = "^", "$"
     if seed.place.reading == OWN_TEXT:
@@ -163,12 +181,12 @@ def _uncut(lesson: Lesson, seed: Spot) -> list[Offer]:
             if label.relation == "before" and any(f" {label.text}" in each for each in texts):
                 right = f"(?: {literal(label.text)}|$)"
     if (left, right) == ("^", "$"):
-        return [Offer(Cut(), 0)]
-    return [Offer(Cut(f"{left}(.+?){right}"), 0), Offer(Cut(), 0.5)]
+        return [Cutter(Cut(), 0)]
+    return [Cutter(Cut(f"{left}(.+?){right}"), 0), Cutter(Cut(), 0.5)]
 
 
-def _is_akin(spot: Spot, seed: Spot) -> bool:
-    place, model = spot.place, seed.place
+def _is_similar(occurrence: Occurrence, seed: Occurrence) -> bool:
+    place, model = occurrence.place, seed.place
     is_read_alike = place.reading == model.reading or (
         place.reading.is_visible and model.reading.is_visible
     )
@@ -176,14 +194,18 @@ def _is_akin(spot: Spot, seed: Spot) -> bool:
     return is_read_alike and is_as_short and place.element.tag == model.element.tag
 
 
-def _splitter(lesson: Lesson, seed: Spot) -> str:
+def _splitter(lesson: ColumnLesson, seed: Occurrence) -> str:
     """What parts the list's items where they are in one text, in places like the seed."""
     lists = {row: marks for row in lesson.frame.marked if (marks := row.marks.get(lesson.key))}
     found: list[str] = []
     for row, marks in lists.items():
         values = [mark.value for mark in marks]
-        akin = (spot for spot in lesson.spots(row, marks[0]) if _is_akin(spot, seed))
-        joined = filter(None, (cuts.separators(s.place.text, values, s.start) for s in akin))
+        similar = (
+            occurrence
+            for occurrence in lesson.occurrences(row, marks[0])
+            if _is_similar(occurrence, seed)
+        )
+        joined = filter(None, (cuts.separators(s.place.text, values, s.start) for s in similar))
         found += next(joined, ([], 0))[0]
     if " " in found and any(" " in value for value in lesson.values):
         return ""

@@ -7,15 +7,15 @@ from statistics import mean
 
 from desdl_scrapy.tables.inference import variant_of
 from desdl_scrapy.tables.scheme import Atom, AtomList, Table, Variant
-from desdl_scrapy.wrapper.learn import names
-from desdl_scrapy.wrapper.learn.claims import usurped
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.dom_index import Span
+from desdl_scrapy.wrapper.learn.claims import contested_values
 from desdl_scrapy.wrapper.learn.columns import LearnedColumn, learn_column
 from desdl_scrapy.wrapper.learn.frames import Frame, divided, row_frame
-from desdl_scrapy.wrapper.learn.lesson import Lesson
+from desdl_scrapy.wrapper.learn.lesson import ColumnLesson
 from desdl_scrapy.wrapper.learn.looks import Looks
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
-from desdl_scrapy.wrapper.learn.spots import Spot
-from desdl_scrapy.wrapper.learn.survey import Span
+from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 from desdl_scrapy.wrapper.learn.variants import nearer_to
 from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
 
@@ -53,20 +53,22 @@ class TableLearner:
         self, key: Key, rows: Sequence[MarkedRow], outer: Frame, above: str
     ) -> ColumnRules:
         """A shared column is learned as a table of its own, whose rows are its headings."""
-        distinct = {row.marks[key][0].spot.position: row for row in rows if key in row.marks}
+        distinct = {row.marks[key][0].occurrence.position: row for row in rows if key in row.marks}
         headings = [
             MarkedRow(row.example, row.page, {key: row.marks[key]}, keys=[key])
             for row in distinct.values()
         ]
-        marked = {row: self.looks.survey.span_of(row.marks[key][0].spot.place) for row in headings}
+        marked = {
+            row: self.looks.dom.span_of(row.marks[key][0].occurrence.place) for row in headings
+        }
         frame = replace(outer, rows="order", marked=marked, guessed=())
         learned = self._column(key, dict.fromkeys(headings, (Atom(key.name),)), frame, above)
         return ColumnRules(key.name, tuple(learned.rules), shared=True)
 
     def columns(self, name: str, variants: Variants, frame: Frame, above: str) -> TableRules:
-        survey = self.looks.survey
+        dom = self.looks.dom
         if frame.rows == "order" and (leader := self._leader(list(variants))):
-            frame = divided(survey, frame, self._column(leader, variants, frame, above).likely)
+            frame = divided(dom, frame, self._column(leader, variants, frame, above).likely)
         columns: dict[Key, ColumnRules | TableRules] = {}
         hits: dict[Key, list[tuple[int, int]]] = {}
         values = self._value_columns(variants, frame, above)
@@ -74,7 +76,7 @@ class TableLearner:
             if key.kind is Table:
                 inner = _inner_variants(key, variants)
                 columns[key] = self.table(key.name, inner, frame, f"{above}{key.name}.")
-                hits[key] = [(row.extent(survey).first, 1 << 30) for row in inner]
+                hits[key] = [(row.extent(dom).first, 1 << 30) for row in inner]
             else:
                 learned = values[key]
                 columns[key] = ColumnRules(key.name, tuple(learned.rules), key.kind is AtomList)
@@ -91,7 +93,7 @@ class TableLearner:
         columns = {key: learn_column(lesson) for key, lesson in lessons.items()}
         for variant in dict.fromkeys(variants.values()):
             together = {key: column for key, column in columns.items() if key in _keys(variant)}
-            for key, claimed in usurped(together).items():
+            for key, claimed in contested_values(together).items():
                 columns[key] = learn_column(replace(lessons[key], claimed=claimed))
         return columns
 
@@ -99,16 +101,16 @@ class TableLearner:
         """The first of the atoms that most rows have."""
         firsts: dict[Key, list[int]] = defaultdict(list)
         for row in rows:
-            start = row.extent(self.looks.survey).first
+            start = row.extent(self.looks.dom).first
             for key, marks in row.marks.items():
                 if key.kind is Atom:
-                    firsts[key].append(marks[0].spot.position - start)
+                    firsts[key].append(marks[0].occurrence.position - start)
         return min(firsts, key=lambda key: (-len(firsts[key]), mean(firsts[key])), default=None)
 
     def _column(self, key: Key, variants: Variants, frame: Frame, above: str) -> LearnedColumn:
         return learn_column(self._lesson(key, variants, frame, above))
 
-    def _lesson(self, key: Key, variants: Variants, frame: Frame, above: str) -> Lesson:
+    def _lesson(self, key: Key, variants: Variants, frame: Frame, above: str) -> ColumnLesson:
         closed, foreign, own = _gaps(self.complete, sorted(frame.marked.values())), [], []
         for row, span in frame.marked.items():
             if key not in _keys(variants[row]):
@@ -128,12 +130,12 @@ class TableLearner:
         apart = set().union(*every).difference(*(keys for keys in every if key in keys))
         unrelated = {above + each.name for each in (key, *apart)}
         others = [
-            mark.spot
+            mark.occurrence
             for column, mark in self.marks
-            if column not in unrelated and mark.spot.place.reading.is_visible
+            if column not in unrelated and mark.occurrence.place.reading.is_visible
         ]
         refused = self.wrong.get(above + key.name, [])
-        return Lesson(key, frame, self.looks, closed, foreign, exempt, others, refused)
+        return ColumnLesson(key, frame, self.looks, closed, foreign, exempt, others, refused)
 
 
 def _keys(variant: Variant) -> set[Key]:
@@ -166,12 +168,12 @@ def _inner_variants(key: Key, variants: Variants) -> Variants:
 
 
 def _shared_keys(rows: Sequence[MarkedRow]) -> list[Key]:
-    """Atoms that several rows take from one spot, as from a heading or a cell that spans them."""
-    users: dict[tuple[Key, Spot], list[Mark]] = defaultdict(list)
+    """Atoms that several rows take from one place, such as a heading or a spanning cell."""
+    users: dict[tuple[Key, Occurrence], list[Mark]] = defaultdict(list)
     for row in rows:
         for key, marks in row.marks.items():
             if key.kind is Atom:
-                users[key, marks[0].spot].append(marks[0])
+                users[key, marks[0].occurrence].append(marks[0])
     shared = [key for (key, _), marks in users.items() if len(marks) > _copies(marks[0])]
     is_any_left = all(row.inner or set(row.marks).difference(shared) for row in rows)
     return list(dict.fromkeys(shared)) if is_any_left else []
@@ -180,10 +182,10 @@ def _shared_keys(rows: Sequence[MarkedRow]) -> list[Key]:
 def _copies(mark: Mark) -> int:
     """How often the page shows the value in just this way."""
 
-    def setting(spot: Spot) -> object:
-        return spot.place.reading, spot.place.text, names.step(spot.place.element)
+    def setting(occurrence: Occurrence) -> object:
+        return occurrence.place.reading, occurrence.place.text, names.step(occurrence.place.element)
 
-    return sum(setting(spot) == setting(mark.spot) for spot in mark.spots)
+    return sum(setting(occurrence) == setting(mark.occurrence) for occurrence in mark.occurrences)
 
 
 def _without(row: MarkedRow, keys: Sequence[Key]) -> MarkedRow:

@@ -4,50 +4,52 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from desdl_scrapy.page.regexes import compile_regex
+from desdl_scrapy.wrapper.dom_index import Span, members, union
 from desdl_scrapy.wrapper.learn import features
-from desdl_scrapy.wrapper.learn.cuts import Offer
+from desdl_scrapy.wrapper.learn.cuts import Cutter
 from desdl_scrapy.wrapper.learn.features import Feature
-from desdl_scrapy.wrapper.learn.lesson import Lesson
+from desdl_scrapy.wrapper.learn.lesson import ColumnLesson
 from desdl_scrapy.wrapper.learn.marks import Mark, MarkedRow
+from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 from desdl_scrapy.wrapper.learn.search import is_subject
-from desdl_scrapy.wrapper.learn.spots import Spot
-from desdl_scrapy.wrapper.learn.survey import Span, members, union
 from desdl_scrapy.wrapper.places import Place
 
 _FAR = 99  # levels
 
 
-class Trial:
+class RuleTrial:
     """`usable` are the places that a rule grown from the seed could yield a value from."""
 
-    def __init__(self, lesson: Lesson, seed: Spot, offer: Offer) -> None:
-        self.lesson, self.seed, self.offer = lesson, seed, offer
-        self.survey = lesson.survey
-        self.shelf = shelf = self.survey.shelf(seed.place.reading)
+    def __init__(self, lesson: ColumnLesson, seed: Occurrence, cutter: Cutter) -> None:
+        self.lesson, self.seed, self.cutter = lesson, seed, cutter
+        self.dom = lesson.dom
+        self.indexed = indexed = self.dom.place_index(seed.place.reading)
         self._outputs: dict[int, list[tuple[str, int]]] = {}
         self.markup = features.markup_features(seed.place.element, lesson.key.name, self._reach())
-        subjects = union(shelf.matching(each.selector) for each in self.markup if is_subject(each))
-        self.usable = subjects & shelf.filled & shelf.within(lesson.frame.inside)
-        if offer.cut.regex:
-            self.usable = shelf.passing(offer.cut, self._is_cut, True, self.usable)
+        subjects = union(
+            indexed.matching(each.selector) for each in self.markup if is_subject(each)
+        )
+        self.usable = subjects & indexed.filled & indexed.within(lesson.frame.inside)
+        if cutter.cut.regex:
+            self.usable = indexed.passing(cutter.cut, self._is_cut, True, self.usable)
 
     def _reach(self) -> int:
         """The level of the row's own element above the seed."""
         frame = self.lesson.frame
         if not frame.is_wrapped:
             return _FAR
-        lineage = self.survey.lineage(self.survey.position[self.seed.place.element])
+        lineage = self.dom.lineage(self.dom.position[self.seed.place.element])
         return next((level for level, each in enumerate(lineage) if each in frame.bases), _FAR) or 1
 
     def _cut(self, text: str) -> list[tuple[str, int]]:
-        return [(text, 0)] if len(text) > self.lesson.longest_text else self.offer.values(text)
+        return [(text, 0)] if len(text) > self.lesson.longest_text else self.cutter.values(text)
 
     def _is_cut(self, place: Place) -> list[bool]:
         return [bool(self._cut(place.text))]
 
     def _output(self, index: int) -> list[tuple[str, int]]:
         if index not in self._outputs:
-            self._outputs[index] = self._cut(self.shelf.places[index].text)
+            self._outputs[index] = self._cut(self.indexed.places[index].text)
         return self._outputs[index]
 
     def values(self, index: int) -> list[str]:
@@ -55,9 +57,9 @@ class Trial:
 
     def hits(self, mask: int) -> list[tuple[int, int]]:
         """The position and offset of each value, by which the extractor will order them."""
-        shelf = self.shelf
+        indexed = self.indexed
         return [
-            (shelf.positions[index], shelf.places[index].offset + offset)
+            (indexed.positions[index], indexed.places[index].offset + offset)
             for index in members(mask)
             for _, offset in self._output(index)[:1]
         ]
@@ -71,11 +73,13 @@ class Trial:
         span, example = self.lesson.frame.marked[row], row.example
         listed = row.marks[self.lesson.key]
         found = 0
-        for element in {spot.place.element for spot in self.lesson.spots(row, mark)}:
-            for index in self.shelf.in_element.get(element, ()):
+        for element in {
+            occurrence.place.element for occurrence in self.lesson.occurrences(row, mark)
+        }:
+            for index in self.indexed.in_element.get(element, ()):
                 values = self.values(index)
                 checked = values if example.complete else values[: len(listed)]
-                if mark.value not in values or not span.holds(self.shelf.positions[index]):
+                if mark.value not in values or not span.holds(self.indexed.positions[index]):
                     continue
                 if len(values) == 1 or example.partial or {*checked} <= {m.value for m in listed}:
                     found |= 1 << index
@@ -88,38 +92,38 @@ class Trial:
     @cached_property
     def wrong(self) -> int:
         """The places that the examples show to hold no value of the column."""
-        lesson, shelf = self.lesson, self.shelf
-        wrong = shelf.within(lesson.closed) & ~shelf.within(self._unlisted())
-        if shelf.reading.is_visible and lesson.frame.rows != "page":
-            wrong |= shelf.within(lesson.occupied)
+        lesson, indexed = self.lesson, self.indexed
+        wrong = indexed.within(lesson.closed) & ~indexed.within(self._unlisted())
+        if indexed.reading.is_visible and lesson.frame.rows != "page":
+            wrong |= indexed.within(lesson.occupied)
         return wrong & self.usable & ~self.right
 
     def _unlisted(self) -> Iterable[Span]:
         """Where a list that is cut short may go on."""
-        survey = self.survey
+        dom = self.dom
         for row, span in self.lesson.frame.marked.items():
             marks = row.marks.get(self.lesson.key)
             if self.lesson.is_list and marks and not row.example.complete:
-                positions = [mark.spot.position for mark in marks]
-                around = survey.around(min(positions), max(positions))
+                positions = [mark.occurrence.position for mark in marks]
+                around = dom.around(min(positions), max(positions))
                 if len(marks) == 1:
-                    around = survey.parent[survey.outermost(around)]
+                    around = dom.parent[dom.outermost(around)]
                 start = around if row.example.partial else max(positions) + 1
-                yield Span(max(start, span.first), min(survey.end[around], span.last))
+                yield Span(max(start, span.first), min(dom.end[around], span.last))
 
     @cached_property
     def labels(self) -> list[Feature]:
         return self.lesson.labels(self.seed.place, self.lesson.key.name)
 
     def mask(self, feature: Feature) -> int:
-        shelf = self.shelf
+        indexed = self.indexed
         if feature.label:
-            return shelf.bearing(feature.label, self.usable)
+            return indexed.bearing(feature.label, self.usable)
         if feature.css:
-            return shelf.matching(feature.selector) & self.usable
+            return indexed.matching(feature.selector) & self.usable
         if feature.like:
             search = compile_regex(feature.like).search
-            return shelf.passing(
+            return indexed.passing(
                 feature.like, lambda place: [bool(search(place.text[:300]))], True, self.usable
             )
-        return shelf.passing("part", lambda place: place.parts, feature.part, self.usable)
+        return indexed.passing("part", lambda place: place.parts, feature.part, self.usable)

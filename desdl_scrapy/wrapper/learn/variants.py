@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from desdl_scrapy.page.tree import Element, Text
 from desdl_scrapy.tables.scheme import Object
+from desdl_scrapy.wrapper.dom_index import Span
 from desdl_scrapy.wrapper.learn.looks import Looks
 from desdl_scrapy.wrapper.learn.marks import Key, MarkedRow
-from desdl_scrapy.wrapper.learn.survey import Span
-from desdl_scrapy.wrapper.learn.wrappers import find_wrappers
+from desdl_scrapy.wrapper.learn.row_elements import find_row_elements
 
 _SAME_BUILD = 0.7
 
@@ -18,7 +18,7 @@ def _build(looks: Looks, row: Span) -> Build:
     """The row's elements, and the signs that open or close its texts."""
     parts: set[tuple[str, ...]] = set()
     for position in range(row.first, row.last + 1):
-        node = looks.survey.nodes[position]
+        node = looks.dom.nodes[position]
         if isinstance(node, Element):
             parts.add((node.tag, *looks.classes(position)))
         elif isinstance(node, Text) and (text := node.data.strip()):
@@ -59,23 +59,25 @@ def outlines(looks: Looks, rows: Sequence[MarkedRow]) -> dict[MarkedRow, Object]
                 objects[row][key.name] = [inner[each] for each in row.inner[key]]
     models = {frozenset(row.keys): row for row in rows}.values()
     partial = [row for row in rows if row.example.partial]
-    if not (partial and len(models) > 1 and (wrappers := find_wrappers(looks, rows, frozenset()))):
+    if not (
+        partial and len(models) > 1 and (wrappers := find_row_elements(looks, rows, frozenset()))
+    ):
         return objects
-    builds = {row: _build(looks, looks.survey.span(wrappers[row])) for row in rows}
-    seats = {row: _seats(row, wrappers[row]) for row in rows}
+    builds = {row: _build(looks, looks.dom.span(wrappers[row])) for row in rows}
+    places = {row: _column_places(row, wrappers[row]) for row in rows}
     filled = dict(objects)
     for row in partial:
         for model in models:
-            is_at_odds = any(seats[row].get(at, key) != key for at, key in seats[model].items())
+            is_at_odds = any(places[row].get(at, key) != key for at, key in places[model].items())
             if not is_at_odds and _likeness(builds[row], builds[model]) >= _SAME_BUILD:
                 filled[row] = filled[row] | objects[model] | filled[row]
     return filled
 
 
-def _seats(row: MarkedRow, wrapper: int) -> dict[object, Key]:
+def _column_places(row: MarkedRow, wrapper: int) -> dict[object, Key]:
     """Which column is where in the row."""
-    spots = {key: marks[0].spot for key, marks in row.marks.items()}
+    occurrences = {key: marks[0].occurrence for key, marks in row.marks.items()}
     return {
-        (spot.position - wrapper, spot.place.reading, spot.start): key
-        for key, spot in spots.items()
+        (occurrence.position - wrapper, occurrence.place.reading, occurrence.start): key
+        for key, occurrence in occurrences.items()
     }

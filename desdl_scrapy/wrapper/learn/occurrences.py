@@ -10,15 +10,15 @@ import regex
 from rapidfuzz import fuzz, process
 
 from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, visible_text
-from desdl_scrapy.wrapper.learn import names
-from desdl_scrapy.wrapper.learn.survey import Survey
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.dom_index import DomIndex
 from desdl_scrapy.wrapper.places import (
     JSON_SCRIPTS,
     LINES,
     LINK_ATTRIBUTES,
     TEXT,
     Place,
-    Reading,
+    ReadMode,
     json_places,
     readings_of,
 )
@@ -32,7 +32,7 @@ _ANY_BLOCK = ", ".join(sorted(BLOCKS))
 _PLAIN = str.maketrans("‘’‚“”„–—−‐", "'''\"\"\"----")
 
 
-class Spot(NamedTuple):
+class Occurrence(NamedTuple):
     """An occurrence of a value, from `start` to `end` of a place's text."""
 
     place: Place
@@ -59,18 +59,18 @@ class Spot(NamedTuple):
 
 
 class Finder:
-    """Finds values on one page of a survey."""
+    """Finds values on one page of a DOM index."""
 
-    def __init__(self, survey: Survey, page: int) -> None:
-        self.survey = survey
-        self.page = survey.scans[page].page
-        texts = survey.shelf(TEXT)
+    def __init__(self, dom: DomIndex, page: int) -> None:
+        self.dom = dom
+        self.page = dom.scans[page].page
+        texts = dom.place_index(TEXT)
         self.places = [
             place
-            for index in texts.indexes(survey.pages[page])
+            for index in texts.indexes(dom.pages[page])
             for place in self._places_in(texts.places[index])
         ]
-        self._found: dict[str, list[Spot]] = {}
+        self._found: dict[str, list[Occurrence]] = {}
 
     def _places_in(self, whole: Place) -> Iterator[Place]:
         element = whole.element
@@ -79,9 +79,9 @@ class Finder:
         readings = [] if element.tag in UNSEEN else readings_of(element)[1:]
         for name in element.attrs:
             if name != "style":
-                readings.append(Reading("attribute", name))
+                readings.append(ReadMode("attribute", name))
             if name in LINK_ATTRIBUTES:
-                readings.append(Reading("link", name))
+                readings.append(ReadMode("link", name))
         for reading in readings:
             for place in reading.places(element, self.page):
                 if reading.kind != "link" or place.text != element.attr(reading.detail):
@@ -89,20 +89,20 @@ class Finder:
         if element.tag == "script" and element.matches(JSON_SCRIPTS):
             yield from json_places(element)
 
-    def spots(self, value: str) -> list[Spot]:
+    def occurrences(self, value: str) -> list[Occurrence]:
         """In page order. A value that is nowhere as typed is looked for in other spellings."""
         if value not in self._found:
-            spots = self._exact(value, whole_tokens=True)
-            if not spots and (spelling := self._respell(value)):
-                spots = self._exact(spelling, whole_tokens=True)
-                if not spots and any(map(str.isalpha, value)):  # 4.5 is no part of 4.50
-                    spots = self._exact(spelling, whole_tokens=False)
-            self._found[value] = sorted(spots, key=lambda spot: spot.position)
+            occurrences = self._exact(value, whole_tokens=True)
+            if not occurrences and (spelling := self._respell(value)):
+                occurrences = self._exact(spelling, whole_tokens=True)
+                if not occurrences and any(map(str.isalpha, value)):  # 4.5 is no part of 4.50
+                    occurrences = self._exact(spelling, whole_tokens=False)
+            self._found[value] = sorted(occurrences, key=lambda occurrence: occurrence.position)
         return self._found[value]
 
-    def _exact(self, value: str, whole_tokens: bool) -> list[Spot]:
-        position = self.survey.position
-        spots = []
+    def _exact(self, value: str, whole_tokens: bool) -> list[Occurrence]:
+        position = self.dom.position
+        occurrences = []
         shortest: dict[int, int] = {}  # for an element, the shortest text in it that has the value
         for place in reversed([place for place in self.places if value in place.text]):
             text = place.text
@@ -116,34 +116,38 @@ class Finder:
             if place.reading == TEXT and starts:
                 at = position[place.element]
                 least = shortest.get(at, len(text))
-                parent = self.survey.parent[at]
+                parent = self.dom.parent[at]
                 shortest[parent] = min(shortest.get(parent, least), least)
                 if text != value and len(text) < least + 4 * _LABEL_ROOM:
-                    spots += self._without_children(place, value)
-                if len(text) > least + _LABEL_ROOM or (spots and self._has_line_with(place, value)):
+                    occurrences += self._without_children(place, value)
+                if len(text) > least + _LABEL_ROOM or (
+                    occurrences and self._has_line_with(place, value)
+                ):
                     continue
-            spots += [Spot(place, position[place.first], s, s + len(value)) for s in starts]
-        return spots[::-1]
+            occurrences += [
+                Occurrence(place, position[place.first], s, s + len(value)) for s in starts
+            ]
+        return occurrences[::-1]
 
     def _has_line_with(self, place: Place, value: str) -> bool:
         """A cut is made within one line or block, if the value is. The rest is other fields."""
         if place.text == value or place.element.select_one(_ANY_BLOCK) is None:
             return False
-        at = self.survey.position[place.element]
-        inside = self.survey.elements_in(self.survey.span(at))
-        blocks = (p for p in inside if p != at and self.survey.elements[p].tag in BLOCKS)
-        texts = chain(self.survey.texts(at, LINES), map(self.survey.text, blocks))
+        at = self.dom.position[place.element]
+        inside = self.dom.elements_in(self.dom.span(at))
+        blocks = (p for p in inside if p != at and self.dom.elements[p].tag in BLOCKS)
+        texts = chain(self.dom.texts(at, LINES), map(self.dom.text, blocks))
         return any(value in text and text != place.text for text in texts)
 
-    def _without_children(self, place: Place, value: str) -> list[Spot]:
+    def _without_children(self, place: Place, value: str) -> list[Occurrence]:
         """An element that is the value, but for a label, badge or link at its edge."""
         children = [each for each in place.element.children if isinstance(each, Element)]
         extra = [each for each in children if (text := visible_text(each)) and text not in value]
         if not 0 < len(extra) <= 3 or any(visible_text(each) == value for each in children):
             return []
-        reading = Reading("text-without", ", ".join(sorted(set(map(names.step, extra)))))
+        reading = ReadMode("text-without", ", ".join(sorted(set(map(names.step, extra)))))
         return [
-            Spot(bare, self.survey.position[bare.first], 0, len(value))
+            Occurrence(bare, self.dom.position[bare.first], 0, len(value))
             for bare in reading.places(place.element, self.page)
             if bare.text == value
         ]

@@ -1,4 +1,4 @@
-"""Examines a pattern on every sighting, those that it was not taught included."""
+"""Examines a pattern on every found row, those that it was not taught included."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.values import convert
-from desdl_scrapy.wrapper.bootstrap.assembler import Sighting
+from desdl_scrapy.wrapper.bootstrap.assembler import FoundRow
 from desdl_scrapy.wrapper.pattern import Pattern
 
 Values = Counter[tuple[str, object]]
 
 
 @dataclass
-class Marks:
+class ColumnScores:
     """For each column, the values that the pattern should give, does give, and gives rightly.
 
     The source has the column in the `expected` objects, and the pattern in the `filled` of those.
@@ -24,7 +24,7 @@ class Marks:
     right: Counter[str] = field(default_factory=Counter)
     expected: Counter[str] = field(default_factory=Counter)
     filled: Counter[str] = field(default_factory=Counter)
-    failed: list[Sighting] = field(default_factory=list)
+    failed: list[FoundRow] = field(default_factory=list)
 
     def of(self, column: str) -> float:
         """The F1 score."""
@@ -37,24 +37,24 @@ class Marks:
     def overall(self) -> float:
         return sum(map(self.of, self.wanted)) / len(self.wanted)
 
-    def add(self, sighting: Sighting, wanted: Values, given: Values) -> None:
+    def add(self, found_row: FoundRow, wanted: Values, given: Values) -> None:
         asked, answered = _by_column(wanted), _by_column(given)
-        record = sighting.link.record
+        record = found_row.link.record
         expected = {*record.cells, *(value.column for value in record.descendants())}
         self.expected.update(expected)
         self.filled.update(expected.intersection(answered))
         self.wanted += asked
-        self.given += answered & asked if sighting.may_have_more else answered
+        self.given += answered & asked if found_row.may_have_more else answered
         self.right += _by_column(wanted & given)
-        if wanted - given or (given - wanted and not sighting.may_have_more):
-            self.failed.append(sighting)
+        if wanted - given or (given - wanted and not found_row.may_have_more):
+            self.failed.append(found_row)
 
 
-def examine(pattern: Pattern, sightings: Sequence[Sighting]) -> Marks:
-    by_page: dict[Page, list[Sighting]] = defaultdict(list)
-    for sighting in sightings:
-        by_page[sighting.sheet.page].append(sighting)
-    marks = Marks()
+def score_pattern(pattern: Pattern, found_rows: Sequence[FoundRow]) -> ColumnScores:
+    by_page: dict[Page, list[FoundRow]] = defaultdict(list)
+    for found_row in found_rows:
+        by_page[found_row.indexed.page].append(found_row)
+    scores = ColumnScores()
     for page, own in by_page.items():
         rows = [
             _values(((column, pair.value) for column, pair in row.pairs()), pattern, page)
@@ -64,12 +64,12 @@ def examine(pattern: Pattern, sightings: Sequence[Sighting]) -> Marks:
         for row in rows:
             for value in row:
                 rows_with[value].append(row)
-        for sighting in own:
-            seen = ((column, match.text) for column, match in sighting.values())
+        for found_row in own:
+            seen = ((column, match.text) for column, match in found_row.values())
             wanted = _values(seen, pattern, page)
             near = {id(row): row for value in wanted for row in rows_with[value][:20]}
-            marks.add(sighting, wanted, _nearest(wanted, near.values()))
-    return marks
+            scores.add(found_row, wanted, _nearest(wanted, near.values()))
+    return scores
 
 
 def _nearest(wanted: Values, rows: Iterable[Values]) -> Values:

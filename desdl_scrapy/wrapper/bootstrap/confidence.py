@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.words import plural
-from desdl_scrapy.wrapper.bootstrap.assembler import Sighting
-from desdl_scrapy.wrapper.bootstrap.exam import Marks
-from desdl_scrapy.wrapper.bootstrap.outcome import Bootstrapped
-from desdl_scrapy.wrapper.bootstrap.source import Source
+from desdl_scrapy.wrapper.bootstrap.assembler import FoundRow
+from desdl_scrapy.wrapper.bootstrap.result import Bootstrapped
+from desdl_scrapy.wrapper.bootstrap.scoring import ColumnScores
+from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
 from desdl_scrapy.wrapper.bootstrap.teaching import Teacher
 
 _LEAST_EVIDENCE = 1.5  # as much as one and a half rare values, seen to the letter
@@ -52,33 +52,33 @@ class _Grounds:
         return f"{how} the source's in {plural(self.agreeing, 'row')}"
 
 
-def check_overlap(sightings: Sequence[Sighting], source: Source) -> None:
+def check_overlap(found_rows: Sequence[FoundRow], source: KnownObjects) -> None:
     evidence: dict[tuple[str, str], float] = {}
-    for sighting in sightings:
-        for row in sighting.rows():
+    for found_row in found_rows:
+        for row in found_row.rows():
             for column, cell in row.cells.items():
                 weight = source.profiles[column].weight(row.link.record.cells[column][0])
                 evidence[column, cell[0].text] = weight * cell[0].likeness ** 2
-    if sum(evidence.values()) < _LEAST_EVIDENCE or _may_be_chance(sightings, source):
-        found = f"only {len(sightings)}" if sightings else "none"
+    if sum(evidence.values()) < _LEAST_EVIDENCE or _may_be_chance(found_rows, source):
+        found = f"only {len(found_rows)}" if found_rows else "none"
         raise TooLittleOverlapError(f"{found} of its {plural(source.size, 'object')} recognised")
-    _check_columns(_grounds(sightings), source)
+    _check_columns(_grounds(found_rows), source)
 
 
-def _may_be_chance(sightings: Sequence[Sighting], source: Source) -> bool:
+def _may_be_chance(found_rows: Sequence[FoundRow], source: KnownObjects) -> bool:
     """One object shows no context that repeats, so its page must say that it is about it."""
-    sighting, *others = sightings
-    link = sighting.link
+    found_row, *others = found_rows
+    link = found_row.link
     return not (
         others
-        or sighting.inner
-        or len(source.candidates[sighting.sheet]) == 1
+        or found_row.inner
+        or len(source.candidates[found_row.indexed]) == 1
         or link.is_same_page
-        or any(link.is_headline(match) for _, match in sighting.values())
+        or any(link.is_headline(match) for _, match in found_row.values())
     )
 
 
-def _check_columns(found: Collection[str], source: Source) -> None:
+def _check_columns(found: Collection[str], source: KnownObjects) -> None:
     """A list of related items has a name and a price, and is not what was asked for."""
     lacking = [column for column in source.profiles if column not in found]
     # An inner table that the pages do not have at all is one lack, however many its columns.
@@ -93,47 +93,47 @@ def _top(column: str) -> str:
     return column.partition(".")[0]
 
 
-def _weight(columns: Collection[str], source: Source) -> float:
+def _weight(columns: Collection[str], source: KnownObjects) -> float:
     return sum(min(source.profiles[column].size / source.profiled, 1) for column in columns)
 
 
-def judge(teacher: Teacher, source: Source) -> Bootstrapped:
+def judge(teacher: Teacher, source: KnownObjects) -> Bootstrapped:
     """Teaches, and then teaches again without the columns that could not be learned."""
     attempt = teacher.teach()
-    grounds = _grounds(teacher.sightings)
-    if unlearned := [c for c in grounds if _is_unlearned(c, attempt.marks, grounds[c])]:
+    grounds = _grounds(teacher.found_rows)
+    if unlearned := [c for c in grounds if _is_unlearned(c, attempt.scores, grounds[c])]:
         grounds = {column: each for column, each in grounds.items() if column not in unlearned}
         _check_columns(grounds, source)
         attempt = teacher.without(unlearned).teach()
-        if unlearned := [column for column in grounds if attempt.marks.of(column) < _LEAST_MARK]:
+        if unlearned := [column for column in grounds if attempt.scores.of(column) < _LEAST_MARK]:
             raise TooLittleOverlapError(f"no rule fits the values found for {', '.join(unlearned)}")
     return Bootstrapped(
         attempt.pattern,
         attempt.examples,
         confidence={
             column: round(
-                attempt.marks.of(column) * attempt.marks.fill(column) * grounds[column].belief, 2
+                attempt.scores.of(column) * attempt.scores.fill(column) * grounds[column].belief, 2
             )
             for column in source.profiles
             if column in grounds
         },
         missing=tuple(column for column in source.profiles if column not in grounds),
-        recognised=len({each.link.record for each in teacher.sightings}),
-        pages=len(teacher.sheets),
+        recognised=len({each.link.record for each in teacher.found_rows}),
+        pages=len(teacher.indexed_pages),
         grounds={column: str(each) for column, each in grounds.items()},
     )
 
 
-def _is_unlearned(column: str, marks: Marks, grounds: _Grounds) -> bool:
+def _is_unlearned(column: str, scores: ColumnScores, grounds: _Grounds) -> bool:
     """A column that most objects should have, and that one row shows, is there by chance."""
-    is_chance = grounds.rows == 1 and marks.fill(column) < _LEAST_FILL
-    return is_chance or marks.of(column) < _LEAST_MARK
+    is_chance = grounds.rows == 1 and scores.fill(column) < _LEAST_FILL
+    return is_chance or scores.of(column) < _LEAST_MARK
 
 
-def _grounds(sightings: Sequence[Sighting]) -> dict[str, _Grounds]:
+def _grounds(found_rows: Sequence[FoundRow]) -> dict[str, _Grounds]:
     grounds: dict[str, _Grounds] = defaultdict(_Grounds)
-    for sighting in sightings:
-        for row in sighting.rows():
+    for found_row in found_rows:
+        for row in found_row.rows():
             for column, cell in row.cells.items():
                 likeness = max(match.likeness for match in cell)
                 grounds[column].rows += 1

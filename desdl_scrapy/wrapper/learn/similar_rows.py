@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Element
-from desdl_scrapy.wrapper.learn import names
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.dom_index import Span
 from desdl_scrapy.wrapper.learn.looks import FORMATTING, Look, Looks
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.shapes import is_alike
-from desdl_scrapy.wrapper.learn.survey import Span
 from desdl_scrapy.wrapper.places import Place
 
 _MODELS = 12  # example rows that a candidate is compared with
@@ -17,7 +17,7 @@ _MODELS = 12  # example rows that a candidate is compared with
 Models = Mapping[int, Sequence[MarkedRow]]
 
 
-class Kin(NamedTuple):
+class SimilarRows(NamedTuple):
     """Positions of elements. A `blank` one stands among the rows but holds no value."""
 
     sure: list[int]
@@ -32,32 +32,32 @@ class _Need(NamedTuple):
     places: Sequence[Place]
 
 
-def find_kin(looks: Looks, models: Models, region: Sequence[Span]) -> Kin:
+def find_similar_rows(looks: Looks, models: Models, region: Sequence[Span]) -> SimilarRows:
     """`models` maps each element that holds example rows to those rows."""
-    survey = looks.survey
-    judge = _Judge(looks, models)
-    kin = Kin([], [], [])
-    for position in sorted({p for span in region for p in survey.elements_in(span)}):
+    dom = looks.dom
+    judge = _RowJudge(looks, models)
+    similar = SimilarRows([], [], [])
+    for position in sorted({p for span in region for p in dom.elements_in(span)}):
         verdict = "sure" if position in models else judge(position)
         if verdict:
-            getattr(kin, verdict).append(position)
-    headers = _headers(looks, kin.sure, models)
-    return kin._replace(sure=[position for position in kin.sure if position not in headers])
+            getattr(similar, verdict).append(position)
+    headers = _headers(looks, similar.sure, models)
+    return similar._replace(sure=[position for position in similar.sure if position not in headers])
 
 
-class _Judge:
+class _RowJudge:
     def __init__(self, looks: Looks, models: Models) -> None:
-        self.looks, self.survey = looks, looks.survey
+        self.looks, self.dom = looks, looks.dom
         self.needs = _needs(looks, models)
         self.builds = [set(looks.inside(model)) for model in list(models)[:_MODELS]]
-        self.parents = {self.survey.parent[model] for model in models}
+        self.parents = {self.dom.parent[model] for model in models}
         self.levels = {looks.level(model) for model in models}
         self.outer_names = frozenset.intersection(*(looks.of(model).names for model in models))
         self.own_names = set.intersection(*(set(looks.classes(model)) for model in models))
-        self.firsts = {self.survey.page_of(model): model for model in sorted(models, reverse=True)}
+        self.firsts = {self.dom.page_of(model): model for model in sorted(models, reverse=True)}
 
     def __call__(self, position: int) -> str:
-        """The field of `Kin` that the element belongs in, if any."""
+        """The field of `SimilarRows` that the element belongs in, if any."""
         looks = self.looks
         is_named = bool(self.own_names) and self.own_names.issubset(looks.classes(position))
         is_level = looks.level(position) in self.levels
@@ -69,7 +69,7 @@ class _Judge:
             len(each & inside.keys()) / len(each | inside.keys()) for each in self.builds
         )
         is_copy = fit >= 0.75 and likeness >= 0.6 and max(map(len, self.needs)) > 1
-        is_sibling = self.survey.parent[position] in self.parents
+        is_sibling = self.dom.parent[position] in self.parents
         if is_level and (is_sibling or self.outer_names <= looks.of(position).names):
             if not fit and not clashes:
                 return "blank"
@@ -79,8 +79,8 @@ class _Judge:
                 return "sure" if is_named or is_copy else "maybe"
         if is_level and is_copy:
             return "sure"
-        # People take examples from the top of a list, so a stranger above them is something else.
-        is_below = position > self.firsts.get(self.survey.page_of(position), -1)
+        # People take examples from the top of a list, so what stands above them is not a row.
+        is_below = position > self.firsts.get(self.dom.page_of(position), -1)
         return "maybe" if is_named and fit >= 0.5 and is_below else ""
 
     def _fit(self, inside: Mapping[Look, list[int]], needs: Sequence[_Need]) -> tuple[float, int]:
@@ -98,20 +98,20 @@ class _Judge:
         """None if there is nothing in the column's place."""
         model = need.places[0]
         is_formatted = model.element.tag in FORMATTING
-        twins = [
+        alike = [
             position
             for look, positions in inside.items()
             if look.tags == need.look.tags and need.look.names <= look.names
             for position in positions[:8]
-            if look.tags or (self.survey.elements[position].tag in FORMATTING) == is_formatted
+            if look.tags or (self.dom.elements[position].tag in FORMATTING) == is_formatted
         ]
         if not model.reading.is_visible:
-            return bool(twins) or None
+            return bool(alike) or None
         examples = [place.text for place in need.places]
         is_clash = False
-        for position in twins:
-            element = self.survey.elements[position]
-            for text in self.survey.texts(position, model.reading)[:8]:
+        for position in alike:
+            element = self.dom.elements[position]
+            for text in self.dom.texts(position, model.reading)[:8]:
                 if is_alike(text, examples):
                     return True
                 is_in_place = bool(need.look.tags) or element.tag == model.element.tag
@@ -121,16 +121,16 @@ class _Judge:
 
 def _needs(looks: Looks, models: Models) -> list[list[_Need]]:
     """For each build of example row, what its columns look like."""
-    position = looks.survey.position
+    position = looks.dom.position
     seen: dict[object, list[tuple[Look, Place]]] = defaultdict(list)
     builds = []
     for model, rows in models.items():
         for row in rows:
             build = {}
             for column, mark in row.all_marks():
-                look = looks.of(position[mark.spot.place.element], model)
+                look = looks.of(position[mark.occurrence.place.element], model)
                 build[column] = column, look.tags
-                seen[build[column]].append((look, mark.spot.place))
+                seen[build[column]].append((look, mark.occurrence.place))
             builds.append(tuple(build.values()))
     needs = {
         key: _Need(
@@ -144,7 +144,7 @@ def _needs(looks: Looks, models: Models) -> list[list[_Need]]:
 
 def _headers(looks: Looks, rows: Sequence[int], models: Models) -> set[int]:
     """First rows of tables that are dressed as no later row is, or hold only words."""
-    elements = looks.survey.elements
+    elements = looks.dom.elements
     firsts = {
         position
         for position in rows
@@ -155,28 +155,28 @@ def _headers(looks: Looks, rows: Sequence[int], models: Models) -> set[int]:
     if not firsts:
         return firsts
     usual = {
-        each for position in rows if position not in firsts for each in _dress(looks, position)
+        each for position in rows if position not in firsts for each in _styling(looks, position)
     }
     columns = {key.name for held in models.values() for row in held for key in row.marks}
-    has_digits = all(any(map(str.isdecimal, looks.survey.text(model))) for model in models)
+    has_digits = all(any(map(str.isdecimal, looks.dom.text(model))) for model in models)
 
     def is_header(row: int) -> bool:
-        text = looks.survey.text(row)
+        text = looks.dom.text(row)
         is_wordy = not any(map(str.isdecimal, text))
         is_naming = 2 * sum(names.resembles(text, column) for column in columns) > len(columns)
-        is_dressed = not usual.issuperset(_dress(looks, row))
-        return is_dressed or (is_wordy and (has_digits or is_naming))
+        is_styled = not usual.issuperset(_styling(looks, row))
+        return is_styled or (is_wordy and (has_digits or is_naming))
 
     return set(filter(is_header, firsts))
 
 
-def _dress(looks: Looks, row: int) -> set[str]:
+def _styling(looks: Looks, row: int) -> set[str]:
     """The cells that are bold, and the colours and classes of the row and its cells."""
-    dress = set()
-    for position in looks.survey.elements_in(looks.survey.span(row)):
-        element = looks.survey.elements[position]
+    styling = set()
+    for position in looks.dom.elements_in(looks.dom.span(row)):
+        element = looks.dom.elements[position]
         if element.tag in ("b", "strong", "th"):
-            dress.add(" ".join(looks.of(position, row).tags))
+            styling.add(" ".join(looks.of(position, row).tags))
         if element.tag in ("tr", "td"):
-            dress.update([element.attr("bgcolor") or "", *looks.classes(position)])
-    return dress
+            styling.update([element.attr("bgcolor") or "", *looks.classes(position)])
+    return styling

@@ -3,26 +3,26 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from desdl_scrapy.wrapper.bootstrap.sheet import Context, Sheet, Slot
-from desdl_scrapy.wrapper.learn.survey import Span, Survey
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage, PlaceContext, Slot
+from desdl_scrapy.wrapper.dom_index import DomIndex, Span
 
 Zone = Literal["inside", "after", "before", "above"]
 ZONES: tuple[Zone, ...] = ("inside", "after", "before", "above")
 
 
-class Territory(NamedTuple):
+class RowArea(NamedTuple):
     """`core` is the row's own element. `reach` goes on to the rows on either side, since a row
     may be a run of siblings. Further up, within `bounds`, are the headings that rows share.
     """
 
-    sheet: Sheet
+    indexed: IndexedPage
     core: Span
     reach: Span
     bounds: Span
 
     @classmethod
-    def whole(cls, sheet: Sheet) -> "Territory":
-        return cls(sheet, sheet.span, sheet.span, sheet.span)
+    def whole(cls, indexed: IndexedPage) -> "RowArea":
+        return cls(indexed, indexed.span, indexed.span, indexed.span)
 
     def span(self, zone: Zone) -> Span:
         match zone:
@@ -35,31 +35,31 @@ class Territory(NamedTuple):
             case "above":
                 return Span(self.bounds.first, self.core.first - 1)
 
-    def slots(self, zone: Zone, context: Context) -> list[Slot]:
-        slots = self.sheet.within(self.span(zone), context)
+    def slots(self, zone: Zone, context: PlaceContext) -> list[Slot]:
+        slots = self.indexed.within(self.span(zone), context)
         return slots[-1:] if zone == "above" else slots
 
 
-def divide(sheet: Sheet, bounds: Span, anchors: Sequence[Slot]) -> dict[Slot, Territory]:
-    """Each anchor's territory: the widest element around it that holds no other anchor."""
-    survey = sheet.survey
+def divide(indexed: IndexedPage, bounds: Span, anchors: Sequence[Slot]) -> dict[Slot, RowArea]:
+    """Each anchor's area: the widest element around it that holds no other anchor."""
+    dom = indexed.dom
     anchors = [
         slot
         for index, slot in enumerate(anchors)
-        if not index or slot.position > survey.end[anchors[index - 1].position]
+        if not index or slot.position > dom.end[anchors[index - 1].position]
     ]
     edges = [bounds.first - 1, *(slot.position for slot in anchors), bounds.last + 1]
-    cores = [_widest(survey, *each) for each in zip(edges, edges[1:], edges[2:], strict=False)]
+    cores = [_widest(dom, *each) for each in zip(edges, edges[1:], edges[2:], strict=False)]
     fences = [Span(-1, bounds.first - 1), *cores, Span(bounds.last + 1, -1)]
-    territories = {}
+    areas = {}
     for slot, before, core, after in zip(anchors, fences, cores, fences[2:], strict=False):
-        parent = survey.span(max(survey.parent[core.first], 0))
+        parent = dom.span(max(dom.parent[core.first], 0))
         reach = Span(max(before.last + 1, parent.first), min(after.first - 1, parent.last))
-        territories[slot] = Territory(sheet, core, reach, bounds)
-    return territories
+        areas[slot] = RowArea(indexed, core, reach, bounds)
+    return areas
 
 
-def _widest(survey: Survey, before: int, position: int, after: int) -> Span:
-    while (parent := survey.parent[position]) > before and survey.end[parent] < after:
+def _widest(dom: DomIndex, before: int, position: int, after: int) -> Span:
+    while (parent := dom.parent[position]) > before and dom.end[parent] < after:
         position = parent
-    return survey.span(position)
+    return dom.span(position)

@@ -7,59 +7,59 @@ from math import log2
 from statistics import mean
 from urllib.parse import urlsplit
 
-from desdl_scrapy.wrapper.bootstrap.matcher import Match
-from desdl_scrapy.wrapper.bootstrap.records import Record
-from desdl_scrapy.wrapper.bootstrap.sheet import Context, Sheet
-from desdl_scrapy.wrapper.bootstrap.territory import Territory
-from desdl_scrapy.wrapper.learn.survey import Span
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage, PlaceContext
+from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch
+from desdl_scrapy.wrapper.bootstrap.records import KnownRow
+from desdl_scrapy.wrapper.bootstrap.row_areas import RowArea
+from desdl_scrapy.wrapper.dom_index import Span
 
 
 @dataclass(eq=False)
 class Scope:
-    """Where some records are sought: a page, or the territory of the row that holds them."""
+    """Where some records are sought: a page, or the area of the row that holds them."""
 
-    sheet: Sheet
+    indexed: IndexedPage
     span: Span
-    records: Sequence[Record]
+    records: Sequence[KnownRow]
 
 
 @dataclass(eq=False)
-class Link:
+class RowLink:
     """A record and its place. `share` is how much of it is there, `evidence` how much that says."""
 
-    record: Record
+    record: KnownRow
     scope: Scope
-    territory: Territory
-    anchor: Match
+    area: RowArea
+    anchor: ValueMatch
     anchor_weight: float
     share: float
     evidence: float
 
     @property
     def is_same_page(self) -> bool:
-        return self.record.is_from(self.scope.sheet.page)
+        return self.record.is_from(self.scope.indexed.page)
 
     @property
     def is_same_site(self) -> bool:
         """Whether the record was harvested from the host that the page is from."""
-        host = urlsplit(self.scope.sheet.page.url).netloc
+        host = urlsplit(self.scope.indexed.page.url).netloc
         return bool(host) and f"//{host}/" in f"{self.record.url}/"
 
-    def is_headline(self, match: Match) -> bool:
+    def is_headline(self, match: ValueMatch) -> bool:
         """Whether a text is what its page is about."""
-        sheet = self.scope.sheet
-        words = sheet.words.get(match.slot.text, ())
-        return sum(word in sheet.headline for word in words) > 0.7 * len(words)
+        indexed = self.scope.indexed
+        words = indexed.words.get(match.slot.text, ())
+        return sum(word in indexed.headline for word in words) > 0.7 * len(words)
 
 
 @dataclass(eq=False)
-class Family:
+class RowTemplate:
     """The rows of one template: each has a value of `column` in `context`, or is a whole page."""
 
     column: str
-    context: Context
+    context: PlaceContext
     is_page: bool
-    links: Sequence[Link]
+    links: Sequence[RowLink]
 
     @cached_property
     def share(self) -> float:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, collapse
 from desdl_scrapy.wrapper.labels import Label, Scan, stem
-from desdl_scrapy.wrapper.places import JSON_SCRIPTS, TEXT, Place, Reading
+from desdl_scrapy.wrapper.places import JSON_SCRIPTS, TEXT, Place, ReadMode
 
 
 class Span(NamedTuple):
@@ -24,7 +24,7 @@ class Span(NamedTuple):
         return self.first <= position <= self.last
 
 
-class Survey:
+class DomIndex:
     """Every node has a position: its number in page order, page after page."""
 
     def __init__(self, pages: Sequence[Page]) -> None:
@@ -43,7 +43,7 @@ class Survey:
             if (parent := self.parent[position]) >= 0:
                 self.end[parent] = max(self.end[parent], self.end[position])
         self._source, self._offsets = self._flatten()
-        self._shelves: dict[Reading, Shelf] = {}
+        self._place_indexes: dict[ReadMode, PlaceIndex] = {}
         self._selected: dict[str, list[Element]] = {}
 
     def _flatten(self) -> tuple[str, list[int]]:
@@ -68,7 +68,7 @@ class Survey:
             self._source[self._offsets[position] : self._offsets[self.end[position] + 1]]
         )
 
-    def texts(self, position: int, reading: Reading) -> list[str]:
+    def texts(self, position: int, reading: ReadMode) -> list[str]:
         if reading == TEXT:
             return [text] if (text := self.text(position)) else []
         places = reading.places(self.elements[position], self.scan_of(position).page)
@@ -115,13 +115,13 @@ class Survey:
             self._selected[css] = [e for scan in self.scans for e in scan.page.document.select(css)]
         return self._selected[css]
 
-    def shelf(self, reading: Reading) -> "Shelf":
-        if reading not in self._shelves:
-            self._shelves[reading] = Shelf(self, reading, self._read(reading))
-        return self._shelves[reading]
+    def place_index(self, reading: ReadMode) -> "PlaceIndex":
+        if reading not in self._place_indexes:
+            self._place_indexes[reading] = PlaceIndex(self, reading, self._read(reading))
+        return self._place_indexes[reading]
 
-    def _read(self, reading: Reading) -> Iterator[Place]:
-        """The shelf of whole texts has the blank elements too, since one may be a row."""
+    def _read(self, reading: ReadMode) -> Iterator[Place]:
+        """The place index of whole texts has the blank elements too, since one may be a row."""
         for position, element in self.elements.items():
             if reading.kind == "json":
                 is_read = element.tag == "script" and element.matches(JSON_SCRIPTS)
@@ -138,14 +138,14 @@ class Survey:
                 yield from reading.places(element, self.scan_of(position).page)
 
 
-class Shelf:
+class PlaceIndex:
     """The places that one reading finds, in page order. Place n is bit n of a mask."""
 
-    def __init__(self, survey: Survey, reading: Reading, places: Iterable[Place]) -> None:
-        self.survey = survey
+    def __init__(self, dom: DomIndex, reading: ReadMode, places: Iterable[Place]) -> None:
+        self.dom = dom
         self.reading = reading
-        self.places = sorted(places, key=lambda place: survey.position[place.first])
-        self.positions = [survey.position[place.first] for place in self.places]
+        self.places = sorted(places, key=lambda place: dom.position[place.first])
+        self.positions = [dom.position[place.first] for place in self.places]
         self.in_element: dict[Node, list[int]] = defaultdict(list)
         for index, place in enumerate(self.places):
             self.in_element[place.element].append(index)
@@ -176,7 +176,7 @@ class Shelf:
     def matching(self, css: str) -> int:
         if css not in self._css:
             found = self.in_element.get
-            elements = self.survey.select(css)
+            elements = self.dom.select(css)
             self._css[css] = self.mask(index for each in elements for index in found(each, ()))
         return self._css[css]
 
@@ -196,7 +196,7 @@ class Shelf:
 
     def bearing(self, label: Label, among: int) -> int:
         def keys(place: Place) -> list[tuple[str, int]]:
-            scan = self.survey.scan_of(self.survey.position[place.first])
+            scan = self.dom.scan_of(self.dom.position[place.first])
             return [(stem(text), apart) for text, apart, _ in scan.labels(place, label.relation)]
 
         return self.passing(label.relation, keys, (stem(label.text), label.apart), among)

@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Text
+from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.bootstrap.formats import Format, Written, written
 from desdl_scrapy.wrapper.bootstrap.words import Words, label_length, words_of
+from desdl_scrapy.wrapper.dom_index import DomIndex, Span
 from desdl_scrapy.wrapper.labels import LONGEST_LABEL, stem
-from desdl_scrapy.wrapper.learn import names
-from desdl_scrapy.wrapper.learn.survey import Span, Survey
 from desdl_scrapy.wrapper.places import (
     JSON_SCRIPTS,
     LINK_ATTRIBUTES,
     TEXT,
     Place,
-    Reading,
+    ReadMode,
     json_places,
     readings_of,
 )
@@ -37,10 +37,10 @@ _LAYOUT = frozenset(
 )
 
 
-class Context(NamedTuple):
+class PlaceContext(NamedTuple):
     """One description of a place's surroundings. A place fits several, from loose to exact."""
 
-    reading: Reading
+    reading: ReadMode
     route: int = 0  # the tags from the root down
     markup: tuple[str, ...] = ()
     label: str = ""
@@ -56,7 +56,7 @@ class Slot:
     label: str
     names: str
     is_section: bool
-    contexts: tuple[Context, ...]
+    contexts: tuple[PlaceContext, ...]
 
     @property
     def text(self) -> str:
@@ -83,14 +83,14 @@ class _Setting(NamedTuple):
     called: tuple[str, ...] = ()  # all the names of the element, and of its parent
 
 
-class Sheet:
+class IndexedPage:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.survey = Survey([page])
-        self.span = self.survey.pages[0]
+        self.dom = DomIndex([page])
+        self.span = self.dom.pages[0]
         self.slots = sorted(self._slots(), key=lambda slot: slot.position)
         self.by_text: dict[str, list[Slot]] = defaultdict(list)
-        self.by_context: dict[Context, list[Slot]] = defaultdict(list)
+        self.by_context: dict[PlaceContext, list[Slot]] = defaultdict(list)
         for slot in self.slots:
             self.by_text[slot.text].append(slot)
             for context in slot.contexts:
@@ -115,16 +115,16 @@ class Sheet:
                     index[each.key].append((text, each))
         return self._written[format]
 
-    def within(self, span: Span, context: Context | None = None) -> list[Slot]:
+    def within(self, span: Span, context: PlaceContext | None = None) -> list[Slot]:
         slots = self.slots if context is None else self.by_context.get(context, [])
         first = bisect_left(slots, span.first, key=lambda slot: slot.position)
         return slots[first : bisect_right(slots, span.last, key=lambda slot: slot.position)]
 
     def run_around(self, slots: Sequence[Slot]) -> list[Slot]:
         """The slots, and the like ones that follow each other with no words between them."""
-        kin = self.by_context[slots[0].contexts[0]]
-        runs = [[kin[0]]]
-        for before, slot in pairwise(kin):
+        alike = self.by_context[slots[0].contexts[0]]
+        runs = [[alike[0]]]
+        for before, slot in pairwise(alike):
             if self._are_adjacent(before, slot):
                 runs[-1].append(slot)
             else:
@@ -133,11 +133,11 @@ class Sheet:
         return sorted({*found, *slots}, key=lambda slot: slot.position)
 
     def _are_adjacent(self, one: Slot, other: Slot) -> bool:
-        survey = self.survey
-        between = survey.nodes[survey.end[one.position] + 1 : other.position]
+        dom = self.dom
+        between = dom.nodes[dom.end[one.position] + 1 : other.position]
         words = words_of(" ".join(node.data for node in between if isinstance(node, Text)))
-        is_near = len(between) < 8 and survey.around(one.position, other.position) in islice(
-            survey.lineage(one.position), 3
+        is_near = len(between) < 8 and dom.around(one.position, other.position) in islice(
+            dom.lineage(one.position), 3
         )
         return is_near and words in ((), ("and",))
 
@@ -148,22 +148,22 @@ class Sheet:
         return {word for each in headings for word in words_of(each.text)}
 
     def _slots(self) -> Iterator[Slot]:
-        survey = self.survey
+        dom = self.dom
         labels, sections = self._labels(), self._sections()
         settings: dict[int, _Setting] = {}
         siblings: Counter[tuple[int, str]] = Counter()
         unseen_until = -1
-        for position, element in survey.elements.items():
+        for position, element in dom.elements.items():
             if position <= unseen_until:
                 continue
-            parent = survey.parent[position]
+            parent = dom.parent[position]
             siblings[parent, element.tag] += 1
             outer = settings.get(parent, _Setting())
             setting = settings[position] = _inside(outer, element, siblings[parent, element.tag])
             if element.tag in UNSEEN:
-                unseen_until = survey.end[position]
+                unseen_until = dom.end[position]
             for place in self._places(element, position):
-                at = survey.position[place.first]
+                at = dom.position[place.first]
                 is_section = place.reading == TEXT and position in sections
                 label = labels[at]
                 if place.reading.is_visible and (length := label_length(place.text)) > 3:
@@ -173,7 +173,7 @@ class Sheet:
 
     def _places(self, element: Element, position: int) -> Iterator[Place]:
         if element.tag not in UNSEEN:
-            text = self.survey.text(position)
+            text = self.dom.text(position)
             if 0 < len(text) <= _LONGEST_TEXT and element.tag not in ("html", "head"):
                 yield Place(text, element, TEXT, element, element)
             for reading in readings_of(element)[1:] if text else ():
@@ -182,7 +182,7 @@ class Sheet:
             yield from json_places(element)
         for name in element.attrs:
             if name not in _LAYOUT and not name.startswith("on"):
-                for place in Reading("attribute", name).places(element, self.page):
+                for place in ReadMode("attribute", name).places(element, self.page):
                     if len(place.text) <= _LONGEST_ATTRIBUTE:
                         yield place
 
@@ -190,7 +190,7 @@ class Sheet:
         """For each node, the last short text before it."""
         labels = []
         label = ""
-        for node in self.survey.nodes:
+        for node in self.dom.nodes:
             labels.append(label)
             if isinstance(node, Text) and any(map(str.isalnum, words := node.data.strip())):
                 label = stem(words) if len(words) <= LONGEST_LABEL else ""
@@ -198,11 +198,11 @@ class Sheet:
 
     def _sections(self) -> set[int]:
         """The elements that hold blocks, and not just a line or two of text."""
-        survey = self.survey
+        dom = self.dom
         sections = set()
-        for position, element in reversed(survey.elements.items()):
-            if position in sections or (element.tag in BLOCKS and survey.end[position] > position):
-                sections.add(survey.parent[position])
+        for position, element in reversed(dom.elements.items()):
+            if position in sections or (element.tag in BLOCKS and dom.end[position] > position):
+                sections.add(dom.parent[position])
         return sections
 
 
@@ -227,19 +227,19 @@ def _inside(outer: _Setting, element: Element, ordinal: int) -> _Setting:
     )
 
 
-def _contexts(place: Place, setting: _Setting, label: str) -> tuple[Context, ...]:
+def _contexts(place: Place, setting: _Setting, label: str) -> tuple[PlaceContext, ...]:
     reading, route = place.reading, setting.route
     own = setting.steps[-1], setting.named
     ordinals = (*setting.ordinals, place.number)
     return (
-        Context(reading, route, own),
-        Context(reading, 0, (*setting.steps, setting.named)),
-        Context(reading, route, own, ordinals=ordinals[-2:]),
-        Context(reading, route, own, ordinals=(0, *ordinals[-3:])),
-        Context(reading, 0, (place.element.tag, *setting.called)),
-        Context(reading, route),
+        PlaceContext(reading, route, own),
+        PlaceContext(reading, 0, (*setting.steps, setting.named)),
+        PlaceContext(reading, route, own, ordinals=ordinals[-2:]),
+        PlaceContext(reading, route, own, ordinals=(0, *ordinals[-3:])),
+        PlaceContext(reading, 0, (place.element.tag, *setting.called)),
+        PlaceContext(reading, route),
         *(
-            [Context(reading, 0, own[:1], label), Context(reading, route, own, label)]
+            [PlaceContext(reading, 0, own[:1], label), PlaceContext(reading, route, own, label)]
             if label
             else ()
         ),

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from desdl_scrapy.page.values import convert
 from desdl_scrapy.wrapper.bootstrap.columns import Cells, Placement
-from desdl_scrapy.wrapper.bootstrap.families import Link
-from desdl_scrapy.wrapper.bootstrap.layout import Layout
-from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, RESPELT, Match
+from desdl_scrapy.wrapper.bootstrap.layout import ColumnLayout
+from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, RESPELT, ValueMatch
+from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
 
 _ITEM = re.compile(r"(?:^|(?<=[,;/|•·]))\s*([^,;/|•·]*[^,;/|•·\s])")
@@ -17,14 +17,14 @@ _LONGEST_REST = 30  # what a place may have beside a value, and still be all one
 
 
 @dataclass
-class Speller:
+class Trimmer:
     """Where the pages have the source's own spelling, that is the value. Where they have another
     site's, a value is all of its place but the label, unless the place holds something else too.
     """
 
     column: str
     placement: Placement
-    layout: Layout
+    layout: ColumnLayout
 
     def cells(self) -> Cells:
         """Those that can be taught."""
@@ -58,7 +58,7 @@ class Speller:
         differs = all(link.share < _SAME_OBJECT and not link.is_same_site for link in cells)
         return is_mixed and differs
 
-    def _each(self, change: Callable[[Match, Link], Match]) -> Cells:
+    def _each(self, change: Callable[[ValueMatch, RowLink], ValueMatch]) -> Cells:
         cells = self.placement.cells
         return {link: [change(match, link) for match in cell] for link, cell in cells.items()}
 
@@ -67,7 +67,7 @@ class Speller:
         kept = {link: [each for each in cell if each.likeness >= least] for link, cell in cells}
         return {link: cell for link, cell in kept.items() if cell}
 
-    def _is_cut_out(self, matches: list[Match]) -> bool:
+    def _is_cut_out(self, matches: list[ValueMatch]) -> bool:
         """Whether the values share their places with another column, a sentence or fixed words."""
         rests = [
             each.slot.text[min(label_length(each.slot.text), each.start) : each.start]
@@ -90,21 +90,23 @@ class Speller:
             and other.text not in match.text
             and other.text != match.slot.text
             for link, (match, *_) in self.placement.cells.items()
-            for column in self.layout.homes.keys() - {self.column}
+            for column in self.layout.locations.keys() - {self.column}
             for other in self.layout.cell(column, link)
         )
 
-    def _items(self, link: Link, cell: list[Match]) -> Iterator[Match]:
+    def _items(self, link: RowLink, cell: list[ValueMatch]) -> Iterator[ValueMatch]:
         """Another site's list is seldom the same list, so the items beside those known count."""
         slots = list(dict.fromkeys(match.slot for match in cell))
         if self._is_run_together():
             text = slots[0].text
             start = label_length(text)
             for item in _ITEM.finditer(text[start:]):
-                yield Match(slots[0], start + item.start(1), start + item.end(1), cell[0].likeness)
+                yield ValueMatch(
+                    slots[0], start + item.start(1), start + item.end(1), cell[0].likeness
+                )
         elif all(match.is_whole for match in cell):
-            for slot in link.territory.sheet.run_around(slots):
-                yield Match(slot, 0, len(slot.text), cell[0].likeness)
+            for slot in link.area.indexed.run_around(slots):
+                yield ValueMatch(slot, 0, len(slot.text), cell[0].likeness)
         else:
             yield from {match.slot: _widened(match, has_label=True) for match in cell}.values()
 
@@ -117,20 +119,18 @@ class Speller:
             for match in cell
         )
 
-    def _convertible(self, match: Match, link: Link) -> Match:
+    def _convertible(self, match: ValueMatch, link: RowLink) -> ValueMatch:
         """The whole text where that converts as well, since it has a currency or a time of day."""
         type = self.layout.matcher.source.type_of(self.column) or "number"
         wide = _widened(match, has_label=True)
-        part, whole = (
-            convert(each.text, type, link.territory.sheet.page) for each in (match, wide)
-        )
+        part, whole = (convert(each.text, type, link.area.indexed.page) for each in (match, wide))
         if part is None or whole is None or len(wide.text) - len(match.text) > _LONGEST_REST:
             return match
         is_finer = type == "date" and str(whole.value).startswith(str(part.value))
         return wide if part.value == whole.value or is_finer else match
 
 
-def _widened(match: Match, has_label: bool) -> Match:
+def _widened(match: ValueMatch, has_label: bool) -> ValueMatch:
     text = match.slot.text
     start = min(label_length(text), match.start) if has_label else 0
     return match._replace(start=start, end=len(text))
