@@ -1,4 +1,5 @@
 import shutil
+import signal
 from contextlib import ExitStack
 from functools import partial
 
@@ -12,6 +13,10 @@ from tests.support import Site, require, run_program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell ignores SIGINT in its background jobs, and their children inherit that, so no command that
+# a test starts would hear Ctrl-C. A signal that has a handler is reset in a child.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

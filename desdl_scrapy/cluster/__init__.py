@@ -1,1 +1,1 @@
-"""Scrapyd: eggs, jobs and the timetable."""
+"""Scheduled runs: the timetable, the nodes that workers run on, and deploying to them."""

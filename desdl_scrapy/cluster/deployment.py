@@ -10,12 +10,12 @@ from desdl_scrapy.cluster.scrapyd import Scrapyd
 
 
 def new_version() -> str:
-    """Scrapyd takes the greatest for the newest."""
+    """The time, since Scrapyd takes the greatest version for the newest."""
     return datetime.now(UTC).strftime("%Y%m%d%H%M%S%f")[:-3]
 
 
 def deploy(targets: Sequence[Scrapyd], version: str) -> dict[str, NodeError | None]:
-    """What went wrong at each target. One that is down does not hold up the others."""
+    """Uploads to all the targets at once, and returns each one's error, if it had one."""
     egg = build_egg(version)
 
     def upload(target: Scrapyd) -> NodeError | None:

@@ -6,21 +6,34 @@ that restarts takes up its runs again.
 
 import os
 import socket
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import JSON, Column, Connection, Double, ForeignKey, Integer, Table, Text, select
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    Double,
+    ForeignKey,
+    Integer,
+    Row,
+    Table,
+    Text,
+    select,
+)
 
 from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.errors import DesdlError
-from desdl_scrapy.store.database import lock_schema, metadata
-from desdl_scrapy.store.history.runs import runs, start_run
+from desdl_scrapy.store.database import Database, lock_schema, metadata
+from desdl_scrapy.store.history.runs import Run, State, get_run, runs, start_run
 from desdl_scrapy.store.queue import open_runs
 from desdl_scrapy.store.queue.schema import QUEUE_TABLES
 from desdl_scrapy.store.queue.workers import clock, has_ended, live_workers
 
-# A supervisor may wait this long for a slow node without being taken for dead.
-SUPERVISOR_PATIENCE = 300.0
+# A scheduler may wait this long for a slow node without being taken for dead.
+SCHEDULER_PATIENCE = 300.0
 
 dispatches = Table(
     "desdl_dispatches",
@@ -39,9 +52,11 @@ CLUSTER_TABLES = (*QUEUE_TABLES, dispatches)
 
 @dataclass
 class Dispatch:
+    """A scheduled run, and the jobs that it has on the nodes."""
+
     run: int
     request: RunRequest
-    version: str | None = None  # all of its workers run the same deployed one
+    version: str | None = None  # of the deployed project, the same for all of its workers
     jobs: dict[str, str] = field(default_factory=dict)  # the node of each
     supervisor: str = field(default_factory=lambda: uuid4().hex)
 
@@ -54,61 +69,88 @@ class OverlapError(DesdlError):
 
 
 def open_dispatch(connection: Connection, request: RunRequest) -> Dispatch:
-    """Starts a run that its first worker will seed, unless the site is running."""
+    """Starts a run, unless the site is running. Its first worker will fill its queue."""
     lock_schema(connection)  # schedulers take turns, so each sees what the last one started
-    earlier = {each.run: each for each in list_dispatches(connection)}
     for run in open_runs.open_runs(connection, request.site):
-        other = earlier.get(run.id)
-        if live_workers(connection, run.id) or (other and _is_supervised(connection, run.id)):
-            raise OverlapError(request.site, run.id, other.request if other else None)
-        if other:  # its jobs may yet start, and would then overlap this run
+        row = connection.execute(dispatches.select().filter_by(run=run.id)).first()
+        if live_workers(connection, run.id) or (row and not _is_orphan(row, clock(connection))):
+            raise OverlapError(request.site, run.id, _dispatch(row).request if row else None)
+        if row:  # its jobs may yet start, and would then overlap this run
             open_runs.give_up(connection, run.id)
-            close_dispatch(connection, other)
-    dispatch = Dispatch(
-        start_run(connection, request.site, request.arguments, open_runs.UNPINNED).id, request
-    )
-    row = {"run": dispatch.run, "request": asdict(request)} | _changing(connection, dispatch)
-    connection.execute(dispatches.insert().values(row))
+            close_dispatch(connection, _dispatch(row))
+    run = start_run(connection, request.site, request.arguments, open_runs.UNPINNED)
+    dispatch = Dispatch(run.id, request)
+    values = {"run": run.id, "request": asdict(request)} | _columns(connection, dispatch)
+    connection.execute(dispatches.insert().values(values))
     return dispatch
 
 
-def adopt_orphans(connection: Connection) -> list[Dispatch]:
-    """Takes over the runs whose supervisor has gone."""
+def adopt_orphans(connection: Connection, mine: Sequence[Dispatch] = ()) -> list[Dispatch]:
+    """Takes over the runs whose scheduler has gone."""
     lock_schema(connection)
-    orphans = [d for d in list_dispatches(connection) if not _is_supervised(connection, d.run)]
+    others = dispatches.select().where(dispatches.c.run.not_in([each.run for each in mine]))
+    rows, now = connection.execute(others.order_by(dispatches.c.run)).all(), clock(connection)
+    orphans = [_dispatch(row) for row in rows if _is_orphan(row, now)]
     for orphan in orphans:
         orphan.supervisor = uuid4().hex
-        taking = dispatches.update().where(dispatches.c.run == orphan.run)
-        connection.execute(taking.values(_changing(connection, orphan)))
+        taking = dispatches.update().filter_by(run=orphan.run)
+        connection.execute(taking.values(_columns(connection, orphan)))
     return orphans
 
 
+def renew_dispatches(connection: Connection, mine: Sequence[Dispatch]) -> set[int]:
+    """Writes the scheduler's heartbeat, and returns the runs that are still open and its own."""
+    is_mine = dispatches.c.supervisor.in_([each.supervisor for each in mine])
+    connection.execute(dispatches.update().where(is_mine).values(heartbeat=clock(connection)))
+    own = select(runs.c.id).join_from(dispatches, runs).where(is_mine)
+    return set(connection.scalars(own.where(runs.c.state == State.RUNNING.value)))
+
+
 def save_dispatch(connection: Connection, dispatch: Dispatch, *, release: bool = False) -> bool:
-    """Also its supervisor's heartbeat. False: another has taken it over."""
-    row = _changing(connection, dispatch) | ({"heartbeat": 0.0} if release else {})
+    """False if another scheduler has taken it over. `release` offers it to any other."""
+    row = _columns(connection, dispatch) | ({"heartbeat": 0.0} if release else {})
     saving = dispatches.update().filter_by(run=dispatch.run, supervisor=dispatch.supervisor)
     return connection.execute(saving.values(row)).rowcount > 0
 
 
 def close_dispatch(connection: Connection, dispatch: Dispatch) -> None:
+    """Deletes it. A run that no worker has joined has nothing to resume, and is abandoned."""
+    lock_run(connection, dispatch.run)  # or a first worker could join it now
     mine = dispatches.delete().filter_by(run=dispatch.run, supervisor=dispatch.supervisor)
-    connection.execute(mine)
+    if connection.execute(mine).rowcount and not open_runs.read_crawl(connection, dispatch.run):
+        open_runs.give_up(connection, dispatch.run)
 
 
 def list_dispatches(connection: Connection) -> list[Dispatch]:
-    rows = connection.execute(dispatches.select().order_by(dispatches.c.run))
-    return [Dispatch(r.run, RunRequest(**r.request), r.version, r.jobs, r.supervisor) for r in rows]
+    return [_dispatch(row) for row in connection.execute(dispatches.select())]
 
 
-def _is_supervised(connection: Connection, run: int) -> bool:
-    columns = dispatches.c.host, dispatches.c.process, dispatches.c.heartbeat
-    if (row := connection.execute(select(*columns).filter_by(run=run)).first()) is None:
-        return True  # its supervisor has just closed it
-    is_silent = clock(connection) - row.heartbeat > SUPERVISOR_PATIENCE
-    return not (is_silent or has_ended(row.host, row.process))
+def lock_run(connection: Connection, run: int) -> Run:
+    """Soon gives up on a run that is being published, as the scheduler has others to look after."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("SET LOCAL lock_timeout = '2s'")
+    return get_run(connection, run, lock=True)
 
 
-def _changing(connection: Connection, dispatch: Dispatch) -> dict[str, object]:
+def stop_site(database: Database, site: str) -> list[int]:
+    """Abandons the site's open runs. Their workers find them closed, and exit."""
+    database.ensure(*CLUSTER_TABLES)
+    with database.transaction() as connection:
+        stopped = [run.id for run in open_runs.open_runs(connection, site)]
+        for run in stopped:
+            open_runs.give_up(connection, run)
+    return stopped
+
+
+def _dispatch(row: Row[Any]) -> Dispatch:
+    return Dispatch(row.run, RunRequest(**row.request), row.version, row.jobs, row.supervisor)
+
+
+def _is_orphan(row: Row[Any], now: float) -> bool:
+    return now - row.heartbeat > SCHEDULER_PATIENCE or has_ended(row.host, row.process)
+
+
+def _columns(connection: Connection, dispatch: Dispatch) -> dict[str, object]:
     return {
         "version": dispatch.version,
         "jobs": dispatch.jobs,

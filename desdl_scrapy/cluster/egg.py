@@ -75,7 +75,7 @@ def _check_script(script: Script, folder: Path) -> None:
 
 
 def _check_settings(code: list[Path]) -> None:
-    """A password that the settings take from the environment is not in their source."""
+    """Refuses a database password that is written in the code."""
     url = str(project_settings().get("DESDL_DB") or "")
     written = []
     with suppress(ValueError):
@@ -95,7 +95,7 @@ def _code(settings: str | None) -> Iterator[Path]:
 
 
 def _site_files(folder: Path, scripts: list[Script]) -> Iterator[Path]:
-    """All but what only teaching and tests need."""
+    """The sites' files, without the sample pages and recordings that a run does not need."""
     with_pages = {Path(each.at.file).parent.name for each in scripts if _starts_from_files(each)}
     for file in _files(folder):
         site, *within = file.relative_to(folder).parts

@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from desdl_scrapy.cluster.local_node import DEFAULT_SLOTS
 from desdl_scrapy.cluster.nodes import NodeError
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.cluster.targets import configured_targets, local_cluster_file, local_targets
@@ -24,12 +25,12 @@ STARTING_SECONDS = 120
 STOPPING_SECONDS = 30
 
 _LOG_FILE = "scrapyd.log"
-_CONFIG = b"[scrapyd]\npoll_interval = 0.5\n"
+_CONFIG = f"[scrapyd]\npoll_interval = 0.5\nmax_proc = {DEFAULT_SLOTS}\n".encode()
 
 
 @contextmanager
 def local_cluster(count: int, database_url: str) -> Iterator[list[Scrapyd]]:
-    """While it lasts, the project's commands use its nodes."""
+    """Starts the nodes. While they last, the project's commands use them."""
     if find_spec("scrapyd") is None:
         raise InputError("Scrapyd is not installed", cure="pip install 'desdl-scrapy[cluster]'")
     if configured_targets():
@@ -49,7 +50,8 @@ def local_cluster(count: int, database_url: str) -> Iterator[list[Scrapyd]]:
             name: stack.enter_context(scrapyd_server(folder / name, port, environment))
             for name, port in ports.items()
         }
-        nodes = {name: login | {"url": f"http://127.0.0.1:{port}"} for name, port in ports.items()}
+        shared = login | {"slots": str(DEFAULT_SLOTS)}
+        nodes = {name: shared | {"url": f"http://127.0.0.1:{port}"} for name, port in ports.items()}
         cluster = {"host": socket.gethostname(), "process": os.getpid(), "nodes": nodes}
         with writing(local_cluster_file()) as file:
             file.write(json.dumps(cluster, indent=1).encode())
@@ -69,7 +71,7 @@ def free_ports(count: int) -> list[int]:
 def scrapyd_server(
     folder: Path, port: int, environment: Mapping[str, str]
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """It leads a process group, with its jobs, and the whole group ends with the context."""
+    """Runs Scrapyd in a process group of its own, so that its jobs can be ended with it."""
     with writing(folder / "scrapyd.conf") as file:
         file.write(_CONFIG)
     address = {"SCRAPYD_BIND_ADDRESS": "127.0.0.1", "SCRAPYD_HTTP_PORT": str(port)}
@@ -99,7 +101,7 @@ def wait_for(target: Scrapyd, server: subprocess.Popen[bytes], folder: Path) -> 
     deadline = time.monotonic() + STARTING_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         with suppress(NodeError):
-            target.load()
+            target.status()
             return
         time.sleep(0.1)
     raise NodeError("Scrapyd did not start", at=target.name, cure=f"see {folder / _LOG_FILE}")

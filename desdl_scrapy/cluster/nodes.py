@@ -1,5 +1,6 @@
-"""What a supervisor needs of a place where workers run."""
+"""A node is a place where workers run: a Scrapyd server, or this machine."""
 
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
@@ -15,11 +16,11 @@ class JobState(Enum):
     PENDING = auto()
     RUNNING = auto()
     ENDED = auto()  # well or badly: Scrapyd does not say
-    UNKNOWN = auto()  # the node is down, or has restarted and forgotten it
+    UNKNOWN = auto()  # the node is down, or has restarted and forgotten the job
 
 
 class Job(NamedTuple):
-    """One worker of one run."""
+    """The process of one worker of one run."""
 
     id: str
     run: int
@@ -27,22 +28,29 @@ class Job(NamedTuple):
     version: str | None  # of the deployed project
 
 
+class NodeStatus(NamedTuple):
+    jobs: Mapping[str, JobState]  # of every project, by id
+    versions: Sequence[str | None]  # of this project, the newest last; None is its own folder
+
+    @property
+    def load(self) -> int:
+        return sum(state is not JobState.ENDED for state in self.jobs.values())
+
+
 class Node(Protocol):
     @property
     def name(self) -> str: ...
 
-    def load(self) -> int:
-        """How many jobs it has, running or pending."""
+    @property
+    def slots(self) -> int | None:
+        """How many jobs it runs at once, if that is known."""
 
-    def versions(self) -> list[str | None]:
-        """Those of the project that it has, the newest last. None: the project's own files."""
+    def status(self) -> NodeStatus: ...
 
     def start(self, job: Job) -> None: ...
 
-    def state(self, job: Job) -> JobState: ...
+    def stop(self, job: Job, *, kill: bool = False) -> None:
+        """Asks the job to commit what it has and exit, or kills it. It may be gone already."""
 
-    def stop(self, job: Job) -> None:
-        """Asks it to commit what it has and leave. Never fails: it may be gone already."""
-
-    def last_words(self, job: Job) -> str:
-        """The end of its log, or else where to look."""
+    def last_error(self, job: Job) -> str:
+        """The line of its log that says why it ended, or else where to look."""

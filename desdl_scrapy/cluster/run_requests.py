@@ -26,20 +26,25 @@ class RunRequest:
     settings: Mapping[str, str] = field(default_factory=dict)
 
 
-def site_script(site: str) -> Path:
-    """Only a site of the project can be scheduled: a loose script would not reach the nodes."""
-    folder = sites_folder()
-    sites = list_sites(folder)
-    by_folder = {file.parent.name: file for file in sites.values()}
-    if script := sites.get(site) or by_folder.get(Path(site).name):
-        return script
-    raise InputError(f"there is no site {site} in {folder}", cure=suggest(site, sites))
+class ProjectSites:
+    """The sites that can be scheduled. A script outside patterns/ would not reach the nodes."""
+
+    def __init__(self) -> None:
+        self._folder = sites_folder()
+        self._by_name = list_sites(self._folder)
+        self._by_folder = {file.parent.name: file for file in self._by_name.values()}
+
+    def script(self, site: str) -> Path:
+        if script := self._by_name.get(site) or self._by_folder.get(Path(site).name):
+            return script
+        cure = suggest(site, self._by_name)
+        raise InputError(f"there is no site {site} in {self._folder}", cure=cure)
 
 
 def make_request(
-    site: str, nodes: int, arguments: Mapping[str, str], settings: Mapping[str, str]
+    file: Path, nodes: int, arguments: Mapping[str, str], settings: Mapping[str, str]
 ) -> RunRequest:
-    script = load_script(site_script(site))
+    script = load_script(file)
     for name, value in settings.items():
         if name in _RESERVED_SETTINGS:
             raise InputError(f"{name} cannot be set for a scheduled run", cure="leave it out")

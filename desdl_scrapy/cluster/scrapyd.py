@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import requests
 
-from desdl_scrapy.cluster.nodes import Job, JobState, NodeError
+from desdl_scrapy.cluster.nodes import Job, JobState, NodeError, NodeStatus
 
 CONNECT_SECONDS = 5
 ANSWER_SECONDS = 15
@@ -15,6 +15,8 @@ ANSWER_SECONDS = 15
 LISTING_SECONDS = 120
 
 _LOG_TAIL_BYTES = 4000
+# The environment's proxy is for crawling. It may not reach the nodes, nor see their password.
+_NO_PROXY = {"http": "", "https": "", "all": ""}
 _STATES = {"pending": JobState.PENDING, "running": JobState.RUNNING, "finished": JobState.ENDED}
 
 
@@ -24,19 +26,13 @@ class Scrapyd:
     url: str
     project: str
     credentials: tuple[str, str] | None = field(default=None, repr=False)
+    slots: int | None = None
 
-    def load(self) -> int:
-        status = self._call("GET", "daemonstatus")
-        return int(status["running"] + status["pending"])
-
-    def versions(self) -> list[str | None]:
-        return list(self._call("GET", "listversions", project=self.project)["versions"])
-
-    def jobs(self) -> list[str]:
-        """The project's jobs that have not ended."""
+    def status(self) -> NodeStatus:
+        versions = self._call("GET", "listversions", project=self.project)["versions"]
         listed = self._call("GET", "listjobs")
-        jobs = (*listed["running"], *listed["pending"])
-        return [job["id"] for job in jobs if job["project"] == self.project]
+        jobs = {job["id"]: state for key, state in _STATES.items() for job in listed[key]}
+        return NodeStatus(jobs, versions)
 
     def add_version(self, version: str, egg: bytes) -> None:
         naming = {"project": self.project, "version": version}
@@ -58,18 +54,12 @@ class Scrapyd:
         fields |= {"_version": job.version, "setting": [f"{n}={v}" for n, v in settings.items()]}
         self._call("POST", "schedule", None, LISTING_SECONDS, **fields)
 
-    def state(self, job: Job) -> JobState:
-        try:
-            state = self._call("GET", "status", job=job.id)["currstate"]
-        except NodeError:
-            return JobState.UNKNOWN
-        return _STATES.get(state, JobState.UNKNOWN)
-
-    def stop(self, job: Job) -> None:
+    def stop(self, job: Job, *, kill: bool = False) -> None:
         with suppress(NodeError):
-            self._call("POST", "cancel", project=self.project, job=job.id)
+            signal = "KILL" if kill else None
+            self._call("POST", "cancel", project=self.project, job=job.id, signal=signal)
 
-    def last_words(self, job: Job) -> str:
+    def last_error(self, job: Job) -> str:
         path = quote(f"logs/{self.project}/{job.request.site}/{job.id}.log")
         with suppress(NodeError):
             # Twisted fails on a request for more of a file's end than there is.
@@ -113,7 +103,9 @@ class Scrapyd:
         auth = self.credentials and tuple(each.encode() for each in self.credentials)
         options |= {"auth": auth, "timeout": (CONNECT_SECONDS, seconds), "allow_redirects": False}
         try:
-            return requests.request(method, f"{self.url}/{path}", **options)
+            return requests.request(
+                method, f"{self.url}/{path}", proxies=dict(_NO_PROXY), **options
+            )
         except requests.exceptions.SSLError as error:
             cause, cure = f"{self.url} fails the TLS check", "check its certificate, and https://"
             raise NodeError(cause, at=self.name, cure=cure) from error

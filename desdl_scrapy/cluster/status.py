@@ -1,6 +1,5 @@
-"""The nodes and the open runs, as our own heartbeats show them."""
+"""`desdl status`: the nodes, and the runs with their workers."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,28 +8,25 @@ from sqlalchemy import Connection, func, select
 from desdl_scrapy.cluster.dispatches import CLUSTER_TABLES, list_dispatches
 from desdl_scrapy.cluster.nodes import NodeError
 from desdl_scrapy.cluster.scrapyd import Scrapyd
-from desdl_scrapy.runs.report import records_by_table
+from desdl_scrapy.cluster.summaries import summarize
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.runs import Run, State, get_run, runs
-from desdl_scrapy.store.queue import open_runs
 from desdl_scrapy.store.queue.workers import clock, list_workers
 from desdl_scrapy.tables.scheme import Object
 
 
 def cluster_status(
-    database: Database | None, targets: Sequence[Scrapyd]
+    database: Database, targets: Sequence[Scrapyd]
 ) -> tuple[list[Object], list[Object]]:
     """The nodes; and each site's last run, with any earlier one that is still open."""
     with ThreadPoolExecutor() as pool:
         answers = list(pool.map(_ask, targets))
     places = {job: node["node"] for node, jobs in answers for job in jobs}
-    shown: list[Object] = []
-    if database:
-        database.ensure(*CLUSTER_TABLES)
-        with database.reading() as connection:
-            for dispatch in list_dispatches(connection):
-                places |= dispatch.jobs
-            shown = [_describe(connection, run, places) for run in _runs_to_show(connection)]
+    database.ensure(*CLUSTER_TABLES)
+    with database.reading() as connection:
+        for dispatch in list_dispatches(connection):
+            places |= dispatch.jobs
+        shown = [_describe(connection, run, places) for run in _runs_to_show(connection)]
     alive = [w["node"] for run in shown for w in run.get("workers", []) if w["state"] == "alive"]
     return [node | {"workers": alive.count(node["node"])} for node, _ in answers], shown
 
@@ -38,10 +34,11 @@ def cluster_status(
 def _ask(target: Scrapyd) -> tuple[Object, list[str]]:
     node = {"node": target.name, "url": target.url}
     try:
-        load, versions, jobs = target.load(), target.versions(), target.jobs()
+        status = target.status()
     except NodeError as error:
         return node | {"state": "down", "cause": error.cause}, []
-    return node | {"state": "up", "version": versions[-1] if versions else None, "jobs": load}, jobs
+    version = status.versions[-1] if status.versions else None
+    return node | {"state": "up", "version": version, "jobs": status.load}, list(status.jobs)
 
 
 def _runs_to_show(connection: Connection) -> list[Run]:
@@ -52,8 +49,7 @@ def _runs_to_show(connection: Connection) -> list[Run]:
 
 
 def _describe(connection: Connection, run: Run, places: Mapping[str, str]) -> Object:
-    now, crawl = clock(connection), open_runs.read_crawl(connection, run.id)
-    tally = crawl.tally if crawl else Counter(run.report.get("tally", {}))
+    now, summary = clock(connection), summarize(connection, run)
     workers = [
         {
             "node": places.get(worker.job or "", worker.node),
@@ -65,15 +61,15 @@ def _describe(connection: Connection, run: Run, places: Mapping[str, str]) -> Ob
     ]
     state = run.state.value
     if run.state is State.RUNNING and all(worker["state"] == "dead" for worker in workers):
-        state = "interrupted" if crawl else "starting"
+        state = "interrupted" if summary.has_queue else "starting"
     described = {
         "run": run.id,
         "site": run.site,
         "state": state,
         "started": run.started.isoformat(timespec="seconds"),
-        "done": tally["done"],
-        "waiting": tally["invoked"] - tally["done"] if crawl else 0,
-        "records": sum(records_by_table(tally).values()),
-        "failed": tally["failed"],
+        "done": summary.done,
+        "waiting": summary.waiting,
+        "records": summary.records,
+        "failed": summary.failed,
     }
     return described | ({"workers": workers} if workers else {})

@@ -2,15 +2,33 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from desdl_scrapy.cluster.local_node import DEFAULT_SLOTS, LocalNode
+from desdl_scrapy.cluster.nodes import Node
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import read_text
-from desdl_scrapy.project import CONFIG_FILE, project_config, project_root
+from desdl_scrapy.project import CONFIG_FILE, project_config, project_root, project_settings
 from desdl_scrapy.store.queue.workers import has_ended
+
+SLOTS_SETTING = "DESDL_SLOTS"
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def find_nodes(database_url: str) -> Sequence[Node]:
+    """Where scheduled runs go: the cluster, or this machine if the project has none."""
+    if not (targets := find_targets()):
+        slots = os.getenv(SLOTS_SETTING) or project_settings().get(SLOTS_SETTING)
+        return [LocalNode(database_url, _slots(SLOTS_SETTING, slots) or DEFAULT_SLOTS)]
+    is_remote = any(urlsplit(target.url).hostname not in _LOOPBACK for target in targets)
+    if is_remote and database_url.startswith("sqlite"):
+        cause = "nodes on other machines cannot share a SQLite file"
+        raise InputError(cause, at=database_url, cure="set DESDL_DB to PostgreSQL's URL")
+    return targets
 
 
 def find_targets() -> list[Scrapyd]:
@@ -66,4 +84,13 @@ def _target(name: str, section: Mapping[str, str]) -> Scrapyd:
         f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}",
         section.get("project") or project_root().name,
         (user, password or os.getenv("SCRAPYD_PASSWORD", "")) if user else None,
+        _slots(f"the slots of {name}", section.get("slots"), project_root() / CONFIG_FILE),
     )
+
+
+def _slots(name: str, value: object, at: Path | None = None) -> int | None:
+    if value in (None, ""):
+        return None
+    if not str(value).isdecimal() or int(str(value)) < 1:
+        raise InputError(f'{name} cannot be "{value}"', at=at, cure="give a whole number from 1")
+    return int(str(value))

@@ -13,12 +13,11 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 from tzlocal import get_localzone
 
-from desdl_scrapy.cluster.run_requests import MAX_NODES, RunRequest, make_request
-from desdl_scrapy.cluster.webhook import RunEnding, Webhook
+from desdl_scrapy.cluster.retention import Retention
+from desdl_scrapy.cluster.run_requests import MAX_NODES, ProjectSites, RunRequest, make_request
 from desdl_scrapy.errors import DesdlError, InputError, suggest
 from desdl_scrapy.files import MEGABYTE, read_text
 from desdl_scrapy.project import project_root
-from desdl_scrapy.store.database import StoreError
 
 TIMETABLE_FILE = Path("deploy", "timetable.toml")
 
@@ -30,7 +29,8 @@ _SHORTHANDS = {
     "@yearly": "0 0 1 1 *",
 }
 _KINDS = {str: "text in quotes", int: "a whole number", dict: "a table", list: "written [[run]]"}
-_TOP_KEYS = {"timezone": str, "run": list}
+_TOP_KEYS = {"timezone": str, "keep_runs": int, "keep_days": int, "run": list}
+_RANGES = {"nodes": (1, MAX_NODES), "keep_runs": (1, 1_000_000), "keep_days": (0, 100_000)}
 _RUN_KEYS = {"site": str, "cron": str, "nodes": int, "arguments": dict, "settings": dict}
 
 logger = logging.getLogger("desdl")
@@ -43,18 +43,21 @@ class TimetableEntry:
     zone: tzinfo
 
     def next_after(self, moment: datetime) -> datetime:
-        """In UTC, where the hour that a clock change repeats can be told from its twin."""
-        return next(CronSim(self.cron, moment.astimezone(self.zone))).astimezone(UTC)
+        """The next time that it falls due, in UTC."""
+        times = (each.astimezone(UTC) for each in CronSim(self.cron, moment.astimezone(self.zone)))
+        # In the hour that the end of summer time repeats, the first may be that hour's earlier one.
+        return next(time for time in times if time > moment)
 
 
 class Timetable:
+    """Keeps the requests that have fallen due. It reads its file again when that changes."""
+
     def __init__(self, file: Path) -> None:
         self.due: list[RunRequest] = []
         self._file = file
         self._stamp = self._read_stamp()
-        self._delayed: list[RunRequest] = []
         self._moment = datetime.now(UTC)
-        self._plan(load_timetable(file))
+        self._load()
         if not self._times:
             raise InputError("it lists no run", at=file, cure="add a [[run]], or name a site")
 
@@ -62,24 +65,17 @@ class Timetable:
         if (stamp := self._read_stamp()) != self._stamp:
             self._stamp = stamp
             try:
-                self._plan(load_timetable(self._file))
+                self._load()
             except DesdlError as error:
                 logger.error("%s. The last timetable stays in force", error)
         for index, (entry, time) in enumerate(self._times):
             if time <= now:
                 self._times[index] = entry, entry.next_after(now)
                 self.due += [] if entry.request in self.due else [entry.request]
-        self._delayed = [request for request in self._delayed if request in self.due]
         self._moment = now
 
-    def note_outage(self, error: StoreError, webhook: Webhook) -> None:
-        """Tells once of each request that the database holds up. It stays due."""
-        for request in self.due:
-            if request not in self._delayed:
-                webhook.announce(RunEnding(request.site, None, str(error)))
-        self._delayed = list(self.due)
-
-    def _plan(self, entries: list[TimetableEntry]) -> None:
+    def _load(self) -> None:
+        entries, self.retention = load_timetable(self._file)
         self._times = [(entry, entry.next_after(self._moment)) for entry in entries]
         for entry, time in self._times:
             logger.info("%s: next at %s", entry.request.site, time.astimezone(entry.zone))
@@ -95,7 +91,7 @@ def timetable_file() -> Path:
     return project_root() / TIMETABLE_FILE
 
 
-def load_timetable(file: Path) -> list[TimetableEntry]:
+def load_timetable(file: Path) -> tuple[list[TimetableEntry], Retention | None]:
     text = read_text(file, MEGABYTE)
     try:
         document = _checked(tomllib.loads(text), _TOP_KEYS)
@@ -104,25 +100,24 @@ def load_timetable(file: Path) -> list[TimetableEntry]:
         raise InputError(f"it is not TOML ({error})", at=file, cure="mend that line") from error
     except InputError as error:
         raise InputError(error.cause, at=file, cure=error.cure) from error
-    entries = []
+    entries, sites = [], ProjectSites()
     for index, table in enumerate(document.get("run", [])):
         try:
-            entries.append(_entry(table, zone))
+            entries.append(_entry(table, zone, sites))
         except InputError as error:
             error.at = error.at or _place(file, text, index)
             raise
-    return entries
+    kept = document.get("keep_runs"), document.get("keep_days")
+    return entries, None if kept == (None, None) else Retention(*kept)
 
 
-def _entry(table: object, zone: tzinfo) -> TimetableEntry:
+def _entry(table: object, zone: tzinfo, sites: ProjectSites) -> TimetableEntry:
     given = _checked(table, _RUN_KEYS)
     if missing := [key for key in ("site", "cron") if key not in given]:
         raise InputError(f"this run has no {missing[0]}", cure=f'add {missing[0]} = "…"')
-    if not 0 < (nodes := given.get("nodes", 1)) <= MAX_NODES:
-        raise InputError(f"nodes cannot be {nodes}", cure=f"give 1 to {MAX_NODES:,}")
     arguments, settings = (_texts(given.get(key, {})) for key in ("arguments", "settings"))
-    cron = given["cron"].strip()
-    request = make_request(given["site"].strip(), nodes, arguments, settings)
+    script, cron = sites.script(given["site"].strip()), given["cron"].strip()
+    request = make_request(script, given.get("nodes", 1), arguments, settings)
     entry = TimetableEntry(request, _SHORTHANDS.get(cron.lower(), cron), zone)
     try:
         entry.next_after(datetime.now(UTC))
@@ -137,13 +132,16 @@ def _entry(table: object, zone: tzinfo) -> TimetableEntry:
 def _checked(table: object, kinds: Mapping[str, type]) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise InputError("a run is not a table", cure="start each with a line [[run]]")
-    for key, value in table.items():
+    for key in table:
         if key not in kinds:
             is_misplaced = key in _TOP_KEYS
             cure = "move it above the first [[run]]" if is_misplaced else suggest(key, kinds)
             raise InputError(f"{key} means nothing here", cure=cure)
-        if type(value) is not kinds[key]:
+        if type(table[key]) is not kinds[key]:
             raise InputError(f"{key} must be {_KINDS[kinds[key]]}")
+        if (limits := _RANGES.get(key)) and not limits[0] <= table[key] <= limits[1]:
+            cure = f"give {limits[0]} to {limits[1]:,}"
+            raise InputError(f"{key} cannot be {table[key]}", cure=cure)
     return table
 
 

@@ -1,4 +1,4 @@
-"""What an egg does on its node. Eggs that are deployed already call this, so it must stay."""
+"""Unpacks an egg on its node. Deployed eggs import this module by name, so it must stay."""
 
 import importlib
 import shutil
@@ -34,12 +34,12 @@ def settings_of_egg(entry_file: str, settings_module: str | None) -> dict[str, A
 
 
 def _unpack(egg: Path) -> Path:
-    """Beside the egg, once. Jobs may start together, so a folder appears only when it is whole."""
+    """Unpacks it beside itself, once. Jobs may start together, so the folder appears whole."""
     with ZipFile(egg) as archive:
         content = digest([(each.filename, each.CRC) for each in archive.infolist()])[:12]
         folder = egg.with_name(f"{egg.stem}.{content}{_SUFFIX}")
         if not folder.is_dir():
-            _sweep(egg.parent)
+            _delete_stale_folders(egg.parent)
             with tempfile.TemporaryDirectory(dir=egg.parent) as scratch:
                 archive.extractall(draft := Path(scratch, "draft"))
                 with suppress(OSError):  # another job was quicker
@@ -47,7 +47,7 @@ def _unpack(egg: Path) -> Path:
     return folder
 
 
-def _sweep(eggs: Path) -> None:
+def _delete_stale_folders(eggs: Path) -> None:
     """Scrapyd deletes a version's egg, and knows nothing of its folder."""
     for folder in eggs.glob(f"*{_SUFFIX}"):
         if not (eggs / f"{folder.name.partition('.')[0]}.egg").exists():

@@ -1,4 +1,4 @@
-"""How a scheduled run ended, for the log and the webhook."""
+"""Tells the log and the webhook how a scheduled run ended."""
 
 import logging
 import os
@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 
 import requests
 
+from desdl_scrapy.cluster.summaries import RunSummary
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.project import project_settings
-from desdl_scrapy.store.history.runs import Run, State
+from desdl_scrapy.store.history.runs import State
 
 WEBHOOK_SETTING = "DESDL_WEBHOOK"
 WEBHOOK_SECONDS = 10
@@ -25,52 +26,48 @@ logger = logging.getLogger("desdl")
 @dataclass(frozen=True)
 class RunEnding:
     site: str
-    run: Run | None
+    summary: RunSummary | None = None  # None if the database could not give it
     cause: str | None = None  # why the scheduler gave it up
 
     @property
     def has_failed(self) -> bool:
-        is_published = self.run is not None and self.run.state is State.PUBLISHED
-        return not is_published or bool(self._report.get("tally", {}).get("failed"))
+        summary = self.summary
+        return not summary or summary.run.state is not State.PUBLISHED or summary.failed > 0
 
     @property
     def events(self) -> list[str]:
-        happened = {"repaired": self._report.get("repairs"), "failed": self.has_failed}
+        happened = {"repaired": self.summary and self.summary.repairs, "failed": self.has_failed}
         return [event for event, has_happened in happened.items() if has_happened]
 
     @property
     def headline(self) -> str:
         """It quotes nothing from the site, since a chat service would read that as markup."""
-        if self.run is None:
+        if not (summary := self.summary):
             return f"{self.site}: the run failed"
-        tally = self._report.get("tally", {})
+        counts = f"pages read: {summary.pages:,}, failed: {summary.failed:,}"
         verdict = {
             State.RUNNING: "was given up",
             State.ABANDONED: "was stopped",
             State.WITHHELD: "failed its health check, and is withheld",
-            State.PUBLISHED: f"is published (pages read: {tally.get('pages', 0):,}, "
-            f"failed: {tally.get('failed', 0):,})",
-        }[self.run.state]
-        repair = ", after a repair" if self._report.get("repairs") else ""
-        return f"{self.site}: run {self.run.id} {verdict}{repair}"
+            State.PUBLISHED: f"is published ({counts})",
+        }[summary.run.state]
+        repair = ", after a repair" if summary.repairs else ""
+        return f"{self.site}: run {summary.run.id} {verdict}{repair}"
 
     def message(self, event: str) -> dict[str, object]:
+        summary = self.summary
         return {
             "format": 1,
             "event": event,
             "text": self.headline,
             "site": self.site,
-            "run": self.run and self.run.id,
-            "state": self.run and self.run.state.value,
+            "run": summary and summary.run.id,
+            "state": summary and summary.run.state.value,
             "cause": self.cause,
-            "failures": self._report.get("failures", [])[:_FAILURES_SENT],
-            "health": self._report.get("health", []),
-            "repairs": self._report.get("repairs", []),
+            "failures": summary.failures[:_FAILURES_SENT] if summary else [],
+            "health": summary.health if summary else [],
+            "repairs": summary.repairs if summary else [],
         }
-
-    @property
-    def _report(self) -> dict[str, Any]:
-        return self.run.report if self.run else {}
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,12 +87,12 @@ class Webhook:
             raise InputError(f"{WEBHOOK_SETTING} is not an address", cure="start it with https://")
         return cls(url.strip() or None)
 
-    def announce(self, outcome: RunEnding) -> None:
-        level = logging.ERROR if outcome.has_failed else logging.INFO
-        logger.log(level, "%s", ": ".join(filter(None, [outcome.headline, outcome.cause])))
-        for event in outcome.events:
-            if self.url and (trouble := _post(self.url, outcome.message(event))):
-                logger.error("%s: the webhook was not told (%s)", outcome.site, trouble)
+    def announce(self, ending: RunEnding) -> None:
+        level = logging.ERROR if ending.has_failed else logging.INFO
+        logger.log(level, "%s", ": ".join(filter(None, [ending.headline, ending.cause])))
+        for event in ending.events:
+            if self.url and (trouble := _post(self.url, ending.message(event))):
+                logger.error("%s: the webhook was not told (%s)", ending.site, trouble)
 
 
 def _post(url: str, message: dict[str, Any]) -> str | None:

@@ -38,6 +38,12 @@ def inside(project, monkeypatch):
     monkeypatch.chdir(project.folder)
     monkeypatch.setattr(sys, "path", sys.path[:])
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    for name in ("DESDL_DB", "DESDL_WEBHOOK", "SCRAPYD_USERNAME", "SCRAPYD_PASSWORD"):
+    for name in (
+        "DESDL_DB",
+        "DESDL_SLOTS",
+        "DESDL_WEBHOOK",
+        "SCRAPYD_USERNAME",
+        "SCRAPYD_PASSWORD",
+    ):
         monkeypatch.delenv(name, raising=False)
     return project

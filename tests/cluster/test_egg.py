@@ -110,7 +110,7 @@ def test_a_target_without_a_usable_url_is_named(inside, line):
 @pytest.mark.parametrize("page", ["<h1>Welcome</h1>", "[]", '{"status": "ok"}'])
 def test_a_server_that_is_not_scrapyd_is_told_from_one(inside, serve, page):
     with pytest.raises(NodeError, match="does not answer as Scrapyd does"):
-        Scrapyd("one", serve({"*": page}).url, "shops").load()
+        Scrapyd("one", serve({"*": page}).url, "shops").status()
 
 
 def test_the_shipped_scrapyd_configuration_is_on_loopback_and_has_only_scrapyds_own_keys():

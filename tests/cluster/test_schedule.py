@@ -52,6 +52,18 @@ def test_the_timetable_skips_a_running_site_and_a_restarted_scheduler_finishes_i
     assert (project.titles(), shop.targets.count("/")) == (shop.titles, 1)
 
 
+def test_a_timetable_prunes_by_itself_and_the_current_objects_stay(project, open_shop):
+    shop = open_shop(2)
+    project.add_site(shop.script())
+    project.write("deploy/timetable.toml", "keep_runs = 1\n" + EVERY_SECOND)
+    scheduler = project.start("schedule")
+
+    wait_until(lambda: "Runs pruned: 1" in scheduler.said, 120)
+
+    assert project.runs()[0].pruned
+    assert project.titles() == shop.titles
+
+
 def test_a_running_site_is_shown_is_not_started_twice_and_can_be_stopped(project, open_shop):
     shop = open_shop(gate=0)
     project.add_site(shop.script())

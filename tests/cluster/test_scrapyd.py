@@ -1,5 +1,6 @@
 """Deploying to real Scrapyd servers, and running sites on them."""
 
+import json
 import os
 import signal
 from contextlib import ExitStack
@@ -9,7 +10,7 @@ import requests
 from sqlalchemy import select
 
 from desdl_scrapy.cluster.local_cluster import free_ports, scrapyd_server, wait_for
-from desdl_scrapy.cluster.nodes import Job
+from desdl_scrapy.cluster.nodes import Job, JobState
 from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.store.history.runs import State
@@ -22,6 +23,13 @@ PIPELINE = """from pathlib import Path
 
 def Allow(invocation):
     return (Path(__file__).parent / "allow.txt").read_text() == "yes"
+"""
+HANGING = """import pathlib, signal, time
+
+def Hang(invocation):
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM])
+    pathlib.Path({file!r}).touch()
+    time.sleep(300)
 """
 
 
@@ -72,7 +80,7 @@ def test_a_run_on_two_nodes_is_exact_when_one_is_killed_with_its_job(
     holder = select(invocations.c.worker).filter_by(address=shop.url + shop.waiting[0].target)
     with project.database.reading() as connection:
         [victim] = [each for each in project.workers() if each.id == connection.scalar(holder)]
-    name = next(name for name, node in nodes.targets.items() if victim.job in node.jobs())
+    name = next(name for name, node in nodes.targets.items() if victim.job in node.status().jobs)
 
     os.killpg(nodes.servers[name].pid, signal.SIGKILL)
     status = json_lines(project.run("status").succeeds().output)
@@ -111,7 +119,7 @@ def test_scrapyds_own_api_lists_and_runs_the_sites_with_secrets_from_the_nodes_e
     files = [file for file in nodes.folder.rglob("*") if file.is_file()]
     assert [file for file in files if SECRET.encode() in file.read_bytes()] == []
     ended = Job(job, 1, RunRequest("shop"), None)
-    assert "Run 1 is stored" in nodes.targets["node1"].last_words(ended)
+    assert "Run 1 is stored" in nodes.targets["node1"].last_error(ended)
 
 
 def test_a_killed_job_is_replaced_by_one_of_the_version_that_began_the_run(
@@ -135,6 +143,32 @@ def test_a_killed_job_is_replaced_by_one_of_the_version_that_began_the_run(
     assert (shop.targets[0], project.runs()[0].parameters) == ("/?p=x", {"project": "x"})
 
 
+def test_a_job_that_does_not_hear_a_request_to_stop_can_be_killed(project, open_shop, start_nodes):
+    project.add_site(open_shop(1).script(invoke='DESDLET="Hang"'))
+    project.write("pipelines/rules.py", HANGING.format(file=str(project.folder / "hanging")))
+    nodes = start_nodes(project, 1)
+    project.run("deploy").succeeds()
+    job = Job(nodes.call("POST", "schedule", spider="shop")["jobid"], 1, RunRequest("shop"), None)
+    wait_until((project.folder / "hanging").exists, 120)
+
+    (node := nodes.targets["node1"]).stop(job, kill=True)
+
+    wait_until(lambda: node.status().jobs == {job.id: JobState.ENDED}, 20)
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "ALL_PROXY"])
+def test_calls_to_a_node_do_not_go_through_the_crawls_proxy(serve, monkeypatch, variable):
+    answer = {"status": "ok", "node_name": "n", "versions": ["1"]}
+    node = serve({"*": json.dumps(answer | {"pending": [], "running": [], "finished": []})})
+    proxy = serve({"*": "a proxy"})
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv(variable, proxy.url)
+
+    assert Scrapyd("node", node.url, "shops").status().versions == ["1"]
+    assert proxy.log == []
+
+
 def test_an_egg_that_a_node_cannot_load_is_reported_and_withdrawn(project, open_shop, start_nodes):
     project.add_site(open_shop().script())
     project.write("pipelines/settings.py", "import os\nos.environ['ONLY_HERE']\n")
@@ -144,7 +178,7 @@ def test_an_egg_that_a_node_cannot_load_is_reported_and_withdrawn(project, open_
     unstaffed = project.run("schedule", "shop", ONLY_HERE="1")
 
     assert (refused.returncode, refused.said) == (1, "node1: it refuses: KeyError: 'ONLY_HERE'\n")
-    assert nodes.targets["node1"].versions() == []
+    assert nodes.targets["node1"].status().versions == []
     assert unstaffed.returncode == 1
     assert "run `desdl deploy`" in unstaffed.said
 

@@ -2,15 +2,19 @@
 
 import os
 import re
+import tomllib
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from packaging.requirements import Requirement
 
+from desdl_scrapy.cluster.retention import Retention
 from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.cluster.timetable import TIMETABLE_FILE, Timetable, load_timetable
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.script import sites
 from tests.cluster.shop import SCRIPT
 from tests.support import ROOT
 
@@ -27,19 +31,20 @@ def write(inside):
 
 
 def times(file, start, count):
-    [entry], moment = load_timetable(file), datetime.fromisoformat(start)
+    ([entry], _), moment = load_timetable(file), datetime.fromisoformat(start)
     return [f"{(moment := entry.next_after(moment)):%a %d %H:%M}" for _ in range(count)]
 
 
 def test_the_shipped_timetable_is_empty_until_its_example_is_uncommented(write):
     shipped = (ROOT / TIMETABLE_FILE).read_text()
-    assert load_timetable(write(shipped)) == []
-    [entry] = load_timetable(write(re.sub(r"(?m)^# (?=\[\[|\w+ = )", "", shipped)))
+    assert load_timetable(write(shipped)) == ([], None)
+    [entry], retention = load_timetable(write(re.sub(r"(?m)^# (?=\[\[|\w+ = )", "", shipped)))
     assert entry.request == RunRequest("shop", 2, {"Category": "books"}, {"DOWNLOAD_DELAY": "2"})
+    assert retention == Retention(runs=10, days=365)
 
 
 def test_a_strict_site_takes_one_worker(write):
-    [entry] = load_timetable(write(RUN.replace("shop", "serial") + "nodes = 3"))
+    [entry], _ = load_timetable(write(RUN.replace("shop", "serial") + "nodes = 3"))
     assert entry.request.nodes == 1
 
 
@@ -63,6 +68,33 @@ def test_a_daily_run_happens_once_on_each_day_that_the_clocks_change(write):
 
 
 @pytest.mark.parametrize(
+    ("cron", "expected"),
+    [
+        ("30 2 * * *", ["Mon 26 01:30", "Tue 27 01:30"]),
+        ("30 * * * *", ["Sun 25 01:30", "Sun 25 02:30"]),
+    ],
+)
+def test_in_the_hour_that_the_clocks_repeat_the_next_time_is_not_in_the_past(write, cron, expected):
+    file = write('timezone = "Europe/Berlin"\n' + RUN.replace("0 6 * * *", cron))
+    assert times(file, "2026-10-25T01:10Z", 2) == expected
+
+
+def test_the_oldest_cronsim_that_we_allow_reads_seconds():
+    needs = map(
+        Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    )
+    [allowed] = [each.specifier for each in needs if each.name == "cronsim"]
+    assert "2.6" not in allowed and "2.7" in allowed
+
+
+def test_the_sites_are_listed_once_however_many_runs_there_are(write, monkeypatch):
+    read, site_name = [], sites.site_name
+    monkeypatch.setattr(sites, "site_name", lambda file: read.append(file) or site_name(file))
+    entries, _ = load_timetable(write(RUN * 20))
+    assert (len(entries), len(read)) == (20, 2)
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         (RUN + RUN.replace("shop", "shpo"), ":4: there is no site shpo in patterns; did you mean"),
@@ -70,6 +102,8 @@ def test_a_daily_run_happens_once_on_each_day_that_the_clocks_change(write):
         (RUN.replace("* * *", "31 2 *"), "is not a cron line"),
         (RUN + "node = 2", "node means nothing here; did you mean nodes?"),
         (RUN + 'nodes = "2"', "nodes must be a whole number"),
+        ("keep_runs = 0\n" + RUN, "keep_runs cannot be 0; give 1 to"),
+        (RUN + "keep_days = 30", "move it above the first [[run]]"),
         (RUN + "nodes = 0", "nodes cannot be 0"),
         (RUN + 'timezone = "UTC"', "move it above the first [[run]]"),
         ('timezone = "Europe/Lisboa"', "did you mean Europe/Lisbon?"),
@@ -92,7 +126,7 @@ def test_a_mistake_is_named_with_its_place(write, text, message):
 @given(st.lists(st.text("0123456789*/-,#LWmon", min_size=1, max_size=4) | st.just("*"), max_size=6))
 def test_any_cron_line_is_read_or_refused(write, fields):
     try:
-        [entry] = load_timetable(write(RUN.replace("0 6 * * *", " ".join(fields))))
+        [entry], _ = load_timetable(write(RUN.replace("0 6 * * *", " ".join(fields))))
     except InputError as error:
         assert "is not a cron line" in error.cause
     else:

@@ -47,7 +47,7 @@ def test_its_examples_teach_a_pattern_that_reads_what_its_own_does(desdl):
 
 
 def test_its_timetable_and_its_decisions_open():
-    [entry] = load_timetable(timetable_file())
+    [entry], _ = load_timetable(timetable_file())
     assert (entry.request.site, entry.cron) == ("shop", "30 6 * * mon-fri")
     with Database("harvest.db") as database:
         [decision] = read_decisions(database)

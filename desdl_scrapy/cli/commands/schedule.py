@@ -31,12 +31,14 @@ def command(
 
     They run on the cluster or, if the project has none, on this machine.
     """
-    from desdl_scrapy.cluster.run_requests import make_request
-    from desdl_scrapy.cluster.scheduler import Scheduler, stop_site
+    from desdl_scrapy.cluster.dispatches import stop_site
+    from desdl_scrapy.cluster.run_requests import ProjectSites, make_request
+    from desdl_scrapy.cluster.scheduler import Scheduler
     from desdl_scrapy.cluster.service import log_to_stderr, stop_on_signals
-    from desdl_scrapy.cluster.targets import find_targets
+    from desdl_scrapy.cluster.targets import find_nodes
     from desdl_scrapy.cluster.timetable import Timetable, timetable_file
     from desdl_scrapy.cluster.webhook import Webhook
+    from desdl_scrapy.store.database import Database
     from desdl_scrapy.store.urls import shared_database_url
 
     if not sites and (nodes or arguments or settings or stop):
@@ -48,12 +50,12 @@ def command(
                 click.echo("\n".join(stopped) or f"{site} has no open run", err=True)
         return
     log_to_stderr()
-    requests = [
-        make_request(site, nodes or 1, arguments, settings) for site in dict.fromkeys(sites)
-    ]
+    scripts = dict.fromkeys(map(ProjectSites().script, sites))
+    requests = [make_request(script, nodes or 1, arguments, settings) for script in scripts]
     timetable = None if sites else Timetable(timetable_file())
-    url, targets, webhook = shared_database_url(db), find_targets(), Webhook.of_project()
-    with Scheduler(url, targets, webhook) as scheduler:
+    url = shared_database_url(db)
+    places, webhook = find_nodes(url), Webhook.of_project()
+    with Database(url) as database, Scheduler(database, places, webhook) as scheduler:
         stop_on_signals(scheduler.stopping)
         if timetable:
             scheduler.serve(timetable)
