@@ -53,7 +53,10 @@ class PriceAlert:
                 for each in dropped
             ]
             site, run = dropped[0]["_site"], dropped[0]["_run"]
-            self._post(table, {"site": site, "run": run, "drops": drops})
+            # Slack requires a text. It reads that as markup, so nothing from the site goes in it.
+            count = "1 price has" if len(drops) == 1 else f"{len(drops):,} prices have"
+            text = f"{site}: {count} dropped in run {run}"
+            self._post(table, {"text": text, "site": site, "run": run, "drops": drops})
 
     def _watches(self, offer: Offer) -> bool:
         name = _solid(str(offer["name"] or ""))

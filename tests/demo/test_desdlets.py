@@ -1,6 +1,7 @@
 """The DESDLets in pipelines/."""
 
 import json
+import re
 
 import pytest
 
@@ -85,7 +86,11 @@ def test_the_webhook_hears_once_of_each_watched_drop(run_lantern, desdl, serve):
     drops = [
         {name: each[name] for name in columns} | {"was": each["_old"]["amount"]} for each in watched
     ]
-    assert json.loads(call.body) == {"site": "lantern", "run": 2, "drops": drops}
+    message = json.loads(call.body)
+    assert re.fullmatch(
+        rf"lantern: {len(drops)} price(s have| has) dropped in run 2", message.pop("text")
+    )
+    assert message == {"site": "lantern", "run": 2, "drops": drops}
 
 
 @pytest.mark.parametrize(
