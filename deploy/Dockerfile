@@ -1,4 +1,5 @@
-# One image, for a node or the scheduler. CI neither builds nor runs it.
+# One image, for a node or the scheduler. Its steps are tested outside a container, but it has
+# never been built by Docker.
 # Build it from the project's folder: docker build --file deploy/Dockerfile .
 FROM python:3.11-slim-bookworm
 

@@ -1,4 +1,5 @@
-# PostgreSQL, two nodes and the scheduler. CI does not run this file.
+# PostgreSQL, two nodes and the scheduler. This file is checked against its schema, and its commands
+# are tested outside containers. It has never been run by Docker.
 #
 # Copy desdl.env.example to .env and fill it in, name http://node1:6800/ and http://node2:6800/
 # as [deploy:…] targets in scrapy.cfg, fill in timetable.toml, and then, in this folder:
@@ -13,7 +14,7 @@ x-desdl: &desdl
     DESDL_DB: postgresql://desdl:${POSTGRES_PASSWORD:?}@database/desdl
   init: true
   restart: unless-stopped
-  stop_grace_period: 60s
+  stop_grace_period: 180s
   depends_on:
     database: { condition: service_healthy }
 

@@ -12,6 +12,7 @@ _PACKAGED = _HERE / "project"
 _ORIGINAL = _PACKAGED if _PACKAGED.is_dir() else _HERE.parent.parent
 
 _ALWAYS = (CONFIG_FILE, "deploy", "pipelines")
+_PRIVATE = {"__pycache__", ".env"}  # a checkout's deploy/.env holds its passwords
 
 
 @dataclass
@@ -34,7 +35,7 @@ def create_project(folder: Path, *, demo: bool = False) -> ProjectFiles:
         Path(name, file.relative_to(source)): file
         for name, source in parts.items()
         for file in (source, *sorted(source.rglob("*")))
-        if file.is_file() and "__pycache__" not in file.relative_to(source).parts
+        if file.is_file() and _PRIVATE.isdisjoint(file.relative_to(source).parts)
     }
     created = ProjectFiles()
     for path, source in files.items():
