@@ -43,7 +43,9 @@ def choices(source: Source, element: Element, piece: str, *, is_selection: bool)
 def column_name(element: Element) -> str:
     """What the page itself calls the element, if anything."""
     for each in (element, *list(ancestors(element))[:1]):
-        own = [name for name in names.classes(each) if names.distrust(name) == names.MEANINGFUL]
+        own = [
+            name for name in names.classes(each) if names.kind_of(name) == names.NameKind.MEANINGFUL
+        ]
         if words := names.words(each.attr("itemprop") or next(iter(own), "")):
             return words[-1].capitalize()
         if each.tag in ("h1", "h2", "h3", "h4", "img"):

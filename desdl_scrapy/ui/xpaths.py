@@ -130,12 +130,14 @@ def _tag(element: Element) -> str:
 
 
 def _classes(element: Element) -> list[str]:
-    return [name for name in names.classes(element) if names.distrust(name) == names.MEANINGFUL]
+    return [
+        name for name in names.classes(element) if names.kind_of(name) is names.NameKind.MEANINGFUL
+    ]
 
 
 def _id(element: Element) -> str:
     name = element.attr("id") or ""
-    is_lasting = names.distrust(name) < names.GENERATED and not re.search(r"\d", name)
+    is_lasting = names.kind_of(name) < names.NameKind.GENERATED and not re.search(r"\d", name)
     return name if is_lasting else ""
 
 

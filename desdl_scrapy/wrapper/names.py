@@ -1,11 +1,22 @@
 """Which classes and ids say what an element is, and how to write them in CSS."""
 
 import re
+from enum import IntEnum
 from functools import lru_cache
 
 from desdl_scrapy.page.tree import Element
 
-MEANINGFUL, STYLING, GENERATED, PASSING = 0.8, 1.7, 2.4, 3.2
+
+class NameKind(IntEnum):
+    """What a class, an id or an attribute says about its element, from the most to the least."""
+
+    MEANINGFUL = 0  # says what the element is
+    PARTIAL = 1  # the meaningful part of a generated name
+    CLUE = 2  # a word of an address, or the presence of a data attribute
+    STYLING = 3
+    GENERATED = 4
+    STATE = 5  # such as "active", which the element's neighbours will not share
+
 
 # Words that tell of an element's state or turn, and that its neighbours will not share.
 _STATES = frozenset(
@@ -31,16 +42,16 @@ def words(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=50_000)
-def distrust(name: str) -> float:
-    """The cost of leaning on a class or an id."""
+def kind_of(name: str) -> NameKind:
+    """Judges a class or an id by its words."""
     parts = words(name)
     if not _STATES.isdisjoint(parts) and (len(parts) < 3 or parts[-1] in _STATES):
-        return PASSING
+        return NameKind.STATE
     if _HASHED.search(name) or not parts:
-        return GENERATED
+        return NameKind.GENERATED
     if _LOOKS.issuperset(parts) or re.search(r"[\d:\[/]", name):
-        return STYLING
-    return MEANINGFUL
+        return NameKind.STYLING
+    return NameKind.MEANINGFUL
 
 
 def classes(element: Element) -> list[str]:
@@ -49,8 +60,8 @@ def classes(element: Element) -> list[str]:
 
 def meaningful(element: Element) -> list[str]:
     """The selectors of an element's own that say what it is."""
-    found = [class_css(name) for name in classes(element) if distrust(name) == MEANINGFUL]
-    if (name := element.attr("id")) and distrust(name) == MEANINGFUL:
+    found = [class_css(name) for name in classes(element) if kind_of(name) is NameKind.MEANINGFUL]
+    if (name := element.attr("id")) and kind_of(name) is NameKind.MEANINGFUL:
         found.insert(0, id_css(name))
     if name := element.attr("itemprop"):
         found.append(attribute_css("itemprop", name))

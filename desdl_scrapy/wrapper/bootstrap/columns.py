@@ -18,6 +18,7 @@ from desdl_scrapy.wrapper.bootstrap.row_areas import ZONES, Zone
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length
 from desdl_scrapy.wrapper.places import TEXT
+from desdl_scrapy.wrapper.weights import WEIGHTS
 
 Cells = dict[RowLink, list[ValueMatch]]
 
@@ -130,8 +131,12 @@ class ColumnPlacer:
         """The site's own harvest is there to the letter. Another's is as a reader would see it."""
         if self.is_own_site:
             is_hidden = match.slot.place.reading.is_visible and not match.slot.is_shown
-            return match.quality * (1 if match.likeness == EXACT else 0.75) * (1 - 0.15 * is_hidden)
-        return match.quality * (1 if match.slot.is_shown else 0.7)
+            return (
+                match.quality
+                * (1 if match.likeness == EXACT else WEIGHTS.respelt)
+                * (1 - WEIGHTS.unshown * is_hidden)
+            )
+        return match.quality * (1 if match.slot.is_shown else WEIGHTS.unshown_elsewhere)
 
     def _fitness(self, location: ColumnLocation, cells: Cells, links: Sequence[RowLink]) -> float:
         """What tells a column's true location from a menu or a neighbour that has its words."""
@@ -147,9 +152,13 @@ class ColumnPlacer:
         distance = log2(1 + abs(match.slot.position - link.anchor.slot.position))
         return float(
             purity**0.5
-            * (1 - 0.2 * contradicted / len(links))
-            * (1 + 0.2 * is_named(match.slot, self.matcher.source.names[self.column]))
-            * (1 - 0.2 * is_struck(match))
+            * (1 - WEIGHTS.contradicted * contradicted / len(links))
+            * (
+                1
+                + WEIGHTS.location_named
+                * is_named(match.slot, self.matcher.source.names[self.column])
+            )
+            * (1 - WEIGHTS.location_struck * is_struck(match))
             * (1 - 0.005 * distance)
             * (1 - 0.02 * bool(location.context.ordinals))
         )

@@ -14,6 +14,7 @@ from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch
 from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
+from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\s+|.")
 _FILE_KIND = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|avif|svg)\b")
@@ -166,12 +167,22 @@ def _score(shape: Shape, fits: dict[RowLink, ShapeMatch], location: ColumnLocati
     is_constant = len(set(new)) == 1
     if is_constant and len(set(old)) > 1 and new[0] not in shape.profile.counts:
         return 0  # a delivery charge, or a label
-    score = mean(fit.weight for fit in fits.values()) + 0.15 * (not is_constant)
-    score += 0.6 * mean(is_named(match.slot, shape.profile.name) for match in matches)
-    score += 0.4 * shape.is_title * mean(link.is_headline(fit.match) for link, fit in fits.items())
-    score -= 0.4 * mean(is_struck(match) for match in matches)
-    score -= 0.3 * mean(len(match.slot.text) - len(match.text) > _LABEL_ROOM for match in matches)
-    score -= 0.2 * (location.zone == "before") + 0.05 * (location.zone == "after")
+    score = mean(fit.weight for fit in fits.values()) + WEIGHTS.shape_varies * (not is_constant)
+    score += WEIGHTS.shape_named * mean(
+        is_named(match.slot, shape.profile.name) for match in matches
+    )
+    score += (
+        WEIGHTS.shape_headline
+        * shape.is_title
+        * mean(link.is_headline(fit.match) for link, fit in fits.items())
+    )
+    score -= WEIGHTS.shape_struck * mean(is_struck(match) for match in matches)
+    score -= WEIGHTS.shape_in_sentence * mean(
+        len(match.slot.text) - len(match.text) > _LABEL_ROOM for match in matches
+    )
+    score -= WEIGHTS.shape_before_row * (location.zone == "before") + 0.05 * (
+        location.zone == "after"
+    )
     return score + (_nearness(old, new) if shape.format not in ("url", "code") else 0)
 
 
@@ -182,7 +193,11 @@ def _nearness(old: Collection[str], new: Collection[str]) -> float:
         for one, other in zip(map(_amount, old), map(_amount, new), strict=True)
         if one is not None and other is not None
     ]
-    return max(0.5 - 0.8 * median(drifts), -0.6) if 2 * len(drifts) > len(old) else 0
+    return (
+        max(WEIGHTS.shape_near - WEIGHTS.shape_drift * median(drifts), -0.6)
+        if 2 * len(drifts) > len(old)
+        else 0
+    )
 
 
 def _amount(text: str) -> float | None:

@@ -10,6 +10,7 @@ import regex
 from desdl_scrapy.wrapper.learn.occurrences import UNSPACED
 from desdl_scrapy.wrapper.learn.shapes import NUMBER, TOKEN, has_words, literal, shapes
 from desdl_scrapy.wrapper.rules import Cut
+from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _LEADING_MARKS = regex.compile(r"[^\p{L}\p{M}\p{Sc}\d]*")
 _TRAILING_MARKS = regex.compile(r"(?r)[^\p{L}\p{M}\p{Sc}\d]*$")
@@ -62,7 +63,7 @@ def cutters(
 ) -> Iterator[Cutter]:
     """Cuts that may take the value out of its text. `values` are all the column's examples."""
     if not before.text and not after.text:
-        yield Cutter(Cut("", split), 0.3)
+        yield Cutter(Cut("", split), WEIGHTS.split)
         return
     lefts, rights = list(_lefts(before, value)), list(_rights(after, value))
     if split and after.text:
@@ -70,11 +71,13 @@ def cutters(
     for left, right in product(lefts, rights):
         body = ".+" if right.is_far or right.expression == "$" else ".+?"
         cut = Cut(f"{left.expression}({body}){right.expression}", split)
-        yield Cutter(cut, 0.6 + left.cost + right.cost, left.is_telling or right.is_telling)
+        yield Cutter(cut, WEIGHTS.cut + left.cost + right.cost, left.is_telling or right.is_telling)
     for shape, cost in [] if split else shapes(values):
-        for left, right in product([*lefts, _Edge("", 0.35)], [*rights, _Edge("", 0.1)]):
+        for left, right in product(
+            [*lefts, _Edge("", WEIGHTS.open_start)], [*rights, _Edge("", WEIGHTS.open_end)]
+        ):
             cut = Cut(f"{left.expression}({shape}){right.expression}")
-            total = 0.6 + cost + left.cost + right.cost
+            total = WEIGHTS.cut + cost + left.cost + right.cost
             yield Cutter(cut, total, left.is_telling or right.is_telling)
 
 
@@ -84,17 +87,21 @@ def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
         yield _Edge("^", 0)
         return
     if context.fixed == prefix and len(tokens) <= 16:
-        is_label, doubt = has_words(prefix), 0.5 * bool(_VARYING.search(prefix))
+        is_label, doubt = has_words(prefix), WEIGHTS.varying_edge * bool(_VARYING.search(prefix))
         yield _Edge(f"^{_general(tokens)}", 0.1 * is_label + doubt, is_label and not doubt)
         if context.may_lack or not is_label:
-            yield _Edge(f"^(?:{_general(tokens)})?", 0.5 + doubt)
+            yield _Edge(f"^(?:{_general(tokens)})?", WEIGHTS.optional_prefix + doubt)
     marks = _TRAILING_MARKS.findall(context.fixed)[0]
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     for count, index in enumerate(reversed(words[-3:])):
         if has_words(label := "".join(tokens[index:])):
             boundary = r"\b" if tokens[index].isascii() else ""
-            cost = 0.15 if marks.strip() in (":", "：") else 0.3 + 0.4 * (len(label.strip()) < 3)
-            doubt = 0.4 * bool(_FIELD_BREAK.search(marks))
+            cost = (
+                WEIGHTS.colon_label
+                if marks.strip() in (":", "：")
+                else WEIGHTS.edge_words + WEIGHTS.short_edge * (len(label.strip()) < 3)
+            )
+            doubt = WEIGHTS.other_field * bool(_FIELD_BREAK.search(marks))
             yield _Edge(boundary + _general(tokens[index:]), cost + doubt + 0.05 * count, not doubt)
     if unspaced := regex.search(rf"[{UNSPACED}]{{2}}\W*$", context.fixed):
         yield _Edge(literal(unspaced[0]), 0.35, True)
@@ -102,11 +109,14 @@ def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
         doubt = _doubt(delimiter)
         mark, count = literal(delimiter), prefix.count(delimiter)
         if count == 1:
-            yield _Edge(mark, 0.4 + doubt + 0.1 * delimiter.endswith(("(", "[")))
+            yield _Edge(mark, WEIGHTS.delimiter + doubt + 0.1 * delimiter.endswith(("(", "[")))
         elif count <= 6:
-            yield _Edge(f"^(?>.*?{mark}){{{count}}}", 0.5 + doubt + 0.1 * count)
+            yield _Edge(
+                f"^(?>.*?{mark}){{{count}}}",
+                WEIGHTS.nth_delimiter + doubt + WEIGHTS.per_delimiter * count,
+            )
         if delimiter not in value:
-            yield _Edge(f"^(?>.*{mark})", 0.45 + doubt)
+            yield _Edge(f"^(?>.*{mark})", WEIGHTS.last_delimiter + doubt)
 
 
 def _rights(context: SideText, value: str) -> Iterator[_Edge]:
@@ -116,27 +126,40 @@ def _rights(context: SideText, value: str) -> Iterator[_Edge]:
         return
     if context.fixed == suffix and len(tokens) <= 24:
         is_label = has_words(suffix)
-        doubt = (0.5 if is_label else 0.1) * bool(_VARYING.search(suffix))
+        doubt = (WEIGHTS.varying_edge if is_label else 0.1) * bool(_VARYING.search(suffix))
         words_in = sum(map(has_words, tokens))
-        yield _Edge(f"{_general(tokens)}$", 0.1 + 0.12 * words_in + doubt, is_label and not doubt)
+        yield _Edge(
+            f"{_general(tokens)}$",
+            0.1 + WEIGHTS.suffix_word * words_in + doubt,
+            is_label and not doubt,
+        )
         if context.may_lack or not is_label:
-            yield _Edge(f"(?:{_general(tokens)})?$", 0.15 + 0.2 * words_in + doubt)
+            yield _Edge(
+                f"(?:{_general(tokens)})?$", 0.15 + WEIGHTS.optional_suffix_word * words_in + doubt
+            )
     marks = _LEADING_MARKS.findall(context.fixed)[0]
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     for count, index in enumerate(words[:2]):
         if has_words(label := "".join(tokens[: index + 1])):
-            cost = 0.3 + 0.05 * count + 0.3 * (len(label.strip()) < 3)
-            doubt = 0.5 * bool(
+            cost = WEIGHTS.edge_words + 0.05 * count + 0.3 * (len(label.strip()) < 3)
+            doubt = WEIGHTS.varying_edge * bool(
                 _VARYING.search(label) or (_FIELD_BREAK.search(marks) and ":" not in suffix)
             )
             yield _Edge(_general(tokens[: index + 1]), cost + doubt, not doubt)
     for delimiter in _delimiters(marks, marks.rstrip(), marks[:2], marks[:1]):
         doubt = _doubt(delimiter)
         mark, count = literal(delimiter), suffix.count(delimiter)
-        yield _Edge(mark, 0.2 + doubt if delimiter.startswith(_CLOSERS) else 0.4 + doubt)
-        yield _Edge(f"(?:{mark}|$)", 0.35 + doubt)
+        yield _Edge(
+            mark,
+            WEIGHTS.closing_bracket + doubt
+            if delimiter.startswith(_CLOSERS)
+            else WEIGHTS.delimiter + doubt,
+        )
+        yield _Edge(f"(?:{mark}|$)", WEIGHTS.delimiter_or_end + doubt)
         # A long value is likelier than the short fields after it to hold the delimiter itself.
-        cost = doubt + (0.3 if len(value) > len(suffix) and value.count(" ") > 1 else 0.45)
+        cost = doubt + (
+            0.3 if len(value) > len(suffix) and value.count(" ") > 1 else WEIGHTS.last_delimiter
+        )
         if count == 1:
             yield _Edge(mark, cost, is_far=True)
             yield _Edge(f"(?:{mark}(?!.*{mark})|$)", cost + 0.02)
@@ -145,7 +168,7 @@ def _rights(context: SideText, value: str) -> Iterator[_Edge]:
 
 
 def _doubt(delimiter: str) -> float:
-    return 0.7 if delimiter.isspace() else 0.02 * (len(delimiter.strip()) - 1)
+    return WEIGHTS.space_delimiter if delimiter.isspace() else 0.02 * (len(delimiter.strip()) - 1)
 
 
 def _delimiters(*candidates: str) -> list[str]:

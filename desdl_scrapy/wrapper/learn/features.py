@@ -14,23 +14,15 @@ from itertools import islice
 from desdl_scrapy.page.tree import BLOCKS, Element, Node, Text, collapse
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.labels import HEADINGS, LONGEST_LABEL, Label, Scan, is_heading, stem
+from desdl_scrapy.wrapper.learn.traits import traits
+from desdl_scrapy.wrapper.names import NameKind
 from desdl_scrapy.wrapper.places import Place
+from desdl_scrapy.wrapper.weights import WEIGHTS
 
 LEVELS = 4  # ancestors whose exact level may be named; those above are "somewhere around"
 
-_NAMING = ("itemprop", "property", "name", "rel", "itemtype", "headers", "for", "data-label")
-_UNTELLING = frozenset({"class", "id", "href", "src", "srcset", "content", "value", "datetime"})
 _TELLING_TAGS = frozenset({"h1", "title", "address", "time", "article", "caption", "cite"})
 _FIELD = re.compile(r"[^\W\d][:：]\W*\w")  # a label that has its own value
-_LABEL_COSTS = {
-    "after": 0.55,
-    "beside": 0.65,
-    "column": 0.7,
-    "reads": 0.7,
-    "below": 0.9,
-    "under": 1.0,
-    "before": 1.7,
-}
 
 
 @dataclass(frozen=True)
@@ -38,7 +30,8 @@ class Feature:
     """One test of a place: a piece of CSS, a label, a `part` or a `like`.
 
     The CSS applies to the ancestor at `level` (0 is the element), or to any if `is_loose`.
-    A telling feature says what a thing is. A positional one says only where it comes.
+    A telling feature says what a thing is, and a name does so beyond doubt. A positional one says
+    only where it comes.
     """
 
     cost: float
@@ -103,71 +96,32 @@ def markup_features(element: Element, column: str, reach: int) -> list[Feature]:
     for level, each in enumerate(lineage[:16]):
         if level and each.tag in ("body", "html") and level > 1:
             break
-        step = 0.12 * min(level, 3) + 0.04 * max(level - 3, 0)
-        for css, cost in traits(each, column):
-            is_telling = cost <= 1.1 and level < reach and level <= 5
-            trait = Feature(cost + step, css, level, is_telling=is_telling, is_name=cost <= 0.9)
+        step = WEIGHTS.near_level * min(level, 3) + WEIGHTS.far_level * max(level - 3, 0)
+        for css, cost, kind in traits(each, column):
+            is_name = kind is NameKind.MEANINGFUL
+            is_telling = kind <= NameKind.PARTIAL and level < reach and level <= 5
+            trait = Feature(cost + step, css, level, is_telling=is_telling, is_name=is_name)
             if level <= LEVELS:
                 features.append(trait)
-            if level and cost < names.GENERATED:
+            if level and kind < NameKind.GENERATED:
                 # Being inside a named element outlasts changes of nesting; it says less, too.
                 loose = cost + step + (0.05 if level == 1 else -0.05)
                 features.append(replace(trait, cost=loose, is_loose=True))
         tag, is_telling = names.tag_css(each), each.tag in _TELLING_TAGS and level < min(reach, 3)
         if level <= LEVELS:
-            cost = 0.7 + step if level else 0.1
+            cost = WEIGHTS.ancestor_tag + step if level else WEIGHTS.own_tag
             features.append(Feature(cost, tag, level, is_telling=is_telling))
         if level and each.tag not in ("div", "span"):
             is_heading_tag = bool(re.fullmatch(r"h\d", each.tag)) and level < min(reach, 3)
             telling = is_telling or is_heading_tag
-            features.append(Feature(0.65 + step, tag, level, True, is_telling=telling))
+            features.append(
+                Feature(WEIGHTS.enclosing_tag + step, tag, level, True, is_telling=telling)
+            )
         if level <= LEVELS + 2:
             features += _turns(each, level, step)
         if level <= 2:
             features += _neighbours(each, level, step, column, is_inside=level < reach)
     return features
-
-
-def traits(element: Element, column: str = "") -> Iterator[tuple[str, float]]:
-    """The element's own classes, id and attributes, as CSS."""
-
-    def priced(name: str, cost: float) -> float:
-        return cost - 0.35 if cost < names.PASSING and names.resembles(name, column) else cost
-
-    for name in names.classes(element)[:12]:
-        yield names.class_css(name), priced(name, names.distrust(name))
-        if module := re.match(r"([A-Za-z][\w-]{3,}?(?:__|--|_))[\w-]*\d[\w-]*$", name):
-            yield names.attribute_css("class", module[1], "*"), priced(module[1], 1.1)
-    if name := element.attr("id") or "":
-        yield names.id_css(name), priced(name, min(names.distrust(name), 1.8) - 0.05)
-        if (head := re.match(r"\D{3,}(?=\d)", name)) and not head[0].startswith("ctl"):
-            yield names.attribute_css("id", head[0], "^"), priced(head[0], 0.95)
-        if tail := re.search(r"(?<=\d)\D{5,}$", name):
-            yield names.attribute_css("id", tail[0], "$"), priced(tail[0], 0.85)
-    for name in islice(element.attrs, 16):
-        value = element.attr(name) or ""
-        if name in ("href", "src"):
-            yield from ((css, priced(css[6:], cost)) for css, cost in _link_traits(name, value))
-        elif name not in _UNTELLING and not name.startswith("on"):
-            is_naming = name in _NAMING or bool(re.match(r"data-(test|qa|cy|field|title|th)", name))
-            if value and len(value) <= 60:
-                cost = 0.7 if is_naming and not re.search(r"\d\d", value) else 1.75
-                yield names.attribute_css(name, value), priced(value, cost)
-            is_structural = name.startswith("data-") or name == "colspan"
-            yield f"[{names.escape(name)}]", priced(name, 1.35 if is_structural else 1.9)
-
-
-def _link_traits(name: str, link: str) -> Iterator[tuple[str, float]]:
-    """The words of an address, each with the marks that set it off: `/tag/`, `user?`, `.pdf`."""
-    host = re.match(r"(?:\w+:)?//[^/]*", link)
-    path = link[host.end() :] if host else link
-    for word in islice(re.finditer(r"[^\W\d_]{2,}", path), 10):
-        piece = path[max(word.start() - 1, 0) : word.end() + 1].rstrip("0123456789")
-        is_segment = piece[-1] in "/?=:." or word.end() == len(path)
-        yield names.attribute_css(name, piece, "*"), 1.25 if is_segment else 1.6
-    if host:
-        yield names.attribute_css(name, "http", "^"), 1.9
-    yield f"[{name}]", 1.5
 
 
 def _turns(element: Element, level: int, step: float) -> Iterator[Feature]:
@@ -177,13 +131,27 @@ def _turns(element: Element, level: int, step: float) -> Iterator[Feature]:
 
     number, from_end = count(element.previous_siblings), count(element.next_siblings)
     is_cell = element.tag in ("td", "th")  # a table's columns do keep their places
-    turns = [(f":nth-of-type({number})", 1.3 if is_cell else 1.7 if number == 1 else 2.4)]
+    turns = [
+        (
+            f":nth-of-type({number})",
+            WEIGHTS.cell_number
+            if is_cell
+            else WEIGHTS.first_of_type
+            if number == 1
+            else WEIGHTS.nth_of_type,
+        )
+    ]
     if from_end <= 3:
-        turns.append((f":nth-last-of-type({from_end})", 2.0 if from_end == 1 else 2.7))
+        turns.append(
+            (
+                f":nth-last-of-type({from_end})",
+                WEIGHTS.last_of_type if from_end == 1 else WEIGHTS.nth_last_of_type,
+            )
+        )
     if number > 1:
-        turns.append((":not(:first-of-type)", 1.8))
+        turns.append((":not(:first-of-type)", WEIGHTS.not_first))
     if from_end > 1:
-        turns.append((":not(:last-of-type)", 2.3))
+        turns.append((":not(:last-of-type)", WEIGHTS.not_last))
     for css, cost in turns:
         css = css.replace("nth-of-type(1)", "first-of-type")
         css = css.replace("nth-last-of-type(1)", "last-of-type")
@@ -196,19 +164,24 @@ def _neighbours(
     """What comes just before the element, and what it holds: an icon often serves as a label."""
     previous = next((e for e in element.previous_siblings if isinstance(e, Element)), None)
     if previous is not None:
-        yield Feature(1.5 + step, f"{names.tag_css(previous)} + ", level, is_positional=True)
-        for css, cost in islice(traits(previous, column), 6):
-            yield Feature(cost + 0.65 + step, f"{css} + ", level, is_positional=cost > 0.6)
+        yield Feature(
+            WEIGHTS.previous_tag + step, f"{names.tag_css(previous)} + ", level, is_positional=True
+        )
+        for css, cost, _ in islice(traits(previous, column), 6):
+            is_named = names.resembles(css, column)
+            yield Feature(
+                cost + WEIGHTS.previous_trait + step, f"{css} + ", level, is_positional=not is_named
+            )
     if not element.attr("class"):
-        yield Feature(1.6 + step, ":not([class])", level)
+        yield Feature(WEIGHTS.no_class + step, ":not([class])", level)
     children = [each for each in element.children if isinstance(each, Element)]
     if is_inside and len(children) <= 12:
         if not children:
-            yield Feature(1.9, ":not(:has(> *))")
+            yield Feature(WEIGHTS.no_children, ":not(:has(> *))")
         for child in children[:4]:
-            yield Feature(1.7 + step, f":has(> {names.tag_css(child)})", level)
-            for css, cost in islice(traits(child, column), 4):
-                yield Feature(cost + 0.6 + step, f":has(> {css})", level)
+            yield Feature(WEIGHTS.child_tag + step, f":has(> {names.tag_css(child)})", level)
+            for css, cost, _ in islice(traits(child, column), 4):
+                yield Feature(cost + WEIGHTS.child_trait + step, f":has(> {css})", level)
 
 
 def exclusions(wrong: Element, right: Element) -> Iterator[Feature]:
@@ -217,16 +190,23 @@ def exclusions(wrong: Element, right: Element) -> Iterator[Feature]:
         css
         for each in (right, *right.ancestors)
         if isinstance(each, Element)
-        for css, _ in traits(each)
+        for css, _, _ in traits(each)
     }
     lineage = [wrong, *(each for each in wrong.ancestors if isinstance(each, Element))]
     tags = {each.tag for each in right.ancestors if isinstance(each, Element)}
     for level, each in enumerate(lineage[:6]):
-        found = [(css, cost) for css, cost in traits(each) if css not in own and cost < 2]
+        found = [
+            (css, cost)
+            for css, cost, kind in traits(each)
+            if css not in own and kind < NameKind.GENERATED
+        ]
         if level and each.tag not in tags:
-            found.append((names.tag_css(each), 1.0))
+            found.append((names.tag_css(each), WEIGHTS.excluded_tag))
         for css, cost in found[:6]:
-            yield Feature(cost + 0.8 + 0.1 * level, f":not({css} *)" if level else f":not({css})")
+            yield Feature(
+                cost + WEIGHTS.exclusion + WEIGHTS.exclusion_level * level,
+                f":not({css} *)" if level else f":not({css})",
+            )
 
 
 def label_features(
@@ -237,7 +217,16 @@ def label_features(
     A text that is not near, in the row itself, may be the title of just this page.
     """
     features = []
-    for relation, cost in _LABEL_COSTS.items():
+    costs = {
+        "after": WEIGHTS.label_after,
+        "beside": WEIGHTS.label_beside,
+        "column": WEIGHTS.label_column,
+        "reads": WEIGHTS.label_reads,
+        "below": WEIGHTS.label_below,
+        "under": WEIGHTS.label_under,
+        "before": WEIGHTS.label_before,
+    }
+    for relation, cost in costs.items():
         if relation == "reads" and place.reading.is_visible:
             continue
         for written, apart, node in scan.labels(place, relation):
@@ -252,14 +241,25 @@ def label_features(
                 continue
             if relation == "reads" and any(f" {key} " in f" {value} " for value in data):
                 continue
-            extra = 0.2 * max(apart - 2, 0) + 0.1 * max(key.count(" ") - 2, 0)
-            extra += 0.4 * (isinstance(node, Text) and not is_heading(node)) + 2 * (not is_own)
-            extra += 0.4 * (isinstance(node, Text) and bool(node.closest("a")) and ":" not in text)
-            extra += 0.6 * max(apart - 1, 0) * (relation == "under")
-            extra -= 0.35 * names.resembles(text, column)
+            extra = WEIGHTS.label_distance * max(apart - 2, 0) + WEIGHTS.label_length * max(
+                key.count(" ") - 2, 0
+            )
+            extra += WEIGHTS.label_plain * (
+                isinstance(node, Text) and not is_heading(node)
+            ) + WEIGHTS.label_outside_row * (not is_own)
+            extra += WEIGHTS.label_link * (
+                isinstance(node, Text) and bool(node.closest("a")) and ":" not in text
+            )
+            extra += WEIGHTS.heading_distance * max(apart - 1, 0) * (relation == "under")
+            extra -= WEIGHTS.named_like_column * names.resembles(text, column)
             is_telling = is_own and relation != "before" and (relation != "beside" or apart < 3)
             label = Label(relation, text, apart)
-            features.append(Feature(cost + extra, label=label, is_telling=is_telling))
+            is_set_off = not isinstance(node, Text) or is_heading(node)
+            is_name = is_telling and (is_set_off or names.resembles(text, column)) and apart <= 3
+            is_name &= relation not in ("below", "under")
+            features.append(
+                Feature(cost + extra, label=label, is_telling=is_telling, is_name=is_name)
+            )
     return features
 
 
@@ -278,8 +278,16 @@ def part_features(place: Place) -> Iterator[Feature]:
     if place.reading.kind in ("own-text", "lines"):
         number, from_end = place.parts
         is_opening = number == 1 and collapse(place.element.text).startswith(place.text[:20])
-        yield Feature(0.5 if is_opening else 1.7, part=number, is_positional=not is_opening)
-        yield Feature(1.1 if from_end == -1 else 1.9, part=from_end, is_positional=True)
+        yield Feature(
+            WEIGHTS.opening_part if is_opening else WEIGHTS.nth_part,
+            part=number,
+            is_positional=not is_opening,
+        )
+        yield Feature(
+            WEIGHTS.last_part if from_end == -1 else WEIGHTS.nth_last_part,
+            part=from_end,
+            is_positional=True,
+        )
 
 
 def for_list(feature: Feature) -> Feature:
@@ -290,4 +298,4 @@ def for_list(feature: Feature) -> Feature:
         or (feature.is_positional and feature.level == 0)
         or (feature.css.startswith("#") and feature.level == 0)
     )
-    return replace(feature, cost=feature.cost + 1.5) if singles_out else feature
+    return replace(feature, cost=feature.cost + WEIGHTS.singles_out) if singles_out else feature

@@ -13,6 +13,7 @@ from desdl_scrapy.wrapper.learn.lesson import ExampleValue
 from desdl_scrapy.wrapper.learn.search import Goal
 from desdl_scrapy.wrapper.learn.shapes import likenesses
 from desdl_scrapy.wrapper.learn.trial import RuleTrial
+from desdl_scrapy.wrapper.weights import WEIGHTS
 
 
 def goal_of(trial: RuleTrial, left: Sequence[ExampleValue]) -> Goal:
@@ -45,7 +46,7 @@ def goal_of(trial: RuleTrial, left: Sequence[ExampleValue]) -> Goal:
         rows=expected if frame.guessed else likely.bit_count(),
         is_once=takes_all and not trial.cutter.cut.split,
         is_list=lesson.is_list,
-        namelessness=1.2 if frame.is_wrapped else 2.0,
+        namelessness=WEIGHTS.nameless_in_row if frame.is_wrapped else WEIGHTS.nameless,
     )
 
 
@@ -88,9 +89,11 @@ def options_of(trial: RuleTrial, goal: Goal) -> list[tuple[Feature, int]]:
     options = []
     for feature in _features(trial, goal):
         mask = trial.mask(feature)
-        if feature.label and mask.bit_count() < 2 and feature.cost >= 0.9:
+        if feature.label and mask.bit_count() < 2 and not feature.is_name:
             # Plain text that is seen once may be someone's data.
-            feature = replace(feature, cost=feature.cost + 0.8, is_telling=False)
+            feature = replace(
+                feature, cost=feature.cost + WEIGHTS.label_seen_once, is_telling=False
+            )
         if trial.lesson.is_list and not trial.cutter.cut.split:
             feature = features.for_list(feature)
         if goal.covered(mask):

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import members, union
-from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.looks import Look
 from desdl_scrapy.wrapper.learn.shapes import has_words, is_alike
+from desdl_scrapy.wrapper.learn.traits import traits
 from desdl_scrapy.wrapper.learn.trial import RuleTrial
+from desdl_scrapy.wrapper.names import NameKind
 
 _ELLIPSES = ("...", "…")
-_PLAIN_LABEL = 0.8  # the cost up to which a label is taken at its word
 
 
 class Guesses(NamedTuple):
@@ -86,17 +86,19 @@ def _suspects(trial: RuleTrial, models: Sequence[int], alike: int) -> int:
         return 0
     suspects = 0
     if len(models) > 1 or lesson.frame.rows == "page":
-        plain = (each for each in trial.labels if each.cost < _PLAIN_LABEL and each.is_telling)
+        plain = (each for each in trial.labels if each.is_name)
         own = indexed.mask(models)
         deciding = [mask for mask in map(trial.mask, plain) if mask & (own | wrong) == own]
         suspects = ~union(deciding) if deciding else 0
     for index in islice(members(wrong), 6):
         place = indexed.places[index]
-        signs = [Feature(cost, css) for css, cost in features.traits(place.element) if cost <= 1.3]
-        signs += [each for each in lesson.labels(place) if each.cost <= 1]
+        signs = [
+            Feature(cost, css) for css, cost, kind in traits(place.element) if kind <= NameKind.CLUE
+        ]
+        signs += [each for each in lesson.labels(place) if each.is_telling]
         for sign in signs:
             mask = trial.mask(sign)
-            if not mask & trial.right and ((mask & wrong).bit_count() > 1 or sign.cost < 0.7):
+            if not mask & trial.right and ((mask & wrong).bit_count() > 1 or sign.is_name):
                 suspects |= mask
     texts = Counter(indexed.places[index].text for index in members(alike))
     often = max(2, len(lesson.frame.guessed) / 2)

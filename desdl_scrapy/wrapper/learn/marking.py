@@ -16,6 +16,7 @@ from desdl_scrapy.wrapper.examples import Example, Pinned
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.occurrences import Finder, Occurrence
 from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
+from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _ANCHORS = 150  # occurrences of a row's rarest value that are tried
 _WINDOW = 10  # occurrences of each other value, on either side of it
@@ -171,7 +172,7 @@ class Marker:
         support = self.support[column]
         options = []
         for occurrence in _innermost(occurrences, self.dom):
-            cost = occurrence.cost + 3 * (
+            cost = occurrence.cost + WEIGHTS.unusual_setting * (
                 1 - support[self._surroundings(occurrence)] / support[None]
             )
             detail = "" if occurrence.place.reading.is_visible else occurrence.place.reading.detail
@@ -209,13 +210,19 @@ class Marker:
             middle = bisect_left(options, (before or after or anchor).first, key=lambda o: o.first)
             scored = []
             for option in options[max(middle - _WINDOW, 0) : middle + _WINDOW]:
-                cost = option.cost + 6 * len(used & option.used) / len(option.used)
-                cost += 3 * bool(before and option.first < before.first)
-                cost += 3 * bool(after and option.first > after.first)
+                cost = option.cost + WEIGHTS.reused_occurrence * len(used & option.used) / len(
+                    option.used
+                )
+                cost += WEIGHTS.out_of_order * bool(before and option.first < before.first)
+                cost += WEIGHTS.out_of_order * bool(after and option.first > after.first)
                 stretch = self._size(min(first, option.first), max(last, option.last))
-                distance = 0.5 * log2(1 + _gap(edges, option)) + 0.3 * (option.last < first)
-                distance += 1.5 * self._is_out_of_turn(anchor, option)
-                distance += 3 * (is_atom and self._is_beyond_next(anchor, option))
+                distance = WEIGHTS.row_gap * log2(1 + _gap(edges, option)) + 0.3 * (
+                    option.last < first
+                )
+                distance += WEIGHTS.out_of_turn * self._is_out_of_turn(anchor, option)
+                distance += WEIGHTS.beyond_next_row * (
+                    is_atom and self._is_beyond_next(anchor, option)
+                )
                 scored.append((cost + stretch + distance, cost, option))
             _, cost, option = min(scored, key=lambda each: each[0])
             chosen[key][number] = option

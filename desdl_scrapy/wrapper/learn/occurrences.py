@@ -22,6 +22,7 @@ from desdl_scrapy.wrapper.places import (
     json_places,
     readings_of,
 )
+from desdl_scrapy.wrapper.weights import WEIGHTS
 
 # Scripts that put no spaces between words may be cut anywhere.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Hangul}"
@@ -52,10 +53,19 @@ class Occurrence(NamedTuple):
     def cost(self) -> float:
         """How unlikely a user is to have copied the value from here."""
         reading = self.place.reading
-        cost = 0 if self.is_whole else 2.5 - 1.5 * len(self.value) / len(self.place.text)
+        cost = (
+            0
+            if self.is_whole
+            else WEIGHTS.partial_occurrence
+            - WEIGHTS.partial_cover * len(self.value) / len(self.place.text)
+        )
         if reading.is_visible:
             return cost
-        return 1.5 * cost + (0.3 if reading.detail in LINK_ATTRIBUTES else 1.5)
+        return 1.5 * cost + (
+            WEIGHTS.link_occurrence
+            if reading.detail in LINK_ATTRIBUTES
+            else WEIGHTS.unseen_occurrence
+        )
 
 
 class Finder:

@@ -1,12 +1,13 @@
 """Finds the cheapest few features that keep the right places and shut out the wrong ones."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import log2
 from typing import NamedTuple
 
 from desdl_scrapy.wrapper.dom_index import union
 from desdl_scrapy.wrapper.learn.features import Feature
+from desdl_scrapy.wrapper.weights import WEIGHTS
 
 BEAM = 8
 MOST_FEATURES = 6
@@ -35,7 +36,9 @@ class Goal:
     crowded: int = 0  # where a row should have one hit only
     spare_hits: float = 0
     is_list: bool = False
-    namelessness: float = 2.0  # the cost of a rule with no telling feature
+    namelessness: float = field(
+        default_factory=lambda: WEIGHTS.nameless
+    )  # the cost of a rule with no telling feature
 
     def __post_init__(self) -> None:
         self._covered: dict[int, int] = {}
@@ -61,25 +64,33 @@ class Goal:
 
     def _missed(self, mask: int) -> float:
         share = 1 - self.covered(mask) / len(self.wanted)
-        loss = 2.5 + 5 * share if share else 0
+        loss = WEIGHTS.missed_example + WEIGHTS.missed_share * share if share else 0
         if self.rows:
             reached = self.count_rows(mask & self.likely)
-            loss += 4 * (1 - reached / self.rows) + log2(1 + max(self.rows - reached, 0))
-            loss += 1.5 * (reached < self._likely_rows)
+            loss += WEIGHTS.missed_rows * (1 - reached / self.rows) + log2(
+                1 + max(self.rows - reached, 0)
+            )
+            loss += WEIGHTS.missed_likely * (reached < self._likely_rows)
             if self.is_list and (left := (self.likely & ~mask).bit_count()):
-                loss += 1 + 3 * left / self.likely.bit_count()
+                loss += WEIGHTS.missed_item + WEIGHTS.missed_items * left / self.likely.bit_count()
         return loss
 
     def _excess(self, mask: int) -> float:
         loss = (
             _weigh(self.errors(mask), WRONG, 1.5)
-            + _weigh((mask & self.unlikely).bit_count(), 2.3, 0.6)
-            + _weigh((mask & self.late).bit_count(), 2.2, 0.5)
-            + _weigh((mask & self.doubtful).bit_count(), 0.8, 0.4)
+            + _weigh(
+                (mask & self.unlikely).bit_count(), WEIGHTS.unlikely_hit, WEIGHTS.unlikely_hits
+            )
+            + _weigh((mask & self.late).bit_count(), WEIGHTS.late_hit, WEIGHTS.late_hits)
+            + _weigh(
+                (mask & self.doubtful).bit_count(), WEIGHTS.doubtful_hit, WEIGHTS.doubtful_hits
+            )
         )
         if hits := mask & self.crowded:
             rows = self.count_rows(hits)
-            loss += 2.5 * max(min((hits.bit_count() - rows) / rows, 1) - self.spare_hits, 0)
+            loss += WEIGHTS.crowded_row * max(
+                min((hits.bit_count() - rows) / rows, 1) - self.spare_hits, 0
+            )
         return loss
 
 
@@ -121,7 +132,9 @@ def search(
                 if mask & goal.odd and any(
                     each.is_positional for each in (*draft.features, feature)
                 ):
-                    excess += _weigh((mask & goal.odd).bit_count(), 1.0, 0.4)
+                    excess += _weigh(
+                        (mask & goal.odd).bit_count(), WEIGHTS.odd_hit, WEIGHTS.doubtful_hits
+                    )
                 new = DraftRule(
                     cost + missed + excess, mask, cost, (*draft.features, feature), is_telling
                 )

@@ -15,11 +15,11 @@ from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 from desdl_scrapy.wrapper.learn.shapes import is_alike, literal
 from desdl_scrapy.wrapper.places import LINK_ATTRIBUTES, OWN_TEXT
 from desdl_scrapy.wrapper.rules import Cut
+from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _SEEDS = 12
 _CUTS_TRIED, _CUTS_KEPT = 30, 4
 _MENUS = frozenset({"nav", "navbar", "menu", "dropdown", "footer", "select"})
-_READING_COSTS = {"text": 0, "own-text": 0.3, "text-without": 0.35, "lines": 0.4, "json": 0.9}
 
 
 class SearchStart(NamedTuple):
@@ -58,18 +58,32 @@ def _seeds(
 
 def _seed_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
     reading = seed.place.reading
-    if reading.kind in _READING_COSTS:
-        cost = _READING_COSTS[reading.kind]
+    costs = {
+        "text": 0,
+        "own-text": WEIGHTS.read_own_text,
+        "text-without": WEIGHTS.read_text_without,
+        "lines": WEIGHTS.read_line,
+        "json": WEIGHTS.read_data,
+    }
+    if reading.kind in costs:
+        cost = costs[reading.kind]
     elif reading.detail in LINK_ATTRIBUTES:
-        cost = 0.1 + 0.1 * (reading.kind == "link")
+        cost = WEIGHTS.read_link + WEIGHTS.read_link * (reading.kind == "link")
     else:
-        cost = 0.7 - 0.3 * names.resembles(reading.detail, lesson.key.name)
+        cost = WEIGHTS.read_attribute - WEIGHTS.attribute_named * names.resembles(
+            reading.detail, lesson.key.name
+        )
     if reading.is_visible:
         cost += _nesting_cost(lesson, seed)
     if lesson.frame.rows == "page" and _is_in_menu(seed.place.element):
-        cost += 0.8  # a menu names every country, and so the one that the examples happen to share
+        cost += (
+            WEIGHTS.in_menu
+        )  # a menu names every country, and so the one that the examples happen to share
     if not seed.is_whole:
-        cost += 0.6 * (not reading.is_visible) + 1.6 * lesson.is_shown_whole
+        cost += (
+            WEIGHTS.cut_of_attribute * (not reading.is_visible)
+            + WEIGHTS.needless_cut * lesson.is_shown_whole
+        )
     return cost
 
 
@@ -93,10 +107,12 @@ def _nesting_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
     if lesson.is_list:
         items = place.element.select("a, li")
         has_item = any(dom.text(dom.position[each]) == seed.value for each in items)
-        return 0.3 * (place.element.tag != "a") + 0.7 * has_item
+        return (
+            WEIGHTS.item_not_link * (place.element.tag != "a") + WEIGHTS.item_around_item * has_item
+        )
     at = dom.position[place.element]
     worth = [
-        0.3 if lesson.looks.names(each) else 0.1 * (dom.elements[each].tag == "a")
+        WEIGHTS.around_named if lesson.looks.names(each) else 0.1 * (dom.elements[each].tag == "a")
         for each in dom.elements_in(dom.span(at))
         if dom.text(each) == place.text
     ]
@@ -163,7 +179,7 @@ def _best_cutters(
         )
         outputs = tuple(values(cutter, probe) for probe in probes)
         barren = sum(not (each and is_alike(each[0], lesson.values)) for each in outputs)
-        score = cutter.cost + 2 * misses + barren / len(probes)
+        score = cutter.cost + WEIGHTS.cut_misses_example * misses + barren / len(probes)
         distinct.setdefault((outputs, cutter.is_telling, misses), (score, cutter))
     return [
         cutter for _, cutter in sorted(distinct.values(), key=lambda each: each[0])[:_CUTS_KEPT]

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from desdl_scrapy.wrapper.weights import WEIGHTS
+
 NUMBER = r"\d+(?:[.,]\d+)*"
 WORD = r"[\p{L}\p{M}]+"
 TOKEN = regex.compile(rf"{NUMBER}|{WORD}|.", regex.DOTALL)
@@ -38,9 +40,14 @@ def shapes(values: Sequence[str]) -> list[tuple[str, float]]:
     common = list(dict.fromkeys(map(shape_of, values)))
     if len(common) <= 1 + len(values) // 3 and all(each.count(WORD) <= 4 for each in common):
         is_rich = all(NUMBER in each for each in common)
-        found.append(("|".join(sorted(common, key=len, reverse=True)), 0.3 if is_rich else 1.2))
+        found.append(
+            (
+                "|".join(sorted(common, key=len, reverse=True)),
+                WEIGHTS.figure_shape if is_rich else WEIGHTS.word_shape,
+            )
+        )
     if not any(" " in value for value in values):
-        found.append((r"\S+", 0.6))
+        found.append((r"\S+", WEIGHTS.one_token))
     return found
 
 
@@ -62,19 +69,19 @@ def _is_numeric(value: str) -> bool:
 def likenesses(value: str) -> Iterator[tuple[str, float]]:
     """Tests of a place's text that may tell a value from its neighbours."""
     if value[0].isdecimal():
-        yield r"^\d", 1.6
+        yield r"^\d", WEIGHTS.starts_with_digit
     elif not value[0].isalpha():
-        yield f"^{literal(value[0])}", 1.4
+        yield f"^{literal(value[0])}", WEIGHTS.starts_with_sign
     if any(map(str.isdecimal, value)):
-        yield r"\d", 1.5
+        yield r"\d", WEIGHTS.has_digit
         if len(value) <= 40:
-            yield f"^{shape_of(value)}$", 1.9
+            yield f"^{shape_of(value)}$", WEIGHTS.has_shape
             for word in regex.findall(rf"{WORD}|[%\p{{Sc}}]", value)[:4]:
                 stem = word.removesuffix("s") if len(word) > 3 else word
-                yield rf"\d.*{literal(stem)}|{literal(stem)}.*\d", 1.8
+                yield rf"\d.*{literal(stem)}|{literal(stem)}.*\d", WEIGHTS.has_unit
     else:
-        yield r"^\D*$", 2.2
+        yield r"^\D*$", WEIGHTS.has_no_digit
     if has_words(value):
-        yield r"\p{L}", 1.7
+        yield r"\p{L}", WEIGHTS.has_letter
         if not value.endswith(":"):
-            yield r"[^:]$", 1.9
+            yield r"[^:]$", WEIGHTS.is_no_label
