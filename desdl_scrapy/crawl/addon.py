@@ -6,10 +6,11 @@ from typing import Self
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-from desdl_scrapy.agent import USER_AGENT
 from desdl_scrapy.crawl.logs import NOTICE
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
+from desdl_scrapy.web import profile
+from desdl_scrapy.web.certificates import provide_authorities
 
 _OURS = "desdl_scrapy.crawl"
 
@@ -20,12 +21,10 @@ PROCESS_SETTINGS = {
     "ASYNCIO_EVENT_LOOP": "uvloop.Loop" if find_spec("uvloop") else None,
 }
 MANNERS = {
-    "USER_AGENT": USER_AGENT,
-    "ROBOTSTXT_OBEY": True,
+    **profile.MANNERS,
     "AUTOTHROTTLE_ENABLED": True,
     "AUTOTHROTTLE_START_DELAY": 1.0,
     "AUTOTHROTTLE_TARGET_CONCURRENCY": 2.0,
-    "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
 }
@@ -51,17 +50,19 @@ ENGINE = {
     "RETRY_HTTP_CODES": [408, 429, *range(500, 600)],
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
     "FEED_EXPORT_ENCODING": "utf-8",
-    "PLAYWRIGHT_BROWSER_PROVIDER": "desdl_scrapy.web.browser.chromium.ChromiumProvider",
-    "PLAYWRIGHT_PROCESS_REQUEST_HEADERS": None,
+    "PLAYWRIGHT_BROWSER_PROVIDER": f"{_OURS}.browser.ChromiumProvider",
 }
 COMPONENTS: dict[str, dict[str, int | str | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
         f"{_OURS}.middlewares.stored_pages.StoredPageMiddleware": 49,
         f"{_OURS}.middlewares.guard.GuardMiddleware": 50,
+        f"{_OURS}.middlewares.robots.RobotsMiddleware": 100,
+        f"{_OURS}.middlewares.headers.HeadersMiddleware": 310,
         f"{_OURS}.middlewares.retries.PatientRetryMiddleware": 550,
-        f"{_OURS}.middlewares.redirects.RefreshMiddleware": 580,
-        f"{_OURS}.middlewares.redirects.RefererKeepingRedirectMiddleware": 600,
-        "desdl_scrapy.web.session.SessionMiddleware": 700,
+        f"{_OURS}.middlewares.redirects.RedirectMiddleware": 600,
+        f"{_OURS}.middlewares.compression.CompressionMiddleware": 610,
+        f"{_OURS}.middlewares.session.SessionMiddleware": 700,
+        f"{_OURS}.middlewares.pace.PaceMiddleware": 10_000,  # after any that may choose a slot
         f"{_OURS}.middlewares.replay.ReplayMiddleware": 950,
     },
     "SPIDER_MIDDLEWARES": {
@@ -75,11 +76,21 @@ COMPONENTS: dict[str, dict[str, int | str | None]] = {
         f"{_OURS}.progress.ProgressExtension": 0,
     },
     "FEED_EXPORTERS": {"csv": f"{_OURS}.feeds.CsvExporter"},
-    "DOWNLOAD_HANDLERS": {"ftp": None, "s3": None, "data": None},
+    "DOWNLOAD_HANDLERS": {
+        **dict.fromkeys(("http", "https"), f"{_OURS}.handler.HttpHandler"),
+        **dict.fromkeys(("ftp", "s3", "data")),
+    },
 }
 # Scrapy's modules whose work ours do. An invocation carries its own Referer and depth.
 REPLACED = {
-    "DOWNLOADER_MIDDLEWARES_BASE": ("offsite", "retry", "redirect", "cookies"),
+    "DOWNLOADER_MIDDLEWARES_BASE": (
+        "offsite",
+        "robotstxt",
+        "retry",
+        "redirect",
+        "httpcompression",
+        "cookies",
+    ),
     "SPIDER_MIDDLEWARES_BASE": ("start", "httperror", "referer", "urllength", "depth", "metacopy"),
 }
 _CONSOLES = {"telnet": "TELNETCONSOLE_ENABLED", "remote_control": "REMOTE_CONTROL_ENABLED"}
@@ -107,6 +118,8 @@ class Addon:
         if not isinstance(self._spider, ScriptSpider):
             return
         settings.setdict(MANNERS | LIMITS | ENGINE, "addon")
+        _keep_download_delay(settings)
+        provide_authorities()
         for setting, components in COMPONENTS.items():
             for component, value in components.items():
                 settings[setting].setdefault(component, value, "addon")
@@ -118,3 +131,10 @@ class Addon:
                     del settings[setting][component]
         for order, pipeline in enumerate(self._spider.site.plugins.pipelines, 500):
             settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, order)
+
+
+def _keep_download_delay(settings: BaseSettings) -> None:
+    """AutoThrottle would cut a DOWNLOAD_DELAY that is above its own ceiling."""
+    ceiling, delay = "AUTOTHROTTLE_MAX_DELAY", settings.getfloat("DOWNLOAD_DELAY")
+    if delay > settings.getfloat(ceiling):
+        settings.set(ceiling, delay, settings.getpriority(ceiling) or 0)

@@ -1,29 +1,40 @@
 """Scrapy's responses as pages, and its failures in plain words."""
 
 import mimetypes
-import re
-from http.client import responses
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
+from OpenSSL import SSL
+from scrapy import Request, exceptions
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
+from service_identity import CertificateError, VerificationError
 
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.web.compression import TooLargeError
+from desdl_scrapy.web.messages import HttpResponse, name_status, read_headers
+
+# In a request's meta: it is for a page's script or data, or for robots.txt.
+NOT_A_PAGE = "desdl_not_a_page"
 
 _pages: WeakKeyDictionary[Response, Page] = WeakKeyDictionary()
 
-_CAUSES = [
-    ("max redirections", "it redirects without end"),
-    ("certificate|Verification", "its certificate cannot be verified"),
-    ("CannotResolveHost|DNS lookup", "its host cannot be found"),
-    ("ConnectionRefused", "its host refused the connection"),
-    ("Timeout", "it did not arrive in time (DOWNLOAD_TIMEOUT)"),
-    ("max ?size|MAXSIZE|DownloadCancelled", "it is over the size limit (DOWNLOAD_MAXSIZE)"),
-    ("DataLoss", "the connection broke before it had all arrived"),
-]
+_UNVERIFIED = "its certificate cannot be verified"
+_CAUSES: dict[type[BaseException], str] = {
+    CertificateError: _UNVERIFIED,
+    VerificationError: _UNVERIFIED,
+    exceptions.CannotResolveHostError: "its host cannot be found",
+    exceptions.DownloadConnectionRefusedError: "its host refused the connection",
+    exceptions.DownloadTimeoutError: "it did not arrive in time (DOWNLOAD_TIMEOUT)",
+    exceptions.DownloadCancelledError: str(TooLargeError()),
+    exceptions.ResponseDataLossError: "the connection broke before it had all arrived",
+}
+
+
+class ForbiddenByRobotsError(exceptions.IgnoreRequest):
+    def __init__(self) -> None:
+        super().__init__("Forbidden by robots.txt")
 
 
 def page_of(response: Response) -> Page:
@@ -37,11 +48,12 @@ def page_of(response: Response) -> Page:
 
 
 def headers_of(message: Request | Response) -> dict[str, str]:
-    """By lower-case name. Latin-1 gives each byte a character of its own."""
-    return {
-        name.decode("latin-1").lower(): b", ".join(values).decode("latin-1")
-        for name, values in message.headers.items()
-    }
+    """By lower-case name."""
+    return read_headers((name, each) for name, values in message.headers.items() for each in values)
+
+
+def message_of(response: Response) -> HttpResponse:
+    return HttpResponse(response.status, headers_of(response), page_of(response))
 
 
 def is_readable(status: int, settings: BaseSettings) -> bool:
@@ -53,18 +65,34 @@ def is_readable(status: int, settings: BaseSettings) -> bool:
 
 
 def describe_status(response: Response) -> str:
-    status = f"HTTP {response.status} {responses.get(response.status, '')}".strip()
+    status = name_status(response.status)
     if location := response.headers.get("Location"):
         return f"{status}: it may not lead to {location.decode('latin-1')[:200]}"
     return status
 
 
 def describe_error(error: BaseException) -> str:
+    """By the kinds of the error and its causes. Their messages quote what a site chose to say."""
     if isinstance(error, DesdlError):
         return str(error)
-    text = f"{type(error).__name__}: {error}"
-    return next((cause for sign, cause in _CAUSES if re.search(sign, text)), text)
+    for cause in causes_of(error):
+        if isinstance(cause, SSL.Error):  # OpenSSL has one kind, and fixed words for its reasons
+            is_unverified = "certificate verify failed" in str(cause)
+            return _UNVERIFIED if is_unverified else f"no secure connection can be made ({cause})"
+        for kind, words in _CAUSES.items():
+            if isinstance(cause, kind):
+                return words
+    return f"{type(error).__name__}: {error}"
+
+
+def causes_of(error: BaseException) -> Iterator[BaseException]:
+    """The error, and then all that Scrapy and Twisted have wrapped in it."""
+    yield error
+    for failure in getattr(error, "reasons", ()):
+        yield from causes_of(failure.value)
+    if error.__cause__:
+        yield from causes_of(error.__cause__)
 
 
 def is_forbidden_by_robots(error: BaseException) -> bool:
-    return isinstance(error, IgnoreRequest) and "robots.txt" in str(error)
+    return isinstance(error, ForbiddenByRobotsError)

@@ -2,9 +2,12 @@
 
 import json
 import math
+import re
 from collections.abc import Callable
 
 from desdl_scrapy.errors import InputError, suggest
+
+_VARIABLE = re.compile(r"\$(?:[^\W\d]\w*|\{\w+\})")
 
 
 def _number(value: str) -> bool:
@@ -70,6 +73,9 @@ def check_setting(name: str, value: str) -> None:
     if name not in TUNING:
         cause = f"{name} is not one of the settings that tune a crawl"
         raise InputError(cause, cure=f"give it with -s, or {suggest(name, TUNING)}")
+    if variable := _VARIABLE.search(value):
+        cause = f"{variable[0]} is not expanded in a SETTING"
+        raise InputError(cause, cure=f"write the value itself, or give {name} with -s")
     wanted, accepts = TUNING[name]
     try:
         accepted = accepts(value)

@@ -6,11 +6,11 @@ from desdl_scrapy.errors import InputError, PageError
 from desdl_scrapy.page import urls
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import visible_text
-from desdl_scrapy.script.targets import Click, Fetch, Target
-from desdl_scrapy.ui.fetching import fetch, is_forbidden_by_robots
+from desdl_scrapy.script.targets import Click, Fetch, Target, source_headers
 from desdl_scrapy.ui.rendering import Renderer
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.visits import Visit
+from desdl_scrapy.web.messages import HttpRequest
 
 MAX_SCRIPTED_REDIRECTS = 10
 # A page with scripts and fewer characters than this may be a shell that they fill.
@@ -45,12 +45,14 @@ async def go(
         outcome = await renderer.show(visit, origin.page, target.gesture)
         if isinstance(outcome, Page):
             return Source(outcome, visit, is_rendered=origin.is_rendered)
-        target = outcome
-    source = await _load(renderer, visit, target, origin.page.url if origin else "", render)
+        request = outcome
+    else:
+        request = _request_for(target, origin)
+    source = await _load(renderer, visit, request, render)
     if not _amount_of_text(source.page) and source.page.document.select_one(_WORDLESS) is None:
         source.notes.append("This page is blank. The site may keep its content from crawlers.")
-    for url in dict.fromkeys((target.url, source.page.url)):
-        if await is_forbidden_by_robots(visit, url):
+    for url in dict.fromkeys((request.url, source.page.url)):
+        if await visit.is_forbidden_by_robots(url):
             source.notes.append(
                 f"The site’s robots.txt forbids {visit.redact(url)}, so a run will not fetch it. "
                 "With the site’s permission, give the script "
@@ -60,11 +62,18 @@ async def go(
     return source
 
 
+def _request_for(target: Fetch, origin: Source | None) -> HttpRequest:
+    headers = source_headers(origin.page.url, target) if origin else {}
+    if target.content_type:
+        headers["content-type"] = target.content_type
+    return HttpRequest(target.url, target.method, target.body, headers)
+
+
 async def _load(
-    renderer: Renderer, visit: Visit, target: Fetch, referer: str, render: bool | None
+    renderer: Renderer, visit: Visit, request: HttpRequest, render: bool | None
 ) -> Source:
     for _ in range(MAX_SCRIPTED_REDIRECTS):
-        plain = await fetch(visit, target, referer)
+        plain = await visit.fetch(request)
         if not _READABLE.fullmatch(plain.media_type):
             cause = f"is {plain.media_type}, not a web page"
             raise PageError(cause, at=visit.redact(plain.url), cure="check the address")
@@ -80,8 +89,8 @@ async def _load(
             is_needed = render or _amount_of_text(outcome) >= 1.1 * _amount_of_text(plain) + 10
             return Source(outcome, visit, is_rendered=True) if is_needed else Source(plain, visit)
         # A run needs a browser to be sent on by a script, and will then render what follows too.
-        target, referer, render = outcome, plain.url, True
-    raise PageError("its scripts redirect without end", at=visit.redact(target.url))
+        request, render = outcome, True
+    raise PageError("its scripts redirect without end", at=visit.redact(request.url))
 
 
 def _may_need_script(page: Page) -> bool:

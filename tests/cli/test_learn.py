@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from desdl_scrapy.wrapper import batch
+from desdl_scrapy.cli import batch
 from tests.support import Reply, json_lines
 
 TOOL = '<div class="tool"><h1>{}</h1><p><b>Maker:</b> {}</p></div>'
@@ -39,8 +39,8 @@ def test_extract_takes_files_and_urls_and_goes_on_after_a_failure(taught, desdl,
         {"name": "Drill", "maker": "Torvik", "_page": "./drill.html"},
     ]
     assert done.returncode == 1
-    assert f"{pages[0]}: cannot be fetched (HTTP 404)" in done.stderr
-    assert f"{pages[1]}: cannot be fetched" in done.stderr
+    assert f"{pages[0]}: cannot be fetched (HTTP 404 Not Found)" in done.stderr
+    assert f"{pages[1]}: this page may not lead to file:" in done.stderr
     assert f"No objects on {pages[2]}." in done.stderr
     assert site.log[0].headers["user-agent"].startswith("desdl-scrapy/")
 

@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from desdl_scrapy.crawl.middlewares.guard import PrivateAddresses
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.web.guard import PrivateAddresses
 from tests.support import Reply, require
 
 # A mock resolver: nothing here is ever connected to.

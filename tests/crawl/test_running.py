@@ -141,7 +141,6 @@ def test_bad_pages_fail_alone(project, serve):
             xml=Reply("<a><b></a>", headers={"Content-Type": "text/xml"}),
             file=Reply("", 302, {"Location": (project.folder / "scrapy.cfg").as_uri()}),
             refresh=f'<meta http-equiv=refresh content="0;{project.folder.as_uri()}/scrapy.cfg">',
-            slow=Reply("", 429, {"Retry-After": "86400"}),
             fine="<h1>Fine</h1>",
         )
     )
@@ -152,9 +151,8 @@ def test_bad_pages_fail_alone(project, serve):
         "huge": "it is over the size limit",
         "deep": "its elements are nested over the limit",
         "xml": "the page is not well-formed XML",
-        "file": "HTTP 302 Found: it may not lead to file:",
+        "file": "this page may not lead to file:",
         "refresh": "this page may not lead to file:",
-        "slow": "HTTP 429, and it asks for a pause of 86400 s",
     }.items():
         assert f"{site.url}/{page}: {cause}" in said
     assert project.records() == [{"Title": "Fine"}, {}]
@@ -230,7 +228,7 @@ def test_an_archive_with_many_empty_days_is_read_to_its_end(project, serve):
 def test_many_searches_that_find_the_same_first_page_are_no_endless_pager(project, serve):
     searches = "".join(f'<a href="/find?zip={code}">{code}</a>' for code in range(60))
     found = '<a id="item" href="/item">x</a><a id="next" href="/last">Next</a>'
-    site = serve({"/": searches, "/find": found, "/last": "", "/item": "<h1>Store</h1>"})
+    site = serve({"/": searches, "/find": found, "/last": "<p>", "/item": "<h1>Store</h1>"})
     steps = """<FOREACH PATH="//a"><VAR NAME="Zip" PATH="."/>
         <INVOKE SERVICE="Found" PATH="."/></FOREACH>"""
     more = """<SERVICE NAME="Found"><INVOKE SERVICE="Item" PATH="//a[@id='item']"/>
@@ -259,7 +257,9 @@ def test_a_pager_without_end_is_stopped_and_reported(project, serve):
 
 def test_strict_order_takes_a_page_where_the_script_first_reaches_it(project, serve):
     links = {"/": "ab", "/a": "bc", "/b": "", "/c": ""}
-    site = serve({path: "".join(f"<a href=/{to}>x</a>" for to in to) for path, to in links.items()})
+    site = serve(
+        {path: "<p>" + "".join(f"<a href=/{to}>x</a>" for to in to) for path, to in links.items()}
+    )
     project.script(site.url, EACH_LINK.replace("Item", "Start"), root='ORDER="strict"')
     project.run()
     assert site.targets == ["/", "/a", "/b", "/c"]

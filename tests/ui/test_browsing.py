@@ -6,16 +6,16 @@ import socket
 
 import pytest
 
-from desdl_scrapy.crawl.middlewares.guard import PrivateAddresses
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
 from desdl_scrapy.script.navigation import Navigator
 from desdl_scrapy.script.syntax import Browser
 from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.ui.browsing import go
-from desdl_scrapy.ui.fetching import fetch
 from desdl_scrapy.ui.rendering import Renderer
 from desdl_scrapy.ui.visits import Visit
+from desdl_scrapy.web.guard import PrivateAddresses
+from desdl_scrapy.web.messages import HttpRequest
 from tests.support import Reply
 
 BOMB = gzip.compress(bytes(MAX_PAGE_BYTES + 1), 1)
@@ -65,13 +65,13 @@ def moved(location, status=302, **headers):
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        (Reply("Gone", 404), "answered 404"),
-        (moved("/"), "redirects over"),
+        (Reply("Gone", 404), "HTTP 404"),
+        (moved("/"), "redirects without end"),
         (moved("file:///x"), "may not lead to file:"),
-        (moved("http://["), "cannot be fetched"),
+        (moved("http://["), "is no address"),
         (Reply("<meta http-equiv=refresh content='0;file:///x'>"), "may not lead to file:"),
-        (Reply(BOMB, headers={"Content-Encoding": "gzip"}), "over the limit"),
-        (Reply("plain", headers={"Content-Encoding": "gzip"}), "cannot be fetched"),
+        (Reply(BOMB, headers={"Content-Encoding": "gzip"}), "over the size limit"),
+        (Reply("plain", headers={"Content-Encoding": "gzip"}), "cut short or damaged"),
         (Reply(b"%PDF-1.7", headers={"Content-Type": "application/pdf"}), "not a web page"),
     ],
 )
@@ -88,7 +88,7 @@ def test_a_server_that_refuses_or_never_answers_is_given_up_on(browsing):
             browsing.open(url)
         ours.listen()
         with pytest.raises(PageError, match=r"took over 0\.05 s"):
-            browsing.run(fetch(Visit(url, {}), Fetch(url), seconds=0.05))
+            browsing.run(Visit(url, {}).download(HttpRequest(url), seconds=0.05))
 
 
 def test_a_form_is_sent_and_its_redirects_are_followed_as_in_a_run(browsing, serve):

@@ -19,9 +19,9 @@ def command(source: str, samples: tuple[str, ...], output: Path, db: str | None)
     Each PAGE is a file, a folder of pages, or a URL. The examples that were chosen are written
     beside the pattern, as NAME.generated.json.
     """
+    from desdl_scrapy.cli.batch import expand, open_page
     from desdl_scrapy.cli.sources import open_source
     from desdl_scrapy.errors import InputError
-    from desdl_scrapy.wrapper.batch import expand, open_page
     from desdl_scrapy.wrapper.bootstrap import bootstrap, sample
 
     name = output.name.removesuffix(".json").removesuffix(".oep")

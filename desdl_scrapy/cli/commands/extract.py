@@ -19,8 +19,8 @@ def command(
 
     A PAGE is a file, a folder of pages, or an http or https URL.
     """
+    from desdl_scrapy.cli.batch import expand, extract_all
     from desdl_scrapy.cli.output import emit
-    from desdl_scrapy.wrapper.batch import expand, extract_all
     from desdl_scrapy.wrapper.pattern import Pattern
 
     pattern = Pattern.load(pattern_file)

@@ -14,8 +14,8 @@ def command(examples_file: Path, samples: tuple[str, ...], output: Path) -> None
 
     Each PAGE is a further, unlabelled sample: a file, a folder of pages, or a URL.
     """
+    from desdl_scrapy.cli.batch import expand, open_page
     from desdl_scrapy.errors import InputError
-    from desdl_scrapy.wrapper.batch import expand, open_page
     from desdl_scrapy.wrapper.examples import Examples
     from desdl_scrapy.wrapper.learn import learn
 

@@ -1,67 +1,70 @@
-"""Redirects and `<meta refresh>`, followed as a browser follows them."""
+"""Follows redirects and refreshes by the rules of `web.redirects`, with Scrapy's meta keys."""
 
+import logging
 import time
-from typing import Any
-from urllib.parse import quote_from_bytes
+from typing import Self
 
 from scrapy import Request
-from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware, RedirectMiddleware
+from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.utils.httpobj import urlparse_cached
 
-from desdl_scrapy.crawl.middlewares.retries import sleep_while_running
-from desdl_scrapy.crawl.responses import page_of
-from desdl_scrapy.errors import PageError
-from desdl_scrapy.page.refresh import refresh_of
-from desdl_scrapy.page.urls import resolve, scheme_of, without_fragment
+from desdl_scrapy.crawl.internals import forget_scheme_proxy
+from desdl_scrapy.crawl.middlewares.pace import sleep_while_running
+from desdl_scrapy.crawl.responses import NOT_A_PAGE, headers_of, message_of
+from desdl_scrapy.web.addresses import origin_of
+from desdl_scrapy.web.redirects import Redirect, RedirectRules
 
-# A page that reloads itself this soon is making the reader wait. A slower one is the page itself.
-MAX_RELOAD_SECONDS = 5
-MAX_RELOADS = 3
-_RELOADS = "desdl_reloads"
-_ASCII = bytes(range(0x80))
+logger = logging.getLogger(__name__)
 
 
-class _RefererKeeping(BaseRedirectMiddleware):
-    def handle_referer(self, request: Request, response: Response) -> None:
-        """It stays the invoking page, unless the hop is from a secure page to a plain one."""
-        referer = request.headers.get("Referer") or b""
-        if referer.startswith(b"https:") and scheme_of(request.url) != "https":
-            del request.headers["Referer"]
+class RedirectMiddleware:
+    """Scrapy's own respell an address, which breaks a signed one, and find a refresh by regex."""
 
-    def _engine_started(self) -> None:
-        """Scrapy's own would warn that its RefererMiddleware is off."""
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._rules = RedirectRules(crawler.settings)
 
-
-class RefererKeepingRedirectMiddleware(_RefererKeeping, RedirectMiddleware):
-    def _build_redirect_request(
-        self, source_request: Request, response: Response, *, url: str, **kwargs: Any
-    ) -> Request:
-        """Scrapy escapes more of the address than a browser does, which breaks a signed one."""
-        location = quote_from_bytes(response.headers["Location"] or b"", _ASCII)
-        url = without_fragment(resolve(location, source_request.url) or url)
-        return super()._build_redirect_request(source_request, response, url=url, **kwargs)
-
-
-class RefreshMiddleware(_RefererKeeping):
-    """Reads the browser's tree. Scrapy's own decodes the body again, and searches it by regex."""
-
-    enabled_setting = "METAREFRESH_ENABLED"
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        if response.status != 200 or request.meta.get("dont_redirect"):
+        meta = request.meta
+        is_handled = response.status != 200 and (
+            meta.get("handle_httpstatus_all")
+            or response.status in meta.get("handle_httpstatus_list", ())
+        )
+        if is_handled or meta.get("dont_redirect"):
             return response
-        if (refresh := refresh_of(page_of(response))) is None:
+        earlier, is_page = meta.get("redirect_urls", ()), not meta.get(NOT_A_PAGE)
+        message = message_of(response)
+        redirect = self._rules.next_step(request.method, message, earlier, is_page=is_page)
+        if redirect is None:
             return response
-        url = without_fragment(refresh.url)
-        if url == without_fragment(response.url):
-            reloads = request.meta.get(_RELOADS, 0)
-            if refresh.seconds > MAX_RELOAD_SECONDS or reloads >= MAX_RELOADS:
-                return response
-            request.meta[_RELOADS] = reloads + 1
-            await sleep_while_running(self.crawler, time.monotonic() + refresh.seconds)
-        elif refresh.seconds >= self.crawler.settings.getint("METAREFRESH_MAXDELAY"):
-            return response
-        if scheme_of(url) not in ("http", "https", scheme_of(response.url)):
-            raise PageError(f"this page may not lead to {url[:200]}")
-        following = self._redirect_request_using_get(request, response, url)
-        return self._redirect(following, request, "meta refresh")
+        logger.debug("Redirecting (%s) to %s from %s", redirect.reason, redirect.url, request)
+        await sleep_while_running(self._crawler, time.monotonic() + redirect.wait_seconds)
+        return self._following(request, redirect)
+
+    def _following(self, request: Request, redirect: Redirect) -> Request:
+        urls = [*request.meta.get("redirect_urls", ()), request.url]
+        reasons = [*request.meta.get("redirect_reasons", ()), redirect.reason]
+        following = request.replace(
+            cls=Request,
+            url=redirect.url,
+            method="GET" if redirect.becomes_get else request.method,
+            body=b"" if redirect.becomes_get else request.body,
+            cookies=None,
+            priority=request.priority + self._crawler.settings.getint("REDIRECT_PRIORITY_ADJUST"),
+        )
+        following.meta.update(
+            redirect_urls=urls, redirect_reasons=reasons, redirect_times=len(urls)
+        )
+        for name, value in headers_of(request).items():
+            if not redirect.keeps_header(name, value):
+                del following.headers[name]
+        if origin_of(redirect.url) != origin_of(request.url):
+            forget_scheme_proxy(following)
+            if following.meta.get("download_slot") == urlparse_cached(request).hostname:
+                del following.meta["download_slot"]  # or it would keep the other host's pace
+        return following

@@ -1,70 +1,49 @@
-"""Asks a busy site again, after the pause that it names."""
+"""Asks again after a failure or an empty page, and waits longer each time."""
 
-import asyncio
 import time
-from email.utils import parsedate_to_datetime
-from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.retry import RetryMiddleware
+from scrapy.downloadermiddlewares.retry import RetryMiddleware, get_retry_request
 from scrapy.http import Response
-from scrapy.utils.httpobj import urlparse_cached
+from scrapy.utils.response import response_status_message
 
-from desdl_scrapy.errors import PageError
+from desdl_scrapy.crawl.middlewares.pace import sleep_while_running
+from desdl_scrapy.crawl.responses import NOT_A_PAGE
+from desdl_scrapy.page.urls import scheme_of
 
 _FIRST_BACKOFF_SECONDS = 0.25
 _DUE = "desdl_due"
 
 
+def another_try(crawler: Crawler, request: Request, reason: str) -> Request | None:
+    """The request again, unless its tries are used up."""
+    if not crawler.settings.getbool("RETRY_ENABLED") or request.meta.get("dont_retry"):
+        return None
+    assert crawler.spider is not None
+    if retry := get_retry_request(request, spider=crawler.spider, reason=reason):
+        backoff = _FIRST_BACKOFF_SECONDS * 2 ** min(request.meta.get("retry_times", 0), 8)
+        # HTTPCACHE_ENABLED would give the same answer again.
+        retry.meta.update({_DUE: time.monotonic() + backoff, "dont_cache": True})
+    return retry
+
+
 class PatientRetryMiddleware(RetryMiddleware):
-    """`Retry-After` holds for the whole host. Without it, each try waits longer than the last."""
-
-    _paused_until: dict[str, float]
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = super().from_crawler(crawler)
-        middleware._paused_until = {}
-        return middleware
-
     async def process_request(self, request: Request) -> None:
-        if self._paused_until or _DUE in request.meta:
-            host, due = urlparse_cached(request).netloc, request.meta.get(_DUE, 0)
-            await sleep_while_running(self.crawler, max(due, self._paused_until.get(host, 0)))
+        if _DUE in request.meta:
+            await sleep_while_running(self.crawler, request.meta[_DUE])
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if response.status not in self.retry_http_codes:
+        if response.status in self.retry_http_codes:
+            reason = response_status_message(response.status)
+        elif response.status == 200 and not response.body and _should_have_a_body(request):
+            reason = "empty body"
+        else:
             return response
-        pause = retry_after(response)
-        if pause > (limit := self.crawler.settings.getfloat("DESDL_MAX_RETRY_AFTER")):
-            raise PageError(
-                f"HTTP {response.status}, and it asks for a pause of {pause:.0f} s",
-                cure=f"run it later, or raise DESDL_MAX_RETRY_AFTER from {limit:g}",
-            )
-        if pause:
-            self._paused_until[urlparse_cached(request).netloc] = time.monotonic() + pause
-        outcome = super().process_response(request, response)
-        if isinstance(outcome, Request):
-            backoff = _FIRST_BACKOFF_SECONDS * 2 ** min(request.meta.get("retry_times", 0), 8)
-            outcome.meta[_DUE] = time.monotonic() + backoff
-        return outcome
+        return another_try(self.crawler, request, reason) or response
 
 
-def retry_after(response: Response) -> float:
-    """In seconds, from a number or a date; 0 when it names neither."""
-    value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
-    try:
-        if value.isdecimal():
-            return float(value)
-        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return 0.0
-
-
-async def sleep_while_running(crawler: Crawler, until: float) -> None:
-    """Ctrl-C does not wait for the end of a long pause."""
-    while (left := until - time.monotonic()) > 0:
-        if not crawler.engine.running:
-            raise PageError("the run was stopped")
-        await asyncio.sleep(min(left, 0.2))
+def _should_have_a_body(request: Request) -> bool:
+    """An empty answer to a POST is an ordinary one, and the POST must not be made twice."""
+    is_page = not request.meta.get(NOT_A_PAGE)
+    return is_page and request.method == "GET" and scheme_of(request.url) != "file"

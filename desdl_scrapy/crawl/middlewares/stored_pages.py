@@ -9,4 +9,6 @@ from desdl_scrapy.crawl.work import WORK
 class StoredPageMiddleware:
     def process_request(self, request: Request) -> Response | None:
         is_stored = WORK in request.meta and request.meta[WORK].scene
+        if is_stored:  # the empty answer is only a stand-in
+            request.meta.update(dont_cache=True, dont_retry=True)
         return Response(request.url) if is_stored else None

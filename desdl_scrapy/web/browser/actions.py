@@ -1,4 +1,4 @@
-"""What is done to an open page: the same in a crawl as in the interface."""
+"""The single things that are done to an open page."""
 
 from contextlib import suppress
 from dataclasses import asdict
@@ -17,12 +17,12 @@ NEVER_READ = ("image", "media", "font")
 REAL_CLICK_MILLISECONDS = 2000
 
 
-async def answer_with(route: Route, document: Page) -> None:
+async def answer_with(route: Route, document: Page, headers: dict[str, str]) -> None:
     """The browser shows the body that was fetched. Its address is not asked for again."""
     body, charset = document.body, document.charset
     if isinstance(body, str):
         body, charset = body.encode(), "utf-8"
-    await route.fulfill(body=body, content_type=f"text/html; charset={charset}")
+    await route.fulfill(body=body, headers=headers, content_type=f"text/html; charset={charset}")
 
 
 async def fill(page: async_api.Page, entry: Entry) -> None:

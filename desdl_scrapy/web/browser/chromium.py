@@ -1,14 +1,21 @@
-"""Finds a Chromium, and starts it."""
+"""Finds a Chromium, starts it, and starts it again if it dies."""
 
+import asyncio
 import os
 import shutil
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from playwright.async_api import Browser, BrowserType
-from scrapy_playwright.provider import PlaywrightBrowserProvider
+from playwright.async_api import Browser, BrowserContext, BrowserType, async_playwright
 
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.web.browser.threads import LoopThread
 
+Launch = Callable[[], AbstractAsyncContextManager[Browser]]
+
+CLOSING_SECONDS = 10
 # The shell comes first, since it builds no window for each tab, which is half of a tab's cost.
 PROGRAMS = (
     "chromium-headless-shell",
@@ -44,15 +51,51 @@ def find_chromium(browser_type: BrowserType, named: str | None = None) -> str:
     raise PageError("this page needs a browser, and none is installed", cure=_HOW_TO_GET_ONE)
 
 
-class ChromiumProvider(PlaywrightBrowserProvider):  # type: ignore[misc]
-    async def launch_browser(self) -> Browser:
-        config = self.config
-        if config.browser_type_name == "chromium" and not (config.cdp_url or config.connect_url):
-            options = config.launch_options
-            options["executable_path"] = find_chromium(
-                self.browser_type, options.get("executable_path")
-            )
-            options["args"] = [*options.get("args", ()), *CHROMIUM_ARGUMENTS]
-            options.setdefault("handle_sigint", False)  # the run closes it, once its pages are done
-        browser: Browser = await super().launch_browser()
-        return browser
+def launch_options(browser_type: BrowserType, given: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "handle_sigint": False,  # we close it ourselves, once its pages are done
+        **given,
+        "executable_path": find_chromium(browser_type, given.get("executable_path")),
+        "args": [*given.get("args", ()), *CHROMIUM_ARGUMENTS],
+    }
+
+
+@asynccontextmanager
+async def launch_chromium(named: str | None = None) -> AsyncIterator[Browser]:
+    async with async_playwright() as playwright:
+        options = launch_options(playwright.chromium, {"executable_path": named})
+        yield await playwright.chromium.launch(**options)
+
+
+class Chromium:
+    """The browser that tabs share. Everything of Playwright's happens in its `thread`.
+
+    `has_own_route` says that it is remote, or was given a proxy, which we must not replace.
+    """
+
+    def __init__(self, launch: Launch, *, has_own_route: bool = False) -> None:
+        self.thread = LoopThread()
+        self.has_own_route = has_own_route
+        self._launch = launch
+        self._browser: Browser | None = None
+        self._running = AsyncExitStack()
+        self._turn = asyncio.Lock()
+
+    async def new_context(self, **options: Any) -> BrowserContext:
+        async with self._turn:
+            if self._browser:
+                with suppress(Exception):  # the browser has died, or Playwright's driver has
+                    return await self._browser.new_context(**options)
+            await self._stop()
+            self._browser = await self._running.enter_async_context(self._launch())
+            self._running.push_async_callback(self._browser.close)
+            return await self._browser.new_context(**options)
+
+    async def close(self) -> None:
+        await self.thread.run(self._stop())
+        await self.thread.stop()
+
+    async def _stop(self) -> None:
+        self._browser = None
+        with suppress(Exception):  # either may have died already, as by Ctrl-C
+            await asyncio.wait_for(self._running.aclose(), CLOSING_SECONDS)

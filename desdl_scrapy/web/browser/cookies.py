@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from desdl_scrapy.web.session import Entries
+from desdl_scrapy.web.cookies import CookieState
+from desdl_scrapy.web.session import Entries, Key
 
 
 def stored_items(entries: Entries, area: str) -> dict[str, list[dict[str, str]]]:
@@ -19,31 +20,39 @@ def to_storage_state(entries: Entries) -> dict[str, Any]:
     return {"origins": [{"origin": name, "localStorage": items} for name, items in origins]}
 
 
-def to_browser_cookie(key: tuple[str, str, str, str], entry: Any) -> Any:
+def to_browser_cookie(key: Key, state: CookieState | None) -> Any:
     """A cookie that was deleted is set as one that has expired."""
     _, domain, path, name = key
-    value, expires, secure, http_only = entry or ("", 1, False, False)
+    state = state or CookieState("", expires=1, secure=False, http_only=False)
     # Python's jar calls a host without a dot "host.local".
     is_dotless = domain.count(".") == 1 and not domain.startswith(".")
     return {
         "name": name,
-        "value": value or "",
+        "value": state.value or "",
         "domain": domain.removesuffix(".local") if is_dotless else domain,
         "path": path,
-        "expires": expires or -1,
-        "secure": secure,
-        "httpOnly": http_only,
-    }
+        "expires": state.expires or -1,
+        "secure": state.secure,
+        "httpOnly": state.http_only,
+    } | _same_site(state)
+
+
+def _same_site(state: CookieState) -> dict[str, str]:
+    """Chromium would drop a `SameSite=None` cookie that is not secure, but the run has used it."""
+    if state.same_site is None or (state.same_site == "None" and not state.secure):
+        return {}
+    return {"sameSite": state.same_site}
 
 
 def from_browser_cookies(cookies: list[Any]) -> Entries:
     return {
-        ("cookie", _jar_domain(each["domain"]), each["path"], each["name"]): [
+        ("cookie", _jar_domain(each["domain"]), each["path"], each["name"]): CookieState(
             each["value"],
             int(each["expires"]) if each["expires"] > 0 else None,
             each["secure"],
             each["httpOnly"],
-        ]
+            each.get("sameSite"),
+        )
         for each in cookies
     }
 

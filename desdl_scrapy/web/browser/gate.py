@@ -6,15 +6,16 @@ Chromium finds for a name.
 
 import asyncio
 import ipaddress
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
-from urllib.request import getproxies
 
 from playwright.async_api import ProxySettings
 
-from desdl_scrapy.crawl.logs import logger
-from desdl_scrapy.crawl.middlewares.guard import PrivateAddresses
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.web.guard import PrivateAddresses
+
+logger = logging.getLogger("desdl")
 
 _NO_LOGIN = b"\x05\x00"
 _CONNECTED = b"\x05\x00\x00\x01" + bytes(6)
@@ -23,11 +24,8 @@ _CHUNK_BYTES = 65536
 
 
 @asynccontextmanager
-async def gate(addresses: PrivateAddresses) -> AsyncIterator[ProxySettings | None]:
-    """The proxy for a browser's context. None, if the user has one: it must not be passed by."""
-    if getproxies().keys() & {"all", "http", "https"}:
-        yield None
-        return
+async def gate(addresses: PrivateAddresses) -> AsyncIterator[ProxySettings]:
+    """Serves while the block runs, and gives the proxy for a browser's context."""
 
     async def admit(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer), suppress(OSError, EOFError, asyncio.CancelledError):

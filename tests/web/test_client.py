@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from desdl_scrapy.errors import PageError
-from desdl_scrapy.page.fetching import fetch_page
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
+from desdl_scrapy.web.client import fetch_page
 from tests.support import Reply
 
 GZIP = {"Content-Encoding": "gzip"}
@@ -23,10 +23,10 @@ def test_a_redirect_is_followed_with_its_cookie_and_without_waiting_for_its_body
     ("reply", "cause"),
     [
         (Reply("", 503), "HTTP 503"),
-        (Reply("<p>Half", 200, CUT_OFF), "IncompleteRead"),
+        (Reply("<p>Half", 200, CUT_OFF), "broke before"),
         (Reply("", 302, {"Location": "/"}), "redirects"),
-        (Reply("", 302, {"Location": "file:///page.html"}), "No connection adapters"),
-        (Reply(gzip.compress(bytes(MAX_PAGE_BYTES + 1), 1), 200, GZIP), "over the limit of 32 MB"),
+        (Reply("", 302, {"Location": "file:///page.html"}), "may not lead to file:"),
+        (Reply(gzip.compress(bytes(MAX_PAGE_BYTES + 1), 1), 200, GZIP), "over the size limit"),
     ],
 )
 def test_a_page_that_does_not_arrive_whole_is_refused(serve, reply, cause):

@@ -63,7 +63,7 @@ def open_page(source: str) -> Page:
     try:
         if not _URL.match(source):
             return Page.read(Path(source))
-        from desdl_scrapy.page.fetching import fetch_page  # which is slow to import
+        from desdl_scrapy.web.client import fetch_page  # which is slow to import
 
         return fetch_page(source)
     except DesdlError as error:

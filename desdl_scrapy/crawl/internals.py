@@ -1,0 +1,91 @@
+"""Every use of Scrapy's private parts. Each has a test, to run when Scrapy is upgraded."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Any
+
+from scrapy import Request
+from scrapy.core.downloader import Downloader, Slot
+from scrapy.core.downloader.handlers import http11
+
+from desdl_scrapy.errors import PageError
+from desdl_scrapy.web.messages import MAX_HEADER_BYTES
+
+_HEADER_NAME = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
+
+
+class PacedSlot(Slot):
+    """A host's queue in the downloader, which also keeps to the pace that the host asks for.
+
+    Neither AutoThrottle nor the jitter can shorten these waits.
+    """
+
+    crawl_delay = 0.0
+    paused_until = 0.0  # by `time.monotonic`
+
+    def download_delay(self) -> float:
+        """The seconds from the last request to the next."""
+        pause = self.paused_until - self.lastseen if self.paused_until > time.monotonic() else 0
+        return max(super().download_delay(), self.crawl_delay, pause)
+
+    def fail_waiting(self, error: Callable[[], Exception]) -> None:
+        while self.queue:
+            _, waiting = self.queue.popleft()
+            waiting.errback(error())
+
+
+def paced_slot(downloader: Downloader, request: Request) -> PacedSlot:
+    """The slot that the request is about to join. Scrapy has no setting for its class."""
+    key, slot = downloader._get_slot(request)
+    if not isinstance(slot, PacedSlot):
+        slot = downloader.slots[key] = PacedSlot(slot.concurrency, slot.delay, slot.jitter)
+    return slot
+
+
+def forget_scheme_proxy(request: Request) -> None:
+    """Drops a proxy that Scrapy chose from the environment, so that it chooses again."""
+    if request.meta.pop("_scheme_proxy", None):
+        request.meta.pop("proxy", None)
+        request.meta.pop("_auth_proxy", None)
+        request.headers.pop("Proxy-Authorization", None)
+
+
+class HeadersTooLargeError(PageError):
+    def __init__(self) -> None:
+        super().__init__(f"its headers are over the limit of {MAX_HEADER_BYTES // 1024} KB")
+
+
+def read_headers_as_a_browser(handler: http11.HTTP11DownloadHandler) -> None:
+    """Makes the handler skip a malformed header, take a long one, and limit their total."""
+    handler._pool._factory = _Factory
+
+
+class _Parser(http11._LenientHTTPClientParser):
+    MAX_LENGTH = MAX_HEADER_BYTES
+    _header_bytes = 0
+
+    def lineReceived(self, line: bytes) -> None:  # noqa: N802
+        self._header_bytes += len(line) + 1
+        if self._header_bytes > MAX_HEADER_BYTES:
+            raise HeadersTooLargeError
+        super().lineReceived(line)
+
+    def lineLengthExceeded(self, line: bytes) -> None:  # noqa: N802
+        raise HeadersTooLargeError
+
+    def headerReceived(self, name: bytes, value: bytes) -> None:  # noqa: N802
+        if _HEADER_NAME.fullmatch(name := name.rstrip()):
+            super().headerReceived(name, value)  # type: ignore[no-untyped-call]
+
+
+class _Protocol(http11._LenientHTTP11ClientProtocol):
+    def request(self, request: Any) -> Any:
+        answer = super().request(request)
+        self._parser.__class__ = _Parser  # as Scrapy does: Twisted names its parser's class itself
+        return answer
+
+
+class _Factory(http11._LenientHTTP11ClientFactory):
+    def buildProtocol(self, addr: Any) -> _Protocol:  # noqa: N802
+        return _Protocol(self._quiescentCallback)  # type: ignore[no-untyped-call]
