@@ -65,7 +65,7 @@ class OverlapError(DesdlError):
     def __init__(self, site: str, run: int, other: RunRequest | None = None) -> None:
         cure = f"wait for it, or end it with `desdl schedule --stop {site}`"
         super().__init__(f"{site} is running already, as run {run}", cure=cure)
-        self.other = other  # None: a person started it
+        self.other = other  # the request of that run; None if it was started by hand
 
 
 def open_dispatch(connection: Connection, request: RunRequest) -> Dispatch:
@@ -126,7 +126,7 @@ def list_dispatches(connection: Connection) -> list[Dispatch]:
 
 
 def lock_run(connection: Connection, run: int) -> Run:
-    """Soon gives up on a run that is being published, as the scheduler has others to look after."""
+    """Locks the run. It waits only briefly, so that one long publishing delays no other run."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql("SET LOCAL lock_timeout = '2s'")
     return get_run(connection, run, lock=True)

@@ -18,7 +18,7 @@ _RESERVED_SETTINGS = ("DESDL_DB", "DESDL_PATTERNS", "DESDL_RESUME", "DESDL_RUN")
 
 @dataclass(frozen=True)
 class RunRequest:
-    """It is stored, and Scrapyd logs it, so it holds no secret."""
+    """A site to run, and how. It is stored and Scrapyd logs it, so it holds no secret."""
 
     site: str
     nodes: int = 1

@@ -36,7 +36,7 @@ def find_targets() -> list[Scrapyd]:
 
 
 def configured_targets() -> list[Scrapyd]:
-    """As for `scrapyd-deploy`, [deploy] holds what they share, and is a target if it has a url."""
+    """The nodes in scrapy.cfg. [deploy] holds what they share, and is a node if it has a url."""
     config = project_config()
     shared: dict[str, str] = {}
     named: dict[str, Mapping[str, str]] = {}
