@@ -29,6 +29,12 @@ class Snippet:
     attribute: str | None = None
 
 
+class Computed(Snippet):
+    """A number that was computed or converted. It has a decimal point in any language."""
+
+    __slots__ = ()
+
+
 Match = Node | Snippet
 # What a variable stands for in a path.
 Binder = Callable[[Reference], Sequence[Match] | str | float]
@@ -115,13 +121,21 @@ class Path:
     def _evaluate(
         self, query: XPath, compiled: "_Compiled", page: Page, context: Match, bind: Binder
     ) -> list[Match]:
-        values = {name: _bindable(page, bind(each)) for name, each in compiled.references.items()}
+        bound = {name: bind(each) for name, each in compiled.references.items()}
+        values = {name: _bindable(page, value) for name, value in bound.items()}
+        numbers = {
+            node: match
+            for name, value in bound.items()
+            if values[name] is not value and not isinstance(value, str | int | float)
+            for node, match in zip(values[name], value, strict=True)
+            if isinstance(match, Computed)
+        }
         _bindings.set(values)
         try:
             if isinstance(context, Snippet):
                 with _standing_in(page, context) as node:
-                    return _matches(query(node, **values))
-            return _matches(query(context, **values))
+                    return _matches(query(node, **values), numbers)
+            return _matches(query(context, **values), numbers)
         except (ValueError, TypeError, OverflowError, re.error) as error:
             raise PageError(f"the path {self.source!r} failed ({error})") from error
 
@@ -237,20 +251,23 @@ def _finite(_context: object, length: float) -> float:
 
 
 def _has_text(_context: object, nodes: list[Node | str], wanted: str) -> bool:
-    texts = (node if isinstance(node, str) else visible_text(node) for node in nodes)
+    texts = (
+        node if isinstance(node, str) else visible_text(node, with_hidden=True) for node in nodes
+    )
     return any(collapse(wanted).casefold() in collapse(text).casefold() for text in texts)
 
 
-def _matches(result: Any) -> list[Match]:
+def _matches(result: Any, numbers: dict[Any, Computed]) -> list[Match]:
+    """`numbers` has the variables' numbers, by the nodes that stood for them."""
     match result:
         case list():
-            return [_match(each) for each in result]
+            return [numbers.get(each) or _match(each) for each in result]
         case bool():
             return [Snippet(str(result).lower())]
         case float() if not math.isfinite(result):
             return []
         case float():
-            return [Snippet(str(int(result) if result.is_integer() else result))]
+            return [Computed(str(int(result) if result.is_integer() else result))]
     return [Snippet(result)]
 
 

@@ -3,6 +3,7 @@
 The rest of the engine takes its node types from here, so the parser is named in `page/` alone.
 """
 
+import re
 from collections.abc import Iterator
 
 from turbohtml import Document, Element, Namespace, Node, Text
@@ -16,7 +17,9 @@ __all__ = [
     "Text",
     "ancestors",
     "collapse",
+    "is_hidden",
     "is_html",
+    "text_nodes",
     "visible_text",
 ]
 
@@ -28,6 +31,8 @@ BLOCKS = frozenset(
     tbody td textarea tfoot th thead title tr ul xmp""".split()  # noqa: SIM905
 )
 UNSEEN = frozenset({"script", "style", "noscript", "template", "iframe", "noembed", "noframes"})
+
+_DISPLAY = re.compile(r"(?:^|;)\s*(display|visibility)\s*:\s*([\w-]+)")
 
 
 def is_html(element: Element) -> bool:
@@ -45,21 +50,45 @@ def collapse(text: str) -> str:
     return " ".join(text.split())
 
 
-def visible_text(node: Node) -> str:
-    """What a reader sees of a node. A script that is asked for by itself gives its source."""
+def is_hidden(element: Element) -> bool:
+    """Whether the element's own attributes hide it. Style sheets are not consulted."""
+    if style := element.attr("style"):
+        rules = dict(_DISPLAY.findall(style.lower()))
+        if rules.get("visibility") in ("hidden", "collapse"):
+            return True
+        if "display" in rules:
+            return bool(rules["display"] == "none")
+    # In XML, `hidden="false"` is data.
+    return element.attr("hidden") not in (None, "until-found", "false")
+
+
+def visible_text(node: Node, *, with_hidden: bool = False) -> str:
+    """What a reader sees of a node. A script that is asked for by itself gives its source.
+
+    Hidden elements inside an element are left out. The text of a whole document has them, since
+    many pages hide their body until a script has run.
+    """
+    runs = text_nodes(node, with_hidden=with_hidden or isinstance(node, Document))
+    return collapse("".join([" " if run is None else run.data for run in runs]))
+
+
+def text_nodes(node: Node, *, with_hidden: bool = False) -> list[Text | None]:
+    """The pieces of `visible_text`, in order. None is the edge of a block."""
     if isinstance(node, Text):
-        return collapse(node.data)
-    pieces = []
-    waiting: list[Node | None] = list(reversed(node.children))  # None is the end of a block
+        return [node]
+    runs: list[Text | None] = []
+    waiting: list[Node | None] = list(reversed(node.children))
     while waiting:
         child = waiting.pop()
-        if isinstance(child, Text):
-            pieces.append(child.data)
-        elif child is None:
-            pieces.append(" ")
-        elif isinstance(child, Element) and (tag := child.tag) not in UNSEEN:
+        if child is None or isinstance(child, Text):
+            runs.append(child)
+        elif (
+            isinstance(child, Element)
+            and (tag := child.tag) not in UNSEEN
+            and (with_hidden or not is_hidden(child))
+        ):
             if tag in BLOCKS:
-                pieces.append(" ")
+                runs.append(None)
                 waiting.append(None)
             waiting.extend(reversed(child.children))
-    return collapse("".join(pieces))
+    return runs

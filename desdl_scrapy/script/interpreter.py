@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.forms import Fill
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.paths import Binder, Css, Match, Path, Snippet
+from desdl_scrapy.page.paths import Binder, Computed, Css, Match, Path, Snippet
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.xpath_habits import Reference
 from desdl_scrapy.script.effects import Call, Effect, Failure, Output
@@ -35,8 +35,10 @@ from desdl_scrapy.script.variables import (
     Selection,
     Value,
     Variable,
+    as_snippet,
     first_address,
     first_text,
+    holds_number,
     item_text,
     refine,
 )
@@ -144,7 +146,10 @@ class _Visit:
             case None:
                 found = [scope.element or JsonElement(self._page.json)]
             case Template():
-                found = [Snippet(var.source.text(self._lookup(scope)))]
+                names = var.source.variables
+                is_computed = all(holds_number(self._variable(name, scope)) for name in names)
+                text = var.source.text(self._lookup(scope))
+                found = [Computed(text) if is_computed else Snippet(text)]
             case _:
                 found = self._evaluate(var.source, scope)
         items = refine(var, found)
@@ -265,7 +270,7 @@ def _is_nothing(item: Item) -> bool:
 
 
 def _as_match(item: Item) -> Match:
-    return Snippet(item_text(item)) if isinstance(item, JsonElement) else item
+    return as_snippet(item) if isinstance(item, JsonElement) else item
 
 
 def _fill(step: FormParam, control: Item | None, value: str) -> Fill:

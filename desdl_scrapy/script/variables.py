@@ -1,28 +1,35 @@
 """Variables: the nodes that a VAR selects on its page, and the value that outlives the page."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.page.embedded_json import decode_entities, find_json
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.paths import Match, Snippet, text_of
-from desdl_scrapy.page.tree import collapse
+from desdl_scrapy.page.paths import Computed, Match, Snippet, text_of
+from desdl_scrapy.page.tree import Element, collapse
 from desdl_scrapy.page.values import apply_types
+from desdl_scrapy.page.values.markup import NUMERIC_TYPES, Notation, Sourced, notation_of
 from desdl_scrapy.script.syntax import Var
 from desdl_scrapy.tables.scheme import Object
 
 MAX_REGEX_SECONDS = 2
 
-_LENIENT_JSON = json.JSONDecoder(strict=False)  # sites leave line breaks inside strings
-
 
 @dataclass(frozen=True, slots=True)
 class JsonElement:
     data: Any
+    is_json_ld: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt(Snippet):
+    """What a REGEX matched. A TYPE still needs the markup that it was cut from."""
+
+    source: "Item | None" = None
 
 
 Item = Match | JsonElement
@@ -46,7 +53,11 @@ class Value:
     @property
     def items(self) -> Sequence[Item]:
         scalars = self.content if isinstance(self.content, list) else [self.content]
-        return [Snippet(_json_text(each)) for each in scalars if each is not None]
+        return [
+            (Computed if _is_number(each) else Snippet)(_json_text(each))
+            for each in scalars
+            if each is not None
+        ]
 
 
 class Selection:
@@ -71,18 +82,51 @@ class Selection:
         return Value(var.name, typed.get("cell"), self.is_column, var.type, *notes)
 
     def _scalar(self, item: Item) -> Any:
-        # A JSON number needs no reading, so no locale can make it ambiguous.
-        wants_number = self._var.type in ("integer", "number", "price")
-        if wants_number and isinstance(item, JsonElement) and type(item.data) in (int, float):
-            return item.data
-        return _address_in(item) if self._var.type == "url" else item_text(item)
+        if self._var.type not in NUMERIC_TYPES:
+            return _address_in(item) if self._var.type == "url" else item_text(item)
+        return (
+            item.data if isinstance(item, JsonElement) and _is_number(item.data) else _sourced(item)
+        )
 
 
 Variable = Value | Selection
 
 
 def item_text(item: Item) -> str:
-    return collapse(_json_text(item.data)) if isinstance(item, JsonElement) else text_of(item)
+    if not isinstance(item, JsonElement):
+        return text_of(item)
+    text = _json_text(item.data)
+    return collapse(decode_entities(text) if item.is_json_ld and type(item.data) is str else text)
+
+
+def as_snippet(element: JsonElement) -> Snippet:
+    """A JSON value as a path takes it."""
+    return (Computed if _is_number(element.data) else Snippet)(item_text(element))
+
+
+def holds_number(variable: "Variable | None") -> bool:
+    return variable is not None and _is_number(variable.value.content)
+
+
+def _is_number(data: Any) -> bool:
+    return type(data) in (int, float)
+
+
+def _sourced(item: Item) -> Sourced:
+    """The item's text, with what its place on the page says about a number in it."""
+    text = item_text(item)
+    match item:
+        case Excerpt(source=source) if source is not None:
+            return _sourced(source).cut(text)
+        case JsonElement(is_json_ld=False):
+            return Sourced(text, Notation.STANDARD if _is_number(item.data) else Notation.PROGRAMS)
+        case JsonElement() | Computed():
+            return Sourced(text, Notation.STANDARD)
+        case Snippet(owner=owner, attribute=attribute):
+            return Sourced(text, notation_of(owner, attribute), None if attribute else owner)
+        case Element():
+            return Sourced(text, notation_of(item), item)
+    return Sourced(text)
 
 
 def first_text(variable: Variable | None) -> str | None:
@@ -132,7 +176,9 @@ def _matched(var: Var, items: Sequence[Item]) -> list[Item]:
     except (TimeoutError, MemoryError) as error:
         cause = f"REGEX ran past the limit of {MAX_REGEX_SECONDS} s"
         raise PageError(cause, at=var.at, cure="avoid a repeat inside a repeat") from error
-    return [Snippet(match[min(var.regex.groups, 1)] or "") for match in matches if match]
+    group = min(var.regex.groups, 1)
+    found = zip(matches, items, strict=True)
+    return [Excerpt(match[group] or "", source=item) for match, item in found if match]
 
 
 def _searched(var: Var, documents: Sequence[Item]) -> list[Item]:
@@ -146,7 +192,12 @@ def _searched(var: Var, documents: Sequence[Item]) -> list[Item]:
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise PageError(f"JSON failed ({str(error)[:200]})", at=var.at) from error
     lists = (result if isinstance(result, list) else [result] for result in results)
-    return [JsonElement(each) for result in lists for each in result if each is not None]
+    return [
+        JsonElement(each, document.is_json_ld)
+        for document, result in zip(parsed, lists, strict=True)
+        for each in result
+        if each is not None
+    ]
 
 
 def _is_json(item: Item) -> bool:
@@ -154,15 +205,15 @@ def _is_json(item: Item) -> bool:
 
 
 def _as_json(item: Item) -> JsonElement | None:
-    """The first object or array in the text, as in `window.state = {…};`."""
+    """The object or array in the text, as in `window.state = {…};`."""
     if isinstance(item, JsonElement):
-        return item
-    text = item.text  # as written: white space inside a string is data
-    start = re.search(r"[{\[]|$", text)
-    try:
-        return start and JsonElement(_LENIENT_JSON.raw_decode(text, start.start())[0])
-    except (ValueError, RecursionError):
+        data, is_labelled = item.data, item.is_json_ld
+    elif (data := find_json(item.text)) is None:  # as written: white space in a string is data
         return None
+    else:
+        script = item.owner if isinstance(item, Snippet) else item
+        is_labelled = isinstance(script, Element) and notation_of(script) is Notation.STANDARD
+    return JsonElement(data, is_labelled or (isinstance(data, dict) and "@context" in data))
 
 
 def _json_text(data: Any) -> str:

@@ -29,8 +29,9 @@ class ExtractedRow:
 
     cells: dict[str, "Pair | list[Pair] | list[ExtractedRow]"]
 
-    def plain(self) -> Object:
-        return {name: _plain(cell) for name, cell in self.cells.items()}
+    def plain(self, *, sourced: bool = False) -> Object:
+        """With `sourced`, each text carries the markup that its type may need."""
+        return {name: _plain(cell, sourced) for name, cell in self.cells.items()}
 
     def pairs(self, above: str = "") -> Iterator[tuple[str, Pair]]:
         """Every value, with the dotted path of its column."""
@@ -42,10 +43,12 @@ class ExtractedRow:
                     yield above + name, each
 
 
-def _plain(cell: Pair | ExtractedRow | list[Pair] | list[ExtractedRow]) -> object:
+def _plain(cell: Pair | ExtractedRow | list[Pair] | list[ExtractedRow], sourced: bool) -> object:
     if isinstance(cell, list):
-        return [_plain(each) for each in cell]
-    return cell.plain() if isinstance(cell, ExtractedRow) else cell.value
+        return [_plain(each, sourced) for each in cell]
+    if isinstance(cell, ExtractedRow):
+        return cell.plain(sourced=sourced)
+    return cell.place.sourced.cut(cell.value) if sourced else cell.value
 
 
 def column_for(variant: Variant, rules: ColumnRules | TableRules) -> Column | None:

@@ -9,7 +9,16 @@ from operator import or_
 from typing import NamedTuple
 
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, collapse
+from desdl_scrapy.page.tree import (
+    BLOCKS,
+    UNSEEN,
+    Element,
+    Node,
+    Text,
+    collapse,
+    is_hidden,
+    visible_text,
+)
 from desdl_scrapy.wrapper.labels import Label, Scan, stem
 from desdl_scrapy.wrapper.places import JSON_SCRIPTS, TEXT, Place, ReadMode
 
@@ -43,6 +52,10 @@ class DomIndex:
             if (parent := self.parent[position]) >= 0:
                 self.end[parent] = max(self.end[parent], self.end[position])
         self._source, self._offsets = self._flatten()
+        hidden = (self.parent[p] for p, element in self.elements.items() if is_hidden(element))
+        # What is hidden inside an element is left out, so that its text is no slice of the whole.
+        holders = {outer for position in set(hidden) for outer in self.lineage(position)}
+        self._shown = {position: visible_text(self.nodes[position]) for position in holders}
         self._place_indexes: dict[ReadMode, PlaceIndex] = {}
         self._selected: dict[str, list[Element]] = {}
 
@@ -64,6 +77,8 @@ class DomIndex:
         return "".join(pieces), [0, *accumulate(map(len, pieces))]
 
     def text(self, position: int) -> str:
+        if position in self._shown:
+            return self._shown[position]
         return collapse(
             self._source[self._offsets[position] : self._offsets[self.end[position] + 1]]
         )

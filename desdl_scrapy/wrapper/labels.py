@@ -74,10 +74,10 @@ class Scan:
                     yield heading.data, _blocks_apart(heading, place.first), heading
             case "column" | "below":
                 if cell := self._cell_above(place.element, topmost=relation == "column"):
-                    yield visible_text(cell), 0, cell
+                    yield visible_text(cell, with_hidden=True), 0, cell
             case _:
                 element = place.element
-                words = visible_text(element) or element.attr("alt") or ""
+                words = visible_text(element, with_hidden=True) or element.attr("alt") or ""
                 for word in words.split()[:8]:
                     yield word, 0, element
 

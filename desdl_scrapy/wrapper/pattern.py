@@ -74,7 +74,7 @@ class Pattern:
     def extract(self, page: PageSource, url: str = "") -> list[Object]:
         """The page's objects: none if it is a page of another kind. Raises PageError."""
         page = _as_page(page, url)
-        objects = [row.plain() for row in self.rows(page)]
+        objects = [row.plain(sourced=bool(self.types)) for row in self.rows(page)]
         return [apply_types(each, self.types, page) for each in objects] if self.types else objects
 
     def locate(self, page: PageSource, url: str = "") -> list[Found]:

@@ -156,6 +156,8 @@ def _reading(part: Part) -> ReadMode:
         part.fail(f'is "{kind}", which is no way of reading', suggest(kind, KINDS))
     if kind in ("attribute", "link") and not detail:
         part.fail("names no attribute", f'write it as "{kind} href"')
+    if kind == "cents" and detail not in (".", ","):
+        part.fail("names no decimal mark", 'write "cents ." or "cents ,"')
     if kind == "text-without":
         _selector(Part(detail, part.source, part.path))
     return ReadMode(kind, detail)

@@ -1,21 +1,35 @@
 """The places on a page where a value may be, and the ways of reading an element to get them."""
 
-import html
 import json
+import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from desdl_scrapy.page.embedded_json import decode_entities
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, collapse, visible_text
+from desdl_scrapy.page.tree import (
+    BLOCKS,
+    UNSEEN,
+    Element,
+    Node,
+    Text,
+    collapse,
+    is_hidden,
+    visible_text,
+)
+from desdl_scrapy.page.values.markup import Sourced, notation_of, text_with_cents
 
-KINDS = ("text", "text-without", "own-text", "lines", "attribute", "link", "json")
+KINDS = ("text", "text-without", "own-text", "lines", "cents", "attribute", "link", "json")
 LINK_ATTRIBUTES = frozenset({"href", "src", "action", "data-src", "data-href", "poster"})
 JSON_SCRIPTS = 'script[type*="json"]'
+
+_LONGEST_PRICE = 100
+_TWO_DIGITS = re.compile(r"\d\d")
 
 
 @dataclass(frozen=True, order=True)
 class ReadMode:
-    """A way to get text from an element. `detail` is an attribute, a JSON path or a selector."""
+    """A way to get text from an element. `detail` is an attribute, JSON path, selector or mark."""
 
     kind: str = "text"
     detail: str = ""
@@ -45,6 +59,8 @@ class ReadMode:
                 return _lines(element)
             case "text-without":
                 return _text_without(element, self.detail)
+            case "cents":
+                text = text_with_cents(element, self.detail)
             case "attribute":
                 text = collapse(element.attr(self.detail) or "")
             case "link":
@@ -75,6 +91,13 @@ class Place(NamedTuple):
         """Its number among its element's places, from the first and from the last."""
         return self.number, self.number - self.among - 1
 
+    @property
+    def sourced(self) -> Sourced:
+        """The text, with what the markup says about a number in it."""
+        if self.reading.kind == "attribute":
+            return Sourced(self.text, notation_of(self.element, self.reading.detail))
+        return Sourced(self.text, notation_of(self.element), self.element)
+
 
 def readings_of(element: Element) -> list[ReadMode]:
     children = [child for child in element.children if isinstance(child, Element)]
@@ -86,6 +109,14 @@ def readings_of(element: Element) -> list[ReadMode]:
         any(child.tag in BLOCKS for child in children) or element.select_one("br") is not None
     )
     return [TEXT, *[OWN_TEXT] * has_own_text, *[LINES] * is_broken]
+
+
+def cents_readings(whole: Place) -> list[ReadMode]:
+    """For a short text with raised cents, which a user types as $14.95 or as $14,95."""
+    if len(whole.text) > _LONGEST_PRICE or not _TWO_DIGITS.search(whole.text):
+        return []
+    is_raised = text_with_cents(whole.element, ".") != whole.text
+    return [ReadMode("cents", mark) for mark in ".,"] if is_raised else []
 
 
 def _own_texts(element: Element) -> list[tuple[str, Node, Node]]:
@@ -108,7 +139,7 @@ def _lines(element: Element) -> list[tuple[str, Node, Node]]:
         if isinstance(node, Text):
             if runs[-1] or node.data.strip():
                 runs[-1].append(node)
-        elif isinstance(node, Element):
+        elif isinstance(node, Element) and not is_hidden(node):
             if node.tag in BLOCKS:
                 runs.append([])
             elif node.tag not in UNSEEN:
@@ -125,7 +156,7 @@ def _text_without(element: Element, selector: str) -> list[tuple[str, Node, Node
     for child in element.children:
         if isinstance(child, Text):
             kept.append((child.data, child))
-        elif isinstance(child, Element) and child.tag not in UNSEEN:
+        elif isinstance(child, Element) and child.tag not in UNSEEN and not is_hidden(child):
             text = "" if child.matches(selector) else visible_text(child)
             source = " " if child.tag in BLOCKS else child.text
             before, after = (" " * edge.isspace() for edge in (source[:1], source[-1:]))
@@ -154,7 +185,7 @@ def json_places(script: Element) -> list[Place]:
                 (key if key == "@graph" or not path else f"{path}.{key}", each)
                 for key, each in reversed(value.items())
             )
-        elif isinstance(value, str) and (text := collapse(html.unescape(value))):
+        elif isinstance(value, str) and (text := collapse(decode_entities(value))):
             reading = ReadMode("json", path)
             places.append(Place(text, script, reading, script, script, offset=len(places)))
     return places

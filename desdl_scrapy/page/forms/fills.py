@@ -143,7 +143,7 @@ def _option_labels(option: Element) -> list[str]:
 
 
 def _box_labels(index: FormIndex, box: Element) -> list[str]:
-    labels = [visible_text(label) for label in index.labels.get(box, ())]
+    labels = [visible_text(label, with_hidden=True) for label in index.labels.get(box, ())]
     labels = labels or [_text_after(box)]
     return [label for label in (*labels, collapse(box.attr("aria-label") or "")) if label]
 
@@ -153,7 +153,7 @@ def _text_after(box: Element) -> str:
     for node in box.next_siblings:
         if isinstance(node, Element) and (node.tag == "br" or kind_of(node)):
             break
-        if isinstance(node, Element | Text) and (text := visible_text(node)):
+        if isinstance(node, Element | Text) and (text := visible_text(node, with_hidden=True)):
             return text
     return ""
 

@@ -3,16 +3,19 @@
 import json
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from desdl_scrapy.page import urls
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import visible_text
-from desdl_scrapy.page.values.dates import order_shown, read_date
+from desdl_scrapy.page.values.dates import order_shown, parse_date
 from desdl_scrapy.page.values.locales import date_order
-from desdl_scrapy.page.values.numbers import read_integer, read_number
-from desdl_scrapy.page.values.prices import read_price
+from desdl_scrapy.page.values.markup import Sourced
+from desdl_scrapy.page.values.numbers import parse_integer, parse_number
+from desdl_scrapy.page.values.prices import parse_price
+from desdl_scrapy.page.values.unreadable import Reason, UnreadableError
 
 TYPES = ("text", "url", "integer", "number", "price", "date")
 
@@ -26,31 +29,45 @@ class Converted(NamedTuple):
 
 def convert(text: str, type: str, page: Page | None = None) -> Converted | None:
     """None if the text does not convert. The page settles what the text leaves open."""
-    value: str | int | float | None
+    with suppress(UnreadableError):
+        return _parse(text, type, page)
+    return None
+
+
+def why_unconverted(text: str, type: str, page: Page | None = None) -> str:
+    """Why a text under `_unconverted` was read as null, in words that can follow "because"."""
+    try:
+        _parse(text, type, page)
+    except UnreadableError as error:
+        return str(error.reason)
+    return str(Reason.LANGUAGE)
+
+
+def _parse(text: str, type: str, page: Page | None) -> Converted:
     match type:
         case "text":
-            value = text
+            return Converted(text)
         case "url":
-            value = page.resolve(text) if page else urls.resolve(text)
+            if (url := page.resolve(text) if page else urls.resolve(text)) is None:
+                raise UnreadableError(Reason.NO_ADDRESS)
+            return Converted(url)
         case "integer":
-            value = read_integer(text)
+            return Converted(parse_integer(text, _language(page)))
         case "number":
-            value = read_number(text, _language(page))
+            return Converted(parse_number(text, _language(page)))
         case "price":
-            price = read_price(text, _language(page))
-            return Converted(*price) if price else None
+            return Converted(*parse_price(text, _language(page)))
         case "date":
-            value = read_date(text, _language(page), lambda: _date_order(page))
-        case _:
-            raise ValueError(f"{type} is not one of {TYPES}")
-    return None if value is None else Converted(value)
+            return Converted(parse_date(text, _language(page), lambda: _date_order(page)))
+    raise ValueError(f"{type} is not one of {TYPES}")
 
 
 def apply_types(obj: dict[str, Any], types: Mapping[str, str], page: Page | None) -> dict[str, Any]:
     """A copy of the object with its columns converted, each named bare or by dotted path.
 
     A row gains `_currency` and `_unconverted` where it needs them. A list keeps the items that
-    convert, and the others are listed under `_unconverted`.
+    convert, and the others are listed under `_unconverted`. A text that is `Sourced` is read with
+    its markup.
     """
     return _typed_row(obj, {name.casefold(): type for name, type in types.items()}, page, "")
 
@@ -70,12 +87,20 @@ def _typed_row(
             for key, note in (("_currency", currency), ("_unconverted", unconverted)):
                 if note:
                     typed[key] = typed.get(key, {}) | {column: note}
+        elif isinstance(cell, list):
+            typed[column] = list(map(_without_source, cell))
+        else:
+            typed[column] = _without_source(cell)
     return typed
 
 
 def _typed_cell(cell: Any, type: str, page: Page | None) -> tuple[Any, Any, Any]:
     """The value, its currency and the text that did not convert. Mixed currencies are a list."""
-    atoms = [each for each in (cell if isinstance(cell, list) else [cell]) if not _is_blank(each)]
+    atoms = [
+        each.as_meant(type, page) if isinstance(each, Sourced) else each
+        for each in (cell if isinstance(cell, list) else [cell])
+        if not _is_blank(each)
+    ]
     results = [_convert_atom(atom, type, page) for atom in atoms]
     values = [result.value for result in results if result]
     currencies = [result.currency for result in results if result]
@@ -98,6 +123,10 @@ def _convert_atom(atom: Any, type: str, page: Page | None) -> Converted | None:
     if atom != int(atom):
         return None
     return Converted(int(atom)) if type == "integer" else convert(str(int(atom)), type, page)
+
+
+def _without_source(atom: Any) -> Any:
+    return str(atom) if isinstance(atom, Sourced) else atom
 
 
 def _as_text(atom: Any) -> str:

@@ -1,6 +1,7 @@
 """Dates as ISO 8601 text, no more exact than the page was.
 
-Figures and English are read here. dateparser, which costs a thousand times as much, reads the rest.
+dateparser reads the words. This module does what it lacks: it finds a date among other words,
+counts eras, settles whether the day comes first, and refuses ranges and missing parts.
 """
 
 import re
@@ -8,149 +9,165 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from email.utils import parsedate_to_datetime
-from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
-from desdl_scrapy.page.values.locales import plain_forms, subtags
+import regex
 
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december"
-)
-_MONTHS = {"sept": 9} | {
-    spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3])
-}
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\.?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
-_YEAR = r"(?P<year>[12]\d{3})"
-_WHOLE_DATES = [
-    re.compile(rf"(?ai)(?<!\d){pattern}(?!\d)")
-    for pattern in (
-        rf"{_YEAR}(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)",
-        r"(?P<year>\d{1,4}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?(?=[日일号號])",
-        rf"{_DAY}(?: of)?[-/ ]?{_MONTH},?[-/ ]?{_YEAR}",
-        rf"(?P<day>\d\d?)-{_MONTH}-(?P<year>\d\d)",
-        rf"\b{_MONTH} ?{_DAY}(?:, ?| ){_YEAR}",
-        rf"\b{_MONTH} {_DAY}, '?(?P<year>\d\d)$",
-        rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=$|T)",
-    )
-]
-_MONTHS_ALONE = [
-    re.compile(rf"(?ai){pattern}")
-    for pattern in (
-        rf"(?:\D*\b)?{_MONTH},? {_YEAR}\D*",
-        rf"{_YEAR} ?[-/年년] ?(?P<month>\d\d?) ?[月월]?",
-        rf"(?P<month>\d\d?)[-/.]{_YEAR}",
-    )
-]
-_FIGURES = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![./-]?\d)")
-_TIME = re.compile(
-    r"""(?xi)
-    (?P<cjk_half>[上下]午|午[前後]|오[전후])?[ ]?
-    (?<![\d:+])(?P<hour>\d\d?)(?=:\d\d|[ ]?[ap]\.?m\b)
-    (?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?)?
-    (?:[ ]?(?P<half>[ap])\.?m\b\.?)?
-    (?:[ ]?(?P<utc>Z|UTC|GMT)\b)?
-    (?:(?P<offset>[-+](?:0\d|1[0-4]):?(?:00|30|45)|[ ][-+]\d{4}|[ ]\+\d\d:\d\d)(?!\d))?"""
-)
+from desdl_scrapy.page.folding import plain_forms
+from desdl_scrapy.page.values.date_words import absolute, relative
+from desdl_scrapy.page.values.locales import subtags
+from desdl_scrapy.page.values.times import time_in
+from desdl_scrapy.page.values.unreadable import Reason, UnreadableError
+
+_MAX_LENGTH = 500
+_MAX_PHRASE_LENGTH = 80
+
+_ISO = re.compile(r"[12]\d{3}(-?)\d\d\1\d\d(?:T[\d:.,+Z-]+| \d\d:\d\d(?::[\d:.,+Z-]+)?)?")
 # RFC 822, which feeds use, fixes the meaning of North America's names for zones.
 _FEED_DATE = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d(?::\d\d)? [ECMP][SD]T")
-_SPELT_OUT = re.compile(
-    r"(?<!\d)\d\d?(?:\.|er|º)? (?:de )?[^\W\d]{3,}\.?,? (?:del? )?[12]\d{3}(?!\d)"
-)
-_RANGE_START = re.compile(r"(?<![\d:])\d\d?(?:st|nd|rd|th|\.)? ?(?:-|to|&|and) ?$")
-_WORD = re.compile(r"[^\W\d]{3}")
-_AGO = re.compile(r"(?i)\b(?:(?:(?:\d+|an?) [a-z]+,? )+ago|(?<=: )(?:yesterday|today))\b")
-_DURATION = re.compile(r"\d+ ?[^\W\d]+(?<![前后後전])")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3})?")
 _YEAR_ALONE = re.compile(r"\(?([12]\d{3})[)年]?")
-_MAX_LENGTH = 500
-_MAX_WORDS_LENGTH = 80
-_ERAS = {"民國": 1911, "昭和": 1925, "平成": 1988, "令和": 2018}
+_MONTH_ALONE = re.compile(r"([12]\d{3}) ?[-/年년] ?(\d\d?) ?[月월]?|(\d\d?)[-/.]([12]\d{3})")
+
+_YEAR_FIRST = re.compile(
+    r"(?<!\d)(?:([12]\d{3})([-/.]) ?(\d\d?)\2 ?(\d\d?)(?!\d)\.?"
+    r"|(\d{1,4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?)(?: ?[日일号號]|$))"
+)
+_YEAR_LAST = re.compile(r"(?<![\d./-])(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![./-]?\d)")
+_WORD = r"(?:[\p{L}\p{M}]++(?:\.[\p{L}\p{M}]++)?\.?)"
+_DAY = r"(?<![\d:.])\d\d?(?:st|nd|rd|th|er|º|\.)?"
+_WITH_MONTH_NAME = regex.compile(
+    rf"""(?xi)
+      {_DAY} (?:[ ](?:of|de))? [-/ ]? {_WORD} ,? (?:[ ]del?)? [-/ ]? (?P<year>[12]\d{{3}}) (?!\d)
+    | \b{_WORD} [ ]? {_DAY} (?:,[ ]?|[ ]) (?P<year>[12]\d{{3}}) (?!\d)
+    | (?<!\d)\d\d? - {_WORD} - (?P<year>\d\d) (?!\d)
+    | \b{_WORD} [ ]{_DAY} ,[ ]'? (?P<year>\d\d) $
+    | {_DAY} [ ] (?=\p{{Thai}}){_WORD} [ ] (?P<year>\d\d) (?![\d:.])"""
+)
+_MONTH_NAME_AND_YEAR = regex.compile(rf"\b{_WORD},? (?:de )?[12]\d{{3}}")
+_UNTIL = r" ?(?:[-~&]|\b(?:to|and|until|bis|au|al|tot|по)\b) ?"
+_DAY_BEFORE_RANGE = regex.compile(rf"(?i)(?<![\d:])\d\d?(?:st|nd|rd|th|er|\.)?{_UNTIL}$")
+_NAME_BEFORE_RANGE = regex.compile(rf"(?i)\b(?:\d\d?\.? )?({_WORD}){_UNTIL}$")
+_DAY_AFTER_RANGE = regex.compile(r"(?:[-~]| ?[~至] ?)(?:\d\d? ?[月/.] ?)?\d\d?(?: ?[日일]|$)")
+_DAYS_APART = regex.compile(rf"(?i)(?<![\d:])\d\d?(?:st|nd|rd|th)?{_UNTIL}\d\d?(?![\d:])")
+_AGO = re.compile(r"(?i)\b(?:(?:(?:\d+|an?) [a-z]+,? )+ago|(?<=: )(?:yesterday|today))\b")
+_DURATION = re.compile(r"\d+ ?[^\W\d]+(?<![前后後전])")
+
+_ERAS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018, "民國": 1911}
+_ERA_YEAR = re.compile(rf"({'|'.join(_ERAS)}) ?(\d{{1,3}}(?!\d)|元)")
 _BUDDHIST_EPOCH = 543
-_THAI_YEARS = range(2400, 2700)
+_BUDDHIST_YEAR = re.compile(r"(?:พ\.?ศ\.? ?)?(?<![\d+])(2[4-6]\d\d)(?!\d)")
+_HIJRI_YEAR = re.compile(r"(?<!\d)1[34]\d\d(?!\d)")
+_ARABIC_SCRIPT = re.compile("[\u0600-\u06ff]")
+
+
+class _Found(NamedTuple):
+    """A day, where it is written, and the language of its month's name."""
+
+    day: date
+    start: int
+    end: int
+    language: str
 
 
 def read_date(text: str, language: str = "", order: Callable[[], str] = str) -> str | None:
-    """None where there is no date, or several, or one that can be read in two ways.
+    with suppress(UnreadableError):
+        return parse_date(text, language, order)
+    return None
+
+
+def parse_date(text: str, language: str = "", order: Callable[[], str] = str) -> str:
+    """Raises UnreadableError where there is no date, or several, or one with two readings.
 
     `order` gives DMY, MDY, YMD or nothing. It is called only for a date such as 01/02/2024.
     """
+    language = subtags(language)[0]
+    is_arabic_script = language in ("ar", "fa", "ps", "ur") or _ARABIC_SCRIPT.search(text)
     if len(text := plain_forms(text)) > _MAX_LENGTH:
-        return None
-    if _FEED_DATE.fullmatch(text):
-        with suppress(ValueError):
-            return parsedate_to_datetime(text).isoformat()
-    if found := list(_whole_dates(text, order)):
-        days = {day for day, _ in found}
-        start, end = found[0][1]
-        if len(days) > 1 or _RANGE_START.search(text, 0, start) or (day := days.pop()) is None:
-            return None
-        return day.isoformat() + _time_in(f"{text[:start]} {text[end:]}")
-    if year := _YEAR_ALONE.fullmatch(text):
-        return year[1]
-    if seconds := _TIMESTAMP.fullmatch(text):
-        return datetime.fromtimestamp(int(seconds[1]), UTC).isoformat()
-    for pattern in _MONTHS_ALONE:
-        if month := pattern.fullmatch(text):
-            first = _date(int(month["year"]), _month(month["month"]), 1)
-            return first.isoformat()[:7] if first else None
-    return _in_words(text, subtags(language)[0])
+        raise UnreadableError(Reason.TOO_LONG)
+    if is_arabic_script and _HIJRI_YEAR.search(text):
+        raise UnreadableError(Reason.CALENDAR)
+    if language == "th" or not text.isdecimal():
+        text = _in_common_era(text)
+    with suppress(ValueError):
+        if standard := _in_standard_form(text):
+            return standard
+    found = [*_in_figures(text, language, order), *_with_month_names(text, language)]
+    if not found:
+        return _as_one_phrase(text, language)
+    if len({each.day for each in found}) > 1:
+        raise UnreadableError(Reason.SEVERAL_DATES)
+    day, start, end, language = found[0]
+    if _ends_range(text[:start], language) or _DAY_AFTER_RANGE.match(text, end):
+        raise UnreadableError(Reason.RANGE)
+    rest = f"{text[:start]} {text[end:].removeprefix('T')}".strip()
+    return _iso(day, time_in(rest, language) if rest else None)
 
 
 def order_shown(text: str) -> str:
     """DMY or MDY, if the dates in some text that have only one reading all agree on it."""
     orders: set[str] = set()
-    for first, _, second, year in _FIGURES.findall(plain_forms(text)):
-        if len(year) == 4 and len(readings := _readings(first, second, year)) == 1:
+    for first, _, second, year in _YEAR_LAST.findall(plain_forms(text)):
+        if len(year) == 4 and len(readings := _readings(first, second, int(year))) == 1:
             orders.update(readings)
     return orders.pop() if len(orders) == 1 else ""
 
 
-def _whole_dates(
-    text: str, order: Callable[[], str]
-) -> Iterator[tuple[date | None, tuple[int, int]]]:
-    """Each thing shaped like a date, with its span. None is one that cannot be read."""
-    for pattern in _WHOLE_DATES:
-        for found in pattern.finditer(text):
-            year = _year(found["year"], text)
-            yield _date(year, _month(found["month"]), int(found["day"])), found.span()
-    for found in _FIGURES.finditer(text):
-        yield _settle(found, order), found.span()
+def _iso(day: date, clock: time | None) -> str:
+    return day.isoformat() if clock is None else f"{day}T{clock.isoformat()}"
 
 
-def _settle(figures: re.Match[str], order: Callable[[], str]) -> date | None:
+def _in_common_era(text: str) -> str:
+    text = _ERA_YEAR.sub(lambda era: str(_ERAS[era[1]] + int(era[2].replace("元", "1"))), text)
+    return _BUDDHIST_YEAR.sub(lambda year: str(int(year[1]) - _BUDDHIST_EPOCH), text)
+
+
+def _in_standard_form(text: str) -> str | None:
+    """Raises ValueError."""
+    if _ISO.fullmatch(text):
+        moment = datetime.fromisoformat(text).replace(microsecond=0)
+        return moment.isoformat() if len(text) > 10 else moment.date().isoformat()
+    if _FEED_DATE.fullmatch(text):
+        return parsedate_to_datetime(text).isoformat()
+    if seconds := _TIMESTAMP.fullmatch(text):
+        return datetime.fromtimestamp(int(seconds[1]), UTC).isoformat()
+    if month := _MONTH_ALONE.fullmatch(text):
+        return date(int(month[1] or month[4]), int(month[2] or month[3]), 1).isoformat()[:7]
+    year = _YEAR_ALONE.fullmatch(text)
+    return year[1] if year else None
+
+
+def _in_figures(text: str, language: str, order: Callable[[], str]) -> Iterator[_Found]:
+    for found in _YEAR_FIRST.finditer(text):
+        year, month, day = (each for each in found.groups() if each and each.isdecimal())
+        if not (whole := _date(_year(year, language), int(month), int(day))):
+            raise UnreadableError(Reason.NO_SUCH_DAY)
+        yield _Found(whole, *found.span(), language)
+    for found in _YEAR_LAST.finditer(text):
+        yield _Found(_in_order(found, language, order), *found.span(), language)
+
+
+def _in_order(figures: re.Match[str], language: str, order: Callable[[], str]) -> date:
     first, mark, second, last = figures.groups()
+    readings = _readings(first, second, _year(last, language))
     if len(last) == 2 and order() == "YMD":
-        return _date(_year(first), int(second), int(last))
-    readings = _readings(first, second, last)
+        day = _date(_year(first, language), int(second), int(last))
+        readings = {"YMD": day} if day else {}
+    if not readings:
+        raise UnreadableError(Reason.NO_SUCH_DAY)
     if len(set(readings.values())) == 1:
         return readings.popitem()[1]
-    return readings.get("DMY" if mark == "." else order())
+    if not (day := readings.get("DMY" if mark == "." else order())):
+        raise UnreadableError(Reason.DAY_OR_MONTH)
+    return day
 
 
-def _readings(first: str, second: str, year: str) -> dict[str, date]:
+def _readings(first: str, second: str, year: int) -> dict[str, date]:
     both = {
-        "DMY": _date(_year(year), int(second), int(first)),
-        "MDY": _date(_year(year), int(first), int(second)),
+        "DMY": _date(year, int(second), int(first)),
+        "MDY": _date(year, int(first), int(second)),
     }
     return {order: day for order, day in both.items() if day}
-
-
-def _year(figures: str, text: str = "") -> int:
-    year = int(figures)
-    if len(figures) < 4 and (era := next((name for name in _ERAS if name in text), None)):
-        return year + _ERAS[era]
-    if len(figures) == 3:  # Taiwan's, with the era left unsaid
-        return year + _ERAS["民國"]
-    if len(figures) <= 2:
-        return year + (2000 if year < 69 else 1900)  # as POSIX has it
-    return year - _BUDDHIST_EPOCH if year in _THAI_YEARS else year
-
-
-def _month(written: str) -> int:
-    return _MONTHS.get(written.lower()) or int(written)
 
 
 def _date(year: int, month: int, day: int) -> date | None:
@@ -159,61 +176,63 @@ def _date(year: int, month: int, day: int) -> date | None:
     return None
 
 
-def _time_in(text: str) -> str:
-    """The time of day as the end of an ISO date, or nothing."""
-    if not (found := _TIME.search(text)):
-        return ""
-    hour = int(found["hour"])
-    if half := found["half"] or found["cjk_half"]:
-        hour = hour % 12 + (12 if half in ("p", "P", "下午", "午後", "오후") else 0)
-    offset = (found["offset"] or "").strip()
-    if offset.startswith("-") and ":" in offset and not (found["second"] or text.startswith(" T")):
-        offset = ""  # 10:00-12:00 is from ten to twelve
-    zone = offset or ("Z" if found["utc"] else "")
-    with suppress(ValueError):
-        clock = f"{hour:02}:{found['minute'] or '00'}:{found['second'] or '00'}{zone}"
-        return f"T{time.fromisoformat(clock).isoformat()}"
-    return ""
+def _year(figures: str, language: str) -> int:
+    year = int(figures)
+    if len(figures) == 3:  # Taiwan's, with the era left unsaid
+        return year + _ERAS["民國"]
+    if len(figures) > 3:
+        return year
+    if language == "th" and year + 2500 - _BUDDHIST_EPOCH >= 2000:
+        return year + 2500 - _BUDDHIST_EPOCH
+    return year + (2000 if year < 69 else 1900)  # as POSIX has it
 
 
-def _in_words(text: str, language: str) -> str | None:
-    if spelt := _SPELT_OUT.findall(text):
-        if len(set(spelt)) > 1 or _RANGE_START.search(text, 0, text.index(spelt[0])):
-            return None
-        day = _absolute(spelt[0], language)
-        return day and day + _time_in(text)
-    if len(text) > _MAX_WORDS_LENGTH or not any(map(str.isalpha, text)):
-        return None
-    if re.search(r"\d{4}", text):
-        day = _absolute(text, language) if _WORD.search(text) else None
-        return day + _time_in(text) if day and day.count("-") == 2 else day
-    if _DURATION.fullmatch(text):  # dateparser takes "2 years" for two years ago
-        return None
-    phrase = ago[0] if (ago := _AGO.search(text)) else text
-    relative = _parser(language, "relative-time").get_date_data(phrase).date_obj
-    return relative.date().isoformat() if relative else None
+def _with_month_names(text: str, language: str) -> Iterator[_Found]:
+    position = 0
+    while found := _WITH_MONTH_NAME.search(text, position):
+        is_thai = regex.search(r"\p{Thai}", found[0])
+        year = _year(found["year"], "th" if is_thai else language)
+        day_and_month = text[found.start() : found.start("year")].rstrip("'")
+        parsed = absolute(f"{day_and_month}{year}", language)
+        if parsed and parsed.period == "day" and _has_number(found[0], parsed.moment.day):
+            yield _Found(parsed.moment.date(), *found.span(), parsed.language)
+        position = found.end()
 
 
-@lru_cache(maxsize=4096)
-def _absolute(text: str, language: str) -> str | None:
-    """The page's language and English are tried first, as trying all of them is slow."""
-    for languages in (language, None):
-        found = _parser(languages, "absolute-time").get_date_data(text)
-        if day := found.date_obj:
-            written: str = day.date().isoformat()
-            has_day = day.day in map(int, re.findall(r"\d+", text))  # or it has borrowed today's
-            return written if found.period == "day" and has_day else written[:7]
-    return None
+def _ends_range(before: str, language: str) -> bool:
+    """Whether the text before a date is the start of a range: "3-", "3 March to" or "March -"."""
+    if _DAY_BEFORE_RANGE.search(before):
+        return True
+    name = _NAME_BEFORE_RANGE.search(before)
+    parsed = name and absolute(f"{name[1]} 2000", language, in_any_language=False)
+    return bool(parsed and parsed.period == "month")
 
 
-@lru_cache(maxsize=64)
-def _parser(language: str | None, kind: str) -> Any:
-    from dateparser.data.languages_info import language_order
-    from dateparser.date import DateDataParser
+def _as_one_phrase(text: str, language: str) -> str:
+    """A date in some other order, a month, or a time from now."""
+    if len(text) > _MAX_PHRASE_LENGTH or not any(map(str.isalpha, text)):
+        raise UnreadableError(Reason.NO_DATE)
+    if not re.search(r"\d{4}", text):
+        phrase = ago[0] if (ago := _AGO.search(text)) else text
+        # dateparser takes "2 years" for two years ago.
+        if _DURATION.fullmatch(text) or not (day := relative(phrase, language)):
+            raise UnreadableError(Reason.NO_DATE)
+        return day.isoformat()
+    month = _MONTH_NAME_AND_YEAR.search(text)
+    if _DAYS_APART.search(text) or (month and _ends_range(text[: month.start()], language)):
+        raise UnreadableError(Reason.RANGE)
+    is_month_alone = month and len(re.findall(r"\d+", text)) == 1
+    parsed = absolute(month[0] if month and is_month_alone else text, language)
+    if not parsed or parsed.period not in ("time", "day", "month"):
+        raise UnreadableError(Reason.NO_DATE)
+    day = parsed.moment.date()
+    without_clock = re.sub(r"\d\d?(?::\d\d)+", "", text)
+    if parsed.period == "month" or not _has_number(without_clock, day.day):
+        return day.isoformat()[:7]
+    rest = text.replace(str(day.year), "", 1)
+    return _iso(day, time_in(rest, parsed.language) if parsed.period == "time" else None)
 
-    known = [each for each in dict.fromkeys([language, "en"]) if each in language_order]
-    return DateDataParser(
-        languages=None if language is None else known,
-        use_given_order=language is not None,
-        settings={"PARSERS": [kind], "REQUIRE_PARTS": ["month", "year"]},
-    )
+
+def _has_number(text: str, number: int) -> bool:
+    """False for a day that dateparser has borrowed from today."""
+    return number in map(int, re.findall(r"\d+", text))

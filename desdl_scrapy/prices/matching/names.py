@@ -2,12 +2,12 @@
 
 import re
 import sys
-import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
 import regex
 
+from desdl_scrapy.page.folding import fold_text
 from desdl_scrapy.prices.matching.sizes import Size, take_sizes
 
 # A name is far shorter. The rest of a longer text, such as a description, is not compared.
@@ -20,8 +20,7 @@ _LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
 _WORD = regex.compile(
     rf"(?V1)(?P<unspaced>[{_UNSPACED}]+)|(?:{_LETTER}|\d)+(?:[-/.'’](?:{_LETTER}|\d)+)*\+?"
 )
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_SIGNS = str.maketrans("‐‑–", "---", "™®©")
+_SIGNS = str.maketrans("", "", "™®©")
 # Version 17 is also v17 and 17.0.
 _VERSION_MARKS = re.compile(r"(?<=\d)\.0(?![\d.])|(?<= )v\.?(?=\d\d?(?![\w-]))")
 _JOINERS = re.compile("[-/.'’]")
@@ -141,10 +140,7 @@ def read_name(text: str) -> Name:
 
 def fold(text: str) -> str:
     """Without capitals, accents, full-width forms or trade-mark signs."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKD", text.translate(_SIGNS))
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", text))
-    return " ".join(text.casefold().split())
+    return fold_text(text if text.isascii() else text.translate(_SIGNS))
 
 
 @lru_cache(maxsize=4096)

@@ -3,13 +3,13 @@
 import fnmatch
 import operator
 import re
-import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.page.folding import fold_text
 from desdl_scrapy.page.values.dates import read_date
 from desdl_scrapy.page.values.numbers import Number, read_number
 from desdl_scrapy.page.values.prices import read_price
@@ -24,15 +24,14 @@ _RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
 }
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]+)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:]+)?")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def comparer(symbol: str, operand: Any) -> Callable[[Any], bool]:
     """The test of one atom. The operand decides whether numbers, dates or texts are compared."""
     text = _as_text(operand)
     if symbol == "~":
-        matches = re.compile(fnmatch.translate(f"*{_folded(text).replace('[', '[[]')}*")).match
-        return lambda atom: bool(matches(_folded(_as_text(atom))))
+        matches = re.compile(fnmatch.translate(f"*{fold_text(text).replace('[', '[[]')}*")).match
+        return lambda atom: bool(matches(fold_text(_as_text(atom))))
     relation = _RELATIONS[symbol]
 
     def by(read: Callable[[Any], Any], wanted: Any) -> Callable[[Any], bool]:
@@ -89,9 +88,3 @@ def _as_date(text: str) -> str:
 
 def _as_text(atom: Any) -> str:
     return str(atom).lower() if isinstance(atom, bool) else " ".join(str(atom).split())
-
-
-def _folded(text: str) -> str:
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return text.casefold()

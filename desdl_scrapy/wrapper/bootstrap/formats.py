@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from desdl_scrapy.page.folding import plain_digits
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.values import convert
 from desdl_scrapy.page.values.numbers import numerals
 from desdl_scrapy.page.values.prices import read_price
-from desdl_scrapy.wrapper.bootstrap.words import label_length, number_key, plain_digits
+from desdl_scrapy.wrapper.bootstrap.words import label_length, number_key
 
 Format = Literal["number", "price", "date", "code", "url"]
 

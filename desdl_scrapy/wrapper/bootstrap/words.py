@@ -1,13 +1,13 @@
 """Text as words, so that two spellings of one value can be compared."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 import regex
 from rapidfuzz import fuzz
 
+from desdl_scrapy.page.folding import fold_text, plain_digits
 from desdl_scrapy.page.values.numbers import numerals
 
 Words = tuple[str, ...]
@@ -41,13 +41,7 @@ def _fold(word: str) -> str:
         return word if number is None else number_key(number)
     if word.isascii():
         return word.lower()
-    bare = regex.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
-    return bare.casefold() or word
-
-
-def plain_digits(text: str) -> str:
-    """Any script's digits as 0 to 9, each where it stood."""
-    return text if text.isascii() else re.sub(r"\d", lambda digit: str(int(digit[0])), text)
+    return fold_text(word) or word
 
 
 def number_key(number: float) -> str:

@@ -1,6 +1,5 @@
 """Where on its page an example value occurs."""
 
-import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
@@ -9,6 +8,7 @@ from typing import NamedTuple
 import regex
 from rapidfuzz import fuzz, process
 
+from desdl_scrapy.page.folding import fold_text
 from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, visible_text
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import DomIndex
@@ -19,6 +19,7 @@ from desdl_scrapy.wrapper.places import (
     TEXT,
     Place,
     ReadMode,
+    cents_readings,
     json_places,
     readings_of,
 )
@@ -30,7 +31,6 @@ _LETTER = rf"(?![{UNSPACED}])[\p{{L}}\p{{M}}]"
 _INSIDE_TOKEN = regex.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 _LABEL_ROOM = 60  # characters that an ancestor may add to a text, and still be a place for its part
 _ANY_BLOCK = ", ".join(sorted(BLOCKS))
-_PLAIN = str.maketrans("‘’‚“”„–—−‐", "'''\"\"\"----")
 
 
 class Occurrence(NamedTuple):
@@ -86,7 +86,7 @@ class Finder:
         element = whole.element
         if whole.text and element.tag not in ("html", "head"):
             yield whole
-        readings = [] if element.tag in UNSEEN else readings_of(element)[1:]
+        readings = [] if element.tag in UNSEEN else readings_of(element)[1:] + cents_readings(whole)
         for name in element.attrs:
             if name != "style":
                 readings.append(ReadMode("attribute", name))
@@ -199,5 +199,4 @@ def _is_token(text: str, start: int, end: int) -> bool:
 
 
 def _fold(text: str) -> str:
-    plain = unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
-    return regex.sub(r"[\s\p{Cf}\p{Cc}]+", "", plain)
+    return regex.sub(r"[\s\p{Cf}\p{Cc}]+", "", fold_text(text))

@@ -46,6 +46,8 @@ def _source(rule: Rule) -> str:
             return "the text of"
         case "text-without":
             return f"the text, without `{detail}`, of"
+        case "cents":
+            return f"the text, with `{detail}` before raised cents, of"
         case "attribute":
             return f"the {detail} attribute of"
         case "link":

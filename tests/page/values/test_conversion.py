@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.values import TYPES, apply_types, convert
+from desdl_scrapy.page.values import TYPES, apply_types, convert, why_unconverted
 from desdl_scrapy.page.values.dates import read_date
 
 
@@ -132,6 +132,101 @@ def test_dates(text, iso):
 )  # fmt: skip
 def test_the_page_settles_which_figure_is_the_day(language, body, iso):
     assert value("01/02/2024", "date", language, body) == iso
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "clock"),
+    [
+        ("9 April 2024 10:15 GMT+2", "en", "10:15:00+02:00"),
+        ("2024-04-09 10:15 UTC-10", "en", "10:15:00-10:00"),
+        ("9 April 2024 10:15 (UTC+5:30) by Ann", "en", "10:15:00+05:30"),
+        ("Tue Apr 09 2024 10:15:00 GMT+0200 (CEST)", "en", "10:15:00+02:00"),
+        ("Updated 2024-04-09T10:15:00-05:00", "en", "10:15:00-05:00"),
+        ("9 April 2024 10:15 IST", "en", "10:15:00"),
+        ("9 April 2024 10:15 UTC", "", "10:15:00+00:00"),
+        ("9 April 2024 at 7.30pm", "en-GB", "19:30:00"),
+        ("7 p.m., April 9, 2024", "en", "19:00:00"),
+        ("Posted 9 April 2024 at 7.30 PM by Ann", "en", "19:30:00"),
+        ("April 9, 2024 at noon", "en", "12:00:00"), ("9 April 2024, 7pm-9pm", "en", "19:00:00"),
+        ("9 April 2024 at 7:30 in the evening", "en", "19:30:00"),
+        ("9. April 2024 um 18.45 Uhr", "de", "18:45:00"), ("09.04.2024, 18 Uhr", "de", "18:00:00"),
+        ("Publié le 9 avril 2024 à 14h20 par Anne", "fr", "14:20:00"),
+        ("9 avril 2024 à 14 h 20", "fr", "14:20:00"), ("09/04/2024 à 14h", "fr", "14:00:00"),
+        ("9 de abril de 2024, 3:40 p. m.", "es", "15:40:00"),
+        ("9 de abril de 2024 às 14h30", "pt", "14:30:00"),
+        ("9 april 2024 kl. 14.30", "sv", "14:30:00"),
+        ("2024年4月9日(火) 21時40分", "ja", "21:40:00"), ("2024/4/9 PM 2:26", "ja", "14:26:00"),
+        ("2024년 4월 9일 오후 3시 30분", "ko", "15:30:00"), ("2024年4月9日晚8:00", "", "20:00:00"),
+        ("9 เม.ย. 2567 เวลา 14.30 น.", "th", "14:30:00"),
+        ("9 अप्रैल 2024 11:08 अपराह्न", "hi", "23:08:00"),
+        ("9 April 2024, $7.30", "en", ""), ("9 April 2024, 7:30-9pm", "en", ""),
+        ("9 April 2024, 7-9pm", "en", ""), ("9 April 2024 - 5 min read", "en", ""),
+    ],
+)  # fmt: skip
+def test_the_time_beside_a_date(text, language, clock):
+    assert value(text, "date", language) == f"2024-04-09T{clock}".rstrip("T")
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "iso"),
+    [
+        ("9 กันยายน 2566", "th", "2023-09-09"), ("9 กันยายน พ.ศ. 2566", "", "2023-09-09"),
+        ("9 ก.ย. 66", "th", "2023-09-09"), ("09/09/66", "th", "2023-09-09"),
+        ("29 กุมภาพันธ์ 2567", "th", "2024-02-29"), ("กันยายน 2566", "th", "2023-09"),
+        ("प्रकाशित 14 जुलाई 2023", "hi", "2023-07-14"), ("令和元年5月1日", "ja", "2019-05-01"),
+        ("2024. március 5.", "hu", "2024-03-05"), ("ngày 5 tháng 3 năm 2024", "vi", "2024-03-05"),
+        ("5 listopada 2024", "pl", "2024-11-05"), ("5 listopada 2024", "hr", "2024-10-05"),
+        ("3 comments - 5 March 2024", "en", "2024-03-05"), ("۱۴۰۲/۰۵/۱۲", "", None),
+    ],
+)  # fmt: skip
+def test_months_and_eras_of_other_languages(text, language, iso):
+    assert value(text, "date", language) == iso
+
+
+@pytest.mark.parametrize(
+    ("text", "type", "reason"),
+    [
+        ("$10-20", "price", "it is a range"), ("5 bis 10 €", "price", "it is a range"),
+        ("1-2 million", "number", "it is a range"), ("March 3-5, 2024", "date", "it is a range"),
+        ("3 March - 5 April 2024", "date", "it is a range"),
+        ("March - April 2024", "date", "it is a range"),
+        ("2024年3月3日~5日", "date", "it is a range"),
+        ("Was $20, now $15", "price", "it holds several prices"),
+        ("Call us", "price", "it holds no number"), ("4.5", "integer", "it is not a whole number"),
+        ("01/02/2024", "date", "it can be read day first or month first"),
+        ("31.02.2024", "date", "the calendar has no such day"),
+        ("1万5", "number", "its word of scale can be read in two ways"),
+        ("http://[", "url", "it is not an address"),
+    ],
+)  # fmt: skip
+def test_a_text_that_does_not_convert_has_a_reason(text, type, reason):
+    assert convert(text, type) is None
+    assert why_unconverted(text, type) == reason
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "amount"),
+    [
+        ("$ 7 millones", "es", 7e6), ("$ 7 millones", "en", 7e6), ("$ 250 mil", "es", 250e3),
+        ("$5 mil", "en", None), ("2 mil millones de euros", "es", 2e9),
+        ("R$ 1,2 mi", "pt-BR", 1.2e6),
+        ("190 k€", "fr", 190e3), ("190 K€", "", 190e3), ("1,2 M€", "fr", 1.2e6),
+        ("190 T€", "de", 190e3), ("2,5 Mkr", "sv", 2.5e6), ("5 MEUR", "en", 5e6),
+        ("6,5 млн ₽", "ru", 6.5e6), ("6,500 млн руб.", "ru", 6.5e6), ("650 тыс. ₽", "", 650e3),
+        ("₹1.75 Cr", "en-IN", 1.75e7), ("₹45 L", "en-IN", 45e5), ("Rs 1 crore 20 lakh", "", 1.2e7),
+        ("Rp 2,5 jt", "id", 2.5e6), ("1 tỷ 200 triệu", "vi", 1.2e9), ("2 triệu 5", "vi", None),
+        ("1,5 Billionen €", "de", 1.5e12), ("$1.5 billion", "en", 1.5e9), ("5 ล้านบาท", "th", 5e6),
+        ("1万4800円", "ja", 14800), ("1万4,800円", "ja", 14800), ("2億3千5百万円", "ja", 2.35e8),
+        ("1万5千円", "", 15000), ("1억 2,000만원", "ko", 1.2e8), ("3万 5000円", "ja", 35000),
+        ("$15 T-shirt", "en", 15), ("12 € m²", "en", 12), ("$1.2M 3 beds", "en", 1.2e6),
+        ("$20 L", "en", 20), ("5조각 3,000원", "ko", 3000), ("$1 million - $2 million", "en", None),
+        ("CHF -.80", "de-CH", 0.8), ("Fr. –.50", "de-CH", 0.5), ("-,79 €", "de", 0.79),
+        ("CHF-5.50", "de-CH", -5.5), ("46 90 zł", "pl", 46.9), ("Teraz 46 90 zł", "pl", None),
+        ("14⁹⁵ €", "de", 14.95), ("Pack of 6 12,99 €", "en", 12.99), ("1,299", "de", None),
+    ],
+)  # fmt: skip
+def test_words_of_scale_parts_and_dashes_belong_to_the_amount(text, language, amount):
+    assert value(text, "price", language) == amount
 
 
 def test_a_relative_date_counts_from_today():
