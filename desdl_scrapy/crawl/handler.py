@@ -6,9 +6,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
-from desdl_scrapy.crawl.internals import HeadersTooLargeError, read_headers_as_a_browser
+from desdl_scrapy.crawl.internals import read_headers_as_a_browser
 from desdl_scrapy.crawl.responses import causes_of
 from desdl_scrapy.web.addresses import login_of, without_login
+from desdl_scrapy.web.messages import HeadersTooLargeError
 
 
 class HttpHandler(HTTP11DownloadHandler):

@@ -1,6 +1,5 @@
 """Every use of Scrapy's private parts. Each has a test, to run when Scrapy is upgraded."""
 
-import re
 import time
 from collections.abc import Callable
 from typing import Any
@@ -9,10 +8,7 @@ from scrapy import Request
 from scrapy.core.downloader import Downloader, Slot
 from scrapy.core.downloader.handlers import http11
 
-from desdl_scrapy.errors import PageError
-from desdl_scrapy.web.messages import MAX_HEADER_BYTES
-
-_HEADER_NAME = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
+from desdl_scrapy.web.messages import HEADER_NAME, MAX_HEADER_BYTES, HeadersTooLargeError
 
 
 class PacedSlot(Slot):
@@ -51,11 +47,6 @@ def forget_scheme_proxy(request: Request) -> None:
         request.headers.pop("Proxy-Authorization", None)
 
 
-class HeadersTooLargeError(PageError):
-    def __init__(self) -> None:
-        super().__init__(f"its headers are over the limit of {MAX_HEADER_BYTES // 1024} KB")
-
-
 def read_headers_as_a_browser(handler: http11.HTTP11DownloadHandler) -> None:
     """Makes the handler skip a malformed header, take a long one, and limit their total."""
     handler._pool._factory = _Factory
@@ -75,7 +66,7 @@ class _Parser(http11._LenientHTTPClientParser):
         raise HeadersTooLargeError
 
     def headerReceived(self, name: bytes, value: bytes) -> None:  # noqa: N802
-        if _HEADER_NAME.fullmatch(name := name.rstrip()):
+        if HEADER_NAME.fullmatch(name := name.rstrip()):
             super().headerReceived(name, value)  # type: ignore[no-untyped-call]
 
 

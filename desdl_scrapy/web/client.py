@@ -1,17 +1,13 @@
 """Fetches pages outside a crawl, for the commands and the interface, by the crawl's own rules."""
 
 import asyncio
-import os
-import ssl
+import time
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 from ipaddress import ip_address
 from typing import Any
 
-import aiohttp
 from protego import Protego
-from yarl import URL
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
@@ -19,18 +15,12 @@ from desdl_scrapy.page.urls import resolve, without_fragment
 from desdl_scrapy.script.secrets import Secrets
 from desdl_scrapy.web import robots
 from desdl_scrapy.web.addresses import without_login
-from desdl_scrapy.web.certificates import provide_authorities
-from desdl_scrapy.web.compression import ACCEPT_ENCODING, TooLargeError, decompress
+from desdl_scrapy.web.compression import ACCEPT_ENCODING, decompress
+from desdl_scrapy.web.exchange import exchange
 from desdl_scrapy.web.guard import Guard, PrivateAddresses, check_scheme
-from desdl_scrapy.web.messages import (
-    MAX_HEADER_BYTES,
-    HttpRequest,
-    HttpResponse,
-    name_status,
-    read_headers,
-)
+from desdl_scrapy.web.messages import HttpRequest, HttpResponse, name_status, read_headers
 from desdl_scrapy.web.profile import Profile, is_on
-from desdl_scrapy.web.redirects import EndlessRedirectsError, Redirect, RedirectRules, is_redirect
+from desdl_scrapy.web.redirects import EndlessRedirectsError, Redirect, RedirectRules
 from desdl_scrapy.web.session import Session
 
 FETCH_SECONDS = 60
@@ -71,10 +61,11 @@ class Client:
 
     async def download(self, request: HttpRequest, seconds: float = FETCH_SECONDS) -> HttpResponse:
         earlier: list[str] = []
+        deadline = time.monotonic() + seconds
         try:
             async with asyncio.timeout(seconds):
                 while True:
-                    response = await self._exchange(request)
+                    response = await self._send(request, deadline)
                     redirect = self._redirects.next_step(
                         request.method, response, earlier, is_page=request.is_page
                     )
@@ -86,11 +77,9 @@ class Client:
         except PageError as error:
             error.cause, error.at = self.redact(error.cause), self.redact(request.url)
             raise
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            is_late = isinstance(error, TimeoutError)
-            reason = f"it took over {seconds:g} s" if is_late else self.redact(_reason_of(error))
-            cause, at = f"cannot be fetched ({reason})", self.redact(request.url)
-            raise PageError(cause, at=at, cure="check the address") from error
+        except TimeoutError:
+            cause = f"cannot be fetched (it took over {seconds:g} s)"
+            raise PageError(cause, at=self.redact(request.url)) from None
 
     async def is_forbidden_by_robots(self, url: str) -> bool:
         """Whether a run would leave this address alone."""
@@ -110,34 +99,20 @@ class Client:
             url, robots.group_for(self.profile.robots_agent, rules)
         )
 
-    async def _exchange(self, request: HttpRequest) -> HttpResponse:
+    async def _send(self, request: HttpRequest, deadline: float) -> HttpResponse:
         url = without_fragment(request.url)
         check_scheme(url)
         headers = self._headers(request)
         await self.guard.check(url, request.body.decode("latin-1"), *headers.values())
         if cookies := self.session.cookie_header(url):
-            headers["cookie"] = cookies.decode(errors="replace")
-        async with (
-            aiohttp.ClientSession() as http,
-            http.request(
-                request.method,
-                URL(without_login(url), encoded=True),  # respelling it would break a signed address
-                headers=headers,
-                data=request.body or None,
-                proxy=self.profile.proxy(url),
-                ssl=_tls_context() if self.profile.verifies_certificates else False,
-                allow_redirects=False,
-                auto_decompress=False,
-                max_field_size=MAX_HEADER_BYTES,
-            ) as answer,
-        ):
-            lines = answer.raw_headers
-            cookie_lines = [value for name, value in lines if name.lower() == b"set-cookie"]
-            self.session.accept_cookies(url, cookie_lines)
-            headers = read_headers(lines)
-            # A redirect's body is of no use, and might have no end.
-            body = b"" if is_redirect(answer.status, headers) else await _body_of(answer)
-        body = decompress(body, headers.pop("content-encoding", ""), MAX_PAGE_BYTES)
+            headers["cookie"] = cookies.decode("latin-1")
+        sent = replace(request, url=without_login(url), headers=headers)
+        proxy, verifies = self.profile.proxy(url), self.profile.verifies_certificates
+        answer = await asyncio.to_thread(exchange, sent, proxy, deadline, verifies=verifies)
+        lines = answer.header_lines
+        self.session.accept_cookies(url, [v for name, v in lines if name.lower() == b"set-cookie"])
+        headers = read_headers(lines)
+        body = decompress(answer.body, headers.pop("content-encoding", ""), MAX_PAGE_BYTES)
         page = Page(body, url, headers.get("content-type", ""))
         return HttpResponse(answer.status, headers, page)
 
@@ -157,15 +132,6 @@ def _following(request: HttpRequest, redirect: Redirect) -> HttpRequest:
     return replace(request, method="GET", body=b"") if redirect.becomes_get else request
 
 
-async def _body_of(answer: aiohttp.ClientResponse) -> bytes:
-    body = bytearray()
-    async for piece in answer.content.iter_any():
-        body += piece
-        if len(body) > MAX_PAGE_BYTES:
-            raise TooLargeError
-    return bytes(body)
-
-
 async def _resolve(host: str) -> str | None:
     """A private address if the name has one, since a request tries them all."""
     try:
@@ -174,24 +140,3 @@ async def _resolve(host: str) -> str | None:
         return None  # the request reports it, or a proxy knows better
     addresses = (ip_address(each[4][0]) for each in found)
     return str(min(addresses, key=lambda each: (each.is_global, each.version)))
-
-
-@cache
-def _tls_context() -> ssl.SSLContext:
-    provide_authorities()
-    return ssl.create_default_context()
-
-
-def _reason_of(error: Exception) -> str:
-    match error:
-        case aiohttp.ClientConnectorCertificateError():
-            return "its certificate cannot be verified"
-        case aiohttp.ClientConnectorDNSError():
-            return "its host cannot be found"
-        case aiohttp.ClientPayloadError():
-            return "the connection broke before it had all arrived"
-        case aiohttp.ClientResponseError():
-            return error.message[:200]
-        case OSError(errno=int(number)) if not isinstance(error, aiohttp.ClientSSLError):
-            return os.strerror(number)
-    return str(error)

@@ -1,13 +1,21 @@
 """Requests and responses as plain data, whichever client sends them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from http.client import responses
 
+from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
 
 MAX_HEADER_BYTES = 256 * 1024  # of one response, as in Chromium
+HEADER_NAME = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
 _NOT_LISTS = ("content-type", "location", "refresh", "retry-after")
+
+
+class HeadersTooLargeError(PageError):
+    def __init__(self) -> None:
+        super().__init__(f"its headers are over the limit of {MAX_HEADER_BYTES // 1024} KB")
 
 
 @dataclass(frozen=True)

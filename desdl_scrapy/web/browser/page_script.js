@@ -65,12 +65,24 @@
     isClickPending = false;
   }).observe(document, { subtree: true, childList: true, characterData: true });
 
+  // A link that downloads is made an ordinary one, or the browser would fetch it and not show it.
+  function makeOrdinary(link) {
+    if (link.download !== undefined && /^https?:/.test(link.href)) link.removeAttribute("download");
+  }
+  addEventListener("click", (event) => event.composedPath().forEach(makeOrdinary), true);
+  // A link that a script makes and clicks is in no document, so its event reaches no window.
+  for (const name of ["click", "dispatchEvent"]) {
+    const call = HTMLAnchorElement.prototype[name];
+    HTMLAnchorElement.prototype[name] = function (...values) {
+      makeOrdinary(this);
+      return call.apply(this, values);
+    };
+  }
+
   function touch(element) {
     lastChange = performance.now();
     isClickPending = true;
     timersOfClick.clear();
-    // A download would be fetched by the browser itself, and not be read.
-    element?.closest("a[download]")?.removeAttribute("download");
     // As over HTTP, what is required or out of range is for the site to say.
     const control = element?.closest("button, input");
     const form = element instanceof HTMLFormElement ? element : control?.form;

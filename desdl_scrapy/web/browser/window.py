@@ -36,9 +36,8 @@ class Window:
         self._activity = activity
         self._session = session
         self._storage = storage  # as it was last given or taken
-        self._has_crashed = False
         page.on("dialog", lambda dialog: dialog.accept())  # "Are you sure?"
-        page.on("crash", self._note_crash)
+        page.on("crash", lambda _: self.close())  # or a call to it would wait for ever
 
     @classmethod
     async def open(
@@ -125,14 +124,11 @@ class Window:
             await self._page.context.cookies()
         except Exception:  # noqa: BLE001 (a dead driver raises a plain Exception)
             return False
-        return not self._has_crashed
+        return True
 
     async def close(self) -> None:
         with suppress(Exception):  # it has died already
             await self._page.context.close()
-
-    def _note_crash(self, page: async_api.Page) -> None:
-        self._has_crashed = True
 
     def _begin_action(self) -> None:
         """Where the page had set out for by itself is not where this action leads."""
