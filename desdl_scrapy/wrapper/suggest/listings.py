@@ -1,0 +1,186 @@
+"""The table that a page lists: the best of its sets of records, with named and typed columns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.values import convert
+from desdl_scrapy.wrapper.suggest.alignment import Aligner
+from desdl_scrapy.wrapper.suggest.columns import (
+    columns_of,
+    heading_columns,
+    table_headings,
+)
+from desdl_scrapy.wrapper.suggest.fields import with_fields
+from desdl_scrapy.wrapper.suggest.forms import TextForm, form_of, usual_form
+from desdl_scrapy.wrapper.suggest.outline import Outline
+from desdl_scrapy.wrapper.suggest.prices import record_prices
+from desdl_scrapy.wrapper.suggest.records import (
+    RecordBoxes,
+    likely_record_sets,
+    prominence,
+    text_worth,
+)
+from desdl_scrapy.wrapper.suggest.values import SuggestedColumn
+
+MOST_COLUMNS = 25
+
+_SETS_ALIGNED = 10
+_ROWS_JUDGED = 60  # of each set, to choose among them
+_ROWS_TYPED = 12
+_TYPES = {TextForm.PRICE: "price", TextForm.DATE: "date", TextForm.NUMBER: "number"}
+_VAGUE_NAMES = ("", "group")
+
+
+class Listing(NamedTuple):
+    """`worth` grows with how much the records say, and falls for menus and asides."""
+
+    records: list[RecordBoxes]
+    worth: float
+
+
+def best_listing(outline: Outline) -> Listing | None:
+    sets = likely_record_sets(outline, _SETS_ALIGNED)
+    listings = [Listing(records, _worth(outline, records)) for records in sets]
+    best = max(listings, key=lambda listing: listing.worth, default=None)
+    return best and Listing(_without_strays(outline, best.records), best.worth)
+
+
+def _worth(outline: Outline, records: Sequence[RecordBoxes]) -> float:
+    judged = records[:_ROWS_JUDGED]
+    columns = _distinct(columns_of(Aligner(outline, judged).parts(), ()))
+    usual = [each for each in columns if not each.is_spare and 2 * len(each.cells) >= len(judged)]
+    texts = [each for each in usual if each.type != "url" and len(set(each.texts)) > 1]
+    if not texts:
+        return 0
+    is_menu = all(each.firsts[0][1].element.closest("a") for each in texts) and len(texts) == 1
+    breadth = (0.25 if is_menu else 0.35, 0.75, 0.9, 1)[min(len(texts), 4) - 1]
+    each_row = sum(map(_column_worth, usual)) / len(judged)
+    # Of two readings of the same text, the one with more rows has not taken several for one.
+    return float(each_row * len(records) ** 1.15 * breadth * prominence(records))
+
+
+def _column_worth(column: SuggestedColumn) -> float:
+    texts = [value.text for _, value in column.firsts]
+    variety = 0.1 if len(set(texts)) == 1 else 0.5 + len(set(texts)) / len(texts) / 2
+    if column.type == "url":
+        return len(texts) * variety * 0.7
+    form, share = usual_form(texts)
+    if form in (TextForm.PRICE, TextForm.DATE):
+        return len(texts) * 3 * share
+    worth = sum(text_worth(len(text)) for text in texts) * variety * share
+    return worth / 2 if column.is_list else worth
+
+
+def _without_strays(outline: Outline, records: list[RecordBoxes]) -> list[RecordBoxes]:
+    """Leaves out what is built like a record, but lacks the kinds of value that the others have.
+
+    Such are a table's headings in plain cells, and a banner among products.
+    """
+    columns = columns_of(Aligner(outline, records).parts(), ())
+    fits: Counter[int] = Counter()
+    telling = 0
+    for column in columns:
+        if not column.is_spare and len(column.cells) >= 0.7 * len(records):
+            is_link = column.type == "url"
+            figures = [row for row, value in column.firsts if any(map(str.isdigit, value.text))]
+            if is_link or len(figures) >= 0.7 * len(records):
+                fits.update(column.cells.keys() if is_link else figures)
+                telling += 1
+    ends = (0, len(records) - 1) if len(records) > 5 else ()
+    kept = [
+        record
+        for row, record in enumerate(records)
+        if fits[row] > telling / 2 or (fits[row] >= telling / 4 and not (telling and row in ends))
+    ]
+    return kept if len(kept) > 1 else records
+
+
+def listing_columns(outline: Outline, records: Sequence[RecordBoxes]) -> list[SuggestedColumn]:
+    read = columns_of(Aligner(outline, records).parts(), table_headings(records))
+    least = max(len(records) // 15, 1)
+    columns = [
+        field
+        for column in _distinct([*read, *heading_columns(outline, records)])
+        if len(column.cells) >= least and set(map(form_of, column.texts)) != {TextForm.MARKS}
+        for field in ([column] if column.type == "url" else with_fields(column))
+    ]
+    price = SuggestedColumn.of("price", record_prices(outline, records))
+    columns = _distinct(_with_price(columns, price, len(records)))
+    ranked = sorted(columns, key=lambda each: _rank(each, len(records)))[:MOST_COLUMNS]
+    columns = sorted((each for each in columns if each in ranked), key=lambda each: each.is_spare)
+    for column in columns:
+        column.type = type_of(column, outline.page)
+    _name(columns)
+    return columns
+
+
+def _rank(column: SuggestedColumn, rows: int) -> float:
+    """Low for the columns that are kept when there are too many."""
+    is_constant = len(set(column.texts)) == 1
+    return 0.6 * column.is_spare + 0.5 * is_constant - len(column.cells) / rows
+
+
+def _with_price(
+    columns: list[SuggestedColumn], price: SuggestedColumn, rows: int
+) -> list[SuggestedColumn]:
+    """Puts the present price in the place of the columns that each have some of it."""
+    if 2 * len(price.cells) < rows:
+        return columns
+    place = len(columns)
+    for number, column in enumerate(columns):
+        if all(
+            row in price.cells and v.text == price.cells[row][0].text for row, v in column.firsts
+        ):
+            place, column.is_spare = min(place, number), True
+    return [*columns[:place], price, *columns[place:]]
+
+
+def _distinct(columns: Sequence[SuggestedColumn]) -> list[SuggestedColumn]:
+    """Leaves out a column that says nothing that a fuller or an earlier one does not."""
+    kept: dict[SuggestedColumn, set[object]] = {}
+    for column in sorted(columns, key=lambda each: (each.is_spare, -len(each.cells))):
+        said: set[object] = {(row, *(v.text for v in cell)) for row, cell in column.cells.items()}
+        if said and not any(said <= others for others in kept.values()):
+            kept[column] = said
+    return [column for column in columns if column in kept]
+
+
+def type_of(column: SuggestedColumn, page: Page) -> str:
+    """The type that the values convert to. Digits that name a thing, as 0042 does, stay text."""
+    if column.type != "text":
+        return column.type
+    form, share = usual_form(column.texts)
+    type = _TYPES.get(form)
+    if not type or share < 0.9 or any(re.match(r"0\d+$|\d{6,}$", text) for text in column.texts):
+        return "text"
+    values = [value for _, value in column.firsts if form_of(value.text) is form][:_ROWS_TYPED]
+    converted = [convert(str(each.sourced.as_meant(type, page)), type, page) for each in values]
+    if not all(converted):
+        return "text"
+    is_whole = all(each and isinstance(each.value, int) for each in converted)
+    return "integer" if type == "number" and is_whole else type
+
+
+def column_name(words: str) -> str:
+    """Words as a name that a script, a query and SQL all take."""
+    name = "_".join(re.findall(r"[^\W_]+", words.casefold())[:4])
+    return name if name[:1].isalpha() else ""
+
+
+def _name(columns: Sequence[SuggestedColumn]) -> None:
+    """A column that the page does not name is named for its type. A second one gets a number."""
+    taken: set[str] = set()
+    for column in columns:
+        name = column_name(column.name)
+        is_words = usual_form(column.texts)[0] is TextForm.WORDS
+        if name in _VAGUE_NAMES and column.type in ("price", "date"):
+            name = column.type
+        elif not name and is_words:
+            name = "text" if taken & {"title", "name"} else "title"
+        name = name or ("code" if column.type == "text" else "number")
+        numbered = (f"{name}_{number}" for number in range(2, MOST_COLUMNS + 2))
+        column.name = next(each for each in (name, *numbered) if each not in taken)
+        taken.add(column.name)

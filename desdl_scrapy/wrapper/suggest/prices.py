@@ -1,0 +1,203 @@
+"""Chooses, among all the amounts on a product's page, the one that a buyer pays today."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise, takewhile
+from math import log2
+
+from desdl_scrapy.page.values import apply_types
+from desdl_scrapy.wrapper.structured import Fact, structured_data
+from desdl_scrapy.wrapper.suggest import vocabulary
+from desdl_scrapy.wrapper.suggest.forms import prices_in
+from desdl_scrapy.wrapper.suggest.outline import Box, Outline, Zone
+from desdl_scrapy.wrapper.suggest.price_weights import PRICE_WEIGHTS
+from desdl_scrapy.wrapper.suggest.records import RecordBoxes
+from desdl_scrapy.wrapper.suggest.values import SuggestedValue
+
+_LONGEST_PRICE = 40
+_MOST_AMOUNTS = 400
+_NEAR = 6  # leaves
+_OFFER_PATHS = (
+    "Product.offers.price",
+    "Product.offers.priceSpecification.price",
+    "Product.offers.lowPrice",
+    "Product.offers.offers.price",
+    "Product.hasVariant.offers.price",
+    "Product.price",
+    "Offer.price",
+)
+_META_NAMES = ("product:sale_price:amount", "product:price:amount", "og:price:amount")
+
+
+@dataclass
+class Amount:
+    """A place that may hold the price. `box` is None for one in markup that is not shown."""
+
+    value: SuggestedValue
+    currency: str | None
+    box: Box | None
+    traits: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def score(self) -> float:
+        return sum(PRICE_WEIGHTS[trait] * degree for trait, degree in self.traits.items())
+
+
+def amounts_on(outline: Outline, headline: Box | None) -> list[Amount]:
+    """Each amount with its traits, which `PRICE_WEIGHTS` weighs."""
+    shown = list(islice(_shown(outline, outline.leaves), _MOST_AMOUNTS))
+    data = structured_data(outline.page)
+    offered = _stated(outline, [fact for path in _OFFER_PATHS for fact in data.schema(path)])
+    tagged = _stated(outline, [fact for name in _META_NAMES for fact in data.meta.get(name, ())])
+    loose = outline.page.document.select("[itemprop=price]")[:1]
+    offered = offered or _stated(outline, [Fact(e.attr("content") or e.text, e) for e in loose])
+    _add_places(shown, outline, headline)
+    _compare_neighbours(shown)
+    counts = Counter(each.value.meaning for each in shown)
+    for amount in (*offered, *tagged):
+        amount.traits["unshown"] = 1
+    amounts = [*shown, *offered, *tagged]
+    for amount in amounts:
+        number = amount.value.meaning
+        amount.traits |= {
+            "offered": any(each.value.meaning == number for each in offered),
+            "first_offered": any(each.value.meaning == number for each in offered[:1]),
+            "tagged": any(each.value.meaning == number for each in tagged),
+            "repeated": log2(min(counts[number], 4) or 1),
+            "former_elsewhere": any(
+                each.value.meaning == number and each.traits["former"] for each in shown[:12]
+            ),
+        }
+    return amounts
+
+
+def record_prices(
+    outline: Outline, records: Sequence[RecordBoxes]
+) -> Iterator[tuple[int, SuggestedValue]]:
+    """The price of each record of a listing. That of one on offer is often in other markup."""
+    for row, record in enumerate(records):
+        amounts = list(_shown(outline, outline.leaves[record[0].start : record[-1].end]))
+        for amount in amounts:
+            amount.traits = _own_traits(amount, amount.box, outline) if amount.box else {}
+        _compare_neighbours(amounts)
+        if amounts := [each for each in amounts if not each.traits["in_sentence"]]:
+            best = max(amounts, key=lambda each: each.score).value
+            yield row, replace(best, meaning=None)
+
+
+def _stated(outline: Outline, facts: Sequence[Fact]) -> list[Amount]:
+    found = (_amount(outline, value_of(fact), None) for fact in facts[:_MOST_AMOUNTS])
+    return [amount for amount in found if amount]
+
+
+def value_of(fact: Fact) -> SuggestedValue:
+    element = fact.element
+    holders = ("content", "href", "src", "datetime", "value")
+    attribute = next((name for name in holders if element.attr(name) == fact.written), None)
+    return SuggestedValue(fact.text, element, attribute)
+
+
+def _amount(outline: Outline, value: SuggestedValue, box: Box | None) -> Amount | None:
+    typed = apply_types({"price": value.sourced}, {"price": "price"}, outline.page)
+    if not typed["price"] or typed["price"] < 0:
+        return None
+    currency = typed.get("_currency", {}).get("price")
+    return Amount(replace(value, meaning=typed["price"]), currency, box)
+
+
+def _shown(outline: Outline, leaves: Sequence[Box]) -> Iterator[Amount]:
+    """A price may be spread over elements, so it is read from the widest that has only it."""
+    end = 0
+    for leaf in leaves:
+        if leaf.start < end or not re.search(r"\d", leaf.run) or len(leaf.run) > 120:
+            continue
+        around = takewhile(lambda box: box.size <= _LONGEST_PRICE, leaf.ancestors())
+        bare = [box for box in (leaf, *around) if len(re.findall(r"[^\W\d]", box.text)) <= 4]
+        priced = [box for box in bare if len(prices_in(box.text)) == 1 or _is_bare_price(box)]
+        for box in reversed(priced):
+            if amount := _amount(outline, box.value, box):
+                end = box.end
+                yield amount
+                break
+        else:
+            found = (_amount(outline, leaf.value.cut(text), leaf) for text in prices_in(leaf.run))
+            yield from filter(None, found)
+
+
+def _is_bare_price(box: Box) -> bool:
+    """A style sheet may draw the currency's sign."""
+    return bool(box.words & vocabulary.PRICE_NAMES and re.fullmatch(r"[\d., ]+-?", box.text))
+
+
+def _add_places(amounts: Sequence[Amount], outline: Outline, headline: Box | None) -> None:
+    """Adds what each amount's place on the page says of it."""
+    buttons = buy_buttons(outline)
+    lineages = Counter(each.box.lineage for each in amounts if each.box)
+    for amount in amounts:
+        if box := amount.box:
+            amount.traits |= _own_traits(amount, box, outline)
+            amount.traits["listed"] = lineages[box.lineage] > 2
+            amount.traits["from_button"] = _distance(box, buttons)
+            amount.traits["from_headline"] = _distance(box, [headline] if headline else [])
+            amount.traits["above_headline"] = bool(headline and box.start < headline.start)
+    plain = (
+        each for each in amounts if each.box and not each.box.zone and not each.traits["former"]
+    )
+    if first := next(
+        (e for e in plain if not e.traits["above_headline"] and not e.traits["other"]), None
+    ):
+        first.traits["first"] = 1
+
+
+def _compare_neighbours(amounts: Sequence[Amount]) -> None:
+    for one, other in pairwise(amounts):
+        if one.box and other.box and other.box.start - one.box.end < _NEAR:
+            low, high = sorted((one, other), key=lambda each: float(each.value.meaning or 0))
+            ratio = float(low.value.meaning or 0) / float(high.value.meaning or 1)
+            if 0.25 < ratio < 1 and not low.traits["other"]:
+                high.traits["above_neighbour"] = 1
+                low.traits["beside_former"] = high.traits["former"]
+
+
+def _own_traits(amount: Amount, box: Box, outline: Outline) -> dict[str, float]:
+    close = [box, *takewhile(lambda each: each.size <= box.size + 24, box.ancestors())]
+    alone = [each for each in close if len(prices_in(each.text)) <= 1] or [box]
+    words = {word for each in (*alone, *box.children) for word in each.words}
+    wording = alone[-1].text.replace(amount.value.text, " ").strip()
+    before = outline.leaves[box.start - 1].run if box.start else ""
+    if not wording and len(before) < 24 and not prices_in(before):
+        wording = before
+    is_struck = (
+        outline.leaves[box.start].zone & Zone.STRUCK or words & vocabulary.FORMER_PRICE_NAMES
+    )
+    wider = {word for each in islice(box.ancestors(), 4) for word in each.words}
+    return {
+        "named": bool((words | wider) & vocabulary.PRICE_NAMES),
+        "present": bool(words & vocabulary.PRESENT_PRICE_NAMES),
+        "former": bool(is_struck or vocabulary.FORMER_PRICE.search(wording)),
+        "other": bool(
+            words & vocabulary.OTHER_AMOUNT_NAMES or vocabulary.OTHER_AMOUNT.search(wording)
+        ),
+        "in_sentence": len(box.text) > len(amount.value.text) + 20,
+        "in_link": box.element.closest("a[href]:not([href^='#'])") is not None,
+        "in_frame": bool(box.zone & Zone.FRAME),
+        "related": bool(box.zone & Zone.RELATED),
+        "hidden": bool(box.zone & Zone.HIDDEN),
+    }
+
+
+def _distance(box: Box, others: Sequence[Box]) -> float:
+    """From 0 to 1, by the doublings of the leaves between a box and the nearest of the others."""
+    gap = min((abs(box.start - other.start) for other in others), default=30)
+    return min(log2(1 + gap / 4) / 6, 1)
+
+
+def buy_buttons(outline: Outline) -> list[Box]:
+    """Where the page's own product is bought. An `input` shows no text, so its form stands in."""
+    found = [leaf for leaf in outline.leaves if leaf.size < 40 and vocabulary.BUY.search(leaf.run)]
+    inputs = outline.page.document.select("input[type=submit i], input[type=button i]")
+    holders = {each.parent for each in inputs if vocabulary.BUY.search(each.attr("value") or "")}
+    found += [box for box in outline.boxes if not box.run and box.element in holders]
+    return [box for box in found if not box.zone & (Zone.RELATED | Zone.FRAME)]
