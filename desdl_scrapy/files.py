@@ -1,10 +1,12 @@
 """Reading and writing the files that users bring and keep."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import urlsplit
 
 import webencodings
 
@@ -24,6 +26,19 @@ def reading(path: Path) -> Iterator[BinaryIO]:
         raise InputError(cause, at=path, cure="check the path") from error
     except UnicodeDecodeError as error:
         raise InputError("is not UTF-8 text", at=path, cure="save it as UTF-8") from error
+
+
+def local_path(name: Path | str) -> Path:
+    """The file that a path or a file: URL names. Any other URL is refused."""
+    if isinstance(name, Path) or not re.match(r"(?i)file:|[a-z][a-z0-9+.-]+://", name):
+        return Path(name)
+    from urllib.request import url2pathname
+
+    url = urlsplit(name, allow_fragments=False)
+    if url.scheme != "file" or url.netloc not in ("", "localhost"):
+        place = f"{url.scheme}://{url.hostname}"  # the rest may hold a password
+        raise InputError("is not on this machine", at=place, cure="give a path, or file:///PATH")
+    return Path(url2pathname(url.path))
 
 
 def is_file(path: Path) -> bool:

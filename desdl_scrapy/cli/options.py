@@ -3,15 +3,26 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.files import local_path
 from desdl_scrapy.project import sites_folder
 
 if TYPE_CHECKING:
     from desdl_scrapy.store.database import Database
+
+
+class _OutputFile(click.Path):
+    """A path, or a file: URL, as `desdl run` takes for a feed."""
+
+    def __init__(self) -> None:
+        super().__init__(dir_okay=False, path_type=Path)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(local_path(value), param, ctx)
 
 
 def _pairs(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
@@ -38,8 +49,11 @@ database_option = click.option(
 output_option = click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write to a file, in the format of its suffix: .jsonl, .json, .csv or .xml.",
+    type=_OutputFile(),
+    help="Write to a file, by its suffix: .jsonl, .json, .csv, .xlsx, .parquet or .xml.",
+)
+bom_option = click.option(
+    "--bom", is_flag=True, help="Start a .csv with the mark that Excel needs to show accents."
 )
 
 pattern_option = click.option(
@@ -47,7 +61,7 @@ pattern_option = click.option(
     "--output",
     metavar="PATTERN",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=_OutputFile(),
     help="The pattern file to write, by convention NAME.oep.json.",
 )
 _pair_option = partial(click.option, nargs=2, multiple=True, metavar="OFFER OFFER")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.tables.files.jsonfiles import write_json_lines
 from desdl_scrapy.tables.notation import format_scheme
 from desdl_scrapy.tables.repository import Repository, write_repository
@@ -13,11 +13,17 @@ from desdl_scrapy.tables.scheme import Object, Table
 
 
 def emit(
-    objects: Iterable[Object], output: Path | None = None, scheme: Table | None = None
+    objects: Iterable[Object],
+    output: Path | None = None,
+    scheme: Table | None = None,
+    *,
+    bom: bool = False,
 ) -> None:
     """A `scheme` gives the order of the columns and the variants. It need not be complete."""
     if output:
-        write_repository(objects, output, scheme)
+        write_repository(objects, output, scheme, bom=bom)
+    elif bom:
+        raise InputError("--bom is for a CSV file", cure="name one with -o FILE.csv")
     elif sys.stdout.isatty():
         from desdl_scrapy.cli.drawing import show_objects
 

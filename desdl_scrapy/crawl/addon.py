@@ -6,6 +6,7 @@ from typing import Self
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from desdl_scrapy.crawl.feeds import EXPORTERS
 from desdl_scrapy.crawl.logs import NOTICE
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
@@ -75,7 +76,7 @@ COMPONENTS: dict[str, dict[str, int | str | None]] = {
     "EXTENSIONS": {
         f"{_OURS}.progress.ProgressExtension": 0,
     },
-    "FEED_EXPORTERS": {"csv": f"{_OURS}.feeds.CsvExporter"},
+    "FEED_EXPORTERS": EXPORTERS,
     "DOWNLOAD_HANDLERS": {
         **dict.fromkeys(("http", "https"), f"{_OURS}.handler.HttpHandler"),
         **dict.fromkeys(("ftp", "s3", "data")),

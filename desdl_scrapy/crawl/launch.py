@@ -12,6 +12,7 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from desdl_scrapy.crawl.addon import Addon
+from desdl_scrapy.crawl.feeds import allow_feeds
 from desdl_scrapy.crawl.logs import NOTICE, logger, quieten_logs
 from desdl_scrapy.crawl.spider import ScriptSpider, spider_for
 from desdl_scrapy.errors import InputError
@@ -35,6 +36,7 @@ def run_script(
     settings.setdefault_in_component_priority_dict("ADDONS", Addon, 0)
     settings.setdict(dict(overrides), priority="cmdline")
     if append_to or overwrite:
+        allow_feeds(settings, append_to, overwrite)
         try:
             feeds = feed_process_params_from_cli(
                 settings, list(append_to), overwrite_output=list(overwrite)

@@ -1,7 +1,7 @@
 """Charsets as browsers have them, by the Encoding standard.
 
-Python's codecs of the same names differ in thousands of characters. The parser has the standard's
-decoders, so each encoder is made by turning its decoder round.
+The parser detects charsets and decodes them, but cannot encode. Python's codecs would send other
+bytes than a browser does, as for € in GBK and é in Big5, so each encoder is its decoder reversed.
 """
 
 import codecs

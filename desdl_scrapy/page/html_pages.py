@@ -28,7 +28,7 @@ def place_in_source(element: Element) -> tuple[int, int]:
 
 
 def _parse(source: bytes | str, charset: str | None = None) -> Document:
-    document = turbohtml.parse(source, encoding=charset, scripting=True)
+    document = turbohtml.parse(source, encoding=charset, detect_encoding=True, scripting=True)
     for template in document.select("template"):
         template.clear()  # a browser keeps a template's content out of the tree
     return document

@@ -1,8 +1,11 @@
 """A page as it was fetched, parsed once and only when it is needed."""
 
+import gzip
+import io
 import json
 import mimetypes
 import re
+import zlib
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -18,17 +21,20 @@ if TYPE_CHECKING:
     from parsel import Selector
 
 MAX_PAGE_BYTES = 32 * MEGABYTE
+MAX_UNPACKED_BYTES = 50 * MEGABYTE  # what the protocol allows a sitemap
 
 _CHARSET = re.compile(r"""(?i);\s*charset\s*=\s*["']?([^"';\s]+)""")
 _JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')
+_GZIP_START = b"\x1f\x8b\x08"
 _SNIFFED_LENGTH = 1024
 
 
 class Page:
     """HTML, XML or JSON, with the address that its links are relative to.
 
-    Bytes are decoded as a browser would, given the `Content-Type` header. For a body that is
-    already text, that header's charset is the one that its links and forms are sent in.
+    Bytes are decoded as a browser would, given the `Content-Type` header. If nothing names a
+    charset, it is detected. For a body that is already text, that header's charset is the one that
+    its links and forms are sent in.
     """
 
     def __init__(self, body: bytes | str, url: str = "", content_type: str = "") -> None:
@@ -57,11 +63,13 @@ class Page:
 
     @cached_property
     def document(self) -> Document:
+        if isinstance(self._unpacked, PageError):
+            raise self._unpacked
         if self.is_xml:
             return parse_xml_page(self.text)
-        if isinstance(self.body, str):
+        if isinstance(self._source, str):
             return parse_html(self.text)
-        return parse_html(self.body, self._declared_charset)
+        return parse_html(self._source, self._declared_charset)
 
     @property
     def is_readable(self) -> bool:
@@ -73,9 +81,9 @@ class Page:
 
     @cached_property
     def charset(self) -> str:
-        if isinstance(self.body, str):
+        if isinstance(self._source, str):
             return self._declared_charset or "UTF-8"
-        if given := charsets.marked_name(self.body) or self._declared_charset:
+        if given := charsets.marked_name(self._source) or self._declared_charset:
             return given
         if self.is_xml:
             return charsets.output_name(declared_encoding(self._start)) or "UTF-8"
@@ -84,12 +92,14 @@ class Page:
     @cached_property
     def text(self) -> str:
         """The source, decoded."""
-        if isinstance(self.body, str):
-            return self.body.removeprefix("\ufeff")
-        return charsets.decode(self.body, self.charset)
+        if isinstance(self._source, str):
+            return self._source.removeprefix("\ufeff")
+        return charsets.decode(self._source, self.charset)
 
     @cached_property
     def json(self) -> Any:
+        if isinstance(self._unpacked, PageError):
+            raise self._unpacked
         try:
             return json.loads(self.text)
         except (ValueError, RecursionError) as error:
@@ -124,6 +134,24 @@ class Page:
         return urls.resolve(reference, self.base_url, self.charset)
 
     @cached_property
+    def _unpacked(self) -> bytes | str | PageError:
+        """The body, unpacked if it is a gzip file, as many sitemaps and feeds are."""
+        if isinstance(self.body, str) or not self.body.startswith(_GZIP_START):
+            return self.body
+        try:
+            source = gzip.GzipFile(fileobj=io.BytesIO(self.body)).read(MAX_UNPACKED_BYTES + 1)
+        except (OSError, EOFError, zlib.error):
+            return PageError("the page is a gzip file that is cut short or damaged")
+        if len(source) > MAX_UNPACKED_BYTES:
+            return PageError(f"the page unpacks to over {MAX_UNPACKED_BYTES // MEGABYTE} MB")
+        return source
+
+    @cached_property
+    def _source(self) -> bytes | str:
+        """A page that cannot be unpacked has no text, and fails only when it is parsed."""
+        return "" if isinstance(self._unpacked, PageError) else self._unpacked
+
+    @cached_property
     def _declared_charset(self) -> str | None:
         label = _CHARSET.search(self.content_type)
         return charsets.name_of(label[1]) if label else None
@@ -131,7 +159,7 @@ class Page:
     @cached_property
     def _start(self) -> str:
         """Enough of the source to tell what kind of page it is, before its charset is known."""
-        start = self.body[:_SNIFFED_LENGTH]
+        start = self._source[:_SNIFFED_LENGTH]
         if isinstance(start, str):
             return start.removeprefix("\ufeff")
         marked = charsets.marked_name(start)

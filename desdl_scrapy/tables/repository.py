@@ -1,19 +1,24 @@
 """Repositories: files of objects, in the format that their suffix names."""
 
+import codecs
 import io
+import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 import webencodings
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.files import reading, writing
+from desdl_scrapy.files import local_path, reading, writing
 from desdl_scrapy.tables.files import csvfiles, dtor, jsonfiles, spreadsheet
+from desdl_scrapy.tables.files.grid import Notify
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import Atom, Object, Table
+
+logger = logging.getLogger(__name__)
 
 _FORMATS = {
     ".jsonl": "jsonl",
@@ -21,9 +26,13 @@ _FORMATS = {
     ".ndjson": "jsonl",
     ".json": "json",
     ".csv": "csv",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
     ".xml": "dtor",
 }
 SUFFIXES = tuple(_FORMATS)
+# The formats that hold a scheme, or at least a header, beside their objects.
+FORMATS_WITH_SCHEME = ("csv", "dtor", "parquet", "xlsx")
 # The `_site` of objects that were stored from a file, with no site named.
 FILE_SITE = "file"
 
@@ -51,29 +60,30 @@ class Repository:
 
 
 def read_repository(path: Path | str) -> Repository:
-    path = Path(path)
+    path = local_path(path)
     file_format = format_of(path)
     with reading(path):  # a wrong path is reported now, not halfway through the caller's work
         pass
-    match file_format:
-        case "dtor":
-            return Repository(path.stem, partial(_dtor_objects, path), partial(_dtor_scheme, path))
-        case "csv":
-            objects = partial(_text_objects, path, csvfiles.read_csv)
-            return Repository(path.stem, objects, partial(_csv_scheme, path))
-        case "json":
-            return Repository(path.stem, partial(_text_objects, path, jsonfiles.read_json))
-        case _:
-            return Repository(path.stem, partial(_text_objects, path, jsonfiles.read_json_lines))
+    notify = cache(partial(logger.warning, "%s"))  # once, though the file is read many times
+    objects = partial(_objects, path, file_format, notify)
+    if file_format in FORMATS_WITH_SCHEME:
+        return Repository(path.stem, objects, partial(_scheme, path, file_format, objects))
+    return Repository(path.stem, objects)
 
 
 def write_repository(
-    objects: Iterable[Object], path: Path | str, scheme: Table | None = None
+    objects: Iterable[Object], path: Path | str, scheme: Table | None = None, *, bom: bool = False
 ) -> None:
-    """Replaces the file once all is written. A `scheme` is extended to fit the objects."""
-    path = Path(path)
+    """Replaces the file once all is written. A `scheme` is extended to fit the objects.
+
+    `bom` starts a CSV file with the byte-order mark that tells Excel that it is UTF-8.
+    """
+    path = local_path(path)
     file_format = format_of(path)
+    if bom and file_format != "csv":
+        raise InputError("only CSV takes a byte-order mark", at=path, cure="write a .csv file")
     with writing(path) as file:
+        file.write(codecs.BOM_UTF8 * bom)
         write_objects(objects, file, file_format, scheme)
 
 
@@ -81,13 +91,21 @@ def write_objects(
     objects: Iterable[Object], file: BinaryIO, file_format: str, scheme: Table | None = None
 ) -> None:
     """Writes to an open file, in a format that `format_of` gave."""
-    if not scheme and isinstance(objects, Repository) and file_format in ("dtor", "csv"):
+    if not scheme and isinstance(objects, Repository) and file_format in FORMATS_WITH_SCHEME:
         scheme = objects.scheme
     match file_format:
         case "dtor":
             dtor.write_dtor(file, objects, scheme)
         case "csv":
             spreadsheet.write_csv(file, objects, scheme)
+        case "parquet":
+            from desdl_scrapy.tables.files.parquet import write_parquet
+
+            write_parquet(file, objects, scheme)
+        case "xlsx":
+            from desdl_scrapy.tables.files.workbook_writer import write_workbook
+
+            write_workbook(file, objects, scheme)
         case "json":
             jsonfiles.write_json(file, objects)
         case _:
@@ -95,43 +113,63 @@ def write_objects(
 
 
 def format_of(path: Path) -> str:
-    if file_format := _FORMATS.get(path.suffix.lower()):
-        return file_format
-    cure = "use a .jsonl, .json, .csv or .xml file"
-    raise InputError("the suffix names no format of repository", at=path, cure=cure)
+    if not (file_format := _FORMATS.get(path.suffix.lower())):
+        cure = "use a .jsonl, .json, .csv, .xlsx, .parquet or .xml file"
+        raise InputError("the suffix names no format of repository", at=path, cure=cure)
+    if file_format == "parquet" and not find_spec("pyarrow"):
+        cure = "install the extra: pip install 'desdl-scrapy[parquet]'"
+        raise InputError("Parquet needs pyarrow", at=path, cure=cure)
+    return file_format
 
 
-@contextmanager
-def _text(path: Path) -> Iterator[TextIO]:
-    """Opens UTF-8, or the UTF-16 that a byte-order mark names."""
+def _objects(path: Path, file_format: str, notify: Notify) -> Iterator[Object]:
+    name = str(path)
     with reading(path) as file:
-        encoding = webencodings.decode(file.read(2), "utf-8")[1].name
-        file.seek(0)
-        with io.TextIOWrapper(
-            file, "utf-8-sig" if encoding == "utf-8" else "utf-16", newline=""
-        ) as text:
-            yield text
+        match file_format:
+            case "dtor":
+                yield from dtor.read_dtor(file, name)
+            case "parquet":
+                from desdl_scrapy.tables.files.parquet import read_parquet
+
+                yield from read_parquet(file, name)
+            case "xlsx":
+                from desdl_scrapy.tables.files.workbook_reader import read_workbook
+
+                yield from read_workbook(file, name, notify)
+            case "csv":
+                yield from csvfiles.read_csv(_text(file), name, notify)
+            case "json":
+                yield from jsonfiles.read_json(_text(file), name)
+            case _:
+                yield from jsonfiles.read_json_lines(_text(file), name)
 
 
-def _text_objects(path: Path, read: Callable[[TextIO, str], Iterator[Object]]) -> Iterator[Object]:
-    with _text(path) as file:
-        yield from read(file, str(path))
-
-
-def _csv_scheme(path: Path) -> Table:
-    with _text(path) as file:
-        header = csvfiles.read_header(file, str(path))
-    return Table(path.stem, (tuple(Atom(name) for name in header if not name.startswith("_")),))
-
-
-def _dtor_objects(path: Path) -> Iterator[Object]:
+def _scheme(path: Path, file_format: str, objects: Callable[[], Iterable[Object]]) -> Table:
     with reading(path) as file:
-        yield from dtor.read_dtor(file, str(path))
+        match file_format:
+            case "csv":
+                return _flat_table(path.stem, csvfiles.read_header(_text(file), str(path)))
+            case "xlsx":
+                from desdl_scrapy.tables.files.workbook_reader import read_workbook_header
 
+                header = read_workbook_header(file, str(path))
+                stated = _flat_table(path.stem, header) if header else None
+            case "parquet":
+                from desdl_scrapy.tables.files.parquet import read_parquet_scheme
 
-def _dtor_scheme(path: Path) -> Table:
-    with reading(path) as file:
-        stated = dtor.read_dtor_scheme(file, str(path))
+                stated = read_parquet_scheme(file, str(path))
+            case _:
+                stated = dtor.read_dtor_scheme(file, str(path))
     # A file that was edited may hold more than its scheme says.
-    name = stated.name if stated and stated.name else path.stem
-    return infer_scheme(_dtor_objects(path), name, stated)
+    return infer_scheme(objects(), (stated and stated.name) or path.stem, stated)
+
+
+def _flat_table(name: str, header: list[str]) -> Table:
+    return Table(name, (tuple(Atom(each) for each in header if each and not each.startswith("_")),))
+
+
+def _text(file: BinaryIO) -> TextIO:
+    """The file as UTF-8, or as the UTF-16 that a byte-order mark names."""
+    encoding = webencodings.decode(file.read(2), "utf-8")[1].name
+    file.seek(0)
+    return io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf-8" else "utf-16", newline="")

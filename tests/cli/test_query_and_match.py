@@ -74,7 +74,7 @@ def test_a_dash_reads_standard_input():
             "no object has a column 'nme'; did you mean",
         ),
         (["query", "gone.csv"], "gone.csv: cannot be read"),
-        (["query", "north.jsonl", "-o", "out.xlsx"], "out.xlsx: the suffix names no format"),
+        (["query", "north.jsonl", "-o", "out.ods"], "out.ods: the suffix names no format"),
         (["match", "north.jsonl", "--on", "name"], "north.jsonl: these are the offers of one shop"),
         ([*MATCH, "--same", "north:1", "south:2"], "no offer has the key 'north:1'"),
         ([*MATCH, "--db", "south.csv"], "is not a SQLite database"),
@@ -141,3 +141,51 @@ def test_match_takes_stored_tables():
     groups = output("match", "North", "South", "--on", "name")
     assert names(groups) == [["Norvik K200 kettle", "Kettle Norvik K-200"]]
     assert [each["_offer"].split(":")[0] for each in groups[0]["members"]] == ["North", "South"]
+
+
+@pytest.mark.parametrize(
+    ("condition", "found"),
+    [
+        ("Code = 007", ["007"]),
+        ("Code = '007'", ["007"]),
+        ("Code = 7", ["007", "7", 7, "$ 7", "7 points", "USD7", "7点"]),
+        ("Code > 100", ["7k"]),
+    ],
+)
+def test_a_code_is_no_number(condition, found):
+    codes = ["007", "7", 7, "A7", "R7", "7b2", "SKU-7", "$ 7", "7 points", "USD7", "7点", "7k"]
+    write_repository([{"Code": code} for code in codes], "codes.jsonl")
+    assert [each["Code"] for each in output("query", "codes.jsonl", "--where", condition)] == found
+
+
+def test_bom_starts_a_csv_with_the_mark_that_excel_needs(tmp_path):
+    assert run("store", "south.csv").exit_code == 0
+    for command in (["query", "south.csv"], ["export", "south"]):
+        assert run(*command, "--bom", "-o", "out.csv").exit_code == 0
+        assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfname,price")
+    assert run("query", "south.csv", "--bom", "-o", "out.json").exit_code == 2
+    assert run("query", "south.csv", "--bom").exit_code == 2
+
+
+def test_a_file_url_names_the_output_and_any_other_url_is_refused(tmp_path):
+    wanted = tmp_path / "my files" / "out.jsonl"
+    assert run("query", "south.csv", "-o", wanted.as_uri()).exit_code == 0
+    assert output("query", wanted.as_uri()) == output("query", "south.csv")
+    refused = run("query", "south.csv", "-o", "s3://bucket/out.jsonl")
+    assert (refused.exit_code, list(tmp_path.glob("*:"))) == (2, [])
+    assert "is not on this machine" in refused.stderr
+
+
+def test_a_last_row_of_totals_is_kept_and_mentioned_once(desdl, tmp_path):
+    (tmp_path / "sums.csv").write_text("name,price\nJug,2\nCup,3\nTOTAL:,5\n\n")
+    done = desdl("query", "sums.csv", "--where", "price > 0")
+    assert len(json_lines(done.stdout)) == 3
+    assert done.stderr.count("sums.csv:4: the last row, 'TOTAL:', looks like a total") == 1
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "xlsx"])
+def test_a_table_is_stored_from_and_exported_to_parquet_and_workbooks(suffix):
+    assert run("query", "ProductList.jsonl", "-o", f"in.{suffix}").exit_code == 0
+    assert run("store", f"in.{suffix}", "--table", "products").exit_code == 0
+    assert run("export", "products", "-o", f"out.{suffix}").exit_code == 0
+    assert plain(output("query", f"out.{suffix}")) == PRODUCT_LIST

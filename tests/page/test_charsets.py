@@ -3,6 +3,8 @@ from urllib.parse import unquote_to_bytes
 import pytest
 
 from desdl_scrapy.page import charsets
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.tree import visible_text
 from tests.support import Reply
 
 LEGACY = [
@@ -32,6 +34,23 @@ def test_every_character_is_encoded_as_chromium_encodes_it(charset, tab, serve):
         if (ours := unquote_to_bytes(charsets.encode(run, charset))) != sent
     ]
     assert differences == []
+
+
+@pytest.mark.parametrize(
+    ("text", "charset"),
+    [
+        ("すべての商品は税込みの価格です。ご注文から三日ほどでお届けします。", "shift_jis"),
+        ("すべての商品は税込みの価格です。ご注文から三日ほどでお届けします。", "euc_jp"),
+        ("Все цены указаны с учётом налога. Доставка занимает три дня.", "cp1251"),
+        ("所有商品的价格均已含税，下单后三天内送达。", "gbk"),
+        ("Café crème à 3 €, déjà préparé", "cp1252"),
+        ("Café 東京", "utf-8"),
+    ],
+)
+def test_a_page_that_names_no_charset_is_decoded_by_its_look(text, charset):
+    page = Page(f"<p>{text}".encode(charset), content_type="text/html")
+    assert visible_text(page.document) == text
+    assert page.text == f"<p>{text}"
 
 
 @pytest.mark.parametrize("charset", ["utf-16", "iso-2022-kr", "no such charset", ""])

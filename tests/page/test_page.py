@@ -1,5 +1,6 @@
 import codecs
 import contextlib
+import gzip
 
 import pytest
 from hypothesis import given
@@ -144,3 +145,23 @@ def test_any_bytes_give_a_page_or_a_page_error(start, rest, content_type):
         assert isinstance(visible_text(page.document) + page.language, str)
         assert page.resolve("/?é").startswith("https://shop.example/?")
         assert page.selector is not None
+
+
+def test_a_gzip_file_is_read_as_what_it_holds():
+    sitemap = gzip.compress(b"<urlset><url><loc>") + gzip.compress(b"/jug</loc></url></urlset>")
+    page = Page(sitemap, content_type="application/x-gzip")
+    assert page.is_xml
+    assert visible_text(page.document) == "/jug"
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (gzip.compress(b"<urlset></urlset>")[:-12], "cut short"),
+        (gzip.compress(b" " * 2**20) * 4000, "unpacks to over 50 MB"),
+    ],
+    ids=["cut", "bomb"],
+)
+def test_a_broken_or_endless_gzip_file_fails_its_page(body, cause):
+    with pytest.raises(PageError, match=cause):
+        assert Page(body).document

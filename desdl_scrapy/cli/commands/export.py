@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from desdl_scrapy.cli.options import database_option, open_database, output_option
+from desdl_scrapy.cli.options import bom_option, database_option, open_database, output_option
 
 
 @click.command()
@@ -13,9 +13,15 @@ from desdl_scrapy.cli.options import database_option, open_database, output_opti
 @click.option("--run", type=int, metavar="N", help="The table as it was after this run.")
 @click.option("--site", metavar="NAME", help="Only this site's objects.")
 @output_option
+@bom_option
 @database_option
 def command(
-    table: str | None, run: int | None, site: str | None, output: Path | None, db: str | None
+    table: str | None,
+    run: int | None,
+    site: str | None,
+    output: Path | None,
+    bom: bool,
+    db: str | None,
 ) -> None:
     """Rebuild a stored table's objects from its relations.
 
@@ -27,4 +33,4 @@ def command(
     with open_database(db) as database:
         table = only_table(database, site) if table is None else table
         with closing(read_objects(database, table, run=run, site=site)) as objects:
-            emit(objects, output, read_scheme(database, table))
+            emit(objects, output, read_scheme(database, table), bom=bom)

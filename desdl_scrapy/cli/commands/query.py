@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from desdl_scrapy.cli.options import database_option, output_option
+from desdl_scrapy.cli.options import bom_option, database_option, output_option
 
 _OPERATORS = ("where", "project", "nest", "unnest")
 
@@ -45,9 +45,15 @@ Example:
 @click.option("--unnest", metavar="A", multiple=True, help="Spread a list or table over rows.")
 @click.option("--skeleton", is_flag=True, help="Show the result's scheme, not its objects.")
 @output_option
+@bom_option
 @database_option
 def command(
-    source: str, steps: list[tuple[str, str]], skeleton: bool, output: Path | None, db: str | None
+    source: str,
+    steps: list[tuple[str, str]],
+    skeleton: bool,
+    output: Path | None,
+    bom: bool,
+    db: str | None,
 ) -> None:
     """Query a file of objects or a stored table.
 
@@ -66,4 +72,4 @@ def command(
         if skeleton:
             emit_skeleton(result.scheme)
         else:
-            emit(result, output)
+            emit(result, output, bom=bom)

@@ -27,7 +27,7 @@ def command(repository: str, table: str | None, key: str | None, site: str, db: 
     from desdl_scrapy.store.history.reading import current_view, relations
     from desdl_scrapy.store.history.runs import State
     from desdl_scrapy.tables.columns import parse_names
-    from desdl_scrapy.tables.repository import format_of, read_repository
+    from desdl_scrapy.tables.repository import FORMATS_WITH_SCHEME, format_of, read_repository
 
     gc.set_threshold(200_000)  # rows make no cycles, and looking for some took a sixth of the time
     columns = parse_names(key)[0] if key else ()
@@ -36,7 +36,7 @@ def command(repository: str, table: str | None, key: str | None, site: str, db: 
             objects, scheme = stack.enter_context(open_source(repository)), None
         else:
             objects = read_repository(repository)
-            states_its_scheme = format_of(Path(repository)) in ("dtor", "csv")
+            states_its_scheme = format_of(Path(repository)) in FORMATS_WITH_SCHEME
             scheme = objects.scheme if states_its_scheme else None
         table = objects.name if table is None else table
         database = stack.enter_context(open_database(db, create=True))

@@ -5,7 +5,9 @@ import sys
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.exceptions import UsageError
 
+from desdl_scrapy.crawl.feeds import allow_feeds
 from desdl_scrapy.crawl.launch import run_to_end
 from desdl_scrapy.crawl.logs import logger
 from desdl_scrapy.crawl.spider import ScriptSpider
@@ -18,6 +20,10 @@ class Command(crawl.Command):
         assert self.settings is not None
         if (project_root() / CONFIG_FILE).is_file():
             self.settings.setdict(project_settings(), priority="project")  # as `desdl run` has them
+        try:
+            allow_feeds(self.settings, opts.output or (), opts.overwrite_output or ())
+        except InputError as error:
+            raise UsageError(str(error), print_help=False) from error
         super().process_options(args, opts)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from statistics import median_low
@@ -10,8 +9,9 @@ from typing import TextIO
 
 from desdl_scrapy.errors import InputError, Location
 from desdl_scrapy.files import MEGABYTE
+from desdl_scrapy.tables.files.grid import Notify, Row, header_of, read_grid
 from desdl_scrapy.tables.files.spreadsheet import from_cell
-from desdl_scrapy.tables.scheme import CELL_NOTES, Object
+from desdl_scrapy.tables.scheme import Object
 
 MAX_CELL_SIZE = 64 * MEGABYTE
 
@@ -20,27 +20,8 @@ _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?\s*', re.IGNORECASE)
 _SAMPLE_LINES = 50
 
 
-def read_csv(file: TextIO, name: str) -> Iterator[Object]:
-    rows = _rows(file, name)
-    header_line, cells = next(rows, (1, []))
-    header = _header(cells, Location(name, header_line))
-    notes = [column for column in header if column.partition(".")[0] in CELL_NOTES]
-    for line, cells in rows:
-        row: Object = {
-            column: from_cell(cell) for column, cell in zip(header, cells, strict=False) if cell
-        }
-        if "" in row or any(cells[len(header) :]):
-            raise InputError(
-                f"this row has a value in a column that line {header_line} gives no name",
-                at=Location(name, line),
-                cure="name every column in the first row, delete any title above that row, "
-                "and put quotes around a value that holds the delimiter",
-            )
-        for column in notes:
-            note, dot, described = column.partition(".")
-            if dot and column in row and note not in header:
-                row.setdefault(note, {})[described] = row.pop(column)
-        yield row
+def read_csv(file: TextIO, name: str, notify: Notify | None = None) -> Iterator[Object]:
+    return read_grid(_rows(file, name), name, notify)
 
 
 def read_header(file: TextIO, name: str) -> list[str]:
@@ -48,20 +29,10 @@ def read_header(file: TextIO, name: str) -> list[str]:
     list(islice(read_csv(file, name), _SAMPLE_LINES))
     file.seek(0)
     line, cells = next(_rows(file, name), (1, []))
-    return [column for column in _header(cells, Location(name, line)) if column]
+    return header_of(cells, Location(name, line))
 
 
-def _header(cells: list[str], at: Location) -> list[str]:
-    header = [from_cell(cell.strip()) for cell in cells]
-    if header and not header[0] and all(header[1:]):  # as pandas and R write their row labels
-        header[0] = "column1"
-    for column, uses in Counter(header).items():
-        if column and uses > 1:
-            raise InputError(f"two columns are named {column!r}", at=at, cure="rename one")
-    return header
-
-
-def _rows(file: TextIO, name: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(file: TextIO, name: str) -> Iterator[Row]:
     """The rows that are not empty, each with the line that it starts on."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_SIZE))
     sample = list(islice(file, _SAMPLE_LINES))
@@ -78,7 +49,7 @@ def _rows(file: TextIO, name: str) -> Iterator[tuple[int, list[str]]]:
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
-                yield line, cells
+                yield line, list(map(from_cell, cells))
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(

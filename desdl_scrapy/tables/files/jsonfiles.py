@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import BinaryIO, TextIO
 
 import orjson
@@ -14,7 +15,7 @@ from desdl_scrapy.tables.scheme import MAX_DEPTH, Object
 
 MAX_OBJECT_SIZE = 256 * MEGABYTE
 
-_ATOMS = frozenset({str, int, float, bool, type(None)})
+_ATOMS = frozenset({str, int, float, Decimal, bool, type(None)})
 _SPACE = re.compile(r"\s*")
 # Python's own json module writes NaN for a missing number.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None)
@@ -53,7 +54,7 @@ def read_json_lines(file: TextIO, name: str) -> Iterator[Object]:
             yield from _Reader(file, name, line, number).objects()
             return
         try:
-            yield _conform(value, 1)
+            yield conform(value)
         except InputError as error:
             error.at = Location(name, number)
             raise
@@ -63,7 +64,7 @@ def read_json(file: TextIO, name: str) -> Iterator[Object]:
     return _Reader(file, name).objects()
 
 
-def _conform(row: Object, depth: int) -> Object:
+def conform(row: Object, depth: int = 1) -> Object:
     """Checks that the row is one of a nested table. A lone inner object becomes a table of one."""
     if _ATOMS.issuperset(map(type, row.values())):
         return row
@@ -81,7 +82,7 @@ def _conform(row: Object, depth: int) -> Object:
                 held = "a list of lists" if type(inner) is list else "both values and objects"
                 cure = "make it a list of values or a list of objects"
                 raise InputError(f"the column {name!r} holds {held}", cure=cure)
-            _conform(inner, depth + 1)
+            conform(inner, depth + 1)
     return row
 
 
@@ -111,7 +112,7 @@ class _Reader:
         while True:
             try:
                 value, end = _DECODER.raw_decode(self.text, self.position)
-                _conform(value, 1)
+                conform(value)
             except json.JSONDecodeError as error:
                 # No token spans lines, so only a fault in the last line may be for want of text.
                 if self.text.find("\n", error.pos) < 0 and self.read_more():

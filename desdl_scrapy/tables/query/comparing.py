@@ -9,10 +9,12 @@ from functools import lru_cache
 from typing import Any
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.page.folding import fold_text
-from desdl_scrapy.page.values.dates import read_date
-from desdl_scrapy.page.values.numbers import Number, read_number
+from desdl_scrapy.page.folding import fold_text, plain_forms
+from desdl_scrapy.page.values.dates import parse_date
+from desdl_scrapy.page.values.numbers import Number, numerals, read_number
 from desdl_scrapy.page.values.prices import read_price
+from desdl_scrapy.page.values.unreadable import Reason, UnreadableError
+from desdl_scrapy.tables.query.conditions import has_leading_zero
 
 _RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
@@ -23,6 +25,9 @@ _RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]+)?")
+# Of the scripts that put spaces between words. In 26点 the number stands by itself.
+_LETTER = re.compile(r"[^\W\d_\u0e00-\uffff]")
+_LETTER_BEFORE = re.compile(rf"{_LETTER.pattern}[-_]?$")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:]+)?")
 
 
@@ -44,12 +49,12 @@ def comparer(symbol: str, operand: Any) -> Callable[[Any], bool]:
         return by(as_number, as_number(operand))
     if _ISO_DATE.fullmatch(text):
         return by(lambda atom: _as_date(_as_text(atom))[: len(text)] or None, text)
-    if (amount := _amount(text)) is None:
+    if has_leading_zero(text) or (amount := _amount(text)) is None:
         return by(_as_text, text)
     as_amounts = by(as_number, amount)
     if symbol not in ("=", "!="):
         return as_amounts
-    # The code '007' is not the code '7'.
+    # The version '1.10' is not the version '1.1'.
     as_texts = by(_as_text, text)
     return lambda atom: as_texts(atom) if isinstance(atom, str) else as_amounts(atom)
 
@@ -66,7 +71,7 @@ def as_number(atom: Any) -> Number | None:
 @lru_cache(maxsize=65536)
 def _number_in(text: str) -> Number | None:
     amount = _amount(text)
-    return read_number(text) if amount is None else amount
+    return read_number(text) if amount is None and not _is_code(text) else amount
 
 
 def _amount(text: str) -> Number | None:
@@ -74,16 +79,31 @@ def _amount(text: str) -> Number | None:
     if plain := _PLAIN_NUMBER.fullmatch(text.strip()):
         return float(text) if plain[1] else int(text)
     price = read_price(text)
-    return price.amount if price and (price.currency or not price.amount) else None
+    if not price or not (price.currency or price.amount == 0):
+        return None
+    # A currency of one letter is too often a code's: R7, K9.
+    is_signed = price.currency and not _LETTER.fullmatch(price.currency)
+    return price.amount if is_signed or not _is_code(text) else None
+
+
+def _is_code(text: str) -> bool:
+    """Whether digits are joined to letters that are no word of scale: A7, 7b, SKU-7, but not 7k."""
+    text = plain_forms(text)
+    return any(
+        _LETTER_BEFORE.search(text, 0, each.start) or _LETTER.match(text, each.end)
+        for each in numerals(text)
+    )
 
 
 @lru_cache(maxsize=65536)
 def _as_date(text: str) -> str:
-    date = text if _ISO_DATE.match(text) else read_date(text)
-    if not date and read_date(text, order=lambda: "DMY"):
-        cure = 'harvest the column with TYPE="date", or save its dates as 2024-12-31'
-        raise InputError(f"the date {text!r} can be read day first or month first", cure=cure)
-    return date or ""
+    try:
+        return text if _ISO_DATE.match(text) else parse_date(text)
+    except UnreadableError as error:
+        if error.reason is not Reason.DAY_OR_MONTH:
+            return ""
+    cure = 'harvest the column with TYPE="date", or save its dates as 2024-12-31'
+    raise InputError(f"the date {text!r} can be read day first or month first", cure=cure)
 
 
 def _as_text(atom: Any) -> str:

@@ -65,6 +65,11 @@ def parse_condition(text: str) -> Condition:
     return condition
 
 
+def has_leading_zero(text: str) -> bool:
+    """007 is a code, and not the number seven."""
+    return text.startswith("0") and text[1:2].isdecimal()
+
+
 def tests_in(condition: Condition) -> Iterator[Test]:
     match condition:
         case Not(inner):
@@ -156,7 +161,7 @@ class _Parser:
         if text.lower() == "null":
             raise self.unexpected("test for a value with exists(COLUMN) or not exists(COLUMN)")
         if _NUMBER.fullmatch(self.take()):
-            return text if operator == "~" else _number(text)
+            return text if operator == "~" or has_leading_zero(text) else _number(text)
         return {"true": True, "false": False}.get(text.lower(), OtherColumn(text))
 
     @property

@@ -195,7 +195,7 @@ FAULTS = {
     "t.xml:1: this DTOR has format version 2, and this release reads 1": '<dtor version="2"/>',
     "t.xml:2: this is not XML": '<dtor version="1">\n<object>',
     "t.xml:1: the text 'x' is in no column": '<dtor version="1"><object>x</object></dtor>',
-    "t.xlsx: the suffix names no format of repository": "",
+    "t.ods: the suffix names no format of repository": "",
 }
 
 

@@ -6,7 +6,14 @@ import { menu, toast } from "../shared/overlays.js";
 import { go } from "../shared/router.js";
 import { skeleton } from "./skeleton.js";
 
-const FORMATS = { csv: "CSV, unnested", json: "JSON", jsonl: "JSON Lines", xml: "DTOR (XML)" };
+const FORMATS = {
+  csv: "CSV, unnested",
+  xlsx: "Excel workbook",
+  json: "JSON",
+  jsonl: "JSON Lines",
+  parquet: "Parquet",
+  xml: "DTOR (XML)",
+};
 
 const noMarks = () => ({
   conditions: new Map(),
@@ -110,7 +117,7 @@ function draw() {
   if (!listing.value) return fill(element, busy("Looking for tables…"));
   if (!sources().length) {
     const advice =
-      "Run a site, or put a .jsonl, .json, .csv or .xml file of objects in the project’s folder.";
+      "Run a site, or put a .jsonl, .json, .csv, .xlsx, .parquet or .xml file of objects in the project’s folder.";
     return fill(
       element,
       empty(
