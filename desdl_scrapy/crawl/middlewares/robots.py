@@ -12,11 +12,11 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from desdl_scrapy.crawl.middlewares.headers import profile_for
 from desdl_scrapy.crawl.middlewares.pace import CRAWL_DELAY
 from desdl_scrapy.crawl.responses import NOT_A_PAGE, ForbiddenByRobotsError, describe_error
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.urls import scheme_of
+from desdl_scrapy.web.profile import Profile
 from desdl_scrapy.web.redirects import EndlessRedirectsError
 from desdl_scrapy.web.robots import group_for, read_rules, robots_url
 
@@ -42,7 +42,7 @@ class RobotsFile:
 class RobotsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._agent = profile_for(crawler).robots_agent
+        self._agent = Profile(crawler.settings, ()).robots_agent
         self._parser_class = load_object(crawler.settings["ROBOTSTXT_PARSER"])
         self._files: dict[str, asyncio.Task[RobotsFile]] = {}
 

@@ -82,7 +82,7 @@ class Tab:
         if (request := self.destination(or_popup=or_popup)) is None:
             return None
         check_scheme(request.url, self._document.url)
-        await self.share_session()
+        await self._do(lambda window: window.traffic.take_cookies())
         return await self._network.fetch(request)
 
     async def close(self) -> None:
