@@ -8,7 +8,7 @@ from desdl_scrapy.page.tree import BLOCKS, collapse
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.labels import EMPHASES, LONGEST_LABEL
 from desdl_scrapy.wrapper.suggest.alignment import Part
-from desdl_scrapy.wrapper.suggest.forms import DATE, TextForm, form_of, prices_in, usual_form
+from desdl_scrapy.wrapper.suggest.forms import DATE, TextForm, form_of, is_lone_price, usual_form
 from desdl_scrapy.wrapper.suggest.outline import CELLS, HEADINGS, TEXT_TAG, Box, Outline, Zone
 from desdl_scrapy.wrapper.suggest.records import RecordBoxes
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn, SuggestedValue
@@ -95,9 +95,8 @@ def _is_one_text(part: Part, whole: SuggestedColumn) -> bool:
     shown = [child for child in part.children if any(b[0].size for b in child.boxes.values())]
     if not shown or (len(part.children) == 1 and shown[0].first.run):
         return True
-    form, share = usual_form(whole.texts)
-    if form is TextForm.PRICE and share > _USUAL:
-        return all(len(prices_in(text)) <= 1 for text in whole.texts) and len(shown) > 1
+    if len(shown) > 1 and all(map(is_lone_price, whole.texts)):
+        return True
     if any(child.is_list for child in shown):
         return all(child.first.tag in ("p", TEXT_TAG) for child in shown)
     usual = [child for child in shown if len(child.boxes) >= _USUAL * len(whole.cells)]
@@ -152,7 +151,9 @@ def _with_attributes(
     if shown and len(set(shown.texts)) == 1 and len(boxes) > 2:
         shown.is_spare = True  # such as "Read more"
     addresses = ((row, box.address) for row, box in boxes if box.address)
-    return [*inner, titles, SuggestedColumn.of("url" if is_link else "image", addresses, "url")]
+    column = SuggestedColumn.of("url" if is_link else "image", addresses, "url")
+    column.is_spare = len(column.cells) > 2 and 3 * len(set(column.texts)) <= len(column.cells)
+    return [*inner, titles, column]
 
 
 def _is_cut_short(texts: Sequence[str], titles: Sequence[str]) -> bool:
@@ -192,17 +193,6 @@ def _markup_name(box: Box) -> str:
             if words := [word for word in own if word not in _EMPTY_WORDS and len(word) > 1]:
                 return " ".join(words[-2:])
     return "title" if box.tag in HEADINGS else ""
-
-
-def table_headings(records: Sequence[RecordBoxes]) -> list[str]:
-    """The heading of each cell, if the records are rows of a table that has headings."""
-    row = records[0][0]
-    table = next((box for box in row.ancestors() if box.tag == "table"), None)
-    if row.tag != "tr" or not table:
-        return []
-    above = [each for part in table.children for each in part.children if each.end <= row.start]
-    heads = [each for each in above if len(each.children) == len(row.children)]
-    return [cell.text for cell in heads[-1].children] if heads else []
 
 
 def heading_columns(outline: Outline, records: Sequence[RecordBoxes]) -> Iterator[SuggestedColumn]:

@@ -63,7 +63,7 @@ def _without_fixed_words(column: SuggestedColumn) -> list[SuggestedColumn]:
 
 
 def _spare(column: SuggestedColumn, beside: SuggestedColumn) -> list[SuggestedColumn]:
-    if column.texts == beside.texts:
+    if all(column.cells.get(row) == cell for row, cell in beside.cells.items()):
         return []
     return [SuggestedColumn(column.name, column.cells, is_spare=True)]
 
@@ -84,6 +84,8 @@ def _between(text: str, before: Sequence[str], after: Sequence[str]) -> str:
 
 
 def _trimmed(text: str) -> str:
+    if form_of(text) is TextForm.MARKS:
+        return ""  # as in a cell that has only a dash
     is_negative = text[:1] == "-" and text[1:2].strip()
     text = text.rstrip(_EDGES) if is_negative else text.strip(_EDGES)
     is_bracketed = (found := _BRACKETS.fullmatch(text)) and not found[1] and not found[3]

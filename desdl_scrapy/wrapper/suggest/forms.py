@@ -47,7 +47,7 @@ def form_of(text: str) -> TextForm:
         rest = _CLOCK.sub("", text.replace(date[0], ""))
         if len(_LETTER.findall(rest)) <= 12 and not re.search(r"[\d|]", rest):
             return TextForm.DATE
-    if (prices := prices_in(text)) and len(text) - sum(map(len, prices)) <= 12:
+    if (prices := prices_in(text)) and len(text) - sum(map(len, prices)) <= 10:
         return TextForm.PRICE
     if _NUMBER.fullmatch(text):
         return TextForm.NUMBER
@@ -74,6 +74,14 @@ def prices_in(text: str) -> list[str]:
             continue
         prices.append(text[start:taken].strip())
     return prices
+
+
+def is_lone_price(text: str) -> bool:
+    """Whether a text has one price and no words. "$5 CAD" is such a text."""
+    prices = prices_in(text)
+    return len(prices) == 1 and not _LETTER.search(
+        re.sub(r"[A-Z]{3}$", "", text.replace(prices[0], ""))
+    )
 
 
 def _is_sign(written: str) -> bool:

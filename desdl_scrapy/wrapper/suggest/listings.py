@@ -11,16 +11,16 @@ from desdl_scrapy.wrapper.suggest.alignment import Aligner
 from desdl_scrapy.wrapper.suggest.columns import (
     columns_of,
     heading_columns,
-    table_headings,
 )
 from desdl_scrapy.wrapper.suggest.fields import with_fields
 from desdl_scrapy.wrapper.suggest.forms import TextForm, form_of, usual_form
-from desdl_scrapy.wrapper.suggest.outline import Outline
+from desdl_scrapy.wrapper.suggest.outline import HEADINGS, Outline
 from desdl_scrapy.wrapper.suggest.prices import record_prices
 from desdl_scrapy.wrapper.suggest.records import (
     RecordBoxes,
     likely_record_sets,
     prominence,
+    table_headings,
     text_worth,
 )
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn
@@ -57,9 +57,24 @@ def _worth(outline: Outline, records: Sequence[RecordBoxes]) -> float:
         return 0
     is_menu = all(each.firsts[0][1].element.closest("a") for each in texts) and len(texts) == 1
     breadth = (0.25 if is_menu else 0.35, 0.75, 0.9, 1)[min(len(texts), 4) - 1]
+    if any(_is_of_labels(each.texts) for each in texts):
+        breadth *= 0.4
+    if len(records) == 2 or all(map(_is_prose, usual)):
+        breadth *= 0.6  # such are the sections of an article
+    if len(records[0]) > 1 and records[0][0].tag in (*HEADINGS, "dt", "a"):
+        breadth *= 1.1  # a run could as well be cut before any of its other siblings
     each_row = sum(map(_column_worth, usual)) / len(judged)
     # Of two readings of the same text, the one with more rows has not taken several for one.
     return float(each_row * len(records) ** 1.15 * breadth * prominence(records))
+
+
+def _is_prose(column: SuggestedColumn) -> bool:
+    return column.type != "url" and usual_form(column.texts)[0] is TextForm.WORDS
+
+
+def _is_of_labels(texts: Sequence[str]) -> bool:
+    """Labels that come round again show that the rows are the fields of larger records."""
+    return 2 * sum(text.endswith(":") for text in texts) > len(texts) > 1.5 * len(set(texts))
 
 
 def _column_worth(column: SuggestedColumn) -> float:
@@ -99,7 +114,7 @@ def _without_strays(outline: Outline, records: list[RecordBoxes]) -> list[Record
 
 
 def listing_columns(outline: Outline, records: Sequence[RecordBoxes]) -> list[SuggestedColumn]:
-    read = columns_of(Aligner(outline, records).parts(), table_headings(records))
+    read = columns_of(Aligner(outline, records).parts(), _headings(records))
     least = max(len(records) // 15, 1)
     columns = [
         field
@@ -115,6 +130,15 @@ def listing_columns(outline: Outline, records: Sequence[RecordBoxes]) -> list[Su
         column.type = type_of(column, outline.page)
     _name(columns)
     return columns
+
+
+def _headings(records: Sequence[RecordBoxes]) -> Sequence[str]:
+    """A table's headings, or else those in the plain cells of the row above the first record."""
+    row = records[0][0]
+    if headings := table_headings(row):
+        return headings
+    rows = row.parent.children if row.parent and row.tag == "tr" else [row]
+    return [cell.text for cell in rows[0].children] if rows[0] is not row else ()
 
 
 def _rank(column: SuggestedColumn, rows: int) -> float:
@@ -134,7 +158,7 @@ def _with_price(
         if all(
             row in price.cells and v.text == price.cells[row][0].text for row, v in column.firsts
         ):
-            place, column.is_spare = min(place, number), True
+            column.is_spare, place = True, place if column.is_spare else min(place, number)
     return [*columns[:place], price, *columns[place:]]
 
 

@@ -10,7 +10,7 @@ from math import log2
 from desdl_scrapy.page.values import apply_types
 from desdl_scrapy.wrapper.structured import Fact, structured_data
 from desdl_scrapy.wrapper.suggest import vocabulary
-from desdl_scrapy.wrapper.suggest.forms import prices_in
+from desdl_scrapy.wrapper.suggest.forms import is_lone_price, prices_in
 from desdl_scrapy.wrapper.suggest.outline import Box, Outline, Zone
 from desdl_scrapy.wrapper.suggest.price_weights import PRICE_WEIGHTS
 from desdl_scrapy.wrapper.suggest.records import RecordBoxes
@@ -108,19 +108,18 @@ def _amount(outline: Outline, value: SuggestedValue, box: Box | None) -> Amount 
 
 
 def _shown(outline: Outline, leaves: Sequence[Box]) -> Iterator[Amount]:
-    """A price may be spread over elements, so it is read from the widest that has only it."""
+    """A price may be spread over elements, so the widest that has only it tells its amount."""
     end = 0
     for leaf in leaves:
         if leaf.start < end or not re.search(r"\d", leaf.run) or len(leaf.run) > 120:
             continue
         around = takewhile(lambda box: box.size <= _LONGEST_PRICE, leaf.ancestors())
-        bare = [box for box in (leaf, *around) if len(re.findall(r"[^\W\d]", box.text)) <= 4]
-        priced = [box for box in bare if len(prices_in(box.text)) == 1 or _is_bare_price(box)]
-        for box in reversed(priced):
-            if amount := _amount(outline, box.value, box):
-                end = box.end
-                yield amount
-                break
+        priced = [box for box in (leaf, *around) if is_lone_price(box.text) or _is_bare_price(box)]
+        if read := [amount for box in priced if (amount := _amount(outline, box.value, box))]:
+            widest = read[-1].value.meaning, read[-1].currency
+            amount = next(each for each in read if (each.value.meaning, each.currency) == widest)
+            end = amount.box.end if amount.box else end
+            yield amount
         else:
             found = (_amount(outline, leaf.value.cut(text), leaf) for text in prices_in(leaf.run))
             yield from filter(None, found)

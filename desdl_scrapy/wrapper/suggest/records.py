@@ -5,7 +5,7 @@ A record is one element, or a run of siblings that starts where a certain kind o
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import log2
 from statistics import median
 
@@ -17,7 +17,7 @@ _ALIKE = 0.5  # the least share of their parts that two records have in common
 _ALIKE_WHEN_NAMED = 0.25  # the same, for those of one class
 _MOST_KINDS = 12  # of elements in one place, or of siblings that may start a record
 _LONGEST_RUN = 40
-_ZONE_SHARES = {Zone.FRAME: 0.08, Zone.RELATED: 0.15, Zone.HIDDEN: 0.3}
+_ZONE_SHARES = {Zone.FRAME: 0.08, Zone.RELATED: 0.15, Zone.HIDDEN: 0.45}
 
 
 def likely_record_sets(outline: Outline, most: int) -> list[list[RecordBoxes]]:
@@ -68,6 +68,8 @@ def _alike_elements(outline: Outline) -> Iterator[list[RecordBoxes]]:
         if box.parent and box.size and not box.run and not _is_table_head(box):
             zone = box.zone & (Zone.RELATED | Zone.FRAME)
             by_place[box.parent.path, box.parent.classes[:1], box.tag, zone].append(box)
+            if headings := table_headings(box):
+                by_place[headings, zone].append(box)
     for boxes in by_place.values():
         if len(boxes) > 1:
             for kind in _kinds(outline, boxes):
@@ -97,10 +99,21 @@ def _kinds(outline: Outline, boxes: Sequence[Box]) -> list[list[Box]]:
 
 
 def _build(outline: Outline, box: Box) -> frozenset[Hashable]:
-    """Where a box has leaves. A table's row is told by its cells, however each is filled."""
+    """Where a box has leaves. A table's row is told by its number of cells alone."""
     if box.tag == "tr" and len(box.children) > 2:
-        return frozenset(cell.path for cell in box.children)
+        return frozenset({len(box.children)})
     return frozenset(leaf.path for leaf in outline.leaves[box.start : box.end])
+
+
+def table_headings(row: Box) -> tuple[str, ...]:
+    """The heading of each cell, if this is a row of a table that has headings."""
+    table = row.parent and row.parent.parent
+    if row.tag != "tr" or not table:
+        return ()
+    for each in islice((each for part in table.children for each in part.children), 4):
+        if len(each.children) == len(row.children) > 1 and _is_table_head(each):
+            return tuple(cell.text for cell in each.children)
+    return ()
 
 
 def _is_table_head(box: Box) -> bool:

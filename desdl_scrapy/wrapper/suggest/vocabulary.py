@@ -95,9 +95,9 @@ OTHER_AMOUNT_NAMES = _names(
 )
 PRICE_NAMES = _names("price prices pricing prix preis precio preco prezzo prijs cena pris prc")
 FORMER_PRICE = _phrases(
-    r"\b(?:was|rrp|msrp|list price|reg(?:ular)?|original(?:ly)?|retail|compare at|uvp|statt|vorher",
-    r"avant|au lieu de|antes|pvp|normal|listino|invece di|van|adviesprijs|было|старая цена)\b",
-    r"^de:?$|定価|原价",
+    r"\b(?:was|rrp|msrp|list price|reg(?:ular)?|original(?:ly)?|retail|compare at|uvp|statt",
+    r"alter preis|old price|vorher|avant|au lieu de|antes|pvp|normal|listino|invece di|van",
+    r"adviesprijs|было|старая цена)\b|^de:?$|定価|原价",
 )
 OTHER_AMOUNT = _phrases(
     r"\b(?:sav(?:e|ings?)|off|shipping|delivery|postage|orders?|over|above|under|month(?:ly)?|mo",
