@@ -80,10 +80,8 @@ def extracted_row(row: assembly.ExtractedRow, source: Source) -> dict[str, Any]:
             return list(map(shown, cell))
         if isinstance(cell, assembly.ExtractedRow):
             return extracted_row(cell, source)
-        reading = cell.rule.reading
-        attribute = reading.detail if reading.kind in ("attribute", "link") else None
         node = source.numbers[cell.place.element]
-        return {"text": cell.value, "node": node, "attribute": attribute}
+        return {"text": cell.value, "node": node, "attribute": cell.place.attribute}
 
     return {"cells": {name: shown(cell) for name, cell in row.cells.items()}}
 

@@ -1,19 +1,25 @@
 """Bottom-up extraction (DEByE section 3.2): find every value, then gather neighbours into rows."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Element, Node
 from desdl_scrapy.tables.scheme import AtomList, Column, Object, Table, Variant
+from desdl_scrapy.wrapper.copies import without_copies
 from desdl_scrapy.wrapper.labels import Scan
-from desdl_scrapy.wrapper.places import Place
+from desdl_scrapy.wrapper.places import TEXT, Place
 from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
+from desdl_scrapy.wrapper.voting import RULES_VOTE, STRAYED_VOTE, Testimony, elect, verdict_on
 
 
 class Pair(NamedTuple):
-    """An attribute-value pair. `route` numbers its column at each level of the pattern."""
+    """An attribute-value pair.
+
+    `route` numbers its column at each level of the pattern. `rank` numbers its rule among the
+    column's rules and then its witnesses.
+    """
 
     value: str
     offset: int
@@ -21,6 +27,7 @@ class Pair(NamedTuple):
     route: tuple[int, ...]
     rule: Rule
     rank: int
+    is_witness: bool
 
 
 @dataclass
@@ -64,25 +71,33 @@ def column_for(variant: Variant, rules: ColumnRules | TableRules) -> Column | No
     return None
 
 
-def assemble(table: TableRules, scheme: Table, scan: Scan) -> list[ExtractedRow]:
-    assembly = _Assembly(scan)
-    return assembly.rows(table, scheme, assembly.find(table, ()), 0)
+class Assembly:
+    """Extracts from one page.
 
+    With `is_literal`, as format 1 needs, copies of rows are kept and a cell belongs to one row.
+    If `testimony` is given, every voting witness is asked, and what it says is counted there.
+    """
 
-class _Assembly:
-    def __init__(self, scan: Scan) -> None:
+    def __init__(
+        self, scan: Scan, *, is_literal: bool, testimony: Counter[Testimony] | None = None
+    ) -> None:
         self.scan = scan
+        self.is_literal = is_literal
+        self.testimony = testimony
         self.wrappers: dict[int, dict[Node, Element | None]] = {}
 
-    def find(self, table: TableRules, route: tuple[int, ...]) -> list[Pair]:
+    def objects(self, table: TableRules, scheme: Table) -> list[ExtractedRow]:
+        return self._rows(table, scheme, self._find(table, ()), ())
+
+    def _find(self, table: TableRules, route: tuple[int, ...]) -> list[Pair]:
         """The pairs of a table and its inner tables, less those that lie outside its rows."""
         pairs: list[Pair] = []
         shared: list[Pair] = []
         for index, column in enumerate(table.columns):
             if isinstance(column, TableRules):
-                pairs += self.find(column, (*route, index))
+                pairs += self._find(column, (*route, index))
             else:
-                found = self._find_column(column, (*route, index), table.rows == "page")
+                found = self._find_column(column, (*route, index), table)
                 (shared if column.shared else pairs).extend(found)
         if isinstance(table.rows, tuple):
             self.wrappers[id(table)] = {
@@ -91,16 +106,71 @@ class _Assembly:
             pairs = [pair for pair in pairs if self._wrapper(table, pair) is not None]
         return pairs + shared
 
-    def _find_column(self, column: ColumnRules, route: tuple[int, ...], once: bool) -> list[Pair]:
-        """A column that a page has `once` needs no more rules after one has found it."""
+    def _find_column(
+        self, column: ColumnRules, route: tuple[int, ...], table: TableRules
+    ) -> list[Pair]:
+        """A column that a page has once needs no more rules after it is settled."""
+        once = table.rows == "page"
+
+        def find(rank: int) -> list[Pair]:
+            rule = (*column.rules, *column.witnesses)[rank]
+            # A list's items may stand in several containers, of which `prefer` knows one.
+            is_one_text = self.is_literal or not column.is_list or rule.cut.split
+            for css in (rule.prefer, "") if once and rule.prefer and is_one_text else ("",):
+                if found := rule.find(self.scan, css, skip_struck=column.skip_struck):
+                    return [
+                        Pair(*each, route, rule, rank, rank >= len(column.rules)) for each in found
+                    ]
+            return []
+
         pairs: list[Pair] = []
         for rank, rule in enumerate(column.rules):
             if once and pairs and (rule.fallback or not column.is_list):
                 break
-            found = rule.find(self.scan, rule.prefer) if once and rule.prefer else []
-            found = found or rule.find(self.scan)
-            pairs += [Pair(*each, route, rule, rank) for each in found]
-        return pairs
+            pairs += find(rank)
+        answers = map(find, range(len(column.rules), len(column.rules) + len(column.witnesses)))
+        if table.rows == "order" or column.shared:  # with no rows yet, the page is settled as one
+            return pairs or next(filter(None, answers), [])
+        if once and self.testimony is None:
+            return self._elect(column, pairs, find) if column.witnesses else pairs
+        return pairs + [pair for answer in answers for pair in answer]
+
+    def _elect(
+        self, column: ColumnRules, own: list[Pair], find: Callable[[int], list[Pair]]
+    ) -> list[Pair]:
+        def ask(number: int) -> list[Pair]:
+            return self._answer(column, find(len(column.rules) + number))
+
+        own = self._answer(column, own)
+        # A sale changes a price's markup, and is just when the site's other copies of it lag.
+        vote = RULES_VOTE if column.skip_struck or not all(map(_has_strayed, own)) else STRAYED_VOTE
+        return elect(own, [each.votes for each in column.witnesses], ask, vote)
+
+    def _answer(self, column: ColumnRules, pairs: list[Pair]) -> list[Pair]:
+        if len(pairs) < 2:
+            return pairs
+        return self._list(pairs) if column.is_list else [_best(pairs)]
+
+    def _cell(self, column: ColumnRules, pairs: list[Pair], path: tuple[str, ...]) -> list[Pair]:
+        """A row's values for one column, from all that its rules and witnesses found there."""
+        if not column.witnesses:
+            return self._answer(column, pairs)
+
+        def find(rank: int) -> list[Pair]:
+            return [pair for pair in pairs if pair.rank == rank]
+
+        own = [pair for pair in pairs if not pair.is_witness]
+        elected = self._elect(column, own, find)
+        if self.testimony is not None:
+            voters = {
+                n: find(len(column.rules) + n - 1)
+                for n, each in enumerate(column.witnesses, 1)
+                if each.votes
+            }
+            for number, found in {0: own, **voters}.items():
+                verdict = verdict_on(self._answer(column, found), elected)
+                self.testimony[Testimony(".".join((*path, column.name)), number, verdict)] += 1
+        return elected
 
     def _wrapper(self, table: TableRules, pair: Pair) -> Element | None:
         known = self.wrappers[id(table)]
@@ -116,9 +186,10 @@ class _Assembly:
     def _position(self, pair: Pair) -> tuple[int, int, tuple[int, ...]]:
         return self.scan.positions[pair.place.first], pair.place.offset + pair.offset, pair.route
 
-    def rows(
-        self, table: TableRules, scheme: Table, pairs: list[Pair], depth: int
+    def _rows(
+        self, table: TableRules, scheme: Table, pairs: list[Pair], path: tuple[str, ...]
     ) -> list[ExtractedRow]:
+        depth = len(path)
         if table.rows == "page":
             groups = [pairs]
         else:
@@ -132,14 +203,33 @@ class _Assembly:
             if table.rows == "order":
                 groups = _runs(table, own, depth)
             else:
-                wrapped = defaultdict(list)
+                wrapped: dict[Element | None, list[Pair]] = defaultdict(list)
                 for pair in own:
                     wrapped[self._wrapper(table, pair)].append(pair)
+                if not self.is_literal and self.scan.page.document.select_one("[rowspan]"):
+                    self._spread(wrapped)
                 groups = list(wrapped.values())
             for index in shared:
                 self._share([pair for pair in pairs if pair.route[depth] == index], groups)
-        rows = (self._row(table, scheme, group, depth) for group in groups)
-        return [row for row in rows if row.cells]
+        rows = [row for group in groups if (row := self._row(table, scheme, group, path)).cells]
+        if self.is_literal or len(rows) < 2:
+            return rows
+        if isinstance(table.rows, tuple) and len(table.columns) > 1:
+            rows = [row for row in rows if not _is_hearsay(row)] or rows
+        return without_copies(rows, _last_element, _values_of)
+
+    def _spread(self, rows: dict[Element | None, list[Pair]]) -> None:
+        """Gives the values of a cell that spans rows to each of those that lacks the column."""
+        spread: dict[int, list[Pair]] = defaultdict(list)
+        for pairs in rows.values():
+            for pair in pairs:
+                cell = pair.place.element.closest("td, th")
+                below = [] if cell is None else self.scan.grid_of(cell).spanned_rows.get(cell, [])
+                for others in filter(None, map(rows.get, below)):
+                    if all(each.route != pair.route for each in others):
+                        spread[id(others)].append(pair)
+        for pairs in rows.values():
+            pairs[:0] = spread[id(pairs)]
 
     def _share(self, headings: list[Pair], groups: list[list[Pair]]) -> None:
         """Gives each row the last heading before its end, or the only one that there is."""
@@ -151,25 +241,45 @@ class _Assembly:
             if passed or len(headings) == 1:
                 group.insert(0, headings[max(passed - 1, 0)])
 
-    def _row(self, table: TableRules, scheme: Table, pairs: list[Pair], depth: int) -> ExtractedRow:
+    def _row(
+        self, table: TableRules, scheme: Table, pairs: list[Pair], path: tuple[str, ...]
+    ) -> ExtractedRow:
         found: dict[int, list[Pair]] = defaultdict(list)
         for pair in pairs:
-            found[pair.route[depth]].append(pair)
+            found[pair.route[len(path)]].append(pair)
         variant = _fittest(scheme.variants, [table.columns[index] for index in found])
         cells: dict[str, Pair | list[Pair] | list[ExtractedRow]] = {}
         for index, own in found.items():
             rules = table.columns[index]
             column = column_for(variant, rules)
             if isinstance(rules, TableRules):
-                if isinstance(column, Table) and (rows := self.rows(rules, column, own, depth + 1)):
+                if isinstance(column, Table) and (
+                    rows := self._rows(rules, column, own, (*path, rules.name))
+                ):
                     cells[rules.name] = rows
             elif column is not None:
-                cells[rules.name] = self._list(own) if rules.is_list else _best(own)
+                values = self._cell(rules, own, path)
+                cells[rules.name] = values if rules.is_list else values[0]
         return ExtractedRow(
             {column.name: cells[column.name] for column in variant if column.name in cells}
         )
 
     def _list(self, pairs: list[Pair]) -> list[Pair]:
+        """An item that holds a list of further items would give their text twice."""
+        items = self._items(pairs)
+        if self.is_literal:
+            return items
+        holders = {
+            each.place.element.parent.closest("li")
+            for each in items
+            if each.place.element.tag == "li" and isinstance(each.place.element.parent, Element)
+        }
+        items = [e for e in items if e.place.element not in holders or e.place.reading != TEXT]
+        return without_copies(
+            items, lambda each: each.place.element, lambda each: frozenset({each.value})
+        )
+
+    def _items(self, pairs: list[Pair]) -> list[Pair]:
         """A text that holds a whole list counts once, though a page may show it twice."""
         originals: dict[str, Place] = {}
         pairs = [
@@ -191,10 +301,26 @@ class _Assembly:
         return sorted(kept, key=self._position)
 
 
-def _best(pairs: list[Pair]) -> Pair:
-    if len(pairs) == 1:
-        return pairs[0]
+def _is_hearsay(row: ExtractedRow) -> bool:
+    """Whether all that a row has is one value, which a witness found."""
+    pairs = [pair for _, pair in row.pairs()]
+    return len(pairs) == 1 and pairs[0].is_witness
 
+
+def _last_element(row: ExtractedRow) -> Element:
+    """One that is the row's own, as a shared heading at its start is not."""
+    return [*row.pairs()][-1][1].place.element
+
+
+def _values_of(row: ExtractedRow) -> frozenset[object]:
+    return frozenset((column, pair.value) for column, pair in row.pairs())
+
+
+def _has_strayed(pair: Pair) -> bool:
+    return bool(pair.rule.prefer) and not pair.place.element.matches(pair.rule.prefer)
+
+
+def _best(pairs: list[Pair]) -> Pair:
     def standing(pair: Pair) -> tuple[int, bool]:
         return pair.rank, not (pair.rule.prefer and pair.place.element.matches(pair.rule.prefer))
 

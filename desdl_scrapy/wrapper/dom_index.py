@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
@@ -20,7 +20,9 @@ from desdl_scrapy.page.tree import (
     visible_text,
 )
 from desdl_scrapy.wrapper.labels import Label, Scan, stem
-from desdl_scrapy.wrapper.places import JSON_SCRIPTS, TEXT, Place, ReadMode
+from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
+from desdl_scrapy.wrapper.struck import is_crossed_out
+from desdl_scrapy.wrapper.structured import structured_data
 
 
 class Span(NamedTuple):
@@ -83,6 +85,11 @@ class DomIndex:
             self._source[self._offsets[position] : self._offsets[self.end[position] + 1]]
         )
 
+    @cached_property
+    def struck(self) -> list[Span]:
+        """What is crossed out."""
+        return [self.span(p) for p, element in self.elements.items() if is_crossed_out(element)]
+
     def texts(self, position: int, reading: ReadMode) -> list[str]:
         if reading == TEXT:
             return [text] if (text := self.text(position)) else []
@@ -137,9 +144,16 @@ class DomIndex:
 
     def _read(self, reading: ReadMode) -> Iterator[Place]:
         """The place index of whole texts has the blank elements too, since one may be a row."""
+        if reading.is_data:
+            for page in (scan.page for scan in self.scans):
+                if reading.kind == "schema":
+                    yield from reading.schema_places(page)
+                for element in structured_data(page).state_holders * (reading.kind == "state"):
+                    yield from reading.places(element, page)
+            return
         for position, element in self.elements.items():
-            if reading.kind == "json":
-                is_read = element.tag == "script" and element.matches(JSON_SCRIPTS)
+            if reading.kind == "image":
+                is_read = element.tag == "img"
             elif not reading.is_visible:
                 is_read = element.attr(reading.detail) is not None
             elif reading == TEXT or (

@@ -8,10 +8,12 @@ from itertools import islice, takewhile
 
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, visible_text
+from desdl_scrapy.wrapper.grid import Grid
 from desdl_scrapy.wrapper.places import Place
 
 NEARBY = ("after", "before", "beside", "under")
-RELATIONS = (*NEARBY, "column", "below", "reads")
+# `column`, the top cell of the table, is what patterns of format 1 have for `header`.
+RELATIONS = (*NEARBY, "header", "column", "below", "reads")
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "th", "dt", "caption", "legend"})
 EMPHASES = frozenset({"b", "strong", "label"})
 LONGEST_LABEL = 60
@@ -49,10 +51,22 @@ class Scan:
         self.page = page
         self._headings: dict[Node, Text | None] = {}
         self._cells: dict[Node, list[Element]] = {}
+        self._grids: dict[Node, Grid] = {}
 
     @cached_property
     def positions(self) -> dict[Node, int]:
         return {node: position for position, node in enumerate(self.page.document.descendants)}
+
+    def grid_of(self, cell: Element) -> Grid:
+        table = cell.closest("table") or cell
+        if table not in self._grids:
+            self._grids[table] = Grid(table)
+        return self._grids[table]
+
+    def column_number(self, element: Element) -> int:
+        """The column of the table cell that an element is in, from 1. Outside a table it is 0."""
+        cell = element.closest("td, th")
+        return 0 if cell is None else self.grid_of(cell).column.get(cell, 0)
 
     def bears(self, place: Place, label: Label) -> bool:
         return any(
@@ -72,6 +86,10 @@ class Scan:
             case "under":
                 if heading := self._heading(place.first):
                     yield heading.data, _blocks_apart(heading, place.first), heading
+            case "header":
+                cell = place.element.closest("td, th")
+                if cell is not None and (header := self.grid_of(cell).header_of(cell)) is not None:
+                    yield visible_text(header, with_hidden=True), 0, header
             case "column" | "below":
                 if cell := self._cell_above(place.element, topmost=relation == "column"):
                     yield visible_text(cell, with_hidden=True), 0, cell

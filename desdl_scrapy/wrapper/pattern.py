@@ -1,5 +1,6 @@
 """The oe-pattern: a scheme, the rules for its columns, and extraction by them."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +12,11 @@ from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.values import apply_types
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.wrapper import pattern_file
-from desdl_scrapy.wrapper.assembly import ExtractedRow, assemble
+from desdl_scrapy.wrapper.assembly import Assembly, ExtractedRow
 from desdl_scrapy.wrapper.labels import Scan
 from desdl_scrapy.wrapper.rules import TableRules
+from desdl_scrapy.wrapper.structured import structured_data
+from desdl_scrapy.wrapper.voting import Testimony
 
 MAX_PATTERN_BYTES = 4 * MEGABYTE
 
@@ -47,13 +50,16 @@ class Pattern:
     """What `desdl learn` makes.
 
     `landmarks` are selectors that the example pages had around their values. They tell a page of
-    the same kind from one that merely has a heading too.
+    the same kind from one that merely has a heading too. So does `subject`, the schema.org type
+    of what they were about. A pattern keeps the `version` of the format that it was read in.
     """
 
     scheme: Table
     table: TableRules
     types: Mapping[str, str] = field(default_factory=dict)
     landmarks: tuple[str, ...] = ()
+    subject: str = ""
+    version: int = pattern_file.VERSION
 
     @classmethod
     def load(cls, path: Path | str) -> "Pattern":
@@ -65,7 +71,9 @@ class Pattern:
         return cls(*pattern_file.parse(text, source))
 
     def to_json(self) -> str:
-        return pattern_file.write(self.scheme, self.table, self.types, self.landmarks)
+        return pattern_file.write(
+            self.scheme, self.table, self.types, self.landmarks, self.subject, self.version
+        )
 
     def save(self, path: Path | str) -> None:
         with writing(Path(path)) as file:
@@ -80,22 +88,23 @@ class Pattern:
     def locate(self, page: PageSource, url: str = "") -> list[Found]:
         """The values that `extract` gives, each with the dotted path of its column."""
         return [
-            Found(
-                column,
-                pair.value,
-                pair.place.element,
-                pair.rule.reading.detail
-                if pair.rule.reading.kind in ("attribute", "link")
-                else None,
-                number,
-            )
+            Found(column, pair.value, pair.place.element, pair.place.attribute, number)
             for number, row in enumerate(self.rows(_as_page(page, url)))
             for column, pair in row.pairs()
         ]
 
     def rows(self, page: Page) -> list[ExtractedRow]:
         """The objects before their types are applied, each value with its place."""
-        rows = assemble(self.table, self.scheme, Scan(page))
+        return self._rows(page, None)
+
+    def testimony(self, page: Page) -> Counter[Testimony]:
+        """Counts the rows in which each voting witness agrees, differs or is silent."""
+        testimony: Counter[Testimony] = Counter()
+        return testimony if self._rows(page, testimony) else Counter()
+
+    def _rows(self, page: Page, testimony: Counter[Testimony] | None) -> list[ExtractedRow]:
+        assembly = Assembly(Scan(page), is_literal=self.version == 1, testimony=testimony)
+        rows = assembly.objects(self.table, self.scheme)
         return rows if rows and self._is_own_kind(page, rows) else []
 
     def _is_own_kind(self, page: Page, rows: list[ExtractedRow]) -> bool:
@@ -112,7 +121,9 @@ class Pattern:
             needed -= page.document.select_one(landmark) is not None
             if not needed:
                 return True
-        return False
+        return (
+            bool(self.subject) and filled >= 0.5 and self.subject in structured_data(page).subjects
+        )
 
 
 def _as_page(page: PageSource, url: str) -> Page:

@@ -17,11 +17,13 @@ from desdl_scrapy.page.tree import (
     is_hidden,
     visible_text,
 )
-from desdl_scrapy.page.values.markup import Sourced, notation_of, text_with_cents
+from desdl_scrapy.page.values.markup import Notation, Sourced, notation_of, text_with_cents
+from desdl_scrapy.wrapper.images import image_source
+from desdl_scrapy.wrapper.structured import Fact, structured_data
 
-KINDS = ("text", "text-without", "own-text", "lines", "cents", "attribute", "link", "json")
+KINDS = ("text", "text-without", "own-text", "lines", "cents", "attribute", "link", "image")
+DATA_KINDS = ("schema", "state", "json")  # `json` is what patterns of format 1 have
 LINK_ATTRIBUTES = frozenset({"href", "src", "action", "data-src", "data-href", "poster"})
-JSON_SCRIPTS = 'script[type*="json"]'
 
 _LONGEST_PRICE = 100
 _TWO_DIGITS = re.compile(r"\d\d")
@@ -39,16 +41,40 @@ class ReadMode:
 
     @property
     def is_visible(self) -> bool:
-        return self.kind not in ("attribute", "link", "json")
+        return self.kind not in ("attribute", "link", "image") and not self.is_data
+
+    @property
+    def is_data(self) -> bool:
+        return self.kind in DATA_KINDS
+
+    @property
+    def is_link(self) -> bool:
+        return self.kind == "image" or (not self.is_data and self.detail in LINK_ATTRIBUTES)
 
     def places(self, element: Element, page: Page) -> list["Place"]:
         """The places, none of them blank, that this reading finds in one element."""
-        if self.kind == "json":
-            return [place for place in json_places(element) if place.reading == self]
+        match self.kind:
+            case "json":
+                return [place for place in _json_places(element) if place.reading == self]
+            case "schema":
+                return [each for each in self.schema_places(page) if each.element == element]
+            case "state":
+                return self._of_facts(structured_data(page).state(element).get(self.detail, []))
         pieces = [piece for piece in self._pieces(element, page) if piece[0]]
         return [
             Place(text, element, self, first, last, number, len(pieces))
             for number, (text, first, last) in enumerate(pieces, 1)
+        ]
+
+    def schema_places(self, page: Page) -> list["Place"]:
+        """The places at this reading's path, wherever on the page its items are."""
+        return self._of_facts(structured_data(page).schema(self.detail))
+
+    def _of_facts(self, facts: list[Fact]) -> list["Place"]:
+        return [
+            Place(text, each.element, self, each.element, each.element, offset=each.order)
+            for each in facts
+            if (text := each.text)
         ]
 
     def _pieces(self, element: Element, page: Page) -> list[tuple[str, Node, Node]]:
@@ -66,6 +92,9 @@ class ReadMode:
             case "link":
                 link = element.attr(self.detail)
                 text = (link and page.resolve(link)) or ""
+            case "image":
+                _, text = image_source(element) or ("", "")
+                text = (text and page.resolve(text)) or "" if self.detail else collapse(text)
             case _:
                 text = visible_text(element)
         return [(text, element, element)]
@@ -92,23 +121,39 @@ class Place(NamedTuple):
         return self.number, self.number - self.among - 1
 
     @property
+    def attribute(self) -> str | None:
+        """The attribute that the text is read from, if it is one."""
+        if self.reading.kind == "image" and (source := image_source(self.element)):
+            return source[0]
+        return self.reading.detail if self.reading.kind in ("attribute", "link") else None
+
+    @property
     def sourced(self) -> Sourced:
         """The text, with what the markup says about a number in it."""
         if self.reading.kind == "attribute":
             return Sourced(self.text, notation_of(self.element, self.reading.detail))
+        if self.reading.is_data and self.element.tag != "script":
+            if self.reading.kind == "state":
+                return Sourced(self.text, Notation.PROGRAMS)
+            if self.element.attr("content") is not None:
+                return Sourced(self.text, Notation.STANDARD)
         return Sourced(self.text, notation_of(self.element), self.element)
+
+
+def has_own_text(element: Element) -> bool:
+    return any(isinstance(each, Text) and each.data.strip() for each in element.children)
 
 
 def readings_of(element: Element) -> list[ReadMode]:
     children = [child for child in element.children if isinstance(child, Element)]
     if not children:
         return [TEXT]
-    has_own_text = any(isinstance(each, Text) and each.data.strip() for each in element.children)
-    has_inline = has_own_text or any(child.tag not in BLOCKS for child in children)
+    has_text = has_own_text(element)
+    has_inline = has_text or any(child.tag not in BLOCKS for child in children)
     is_broken = has_inline and (
         any(child.tag in BLOCKS for child in children) or element.select_one("br") is not None
     )
-    return [TEXT, *[OWN_TEXT] * has_own_text, *[LINES] * is_broken]
+    return [TEXT, *[OWN_TEXT] * has_text, *[LINES] * is_broken]
 
 
 def cents_readings(whole: Place) -> list[ReadMode]:
@@ -165,8 +210,19 @@ def _text_without(element: Element, selector: str) -> list[tuple[str, Node, Node
     return [(collapse("".join(text for text, _ in kept)), shown[0], shown[-1])] if shown else []
 
 
-def json_places(script: Element) -> list[Place]:
-    """The scalars of a JSON text. A path starts at the outermost `@type` and skips arrays."""
+def data_places(page: Page) -> list[Place]:
+    """The values of a page's JSON-LD, and of the state in its scripts and attributes."""
+    data = structured_data(page)
+    schema = (ReadMode("schema", path).schema_places(page) for path in data.schema_paths())
+    places = [place for found in schema for place in found if place.element.tag == "script"]
+    for element in data.state_holders:
+        for path in data.state(element):
+            places += ReadMode("state", path).places(element, page)
+    return places
+
+
+def _json_places(script: Element) -> list[Place]:
+    """The scalars of a JSON text, for format 1. A path starts at the outermost `@type`."""
     try:
         document = json.loads(script.text, strict=False, parse_float=str, parse_int=str)
     except (ValueError, RecursionError):

@@ -7,7 +7,8 @@ from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.regexes import compile_regex
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.wrapper.labels import Label, Scan
-from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
+from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode, has_own_text
+from desdl_scrapy.wrapper.struck import without_struck
 
 REGEX_SECONDS = 1.0
 
@@ -38,9 +39,11 @@ class Cut:
 class Rule:
     """Reads the elements that match `css`, and keeps the places that pass the other tests.
 
-    `part` counts an element's text nodes or lines from 1, or back from -1. Where a row has several
-    places, one in an element that also matches `prefer` wins. A `fallback` is used only for a row
-    in which the rules before it find nothing.
+    A rule that reads `schema` needs no `css`. `part` counts an element's text nodes or lines from
+    1, or back from -1, and `cell` a table's columns. Where a row has several places, one in an
+    element that also matches `prefer` wins. A `fallback` is used only for a row in which the rules
+    before it find nothing. `own_text` says whether the element has text outside its children. Only
+    a witness has `votes`.
     """
 
     css: str
@@ -51,6 +54,9 @@ class Rule:
     cut: Cut = Cut()
     prefer: str = ""
     fallback: bool = False
+    cell: int = 0
+    own_text: bool | None = None
+    votes: float = 0
 
     def elements(self, scan: Scan) -> list[Element]:
         """What the rule selects when it marks out rows, which need have no text."""
@@ -60,26 +66,38 @@ class Rule:
             if self._is_labelled(Place("", element, TEXT, element, element), scan)
         ]
 
-    def find(self, scan: Scan, css: str = "") -> list[tuple[str, int, Place]]:
+    def find(
+        self, scan: Scan, css: str = "", *, skip_struck: bool = False
+    ) -> list[tuple[str, int, Place]]:
         """Each value, with its offset and its place. `css` stands in for the rule's own."""
-        page = scan.page
+        page, reading = scan.page, self.reading
+        if css := css or self.css:
+            places = [p for each in page.document.select(css) for p in reading.places(each, page)]
+        else:
+            places = reading.schema_places(page)
+        if skip_struck and reading.is_visible:
+            texts = ((without_struck(each.text, each.element), each) for each in places)
+            places = [each._replace(text=text) for text, each in texts if text]
         try:
             return [
                 (value, offset, place)
-                for element in page.document.select(css or self.css)
-                for place in self.reading.places(element, page)
+                for place in places
                 if self._admits(place, scan)
                 for value, offset in self.cut.values(place.text)
             ]
         except TimeoutError as error:
             cause = f"a regular expression of the pattern ran for over {REGEX_SECONDS:g} s"
-            raise PageError(cause, cure=f"simplify it in the rule for {self.css}") from error
+            raise PageError(cause, cure=f"simplify it in the rule for {css or reading}") from error
         except MemoryError as error:  # how the regex package ends an endless recursion
             cause = "a regular expression of the pattern ran out of memory"
-            raise PageError(cause, cure=f"simplify it in the rule for {self.css}") from error
+            raise PageError(cause, cure=f"simplify it in the rule for {css or reading}") from error
 
     def _admits(self, place: Place, scan: Scan) -> bool:
         if self.part and self.part not in place.parts:
+            return False
+        if self.cell and self.cell != scan.column_number(place.element):
+            return False
+        if self.own_text is not None and self.own_text != has_own_text(place.element):
             return False
         if self.like and not compile_regex(self.like).search(place.text, timeout=REGEX_SECONDS):
             return False
@@ -91,12 +109,17 @@ class Rule:
 
 @dataclass(frozen=True)
 class ColumnRules:
-    """A `shared` column is written once for the rows that follow, as a heading is."""
+    """`rules` find the values between them. Each of the `witnesses` finds them all another way.
+
+    A `shared` column is written once for the rows that follow, as a heading is.
+    """
 
     name: str
     rules: tuple[Rule, ...]
     is_list: bool = False
     shared: bool = False
+    witnesses: tuple[Rule, ...] = ()
+    skip_struck: bool = False
 
 
 @dataclass(frozen=True)

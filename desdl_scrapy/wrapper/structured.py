@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.page.embedded_json import decode_entities
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Document, Element, collapse, visible_text
 
@@ -95,7 +96,7 @@ class Item:
                     continue
                 paths[above + name] = None
                 inner = (each for each in values if isinstance(each, Item))
-                if depth < 3:
+                if depth < 3 and name not in ("isPartOf", "mainEntityOfPage"):
                     waiting.extend((f"{above}{name}.", each, depth + 1) for each in inner)
         return list(paths)
 
@@ -158,6 +159,11 @@ class StructuredData:
         paths = dict.fromkeys(f"{item.type}.{path}" for item in items for path in item.paths())
         return list(filter(self.schema, paths))
 
+    @cached_property
+    def state_holders(self) -> list[Element]:
+        """The scripts and the other elements that have JSON in them."""
+        return [each for each in self._document.select("*") if any(_state_roots(each))]
+
     def state(self, element: Element) -> dict[str, list[Fact]]:
         """By path, the values of the JSON in a script, or in an element's attributes."""
         if element not in self._states:
@@ -179,13 +185,17 @@ def structured_data(page: Page) -> StructuredData:
     return _KNOWN[page]
 
 
+def holds_json(attribute: str) -> bool:
+    return bool(_JSON_START.match(attribute) and _decoded(attribute.lstrip(), 0))
+
+
 def plain_text(written: str) -> str:
     """Sites put entities, and even whole paragraphs of HTML, into JSON's strings."""
-    text = html.unescape(written)
+    text = decode_entities(written)
     if "<" in text and _MARKUP.search(text):
         with suppress(PageError):
             return visible_text(Page(f"<body>{text}", content_type="text/html").document)
-    return collapse(html.unescape(text))
+    return collapse(decode_entities(text))
 
 
 def _facts(items: list[Item], path: str) -> list[Fact]:
@@ -306,7 +316,7 @@ def _state_roots(element: Element) -> Iterator[tuple[str, Any]]:
     """Each JSON document, with the variable or the attribute that it is the value of."""
     if element.tag != "script":
         for name in element.attrs:
-            if _JSON_START.match(text := element.attr(name) or ""):
+            if holds_json(text := element.attr(name) or ""):
                 yield name, _decoded(text.lstrip(), 0)
     elif "ld+json" not in (element.attr("type") or "").lower():
         text = element.text.lstrip()

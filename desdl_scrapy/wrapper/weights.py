@@ -35,7 +35,8 @@ class Weights:
     ancestor_tag: float = 0.7  # the tag of an ancestor at an exact level
     own_tag: float = 0.1  # the tag of the element itself
     enclosing_tag: float = 0.65  # the tag of any ancestor
-    cell_number: float = 1.3  # which cell of its table row it is
+    cell_number: float = 1.25  # the column of its table
+    cell_of_type: float = 1.5  # which cell of its table row it is, not counting spans
     first_of_type: float = 1.7  # that it comes first
     nth_of_type: float = 2.4  # any other place from the start
     last_of_type: float = 2.0  # that it comes last
@@ -45,7 +46,9 @@ class Weights:
     previous_tag: float = 1.5  # the tag of the element before
     previous_trait: float = 0.65  # added to a trait of the element before
     no_class: float = 1.6  # that it has no class
-    no_children: float = 1.9  # that it holds no element
+    no_children: float = 2.6  # that it holds no element
+    own_text: float = 1.1  # that it has text outside its children, or that it has none
+    fixed_opening: float = 1.3  # that it does not start as the site's notices do
     child_tag: float = 1.7  # the tag of a child
     child_trait: float = 0.6  # added to a trait of a child
     excluded_tag: float = 1.0  # a tag that only wrong places are inside
@@ -60,7 +63,7 @@ class Weights:
     # What a rule pays for a label
     label_after: float = 0.55  # the words just before the value
     label_beside: float = 0.65  # the first words of a block around it
-    label_column: float = 0.7  # the heading of its table column
+    label_header: float = 0.7  # the heading of its table column
     label_reads: float = 0.7  # a word of the link that holds it
     label_below: float = 0.9  # the cell just above it
     label_under: float = 1.0  # the nearest heading before it
@@ -72,6 +75,8 @@ class Weights:
     label_link: float = 0.4  # a label that is a link
     heading_distance: float = 0.6  # for each block around a heading, past one
     label_seen_once: float = 0.8  # plain words that label one place only
+    label_of_list: float = 0.5  # a label for a list, which a menu may have too
+    label_unrelated: float = 0.3  # on a whole page, a label unlike the column's name
 
     # What a rule pays for a test of the text
     starts_with_digit: float = 1.6
@@ -87,11 +92,14 @@ class Weights:
     read_own_text: float = 0.3  # a text node
     read_text_without: float = 0.35  # a text less some children
     read_line: float = 0.4  # a line
-    read_data: float = 0.9  # JSON-LD or embedded state
+    read_schema: float = 0.9  # JSON-LD
+    read_state: float = 1.3  # the JSON that a page's scripts work with
     read_link: float = 0.1  # an address, and as much again to make it absolute
     read_attribute: float = 0.7  # any other attribute
     attribute_named: float = 0.3  # taken off where it has the column's name
     in_menu: float = 0.8  # an item of a menu
+    in_contents: float = 1.5  # a link within the page, as a table of contents has
+    read_title: float = 1.0  # the title of the window, which is written for search engines
     cut_of_attribute: float = 0.6  # a part of something that is not shown
     needless_cut: float = 1.6  # a part, where the value is also shown whole
     item_not_link: float = 0.3  # a list item that is not a link
@@ -110,10 +118,13 @@ class Weights:
     edge_words: float = 0.3  # other words beside the value
     short_edge: float = 0.4  # added where they are under three letters
     other_field: float = 0.4  # added where a comma or a bar parts them from it
+    closed_shape: float = 0.15  # a shape that must also end the text
+    odd_cuts: float = 2.0  # times how unlike the examples it cuts the unlabelled texts
     delimiter: float = 0.4  # the only such mark in the text
     nth_delimiter: float = 0.5  # a counted mark
     per_delimiter: float = 0.1  # for each that is counted
     last_delimiter: float = 0.45  # the last such mark
+    delimiter_by_prose: float = 0.3  # the mark that is furthest from free text
     suffix_word: float = 0.12  # for each word of a fixed ending
     optional_suffix_word: float = 0.2  # for each word of an ending that may be absent
     closing_bracket: float = 0.2
@@ -141,15 +152,24 @@ class Weights:
     nameless_in_row: float = 1.2  # having no telling test, inside a row
     nameless: float = 2.0  # having no telling test, on a whole page
 
+    # The votes of a witness, beside the one vote of a column's own rules
+    text_votes: float = 0.6  # another place of the page itself
+    schema_votes: float = 0.7  # JSON-LD or microdata
+    meta_votes: float = 0.3  # a meta tag or the title
+    state_votes: float = 0.4  # the JSON that a page's scripts work with
+
     # Which occurrence of an example value was meant
     partial_occurrence: float = 2.5  # a part of a text
     partial_cover: float = 1.5  # taken off, times how much of the text it is
     link_occurrence: float = 0.3  # an address
     unseen_occurrence: float = 1.5  # something else that is not shown
+    respelt_occurrence: float = 2.0  # a list item with other capitals or punctuation
     unusual_setting: float = 3.0  # markup that the column's other values lack
     reused_occurrence: float = 6.0  # one that another value has taken
     out_of_order: float = 3.0  # a list item out of its order
     row_gap: float = 0.5  # for each doubling of its distance from the row
+    apart_in_tree: float = 0.3  # for each doubling of the element around it and its nearest part
+    before_row: float = 0.3  # before all the rest of the row
     out_of_turn: float = 1.5  # on the other side than in the first row
     beyond_next_row: float = 3.0  # past the start of another row
 

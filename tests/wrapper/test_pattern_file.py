@@ -52,7 +52,7 @@ def test_a_pattern_is_written_as_it_was_read(tmp_path):
     ("document", "message"),
     [
         ([], "is not a pattern; make one with desdl learn"),
-        ({**VERSION_1, "version": 2}, "version 2, and this release reads version 1"),
+        ({**VERSION_1, "version": 3}, "version 3, and this release reads up to version 2"),
         ({**VERSION_1, "scheme": "(name"}, "scheme cannot be read"),
         ({**VERSION_1, "scheme": "(price: atom)"}, 'the atom "name", which the scheme lacks'),
         ({**VERSION_1, "types": {"price": "numbr"}}, "did you mean number?"),

@@ -17,14 +17,14 @@ from desdl_scrapy.wrapper.bootstrap.words import Words, label_length, words_of
 from desdl_scrapy.wrapper.dom_index import DomIndex, Span
 from desdl_scrapy.wrapper.labels import LONGEST_LABEL, stem
 from desdl_scrapy.wrapper.places import (
-    JSON_SCRIPTS,
     LINK_ATTRIBUTES,
     TEXT,
     Place,
     ReadMode,
-    json_places,
+    data_places,
     readings_of,
 )
+from desdl_scrapy.wrapper.structured import holds_json
 
 _LONGEST_TEXT = 20_000
 _LONGEST_SECTION = 200  # a longer text of several blocks is matched only whole, and to the letter
@@ -88,6 +88,9 @@ class IndexedPage:
         self.page = page
         self.dom = DomIndex([page])
         self.span = self.dom.pages[0]
+        self._data: dict[Element, list[Place]] = defaultdict(list)
+        for place in data_places(page):
+            self._data[place.element].append(place)
         self.slots = sorted(self._slots(), key=lambda slot: slot.position)
         self.by_text: dict[str, list[Slot]] = defaultdict(list)
         self.by_context: dict[PlaceContext, list[Slot]] = defaultdict(list)
@@ -178,12 +181,11 @@ class IndexedPage:
                 yield Place(text, element, TEXT, element, element)
             for reading in readings_of(element)[1:] if text else ():
                 yield from reading.places(element, self.page)
-        elif element.matches(JSON_SCRIPTS):
-            yield from json_places(element)
+        yield from self._data.get(element, ())
         for name in element.attrs:
             if name not in _LAYOUT and not name.startswith("on"):
                 for place in ReadMode("attribute", name).places(element, self.page):
-                    if len(place.text) <= _LONGEST_ATTRIBUTE:
+                    if len(place.text) <= _LONGEST_ATTRIBUTE and not holds_json(place.text):
                         yield place
 
     def _labels(self) -> list[str]:

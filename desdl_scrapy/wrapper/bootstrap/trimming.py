@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from desdl_scrapy.page.values import convert
 from desdl_scrapy.wrapper.bootstrap.columns import Cells, Placement
 from desdl_scrapy.wrapper.bootstrap.layout import ColumnLayout
-from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, RESPELT, ValueMatch
+from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, LEAST, RESPELT, ValueMatch
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
 
@@ -36,6 +36,12 @@ class Trimmer:
             return self._each(self._convertible)
         if not self.placement.agreement:
             return cells
+        if (
+            self.column in record.lists
+            and self.layout.is_own_site
+            and all(each.is_whole for each in matches)
+        ):
+            return {link: self._whole_list(link, cell) for link, cell in cells.items()}
         exact = sum(match.likeness == EXACT for match in matches)
         if self.layout.is_own_site and exact >= 0.6 * len(matches) and not self._is_shorthand():
             return self._as_alike_as(EXACT)
@@ -109,6 +115,15 @@ class Trimmer:
                 yield ValueMatch(slot, 0, len(slot.text), cell[0].likeness)
         else:
             yield from {match.slot: _widened(match, has_label=True) for match in cell}.values()
+
+    def _whole_list(self, link: RowLink, cell: list[ValueMatch]) -> list[ValueMatch]:
+        """The known items, and in the stead of each that is lost, one that was reworded."""
+        known = link.record.cells[self.column]
+        slots = self.placement.location.slots(link)
+        if len(slots) == len(known) and 2 * len(cell) > len(known):
+            found = {match.slot: match for match in cell}
+            return [found.get(slot) or ValueMatch(slot, 0, len(slot.text), LEAST) for slot in slots]
+        return cell
 
     def _is_run_together(self) -> bool:
         return any(

@@ -20,6 +20,7 @@ from desdl_scrapy.wrapper.learn.marking import Marker, element_at, page_name
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.tables import TableLearner, variants_of
 from desdl_scrapy.wrapper.learn.variants import outlines
+from desdl_scrapy.wrapper.learn.vocabulary import subject_of
 from desdl_scrapy.wrapper.pattern import Pattern
 
 __all__ = ["ColumnReport", "Learned", "learn"]
@@ -64,6 +65,8 @@ def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
         [each for row in rows for each in row.all_marks()],
         complete,
         _wrong(examples, dom, rows),
+        examples.types,
+        subject_of([row.example.page for row in rows], [key.name for key in rows[0].keys]),
     )
     pattern, learner = _fittest(learner, scheme, given, pages)
     landmarks = find_landmarks(pattern, [each.page for each in given if each.objects])
@@ -88,7 +91,8 @@ def _pattern(learner: TableLearner, scheme: Table, pages: Sequence[Sequence[Mark
     variants = variants_of(scheme, rows)
     dom = learner.looks.dom
     if is_one_a_page(learner.looks, pages):
-        return Pattern(scheme, learner.columns(scheme.name, variants, page_frame(dom, rows), ""))
+        table = learner.columns(scheme.name, variants, page_frame(dom, rows), "")
+        return Pattern(scheme, table, subject=learner.subject)
     return Pattern(scheme, learner.table(scheme.name, variants, page_frame(dom, []), ""))
 
 

@@ -1,23 +1,29 @@
 """Learns the rules of one column, from its examples and from the rows that nobody labelled."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
+from desdl_scrapy.page.regexes import compile_regex
+from desdl_scrapy.page.tree import Element
+from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import Span, members
 from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.features import Feature
-from desdl_scrapy.wrapper.learn.goals import goal_of, options_of
+from desdl_scrapy.wrapper.learn.goals import goal_of, is_alternative, options_of
 from desdl_scrapy.wrapper.learn.lesson import Claim, ColumnLesson, ExampleValue
 from desdl_scrapy.wrapper.learn.search import MARGIN, DraftRule, Goal, search
 from desdl_scrapy.wrapper.learn.seeds import SearchStart, starts
 from desdl_scrapy.wrapper.learn.trial import RuleTrial
-from desdl_scrapy.wrapper.rules import Rule
+from desdl_scrapy.wrapper.learn.witnesses import Agreement, Witness, kept_witnesses, page_witnesses
+from desdl_scrapy.wrapper.places import OWN_TEXT, TEXT
+from desdl_scrapy.wrapper.rules import ColumnRules, Rule
 
 MOST_RULES = 8
-MOST_FALLBACKS = 2
 MOST_RIVALS = 3
+_FILLED = "[^-–—. ]"
 _CLOSE_CALL = 0.7
 
 
@@ -29,13 +35,26 @@ class Candidate(NamedTuple):
     @property
     def rule(self) -> Rule:
         chosen = self.draft.features
+        css, reading = features.selector(chosen), self.trial.indexed.reading
         return Rule(
-            features.selector(chosen),
-            self.trial.indexed.reading,
+            "" if reading.kind == "schema" and css == "script" else css,
+            reading,
             sum(each.part for each in chosen),
             tuple(sorted(each.label for each in chosen if each.label)),
-            "".join(each.like for each in chosen),
+            "".join(each.like for each in chosen) or self._filled(),
             self.trial.cutter.cut,
+            cell=sum(each.cell for each in chosen),
+            own_text=next((each.own_text for each in chosen if each.own_text is not None), None),
+        )
+
+    def _filled(self) -> str:
+        """A table puts a dash or a dot in a cell that has no value."""
+        trial, is_filled = self.trial, compile_regex(_FILLED).search
+        texts = (trial.indexed.places[index].text for index in members(self.draft.mask))
+        return (
+            _FILLED
+            if all(map(is_filled, trial.lesson.values)) and not all(map(is_filled, texts))
+            else ""
         )
 
 
@@ -46,7 +65,7 @@ class LearnedColumn:
     `claims`, by row, and `weakness` are the first rule's.
     """
 
-    rules: list[Rule] = field(default_factory=list)
+    column: ColumnRules
     rivals: list[Rule] = field(default_factory=list)
     hits: list[tuple[int, int]] = field(default_factory=list)
     likely: list[int] = field(default_factory=list)
@@ -55,24 +74,39 @@ class LearnedColumn:
 
 
 def learn_column(lesson: ColumnLesson) -> LearnedColumn:
-    """Adds the best rule for the examples that are left, until none is."""
-    learned = LearnedColumn()
+    """Adds the best rule for the examples that are left, until none is, and then witnesses."""
+    learned = LearnedColumn(
+        ColumnRules(lesson.key.name, (), lesson.is_list, skip_struck=lesson.skips_struck)
+    )
+    standard = page_witnesses(lesson) if lesson.frame.rows == "page" else []
+    whole = next((each.rule for each in standard if each.match is Agreement.EXACT), None)
     left = lesson.examples
-    spares: list[Rule] = []
-    while left and len(learned.rules) < MOST_RULES and (candidates := _candidates(lesson, left)):
+    rules: list[Rule] = []
+    witnesses: list[Witness] = []
+    while left and len(rules) < MOST_RULES and (candidates := _candidates(lesson, left)):
         trial, goal, draft = best = candidates[0]
-        if not learned.rules:
+        if not rules:
             learned.rivals = _rivals(candidates)
             learned.claims = dict(_claims(best))
             learned.weakness = any(each.is_positional for each in draft.features), draft.score
-        learned.rules.append(_with_preference(best))
-        spares += _fallbacks(candidates)
         learned.hits += trial.hits(draft.mask & trial.right)
         learned.likely += [position for position, _ in trial.hits(draft.mask & goal.likely)]
+        is_fallback = is_alternative(lesson, left)
         left = [(row, mark) for row, mark in left if not trial.yielding[mark] & draft.mask]
+        if whole and (left or goal.errors(draft.mask)):
+            break  # one standard place that says it all is better than a patchwork
+        is_partial = lesson.is_list and not is_fallback and bool(rules)
+        witnesses = (
+            []
+            if is_partial
+            else [*witnesses, *_witnesses(candidates, is_whole=not (rules or left))]
+        )
+        rules.append(replace(_with_preference(best), fallback=is_fallback))
         taken = [position for position, _ in trial.hits(draft.mask)]
         lesson = replace(lesson, taken=[*lesson.taken, *taken])
-    learned.rules += list(dict.fromkeys(spares))[:MOST_FALLBACKS]
+    if rules := rules or ([whole] if whole else []):
+        kept = kept_witnesses(rules, [*standard, *witnesses], lesson)
+        learned.column = replace(learned.column, rules=tuple(rules), witnesses=kept)
     return learned
 
 
@@ -97,7 +131,7 @@ def _candidates(lesson: ColumnLesson, left: Sequence[ExampleValue]) -> list[Cand
         if start.cost >= bound:
             break
         if start.cost + goal.losses(trial.usable)[0] < bound:
-            is_telling = start.cutter.is_telling or trial.indexed.reading.kind == "json"
+            is_telling = start.cutter.is_telling or trial.indexed.reading.is_data
             root = DraftRule(0, trial.usable, start.cost, (), is_telling)
             drafts = search(goal, root, options_of(trial, goal), bound)
             found += [Candidate(trial, goal, draft) for draft in drafts]
@@ -122,7 +156,7 @@ def _with_preference(candidate: Candidate) -> Rule:
     """Adds the narrow selector that settles a tie, and that finds a value on a page quickly."""
     trial, goal, draft = candidate
     rule = candidate.rule
-    if trial.lesson.is_list or trial.lesson.frame.rows != "page":
+    if trial.lesson.frame.rows != "page" or rule.reading.is_data:
         return rule
     right = draft.mask & trial.right
     shared = [
@@ -139,25 +173,58 @@ def _with_preference(candidate: Candidate) -> Rule:
     return replace(rule, prefer="" if prefer == rule.css else prefer)
 
 
-def _fallbacks(candidates: Sequence[Candidate]) -> Iterator[Rule]:
-    """Rules that name the value in another way, for rows in which the best one finds nothing."""
+def _witnesses(candidates: Sequence[Candidate], is_whole: bool) -> Iterator[Witness]:
+    """Rules that name the value in another way than the best. That `is_whole` if it gives all."""
     best = candidates[0]
-    if best.trial.lesson.frame.rows == "order":
-        return
     used = _grounds(best)
     for each in candidates[1:]:
         if _is_safe(each, best) and used.isdisjoint(_grounds(each)):
             used |= _grounds(each)
-            yield replace(each.rule, fallback=True)
+            yield Witness(each.rule, is_apart=is_whole and _is_apart(each, best))
+    rule = best.rule
+    if (
+        best.trial.lesson.is_list
+        and " > * > " in rule.css
+        and not best.trial.lesson.frame.is_wrapped
+    ):
+        # The depth of a list inside its container is the first thing that a template changes.
+        yield Witness(replace(rule, css=re.sub(r"(?: > \*)+ > ", " ", rule.css)), is_apart=False)
+    if [label.relation for label in rule.labels] == ["after"] and not best.trial.lesson.is_list:
+        # What follows a label may be bare text in one row, and a link in the next.
+        element = best.trial.seed.place.element
+        if rule.reading == OWN_TEXT:
+            yield Witness(
+                replace(rule, css=f"{rule.css} > a", reading=TEXT, part=0), is_apart=False
+            )
+        elif rule.reading == TEXT and element.tag == "a" and isinstance(element.parent, Element):
+            yield Witness(
+                replace(rule, css=names.step(element.parent), reading=OWN_TEXT), is_apart=False
+            )
+
+
+def _is_apart(one: Candidate, other: Candidate) -> bool:
+    """Whether two rules read different parts of the page, and not one text in two ways."""
+    dom = one.trial.dom
+    places = [
+        each.trial.indexed.places[next(members(each.draft.mask & each.trial.right))]
+        for each in (one, other)
+    ]
+    if places[0].reading.is_visible != places[1].reading.is_visible:
+        return True
+    first, second = sorted(map(dom.span_of, places))
+    return first.last < second.first
 
 
 def _is_safe(candidate: Candidate, best: Candidate) -> bool:
-    """A fallback runs just where a column may be absent, so it must not reach a neighbour."""
+    """A witness stands in just where a column may be absent, so it must not reach a neighbour."""
     trial, goal, draft = candidate
     is_labelled = trial.cutter.is_telling and not trial.lesson.is_shown_whole
+    reading = trial.indexed.reading
+    is_named = names.resembles(f"{reading.detail} {candidate.rule.css}", trial.lesson.key.name)
     is_in_step = draft.mask.bit_count() == best.draft.mask.bit_count()
     return (
         draft.is_telling
+        and (reading.is_visible or reading.is_link or trial.lesson.is_distinctive or is_named)
         and not any(feature.is_positional for feature in draft.features)
         and goal.covered(draft.mask) == len(goal.wanted)
         and not draft.mask & (goal.forbidden | ~(trial.right | goal.likely))
@@ -171,10 +238,12 @@ def _grounds(candidate: Candidate) -> set[object]:
     trial = candidate.trial
     label = "label", trial.seed.place.element.tag
     telling = (feature for feature in candidate.draft.features if feature.is_telling)
-    grounds: set[object] = {label if feature.label else feature.css for feature in telling}
+    grounds: set[object] = {
+        label if feature.label else feature.css or "cell" for feature in telling
+    }
     if trial.cutter.is_telling:
         grounds.add(label)
-    return grounds | {trial.indexed.reading} if trial.indexed.reading.kind == "json" else grounds
+    return grounds | {trial.indexed.reading} if trial.indexed.reading.is_data else grounds
 
 
 def _rivals(candidates: Sequence[Candidate]) -> list[Rule]:

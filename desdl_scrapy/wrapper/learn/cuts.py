@@ -8,13 +8,14 @@ from typing import NamedTuple
 import regex
 
 from desdl_scrapy.wrapper.learn.occurrences import UNSPACED
-from desdl_scrapy.wrapper.learn.shapes import NUMBER, TOKEN, has_words, literal, shapes
+from desdl_scrapy.wrapper.learn.shapes import DATE, NUMBER, TOKEN, has_words, literal, shapes
 from desdl_scrapy.wrapper.rules import Cut
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _LEADING_MARKS = regex.compile(r"[^\p{L}\p{M}\p{Sc}\d]*")
 _TRAILING_MARKS = regex.compile(r"(?r)[^\p{L}\p{M}\p{Sc}\d]*$")
-_VARYING = regex.compile(r"[\d\p{Sc}]")
+_VARYING = regex.compile(r"[\d\p{Sc}]|^\W*[A-Z]{3}\W*$")  # numbers and currencies
+_CURRENCY = regex.compile(r"[A-Z]{3} ?|[A-Z]{1,2} ?\p{Sc} ?")
 _FIELD_BREAK = regex.compile(r"[|·•–—,;]")  # a word beyond one of these belongs to another field
 _CLOSERS = tuple(")]}）」』”»")
 
@@ -26,6 +27,11 @@ class Cutter:
     cut: Cut
     cost: float
     is_telling: bool = False
+
+    @property
+    def words(self) -> list[str]:
+        """The words that the text must have."""
+        return regex.findall(r"\p{L}{2,}", regex.sub(r"\\p\{\w+\}|\\.", " ", self.cut.regex))
 
     def values(self, text: str) -> list[tuple[str, int]]:
         try:
@@ -78,7 +84,8 @@ def cutters(
         ):
             cut = Cut(f"{left.expression}({shape}){right.expression}")
             total = WEIGHTS.cut + cost + left.cost + right.cost
-            yield Cutter(cut, total, left.is_telling or right.is_telling)
+            total += WEIGHTS.closed_shape * (right.expression == "$" and not left.expression)
+            yield Cutter(cut, total, left.is_telling or right.is_telling or shape == DATE)
 
 
 def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
@@ -94,7 +101,7 @@ def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
     marks = _TRAILING_MARKS.findall(context.fixed)[0]
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     for count, index in enumerate(reversed(words[-3:])):
-        if has_words(label := "".join(tokens[index:])):
+        if has_words(label := "".join(tokens[index:])) and not _CURRENCY.fullmatch(label):
             boundary = r"\b" if tokens[index].isascii() else ""
             cost = (
                 WEIGHTS.colon_label
@@ -116,7 +123,10 @@ def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
                 WEIGHTS.nth_delimiter + doubt + WEIGHTS.per_delimiter * count,
             )
         if delimiter not in value:
-            yield _Edge(f"^(?>.*{mark})", WEIGHTS.last_delimiter + doubt)
+            # Free text is likelier than a short field after it to hold the delimiter itself.
+            is_after_prose = len(prefix) > len(value) and prefix.count(" ") > 2
+            cost = WEIGHTS.delimiter_by_prose if is_after_prose else WEIGHTS.last_delimiter
+            yield _Edge(f"^(?>.*{mark})", cost + doubt)
 
 
 def _rights(context: SideText, value: str) -> Iterator[_Edge]:
@@ -158,7 +168,9 @@ def _rights(context: SideText, value: str) -> Iterator[_Edge]:
         yield _Edge(f"(?:{mark}|$)", WEIGHTS.delimiter_or_end + doubt)
         # A long value is likelier than the short fields after it to hold the delimiter itself.
         cost = doubt + (
-            0.3 if len(value) > len(suffix) and value.count(" ") > 1 else WEIGHTS.last_delimiter
+            WEIGHTS.delimiter_by_prose
+            if len(value) > len(suffix) and value.count(" ") > 1
+            else WEIGHTS.last_delimiter
         )
         if count == 1:
             yield _Edge(mark, cost, is_far=True)
@@ -191,4 +203,5 @@ def separators(text: str, values: Sequence[str], start: int) -> tuple[list[str],
 
 
 def splitter(found: Sequence[str]) -> str:
-    return "|".join(map(literal, sorted(set(found), key=lambda each: (-len(each), each))))
+    marks = sorted(set(found), key=lambda each: (-len(each), each))
+    return "|".join(r", |,$" if each == ", " else literal(each) for each in marks)

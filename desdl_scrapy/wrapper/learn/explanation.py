@@ -15,7 +15,7 @@ from desdl_scrapy.wrapper.assembly import ExtractedRow
 from desdl_scrapy.wrapper.examples import Example
 from desdl_scrapy.wrapper.learn.marking import clip, page_name
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
-from desdl_scrapy.wrapper.learn.wording import describe, describe_rows
+from desdl_scrapy.wrapper.learn.wording import describe_column, describe_rows
 from desdl_scrapy.wrapper.pattern import Pattern
 from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
 
@@ -95,7 +95,7 @@ def explain(
     reports = [
         ColumnReport(path, [describe_rows(rules)], counts[path], is_table=True)
         if isinstance(rules, TableRules)
-        else ColumnReport(path, [describe(rule) for rule in rules.rules], counts[path])
+        else ColumnReport(path, describe_column(rules), counts[path])
         for path, rules in _columns(pattern.table, "")
     ]
     return Learned(pattern, reports, len(pages), faults_of(pattern, examples, marked), advice)
@@ -167,7 +167,7 @@ def _with_rule(table: TableRules, path: str, column: str, rule: Rule) -> TableRu
         if isinstance(each, TableRules):
             columns.append(_with_rule(each, _join(path, each.name), column, rule))
         elif _join(path, each.name) == column:
-            columns.append(replace(each, rules=(rule, *each.rules[1:])))
+            columns.append(replace(each, rules=(rule, *each.rules[1:]), witnesses=()))
         else:
             columns.append(each)
     return replace(table, columns=tuple(columns))

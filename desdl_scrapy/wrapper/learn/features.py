@@ -27,7 +27,7 @@ _FIELD = re.compile(r"[^\W\d][:：]\W*\w")  # a label that has its own value
 
 @dataclass(frozen=True)
 class Feature:
-    """One test of a place: a piece of CSS, a label, a `part` or a `like`.
+    """One test of a place: a piece of CSS, a label, or another key of a rule.
 
     The CSS applies to the ancestor at `level` (0 is the element), or to any if `is_loose`.
     A telling feature says what a thing is, and a name does so beyond doubt. A positional one says
@@ -41,6 +41,8 @@ class Feature:
     label: Label | None = None
     part: int = 0
     like: str = ""
+    cell: int = 0
+    own_text: bool | None = None
     is_telling: bool = False
     is_positional: bool = False
     is_name: bool = False
@@ -60,7 +62,11 @@ class Feature:
             return self.label.relation
         if self.css.endswith("+ "):
             return "sibling", self.level
-        return (self.css, self.level) if self.css else "part" if self.part else "like"
+        if self.css:
+            return self.css, self.level
+        if self.own_text is not None:
+            return "own_text"
+        return "part" if self.part else "cell" if self.cell else "like"
 
 
 def selector(features: Iterable[Feature]) -> str:
@@ -134,7 +140,7 @@ def _turns(element: Element, level: int, step: float) -> Iterator[Feature]:
     turns = [
         (
             f":nth-of-type({number})",
-            WEIGHTS.cell_number
+            WEIGHTS.cell_of_type
             if is_cell
             else WEIGHTS.first_of_type
             if number == 1
@@ -210,9 +216,14 @@ def exclusions(wrong: Element, right: Element) -> Iterator[Feature]:
 
 
 def label_features(
-    place: Place, scan: Scan, column: str, data: Sequence[str], is_near: Callable[[Node], bool]
+    place: Place,
+    scan: Scan,
+    column: str,
+    data: Sequence[str],
+    is_near: Callable[[Node], bool],
+    is_data: Callable[[Node], bool] = lambda _: False,
 ) -> list[Feature]:
-    """`data` are the examples' values: a text that holds one is no label.
+    """`data` are the examples' values: a text that holds one, or `is_data`, is no label.
 
     A text that is not near, in the row itself, may be the title of just this page.
     """
@@ -220,20 +231,22 @@ def label_features(
     costs = {
         "after": WEIGHTS.label_after,
         "beside": WEIGHTS.label_beside,
-        "column": WEIGHTS.label_column,
+        "header": WEIGHTS.label_header,
         "reads": WEIGHTS.label_reads,
         "below": WEIGHTS.label_below,
         "under": WEIGHTS.label_under,
         "before": WEIGHTS.label_before,
     }
     for relation, cost in costs.items():
-        if relation == "reads" and place.reading.is_visible:
+        if place.reading.is_data or (relation == "reads" and not place.reading.is_link):
             continue
         for written, apart, node in scan.labels(place, relation):
             text, key = collapse(written), stem(written)
             if not key or len(text) > LONGEST_LABEL or any(f" {v} " in f" {key} " for v in data):
                 continue
-            is_own = relation == "column" or is_near(node)
+            if relation not in ("header", "reads") and is_data(node):
+                continue
+            is_own = relation == "header" or is_near(node)
             is_title = relation != "after" and node.closest("h1, title") is not None
             if is_title or (not is_own and relation != "under"):
                 continue
@@ -274,6 +287,13 @@ def _has_own_value(heading: Node) -> bool:
     return stem(block.text[:300]) != stem(heading.text)
 
 
+def cell_features(place: Place, scan: Scan, is_row: Callable[[Node], bool]) -> Iterator[Feature]:
+    """The column says what a value is where each of the table's rows is a record."""
+    if number := scan.column_number(place.element):
+        row = place.element.closest("tr")
+        yield Feature(WEIGHTS.cell_number, cell=number, is_telling=row is not None and is_row(row))
+
+
 def part_features(place: Place) -> Iterator[Feature]:
     if place.reading.kind in ("own-text", "lines"):
         number, from_end = place.parts
@@ -294,8 +314,9 @@ def for_list(feature: Feature) -> Feature:
     """What singles out one place fits a list of one, and loses the rest of a longer list."""
     singles_out = (
         feature.part
-        or (feature.label and feature.label.relation in ("after", "before"))
+        or (feature.label and feature.label.relation in ("after", "before", "below"))
         or (feature.is_positional and feature.level == 0)
         or (feature.css.startswith("#") and feature.level == 0)
     )
-    return replace(feature, cost=feature.cost + WEIGHTS.singles_out) if singles_out else feature
+    cost = WEIGHTS.singles_out if singles_out else WEIGHTS.label_of_list * bool(feature.label)
+    return replace(feature, cost=feature.cost + cost)

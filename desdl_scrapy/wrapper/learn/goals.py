@@ -1,19 +1,25 @@
 """Sets a trial's search going: the goal that it has to meet, and the features that it may use."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from desdl_scrapy.page.regexes import compile_regex
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import RowCounter, Span, members, union
 from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.guesses import guess
-from desdl_scrapy.wrapper.learn.lesson import ExampleValue
+from desdl_scrapy.wrapper.learn.lesson import ColumnLesson, ExampleValue
 from desdl_scrapy.wrapper.learn.search import Goal
-from desdl_scrapy.wrapper.learn.shapes import likenesses
+from desdl_scrapy.wrapper.learn.shapes import likenesses, literal
 from desdl_scrapy.wrapper.learn.trial import RuleTrial
+from desdl_scrapy.wrapper.places import TEXT, has_own_text
 from desdl_scrapy.wrapper.weights import WEIGHTS
+
+_OPENING = re.compile(r"©|[^\d\s]{8,}(?= \d|$)|[^\d\s]+ [^\d\s]+")
+_OPENINGS = 8  # wrong places whose first words are looked at
 
 
 def goal_of(trial: RuleTrial, left: Sequence[ExampleValue]) -> Goal:
@@ -25,14 +31,18 @@ def goal_of(trial: RuleTrial, left: Sequence[ExampleValue]) -> Goal:
     guesses = guess(trial, unlabelled)
     # An unwrapped row or a list takes every hit. Any other row takes its first.
     takes_all = frame.rows == "order" or lesson.is_list
-    taken = _taken(trial, whole_rows=not takes_all)
+    taken, wrong = _taken(trial, whole_rows=not takes_all), trial.wrong
     late = 0 if takes_all else trial.wrong & (_after_values(trial) | taken) & ~refused
+    if is_alternative(lesson, left):
+        taken = _taken(trial, whole_rows=True)
+        refused &= ~taken
+        wrong &= ~taken
     claimed = unlabelled & _claimed(trial)
     likely = guesses.likely & ~taken & ~claimed & ~indexed.within(lesson.exempt)
     expected = len(frame.guessed) - len(frame.marked) - len(lesson.exempt)
     return Goal(
         wanted=[trial.yielding[mark] for _, mark in left],
-        forbidden=(trial.wrong & ~late) | refused,
+        forbidden=(wrong & ~late) | refused,
         late=late,
         likely=likely,
         unlikely=guesses.unlikely | claimed,
@@ -48,6 +58,14 @@ def goal_of(trial: RuleTrial, left: Sequence[ExampleValue]) -> Goal:
         is_list=lesson.is_list,
         namelessness=WEIGHTS.nameless_in_row if frame.is_wrapped else WEIGHTS.nameless,
     )
+
+
+def is_alternative(lesson: ColumnLesson, left: Sequence[ExampleValue]) -> bool:
+    """Whether a list's next rule is for rows that its earlier ones find nothing in."""
+    if not (lesson.is_list and lesson.taken) or lesson.frame.rows == "order":
+        return False
+    spans = {lesson.frame.marked[row] for row, _ in left}
+    return not any(span.holds(position) for span in spans for position in lesson.taken)
 
 
 def _taken(trial: RuleTrial, whole_rows: bool) -> int:
@@ -89,11 +107,25 @@ def options_of(trial: RuleTrial, goal: Goal) -> list[tuple[Feature, int]]:
     options = []
     for feature in _features(trial, goal):
         mask = trial.mask(feature)
+        if (
+            feature.label
+            and feature.label.relation == "reads"
+            and mask.bit_count() < 2
+            and len(trial.lesson.frame.guessed) > 1
+        ):
+            continue  # a word of this one link
         if feature.label and mask.bit_count() < 2 and not feature.is_name:
             # Plain text that is seen once may be someone's data.
             feature = replace(
                 feature, cost=feature.cost + WEIGHTS.label_seen_once, is_telling=False
             )
+        if feature.label and trial.lesson.frame.rows == "page":
+            is_related = names.resembles(feature.label.text, trial.lesson.key.name)
+            feature = replace(
+                feature, cost=feature.cost + WEIGHTS.label_unrelated * (not is_related)
+            )
+        if any(value in feature.css for value in trial.lesson.values if len(value) > 8):
+            continue
         if trial.lesson.is_list and not trial.cutter.cut.split:
             feature = features.for_list(feature)
         if goal.covered(mask):
@@ -106,9 +138,35 @@ def _features(trial: RuleTrial, goal: Goal) -> Iterator[Feature]:
     yield from trial.markup
     yield from trial.labels
     yield from features.part_features(place)
+    dom, bases = trial.dom, trial.lesson.frame.bases
+    scan = dom.scan_of(trial.seed.position)
+    yield from features.cell_features(place, scan, lambda row: dom.position[row] in bases)
     if len(place.text) < 200:
-        yield from (Feature(cost, like=like) for like, cost in likenesses(place.text))
+        # A test that only some items of a list pass is fitted to this page's items.
+        items = trial.lesson.values if trial.lesson.is_list and trial.seed.is_whole else []
+        for like, cost in likenesses(place.text):
+            if all(map(compile_regex(like).search, items)):
+                yield Feature(cost, like=like)
     unwanted = (goal.forbidden | goal.late | goal.unlikely) & trial.usable
     strays = members(indexed.matching(names.step(place.element)) & unwanted)
-    for index in sorted(strays, key=lambda i: abs(indexed.positions[i] - trial.seed.position))[:3]:
+    nearest = sorted(strays, key=lambda i: abs(indexed.positions[i] - trial.seed.position))
+    if place.reading == TEXT and nearest:
+        yield Feature(WEIGHTS.own_text, own_text=has_own_text(place.element))
+        if openings := _fixed_openings(trial, nearest[:_OPENINGS]):
+            yield Feature(WEIGHTS.fixed_opening, like=f"^(?!{'|'.join(map(literal, openings))})")
+    for index in nearest[:3]:
         yield from features.exclusions(indexed.places[index].element, place.element)
+
+
+def _fixed_openings(trial: RuleTrial, wrong: Sequence[int]) -> list[str]:
+    """The first words of wrong places, such as "Read also", if the site has them more than once."""
+    openings = (_OPENING.match(trial.indexed.places[index].text) for index in wrong)
+    values = [mark.value for _, mark in trial.lesson.examples]
+    alike = trial.indexed.matching(names.tag_css(trial.seed.place.element))
+    texts = [trial.indexed.places[index].text for index in members(alike)]
+    return [
+        opening
+        for opening in dict.fromkeys(each[0].strip() for each in openings if each)
+        if not any(value.startswith(opening) for value in values)
+        and sum(text.startswith(opening) for text in texts) > 1
+    ]

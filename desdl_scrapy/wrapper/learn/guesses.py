@@ -9,11 +9,12 @@ from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import members, union
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.looks import Look
-from desdl_scrapy.wrapper.learn.shapes import has_words, is_alike
+from desdl_scrapy.wrapper.learn.shapes import are_figures, distance, has_words, is_alike
 from desdl_scrapy.wrapper.learn.traits import traits
 from desdl_scrapy.wrapper.learn.trial import RuleTrial
 from desdl_scrapy.wrapper.names import NameKind
 
+_FAR_OUTLINE = 0.6
 _ELLIPSES = ("...", "…")
 
 
@@ -41,6 +42,8 @@ def guess(trial: RuleTrial, unlabelled: int) -> Guesses:
 
     odd = giving(lambda value: not is_alike(value, lesson.values))
     doubtful = _imitations(trial, alike) | (odd if trial.cutter.cut.regex else 0)
+    if trial.cutter.cut.regex and are_figures(lesson.values):
+        doubtful |= giving(lambda value: distance(value, lesson.values) > _FAR_OUTLINE)
     if not any(value.endswith(_ELLIPSES) for value in lesson.values):
         doubtful |= giving(lambda value: value.endswith(_ELLIPSES))
     unlikely = unlabelled & (unlike | suspects | ~expected)

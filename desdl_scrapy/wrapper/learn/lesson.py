@@ -7,20 +7,23 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from desdl_scrapy.page.tree import Node
+from desdl_scrapy.page.tree import Node, Text
 from desdl_scrapy.tables.scheme import AtomList
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import DomIndex, Span, members
-from desdl_scrapy.wrapper.labels import stem
+from desdl_scrapy.wrapper.labels import is_heading, stem
 from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.frames import Frame
 from desdl_scrapy.wrapper.learn.looks import Look, Looks
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.occurrences import Occurrence
+from desdl_scrapy.wrapper.learn.shapes import is_amount
 from desdl_scrapy.wrapper.places import TEXT, Place
+from desdl_scrapy.wrapper.struck import without_struck
 
 LONG_TEXT = 1000
+_DISTINCTIVE_LENGTH = 20
 _LABEL_ROOM = 4  # nodes; a row with no element around it may begin with a label that is not marked
 _RANK = re.compile(r"^h\d$")
 
@@ -45,6 +48,8 @@ class ColumnLesson:
     exempt: Sequence[Span]  # unlabelled rows that seem to be of such variants
     others: Sequence[Occurrence]  # the visible values of other columns
     refused: Sequence[int]  # elements that the user has marked as wrong
+    type: str  # as the examples declare it
+    subject: str  # the schema.org type of what the pages are about
     taken: Sequence[int] = ()  # what the column's earlier rules have found
     claimed: Sequence[Claim] = ()  # unlabelled values that other columns have a better claim to
     _looks: dict[Node, Look] = field(default_factory=dict)
@@ -56,6 +61,27 @@ class ColumnLesson:
     @property
     def is_list(self) -> bool:
         return self.key.kind is AtomList
+
+    @property
+    def is_typed(self) -> bool:
+        return self.type in ("integer", "number", "price")
+
+    @cached_property
+    def is_amount(self) -> bool:
+        return self.is_typed or all(map(is_amount, self.values))
+
+    @property
+    def is_distinctive(self) -> bool:
+        """Whether the examples are too many or too long to be found somewhere by chance."""
+        return len(self.values) > 1 or len(self.values[0]) >= _DISTINCTIVE_LENGTH
+
+    @cached_property
+    def skips_struck(self) -> bool:
+        """Whether the column is an amount that no example takes from crossed-out text."""
+        places = ((mark.value, mark.occurrence.place) for _, mark in self.examples)
+        return self.is_amount and all(
+            value in without_struck(place.text, place.element) for value, place in places
+        )
 
     @cached_property
     def examples(self) -> list[ExampleValue]:
@@ -131,9 +157,30 @@ class ColumnLesson:
         row = next((span for span in self.frame.marked.values() if span.holds(at)), Span(at, at))
         near = Span(row.first - _LABEL_ROOM * (self.frame.rows == "order"), row.last)
         scan = self.dom.scan_of(at)
-        return features.label_features(
-            place, scan, column, self._data, lambda node: near.holds(position[node])
+        cell = place.element.closest("td, th")
+        is_in_grid = (
+            cell is not None
+            and cell.parent is not None
+            and position[cell.parent] in self.frame.bases
         )
+
+        def is_data(node: Node) -> bool:
+            """Where each table row is a record, the text of another cell is that column's value."""
+            is_other_cell = is_in_grid and node.closest("td, th") not in (cell, None)
+            if is_other_cell and not (isinstance(node, Text) and is_heading(node)):
+                return True
+            return position[node] in self._value_nodes
+
+        return features.label_features(
+            place, scan, column, self._data, lambda node: near.holds(position[node]), is_data
+        )
+
+    @cached_property
+    def _value_nodes(self) -> set[int]:
+        own = (mark.occurrence for _, mark in self.examples)
+        shown = (e for e in (*self.others, *own) if e.is_whole and e.place.reading.is_visible)
+        spans = (self.dom.span_of(each.place) for each in shown)
+        return {position for span in spans for position in range(span.first, span.last + 1)}
 
     @cached_property
     def _data(self) -> list[str]:

@@ -20,7 +20,6 @@ class Looks:
         self.dom = dom
         self._known: dict[tuple[int, int], Look] = {}
         self._names: dict[int, list[str]] = {}
-        self._cells: dict[int, int] = {}
 
     def names(self, position: int) -> list[str]:
         if position not in self._names:
@@ -46,7 +45,8 @@ class Looks:
             tag = dom.elements[position].tag
             if base >= 0 and tag in ("td", "th"):
                 span = dom.elements[position].attr("colspan") or "1"
-                tag += f"{self._cell_number(position)}x{span}"
+                cell = dom.elements[position]
+                tag += f"{dom.scan_of(position).grid_of(cell).turn.get(cell)}x{span}"
             tags = look.tags if tag in FORMATTING else (*look.tags[-_LONGEST_PATH:], tag)
             own = self.classes(position) if is_in_row else self.names(position)
             look = Look(tags, look.names.union(own) if own else look.names)
@@ -56,14 +56,6 @@ class Looks:
     def level(self, position: int) -> object:
         """Equal for elements of one tag that are nested alike."""
         return self.dom.elements[position].tag, self.of(self.dom.parent[position]).tags
-
-    def _cell_number(self, position: int) -> int:
-        if position not in self._cells:
-            dom = self.dom
-            siblings = map(dom.position.__getitem__, dom.nodes[dom.parent[position]])
-            cells = (each for each in siblings if each in dom.elements)
-            self._cells.update((cell, number) for number, cell in enumerate(cells))
-        return self._cells[position]
 
     def inside(self, base: int) -> dict[Look, list[int]]:
         """An element and all that it holds, by look."""

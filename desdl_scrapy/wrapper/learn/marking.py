@@ -19,6 +19,8 @@ from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _ANCHORS = 150  # occurrences of a row's rarest value that are tried
+_LONG_LIST = 3
+_MOST_OF_LIST = 0.7
 _WINDOW = 10  # occurrences of each other value, on either side of it
 
 
@@ -74,6 +76,8 @@ class Marker:
         self._placings: dict[tuple[int, str, str], list[_Option]] = {}
         # For each column: how many of its values occur in each kind of surroundings.
         self.support: dict[str, Counter[object]] = defaultdict(Counter)
+        self._lists: set[str] = set()  # whose items a page may repeat in other spellings
+        self._unshown: set[str] = set()  # columns of which some value is not shown whole
         for page, example in enumerate(examples):
             for obj in example.objects:
                 self._count(obj, page, "")
@@ -85,14 +89,26 @@ class Marker:
 
     def _count(self, obj: Object, page: int, above: str) -> None:
         for key, items in cells(obj):
+            if key.kind is AtomList and len(items) >= _LONG_LIST:
+                self._lists.add(above + key.name)
             for item in items:
                 if key.kind is Table:
                     self._count(item, page, f"{above}{key.name}.")
                 else:
                     occurrences = self._occurrences(item, page, above + key.name)
+                    if not any(
+                        each.is_whole and each.place.reading.is_visible
+                        for each in self._as_typed(item, page, occurrences)
+                    ):
+                        self._unshown.add(above + key.name)
                     self.support[above + key.name].update(
                         {None, *map(self._surroundings, occurrences)}
                     )
+
+    def _as_typed(self, value: Any, page: int, occurrences: list[Occurrence]) -> list[Occurrence]:
+        """Those that are no respelling."""
+        spelling = self.finders[page].occurrences(collapse(str(value)))[0].value
+        return [each for each in occurrences if each.value == spelling]
 
     def _surroundings(self, occurrence: Occurrence) -> tuple[ReadMode, str]:
         element = occurrence.place.element
@@ -119,6 +135,8 @@ class Marker:
                 cause = f'{column}: "{clip(text)}" is not at {value.at}'
                 cure = f"point at it again on {page_name(example, page)}"
                 raise InputError(cause, at=self.source, cure=cure)
+        elif column in self._lists and (others := finder.respellings(occurrences[0].value)):
+            occurrences = sorted([*occurrences, *others], key=lambda each: each.position)
         return occurrences
 
     def _pinned(self, occurrences: list[Occurrence], pin: Pinned, page: int) -> list[Occurrence]:
@@ -127,9 +145,7 @@ class Marker:
         at = dom.position[element_at(self.examples[page], dom, page, pin.at, self.source)]
         if pin.attribute:
             return [
-                s
-                for s in occurrences
-                if s.position == at and s.place.reading.detail == pin.attribute
+                s for s in occurrences if s.position == at and s.place.attribute == pin.attribute
             ]
         kept = [s for s in occurrences if dom.span(at).holds(dom.position[s.place.element])]
         visible = [occurrence for occurrence in kept if occurrence.place.reading.is_visible]
@@ -170,16 +186,31 @@ class Marker:
     def _value_options(self, value: Any, page: int, column: str) -> list[_Option]:
         occurrences = self._occurrences(value, page, column)
         support = self.support[column]
+        spelling = self._as_typed(value, page, occurrences)[0].value
+        spellings = defaultdict(list)
+        for each in occurrences:
+            spellings[each.value].append(each)
         options = []
-        for occurrence in _innermost(occurrences, self.dom):
-            cost = occurrence.cost + WEIGHTS.unusual_setting * (
-                1 - support[self._surroundings(occurrence)] / support[None]
+        for occurrence in (
+            each for same in spellings.values() for each in _innermost(same, self.dom)
+        ):
+            if occurrence.place.reading.is_data and column not in self._unshown:
+                continue  # one script holds everything, and so would always seem the tightest row
+            share = support[self._surroundings(occurrence)] / support[None]
+            is_respelt = occurrence.value != spelling
+            if is_respelt and share < _MOST_OF_LIST:
+                continue
+            cost = occurrence.cost + WEIGHTS.unusual_setting * (1 - share)
+            detail = (
+                ""
+                if occurrence.place.reading.is_visible
+                else occurrence.place.attribute or occurrence.place.reading.detail
             )
-            detail = "" if occurrence.place.reading.is_visible else occurrence.place.reading.detail
             used = frozenset(
                 {(occurrence.position, detail, occurrence.place.offset, occurrence.start)}
             )
-            mark = Mark(occurrence.value, occurrence, occurrences)
+            cost += WEIGHTS.respelt_occurrence * is_respelt
+            mark = Mark(occurrence.value, occurrence, spellings[occurrence.value])
             options.append(
                 _Option(
                     occurrence.position,
@@ -216,9 +247,9 @@ class Marker:
                 cost += WEIGHTS.out_of_order * bool(before and option.first < before.first)
                 cost += WEIGHTS.out_of_order * bool(after and option.first > after.first)
                 stretch = self._size(min(first, option.first), max(last, option.last))
-                distance = WEIGHTS.row_gap * log2(1 + _gap(edges, option)) + 0.3 * (
-                    option.last < first
-                )
+                distance = WEIGHTS.row_gap * log2(1 + _gap(edges, option))
+                distance += WEIGHTS.before_row * (option.last < first)
+                distance += WEIGHTS.apart_in_tree * self._nearest_size(edges, option)
                 distance += WEIGHTS.out_of_turn * self._is_out_of_turn(anchor, option)
                 distance += WEIGHTS.beyond_next_row * (
                     is_atom and self._is_beyond_next(anchor, option)
@@ -256,6 +287,12 @@ class Marker:
         elements, position = self.dom.select(css), self.dom.position
         index = bisect_left(elements, start, key=position.__getitem__)
         return position[elements[index]] if index < len(elements) else start
+
+    def _nearest_size(self, edges: list[int], option: _Option) -> float:
+        """The size of the least element that holds both the option and a part already placed."""
+        index = bisect_left(edges, option.first)
+        beside = edges[max(index - 1, 0) : index + 1]
+        return min(self._size(min(each, option.first), max(each, option.last)) for each in beside)
 
     def _size(self, first: int, last: int) -> float:
         around = self.dom.around(first, last)

@@ -1,5 +1,7 @@
 """Where on its page an example value occurs."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
@@ -13,16 +15,16 @@ from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, visible_text
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import DomIndex
 from desdl_scrapy.wrapper.places import (
-    JSON_SCRIPTS,
     LINES,
     LINK_ATTRIBUTES,
     TEXT,
     Place,
     ReadMode,
     cents_readings,
-    json_places,
+    data_places,
     readings_of,
 )
+from desdl_scrapy.wrapper.structured import holds_json, plain_text
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 # Scripts that put no spaces between words may be cut anywhere.
@@ -30,6 +32,8 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\
 _LETTER = rf"(?![{UNSPACED}])[\p{{L}}\p{{M}}]"
 _INSIDE_TOKEN = regex.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 _LABEL_ROOM = 60  # characters that an ancestor may add to a text, and still be a place for its part
+_LONGEST_ITEM = 200
+_PUNCTUATION = re.compile(r"(?<!\d)[^\w%$€£]+|[^\w%$€£]+(?!\d)")
 _ANY_BLOCK = ", ".join(sorted(BLOCKS))
 
 
@@ -50,6 +54,12 @@ class Occurrence(NamedTuple):
         return self.place.text[self.start : self.end]
 
     @property
+    def is_in_contents(self) -> bool:
+        element = self.place.element
+        is_jump = element.closest('a[href^="#"]:not([href="#"])') is not None
+        return is_jump and element.closest("h1, h2, h3, h4, h5, h6") is None
+
+    @property
     def cost(self) -> float:
         """How unlikely a user is to have copied the value from here."""
         reading = self.place.reading
@@ -60,11 +70,9 @@ class Occurrence(NamedTuple):
             - WEIGHTS.partial_cover * len(self.value) / len(self.place.text)
         )
         if reading.is_visible:
-            return cost
+            return cost + WEIGHTS.in_contents * self.is_in_contents
         return 1.5 * cost + (
-            WEIGHTS.link_occurrence
-            if reading.detail in LINK_ATTRIBUTES
-            else WEIGHTS.unseen_occurrence
+            WEIGHTS.link_occurrence if reading.is_link else WEIGHTS.unseen_occurrence
         )
 
 
@@ -80,6 +88,7 @@ class Finder:
             for index in texts.indexes(dom.pages[page])
             for place in self._places_in(texts.places[index])
         ]
+        self.places += data_places(self.page)
         self._found: dict[str, list[Occurrence]] = {}
 
     def _places_in(self, whole: Place) -> Iterator[Place]:
@@ -87,22 +96,24 @@ class Finder:
         if whole.text and element.tag not in ("html", "head"):
             yield whole
         readings = [] if element.tag in UNSEEN else readings_of(element)[1:] + cents_readings(whole)
+        if element.tag == "img":
+            readings += [ReadMode("image"), ReadMode("image", "link")]
         for name in element.attrs:
-            if name != "style":
+            if name != "style" and not holds_json(element.attr(name) or ""):
                 readings.append(ReadMode("attribute", name))
             if name in LINK_ATTRIBUTES:
                 readings.append(ReadMode("link", name))
         for reading in readings:
             for place in reading.places(element, self.page):
-                if reading.kind != "link" or place.text != element.attr(reading.detail):
+                if not _is_resolved(reading) or place.text != element.attr(place.attribute or ""):
                     yield place
-        if element.tag == "script" and element.matches(JSON_SCRIPTS):
-            yield from json_places(element)
 
     def occurrences(self, value: str) -> list[Occurrence]:
         """In page order. A value that is nowhere as typed is looked for in other spellings."""
         if value not in self._found:
             occurrences = self._exact(value, whole_tokens=True)
+            if not occurrences and (plain := plain_text(value)) not in (value, ""):
+                occurrences = self._exact(plain, whole_tokens=True)  # copied from JSON's source
             if not occurrences and (spelling := self._respell(value)):
                 occurrences = self._exact(spelling, whole_tokens=True)
                 if not occurrences and any(map(str.isalpha, value)):  # 4.5 is no part of 4.50
@@ -110,13 +121,30 @@ class Finder:
             self._found[value] = sorted(occurrences, key=lambda occurrence: occurrence.position)
         return self._found[value]
 
+    def respellings(self, value: str) -> list[Occurrence]:
+        """The shown texts that differ from a value only in capitals and punctuation."""
+        return [
+            Occurrence(place, self.dom.position[place.first], 0, len(place.text))
+            for place in self._by_letters.get(_letters(value), ())
+            if place.text != value
+        ]
+
+    @cached_property
+    def _by_letters(self) -> dict[str, list[Place]]:
+        found = defaultdict(list)
+        for place in self.places:
+            if place.reading.is_visible and len(place.text) <= _LONGEST_ITEM:
+                found[_letters(place.text)].append(place)
+        found.pop("", None)
+        return found
+
     def _exact(self, value: str, whole_tokens: bool) -> list[Occurrence]:
         position = self.dom.position
         occurrences = []
         shortest: dict[int, int] = {}  # for an element, the shortest text in it that has the value
         for place in reversed([place for place in self.places if value in place.text]):
             text = place.text
-            if place.reading.kind == "link" and text != value:
+            if _is_resolved(place.reading) and text != value:
                 continue
             starts = [
                 start
@@ -186,6 +214,10 @@ class Finder:
         return best[0] if best else ""
 
 
+def _is_resolved(reading: ReadMode) -> bool:
+    return reading.kind == "link" or reading == ReadMode("image", "link")
+
+
 def _starts(text: str, value: str) -> Iterator[int]:
     start = -1
     for _ in range(8):
@@ -196,6 +228,10 @@ def _starts(text: str, value: str) -> Iterator[int]:
 
 def _is_token(text: str, start: int, end: int) -> bool:
     return not (_INSIDE_TOKEN.match(text, start) or _INSIDE_TOKEN.match(text, end))
+
+
+def _letters(text: str) -> str:
+    return _PUNCTUATION.sub("", text.casefold())
 
 
 def _fold(text: str) -> str:

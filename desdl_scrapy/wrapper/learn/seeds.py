@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
+from statistics import mean
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Element
@@ -12,8 +14,8 @@ from desdl_scrapy.wrapper.learn.cuts import Cutter, SideText
 from desdl_scrapy.wrapper.learn.lesson import ColumnLesson, ExampleValue
 from desdl_scrapy.wrapper.learn.marks import Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.occurrences import Occurrence
-from desdl_scrapy.wrapper.learn.shapes import is_alike, literal
-from desdl_scrapy.wrapper.places import LINK_ATTRIBUTES, OWN_TEXT
+from desdl_scrapy.wrapper.learn.shapes import are_figures, distance, is_alike, literal
+from desdl_scrapy.wrapper.places import OWN_TEXT
 from desdl_scrapy.wrapper.rules import Cut
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
@@ -63,22 +65,24 @@ def _seed_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
         "own-text": WEIGHTS.read_own_text,
         "text-without": WEIGHTS.read_text_without,
         "lines": WEIGHTS.read_line,
-        "json": WEIGHTS.read_data,
+        "schema": WEIGHTS.read_schema,
+        "state": WEIGHTS.read_state,
+        "image": 0,
     }
     if reading.kind in costs:
         cost = costs[reading.kind]
-    elif reading.detail in LINK_ATTRIBUTES:
+    elif reading.is_link:
         cost = WEIGHTS.read_link + WEIGHTS.read_link * (reading.kind == "link")
     else:
         cost = WEIGHTS.read_attribute - WEIGHTS.attribute_named * names.resembles(
             reading.detail, lesson.key.name
         )
     if reading.is_visible:
-        cost += _nesting_cost(lesson, seed)
+        cost += _nesting_cost(lesson, seed) + WEIGHTS.in_contents * seed.is_in_contents
+        cost += WEIGHTS.read_title * (seed.place.element.tag == "title")
     if lesson.frame.rows == "page" and _is_in_menu(seed.place.element):
-        cost += (
-            WEIGHTS.in_menu
-        )  # a menu names every country, and so the one that the examples happen to share
+        # A menu names every country, and so the one that the examples happen to share.
+        cost += WEIGHTS.in_menu
     if not seed.is_whole:
         cost += (
             WEIGHTS.cut_of_attribute * (not reading.is_visible)
@@ -179,11 +183,36 @@ def _best_cutters(
         )
         outputs = tuple(values(cutter, probe) for probe in probes)
         barren = sum(not (each and is_alike(each[0], lesson.values)) for each in outputs)
-        score = cutter.cost + WEIGHTS.cut_misses_example * misses + barren / len(probes)
-        distinct.setdefault((outputs, cutter.is_telling, misses), (score, cutter))
+        if _has_own_words(
+            cutter, lesson, is_lone=sum(map(bool, outputs)) <= 1 and misses == len(examples) - 1
+        ):
+            continue
+        cost = cutter.cost + WEIGHTS.odd_cuts * _oddness(outputs, lesson.values)
+        score = cost + WEIGHTS.cut_misses_example * misses + barren / len(probes)
+        distinct.setdefault(
+            (outputs, cutter.is_telling, misses), (score, replace(cutter, cost=cost))
+        )
     return [
         cutter for _, cutter in sorted(distinct.values(), key=lambda each: each[0])[:_CUTS_KEPT]
     ]
+
+
+def _has_own_words(cutter: Cutter, lesson: ColumnLesson, is_lone: bool) -> bool:
+    """Whether a cut that fits one text only rests on a sentence, which no other page will have."""
+    if not is_lone:
+        return False
+    if lesson.is_list and lesson.taken:  # an item that the column's first rule left over
+        return bool(cutter.words)
+    return len(cutter.words) > 2 + 2 * (":" in cutter.cut.regex.replace("(?:", ""))
+
+
+def _oddness(outputs: Sequence[tuple[str, ...]], values: Sequence[str]) -> float:
+    """From 0 to 1: how unlike the examples' outlines the cut texts are, if they are figures."""
+    return (
+        mean(distance(each[0], values) if each else 0.5 for each in outputs)
+        if are_figures(values)
+        else 0
+    )
 
 
 def _uncut(lesson: ColumnLesson, seed: Occurrence) -> list[Cutter]:
@@ -210,6 +239,14 @@ def _is_similar(occurrence: Occurrence, seed: Occurrence) -> bool:
     return is_read_alike and is_as_short and place.element.tag == model.element.tag
 
 
+def _may_be_joined(seed: Occurrence) -> bool:
+    """Structured data has arrays for its lists, but for keywords."""
+    reading = seed.place.reading
+    return (
+        names.resembles(reading.detail, "keywords tags") if reading.is_data else not reading.is_link
+    )
+
+
 def _splitter(lesson: ColumnLesson, seed: Occurrence) -> str:
     """What parts the list's items where they are in one text, in places like the seed."""
     lists = {row: marks for row in lesson.frame.marked if (marks := row.marks.get(lesson.key))}
@@ -229,6 +266,6 @@ def _splitter(lesson: ColumnLesson, seed: Occurrence) -> str:
     is_single = all(len(marks) == 1 for marks in lists.values())
     is_terse = all("," not in value and value.count(" ") < 4 for value in lesson.values)
     is_item = seed.is_whole and seed.place.element.tag in ("a", "li")
-    if is_single and is_terse and not is_item and seed.place.reading.is_visible:
-        return ", "
+    if is_single and is_terse and not is_item and _may_be_joined(seed):
+        return cuts.splitter([", "])
     return cuts.splitter(found)

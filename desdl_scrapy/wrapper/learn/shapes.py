@@ -1,14 +1,24 @@
 """The shapes of values: what examples have in common, told by classes of tokens."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import regex
+from rapidfuzz.distance import Levenshtein
 
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 NUMBER = r"\d+(?:[.,]\d+)*"
 WORD = r"[\p{L}\p{M}]+"
 TOKEN = regex.compile(rf"{NUMBER}|{WORD}|.", regex.DOTALL)
+
+DATE = (
+    r"\p{L}{3,}\.? \d\d?\p{L}{0,2},? \d{4}|\b\d\d?\p{L}{0,2}\.? \p{L}{3,}\.?,? \d{4}"
+    r"|\b(?:\d{4}|\d\d?)[-/.]\d\d?[-/.](?:\d{4}|\d\d?)\b"
+)
+_AMOUNT = regex.compile(
+    r"(?:[^\d]{0,3}\p{Sc} ?|[A-Z]{3} )?\d{1,7}(?:[.,' ]\d{2,3})*(?:[.,]\d)?(?: ?\D{1,3})?"
+)
 
 
 def literal(text: str) -> str:
@@ -36,7 +46,7 @@ def shapes(values: Sequence[str]) -> list[tuple[str, float]]:
         return found
     if all(regex.fullmatch(rf"{NUMBER}(?: \d{{3}})*(?:[.,]\d+)?", value) for value in values):
         return [(r"\d+(?:[.,]\d+| \d{3}\b)*", 0.0)]
-    found = []
+    found = [(DATE, 0.0)] if all(regex.fullmatch(DATE, value) for value in values) else []
     common = list(dict.fromkeys(map(shape_of, values)))
     if len(common) <= 1 + len(values) // 3 and all(each.count(WORD) <= 4 for each in common):
         is_rich = all(NUMBER in each for each in common)
@@ -59,6 +69,30 @@ def is_alike(value: str, examples: Sequence[str]) -> bool:
         room = max(sum(map(str.isalpha, each)) for each in examples)
         return any(map(str.isdecimal, value)) and sum(map(str.isalpha, value)) <= 2.5 * room + 5
     return has_words(value) or not all(map(has_words, examples))
+
+
+def is_amount(value: str) -> bool:
+    """Whether a value is one number, with at most a currency or a short unit beside it."""
+    return _AMOUNT.fullmatch(value) is not None
+
+
+def are_figures(values: Sequence[str]) -> bool:
+    """Whether the values are codes, dates or amounts, whose outline says what they are."""
+    return all(len(value) < 60 and any(map(str.isdecimal, value)) for value in values)
+
+
+def distance(value: str, examples: Sequence[str]) -> float:
+    """From 0 to 1: how far a value's outline is from the nearest example's."""
+    own = _outline(value)
+    return min(Levenshtein.normalized_distance(own, _outline(each)) for each in examples)
+
+
+@lru_cache(maxsize=10_000)
+def _outline(value: str) -> str:
+    """The value with 9 for each number and a for each run of words: "a9,9" for "May 4, 2021"."""
+    return regex.sub(r"\d+", "9", regex.sub(r"[\p{L}\p{M}][\p{L}\p{M} ]*", "a", value)).replace(
+        " ", ""
+    )
 
 
 def _is_numeric(value: str) -> bool:

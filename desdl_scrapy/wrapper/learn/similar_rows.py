@@ -54,6 +54,7 @@ class _RowJudge:
         self.levels = {looks.level(model) for model in models}
         self.outer_names = frozenset.intersection(*(looks.of(model).names for model in models))
         self.own_names = set.intersection(*(set(looks.classes(model)) for model in models))
+        self.headers = set(map(self._header, models))
         self.firsts = {self.dom.page_of(model): model for model in sorted(models, reverse=True)}
 
     def __call__(self, position: int) -> str:
@@ -61,7 +62,9 @@ class _RowJudge:
         looks = self.looks
         is_named = bool(self.own_names) and self.own_names.issubset(looks.classes(position))
         is_level = looks.level(position) in self.levels
-        if not (is_named or is_level):
+        header = self._header(position)
+        is_under_header = header is not None and header in self.headers
+        if not (is_named or is_level or is_under_header):
             return ""
         inside = looks.inside(position)
         fit, clashes = max(self._fit(inside, needs) for needs in self.needs)
@@ -70,6 +73,10 @@ class _RowJudge:
         )
         is_copy = fit >= 0.75 and likeness >= 0.6 and max(map(len, self.needs)) > 1
         is_sibling = self.dom.parent[position] in self.parents
+        if is_under_header and fit >= 0.5:
+            return "sure"
+        if header is None and None not in self.headers and not is_sibling and fit < 1:
+            return ""  # a row of some other table
         if is_level and (is_sibling or self.outer_names <= looks.of(position).names):
             if not fit and not clashes:
                 return "blank"
@@ -82,6 +89,18 @@ class _RowJudge:
         # People take examples from the top of a list, so what stands above them is not a row.
         is_below = position > self.firsts.get(self.dom.page_of(position), -1)
         return "maybe" if is_named and fit >= 0.5 and is_below else ""
+
+    def _header(self, position: int) -> tuple[str, ...] | None:
+        """The words that head the columns of a table row."""
+        if (row := self.dom.elements[position]).tag != "tr":
+            return None
+        scan = self.dom.scan_of(position)
+        cells = (each for each in row.children if isinstance(each, Element))
+        headers = (scan.grid_of(cell).header_of(cell) for cell in cells)
+        return (
+            tuple(self.dom.text(self.dom.position[each]) for each in headers if each is not None)
+            or None
+        )
 
     def _fit(self, inside: Mapping[Look, list[int]], needs: Sequence[_Need]) -> tuple[float, int]:
         """The share of the columns that are there, less those whose text is of another sort."""

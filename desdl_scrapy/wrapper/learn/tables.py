@@ -1,21 +1,20 @@
 """Learns a table's rules: first what a row is, then each column, then the tables inside it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import mean
 
 from desdl_scrapy.tables.inference import variant_of
-from desdl_scrapy.tables.scheme import Atom, AtomList, Table, Variant
-from desdl_scrapy.wrapper import names
+from desdl_scrapy.tables.scheme import Atom, Table, Variant
 from desdl_scrapy.wrapper.dom_index import Span
 from desdl_scrapy.wrapper.learn.claims import contested_values
 from desdl_scrapy.wrapper.learn.columns import LearnedColumn, learn_column
 from desdl_scrapy.wrapper.learn.frames import Frame, divided, row_frame
+from desdl_scrapy.wrapper.learn.headings import shared_keys, without
 from desdl_scrapy.wrapper.learn.lesson import ColumnLesson
 from desdl_scrapy.wrapper.learn.looks import Looks
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
-from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 from desdl_scrapy.wrapper.learn.variants import nearer_to
 from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
 
@@ -34,6 +33,8 @@ class TableLearner:
     marks: Sequence[tuple[str, Mark]]
     complete: Sequence[Span]
     wrong: dict[str, list[int]]
+    types: Mapping[str, str]
+    subject: str = ""
     strict: frozenset[str] = frozenset()
     foreign: dict[str, list[Span]] = field(default_factory=dict)
     rivals: dict[str, list[Rule]] = field(default_factory=dict)
@@ -41,9 +42,9 @@ class TableLearner:
     def table(self, name: str, variants: Variants, outer: Frame, above: str) -> TableRules:
         """A table that has many rows to a page."""
         rows = list(variants)
-        shared = _shared_keys(rows)
+        shared = shared_keys(self.looks, rows)
         headings = [self._heading(key, rows, outer, above) for key in shared]
-        own = {_without(row, shared): variant for row, variant in variants.items()}
+        own = {without(row, shared): variant for row, variant in variants.items()}
         table = self.columns(
             name, own, row_frame(self.looks, list(own), outer, self.complete), above
         )
@@ -63,7 +64,7 @@ class TableLearner:
         }
         frame = replace(outer, rows="order", marked=marked, guessed=())
         learned = self._column(key, dict.fromkeys(headings, (Atom(key.name),)), frame, above)
-        return ColumnRules(key.name, tuple(learned.rules), shared=True)
+        return replace(learned.column, shared=True)
 
     def columns(self, name: str, variants: Variants, frame: Frame, above: str) -> TableRules:
         dom = self.looks.dom
@@ -79,7 +80,7 @@ class TableLearner:
                 hits[key] = [(row.extent(dom).first, 1 << 30) for row in inner]
             else:
                 learned = values[key]
-                columns[key] = ColumnRules(key.name, tuple(learned.rules), key.kind is AtomList)
+                columns[key] = learned.column
                 hits[key] = learned.hits
                 self.rivals[above + key.name] = learned.rivals
         return TableRules(name, frame.rows, tuple(columns[key] for key in _page_order(hits, frame)))
@@ -135,7 +136,11 @@ class TableLearner:
             if column not in unrelated and mark.occurrence.place.reading.is_visible
         ]
         refused = self.wrong.get(above + key.name, [])
-        return ColumnLesson(key, frame, self.looks, closed, foreign, exempt, others, refused)
+        types = {name.casefold(): type for name, type in self.types.items()}
+        type = types.get((above + key.name).casefold()) or types.get(key.name.casefold(), "")
+        return ColumnLesson(
+            key, frame, self.looks, closed, foreign, exempt, others, refused, type, self.subject
+        )
 
 
 def _keys(variant: Variant) -> set[Key]:
@@ -165,31 +170,6 @@ def _inner_variants(key: Key, variants: Variants) -> Variants:
             if isinstance(column, Table) and column.name == key.name:
                 inner |= variants_of(column, row.inner.get(key, []))
     return inner
-
-
-def _shared_keys(rows: Sequence[MarkedRow]) -> list[Key]:
-    """Atoms that several rows take from one place, such as a heading or a spanning cell."""
-    users: dict[tuple[Key, Occurrence], list[Mark]] = defaultdict(list)
-    for row in rows:
-        for key, marks in row.marks.items():
-            if key.kind is Atom:
-                users[key, marks[0].occurrence].append(marks[0])
-    shared = [key for (key, _), marks in users.items() if len(marks) > _copies(marks[0])]
-    is_any_left = all(row.inner or set(row.marks).difference(shared) for row in rows)
-    return list(dict.fromkeys(shared)) if is_any_left else []
-
-
-def _copies(mark: Mark) -> int:
-    """How often the page shows the value in just this way."""
-
-    def setting(occurrence: Occurrence) -> object:
-        return occurrence.place.reading, occurrence.place.text, names.step(occurrence.place.element)
-
-    return sum(setting(occurrence) == setting(mark.occurrence) for occurrence in mark.occurrences)
-
-
-def _without(row: MarkedRow, keys: Sequence[Key]) -> MarkedRow:
-    return replace(row, marks={key: marks for key, marks in row.marks.items() if key not in keys})
 
 
 def _page_order(hits: dict[Key, list[tuple[int, int]]], frame: Frame) -> list[Key]:

@@ -15,6 +15,8 @@ _NAMING = re.compile(
     r"|data-(?:test|qa|cy|field|title|th)"
 )
 _UNTELLING = frozenset({"class", "id", "href", "src", "srcset", "content", "value", "datetime"})
+_LAYOUT = frozenset({"style", "width", "colspan", "rowspan", "bgcolor", "color", "size", "face"})
+_OWN_WORDS = re.compile(r"\d|\S \S+ \S")  # a number or a phrase, which the next page will not have
 _MODULE_CLASS = re.compile(r"([A-Za-z][\w-]{3,}?(?:__|--|_))[\w-]*\d[\w-]*$")
 
 
@@ -62,7 +64,14 @@ def _ids(element: Element) -> _Worded:
     if names.kind_of(name) is NameKind.MEANINGFUL:
         yield Trait(names.id_css(name), WEIGHTS.meaningful_id, NameKind.MEANINGFUL), name
     else:
-        yield Trait(names.id_css(name), WEIGHTS.other_id, NameKind.STYLING), name
+        yield (
+            Trait(
+                names.id_css(name),
+                WEIGHTS.other_id,
+                NameKind.GENERATED if re.search(r"\d", name) else NameKind.STYLING,
+            ),
+            name,
+        )
     if (head := re.match(r"\D{3,}(?=\d)", name)) and not head[0].startswith("ctl"):
         css = names.attribute_css("id", head[0], "^")
         yield Trait(css, WEIGHTS.id_prefix, NameKind.PARTIAL), head[0]
@@ -81,7 +90,7 @@ def _attributes(element: Element) -> _Worded:
                 css = names.attribute_css(name, value)
                 if _NAMING.match(name) and not re.search(r"\d\d", value):
                     yield Trait(css, WEIGHTS.naming_attribute, NameKind.MEANINGFUL), value
-                else:
+                elif name in _LAYOUT or not _OWN_WORDS.search(value):
                     yield Trait(css, WEIGHTS.other_attribute, NameKind.STYLING), value
             css = f"[{names.escape(name)}]"
             if name.startswith("data-") or name == "colspan":

@@ -12,7 +12,7 @@ from desdl_scrapy.wrapper.learn.lesson import ColumnLesson
 from desdl_scrapy.wrapper.learn.marks import Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 from desdl_scrapy.wrapper.learn.search import is_subject
-from desdl_scrapy.wrapper.places import Place
+from desdl_scrapy.wrapper.places import Place, has_own_text
 
 _FAR = 99  # levels
 
@@ -30,6 +30,8 @@ class RuleTrial:
             indexed.matching(each.selector) for each in self.markup if is_subject(each)
         )
         self.usable = subjects & indexed.filled & indexed.within(lesson.frame.inside)
+        if lesson.skips_struck:
+            self.usable &= ~indexed.within(self.dom.struck)
         if cutter.cut.regex:
             self.usable = indexed.passing(cutter.cut, self._is_cut, True, self.usable)
 
@@ -78,7 +80,9 @@ class RuleTrial:
         }:
             for index in self.indexed.in_element.get(element, ()):
                 values = self.values(index)
-                checked = values if example.complete else values[: len(listed)]
+                checked = (
+                    values if example.complete and not example.partial else values[: len(listed)]
+                )
                 if mark.value not in values or not span.holds(self.indexed.positions[index]):
                     continue
                 if len(values) == 1 or example.partial or {*checked} <= {m.value for m in listed}:
@@ -96,6 +100,8 @@ class RuleTrial:
         wrong = indexed.within(lesson.closed) & ~indexed.within(self._unlisted())
         if indexed.reading.is_visible and lesson.frame.rows != "page":
             wrong |= indexed.within(lesson.occupied)
+        if lesson.is_list and self.seed.place.element.tag == "li":
+            wrong &= ~indexed.matching("li:has(li)")  # which extraction leaves out by itself
         return wrong & self.usable & ~self.right
 
     def _unlisted(self) -> Iterable[Span]:
@@ -103,7 +109,7 @@ class RuleTrial:
         dom = self.dom
         for row, span in self.lesson.frame.marked.items():
             marks = row.marks.get(self.lesson.key)
-            if self.lesson.is_list and marks and not row.example.complete:
+            if self.lesson.is_list and marks and (row.example.partial or not row.example.complete):
                 positions = [mark.occurrence.position for mark in marks]
                 around = dom.around(min(positions), max(positions))
                 if len(marks) == 1:
@@ -115,12 +121,24 @@ class RuleTrial:
     def labels(self) -> list[Feature]:
         return self.lesson.labels(self.seed.place, self.lesson.key.name)
 
+    def _column_numbers(self, place: Place) -> list[int]:
+        return [self.dom.scan_of(self.dom.position[place.element]).column_number(place.element)]
+
     def mask(self, feature: Feature) -> int:
         indexed = self.indexed
         if feature.label:
             return indexed.bearing(feature.label, self.usable)
         if feature.css:
             return indexed.matching(feature.selector) & self.usable
+        if feature.cell:
+            return indexed.passing("cell", self._column_numbers, feature.cell, self.usable)
+        if feature.own_text is not None:
+            return indexed.passing(
+                "own_text",
+                lambda place: [has_own_text(place.element)],
+                feature.own_text,
+                self.usable,
+            )
         if feature.like:
             search = compile_regex(feature.like).search
             return indexed.passing(

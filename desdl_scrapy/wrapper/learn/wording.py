@@ -1,12 +1,13 @@
 """A rule in words."""
 
-from desdl_scrapy.wrapper.rules import Rule, TableRules
+from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
 
 _RELATIONS = {
     "after": "after",
     "before": "before",
     "beside": "beside",
     "under": "under",
+    "header": "in the column",
     "column": "in the column",
     "below": "below",
     "reads": "that reads",
@@ -14,15 +15,29 @@ _RELATIONS = {
 
 
 def describe(rule: Rule) -> str:
-    words = [_source(rule), _where(rule)]
-    clauses = [" ".join(words)]
+    clauses = [f"{_source(rule)} {_where(rule)}".strip()]
+    if rule.own_text is not None:
+        clauses.append(f"if it has {'no ' * (not rule.own_text)}text of its own")
     if rule.like:
         clauses.append(f"if it matches /{rule.like}/")
     if rule.cut.regex:
         clauses.append(f"cut by /{rule.cut.regex}/")
     if rule.cut.split:
         clauses.append(f"split at /{rule.cut.split}/")
-    return "failing that, " * rule.fallback + ", ".join(clauses)
+    return ", ".join(clauses)
+
+
+def describe_column(column: ColumnRules) -> list[str]:
+    """A line for each rule, and then for each witness."""
+    lines = [
+        "failing that, " * rule.fallback
+        + describe(rule)
+        + ", less what is crossed out" * column.skip_struck
+        for rule in column.rules
+    ]
+    return lines + [
+        ("also " if each.votes else "failing those, ") + describe(each) for each in column.witnesses
+    ]
 
 
 def describe_rows(table: TableRules) -> str:
@@ -36,7 +51,9 @@ def describe_rows(table: TableRules) -> str:
 
 def _where(rule: Rule) -> str:
     labels = (f'{_RELATIONS[label.relation]} "{label.text}"' for label in rule.labels)
-    return " ".join([f"`{rule.css}`", *labels])
+    return " ".join(
+        [*[f"`{rule.css}`"] * bool(rule.css), *[f"in cell {rule.cell}"] * bool(rule.cell), *labels]
+    )
 
 
 def _source(rule: Rule) -> str:
@@ -52,7 +69,11 @@ def _source(rule: Rule) -> str:
             return f"the {detail} attribute of"
         case "link":
             return f"the address in the {detail} attribute of"
-        case "json":
+        case "image":
+            return "the whole address of the image" if detail else "the address of the image"
+        case "schema":
+            return f"{detail} in the JSON-LD or microdata{' of' * bool(rule.css)}"
+        case "state" | "json":
             return f"{detail} in the JSON of"
     piece = "line" if rule.reading.kind == "lines" else "text node"
     if rule.part in (0, 1, -1):
