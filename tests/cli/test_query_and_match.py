@@ -189,3 +189,10 @@ def test_a_table_is_stored_from_and_exported_to_parquet_and_workbooks(suffix):
     assert run("store", f"in.{suffix}", "--table", "products").exit_code == 0
     assert run("export", "products", "-o", f"out.{suffix}").exit_code == 0
     assert plain(output("query", f"out.{suffix}")) == PRODUCT_LIST
+
+
+def test_a_spreadsheets_count_of_days_is_not_passed_over_as_no_date():
+    write_repository([{"Added": "45356"}], "days.csv")
+    result = run("query", "days.csv", "--where", "Added >= '2024-03-01'")
+    assert result.exit_code == 2
+    assert "format the column as a date" in result.stderr

@@ -221,8 +221,12 @@ def _as_one_phrase(text: str, language: str) -> str:
     month = _MONTH_NAME_AND_YEAR.search(text)
     if _DAYS_APART.search(text) or (month and _ends_range(text[: month.start()], language)):
         raise UnreadableError(Reason.RANGE)
-    is_month_alone = month and len(re.findall(r"\d+", text)) == 1
-    parsed = absolute(month[0] if month and is_month_alone else text, language)
+    if month and len(re.findall(r"\d+", text)) == 1:
+        parsed = absolute(month[0], language)
+    else:
+        # In some language or other, even "2014 ME 2" is a date.
+        has_word = not text.isascii() or bool(re.search(r"[A-Za-z]{3}", text))
+        parsed = absolute(text, language, in_any_language=has_word)
     if not parsed or parsed.period not in ("time", "day", "month"):
         raise UnreadableError(Reason.NO_DATE)
     day = parsed.moment.date()

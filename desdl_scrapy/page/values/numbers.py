@@ -199,7 +199,7 @@ def _with_scales(numeral: Numeral, text: str, language: str, is_money: bool) -> 
 def _is_remainder(digits: str, power: int, last_letter: str) -> bool:
     """Whether digits after a word of scale are units. In speech, 1万5 is 15000."""
     length = sum(map(str.isdecimal, digits))
-    return length == power or (1 < length < power and last_letter >= "\u4e00")
+    return length == power or (1 < length < power <= 4 and last_letter >= "\u4e00")
 
 
 def _decimal(digits: str, decimal: str) -> Decimal:

@@ -46,12 +46,13 @@ _FREE = re.compile(r"(?i)(?:free|gratis|grátis|gratuite?|kostenlos|беспла
 
 _WHOLE = r"(?<![\d.,])(?P<whole>\d{1,3}(?:[., ']\d{2,3})*[., ']\d{3}|\d+)"
 _RAISED_CENTS = re.compile(rf"{_WHOLE}(?P<sign> ?[^\s\d^.,]{{1,3}})? ?\^(?P<cents>\d\d)(?!\d)")
-# The ways in which text alone sets cents apart: 35€99, $12 99, 46 90 zł and 19 . 99.
+# The ways in which text alone sets cents apart: 35€99, $12 99, 46 90 zł, 199:90 kr and 19 . 99.
 _LOOSE_CENTS = [
     re.compile(pattern)
     for pattern in (
         rf"^[^€]*?{_WHOLE}(?P<sign> ?€)(?: (?=\d\d$))?(?P<cents>\d\d)(?![.,]?\d| ?%|.*€)",
         rf"^(?P<lead>[^\s\d]{{1,4}} ?)?{_WHOLE} (?P<cents>\d\d)(?: ?(?P<tail>[^\s\d]{{1,4}}))?$",
+        rf"{_WHOLE}:(?P<cents>\d\d) ?(?:kr|SEK)\b",
         rf"{_SYMBOL} ?{_WHOLE} (?P<cents>\d\d)$",
         rf"{_WHOLE}(?P<sign>\$)(?P<cents>\d\d)(?: ?[A-Z]{{3}})?$",  # the escudo's sign is its mark
     )
@@ -60,7 +61,8 @@ _SPLIT_MARK = re.compile(
     r"(?<=\d) ?([.,]) (?=\d\d(?![\d%])|\d{3}(?:$|[.,]))|(?<=\d) ([.,])(?=\d\d\b)"
 )
 _RAISED_AFTER_CENTS = re.compile(r"(?<=\d[.,]\d\d) ?\^(?:(9)(?!\d)|\d+)")
-_NO_WHOLE = re.compile(r"(?<![\d.,-])-+ ?(?=[.,]\d\d(?!\d))")
+# CHF -.80 is eighty centimes, but $-.80 is a debt.
+_NO_WHOLE = re.compile(r"(?<![\d.,$£-])-+ ?(?=[.,]\d\d(?!\d))")
 _COINS = re.compile(r"(?<![\d.,])(\d\d?) ?¢|(?<![\d.,])(\d\d?)p\b")
 
 

@@ -29,6 +29,8 @@ _EXTRA_WORDS = {
     },
     "de": {3: "T Tsd"},
     "en": {5: "L"},
+    "es": {6: "mdp mdd"},
+    "ru": {3: "т.р"},
     "no": {3: "t"},
     "nb": {3: "t"},
     "sv": {3: "t"},
@@ -43,6 +45,10 @@ _PATTERN = re.compile(r"([^0]*)(0+)([^0]*)")
 _LONGEST_WORD = 30
 _INSIDE_WORD = regex.compile(r"(?V1)[[\p{L}\p{M}]--[円元원]]|-\p{L}")
 _CURRENCY_NEXT = regex.compile(r" ?\p{Sc}|(?:kr|Kč|Ft|zł)\b")
+_NEXT_PRICE = regex.compile(r" [^\s\d]{1,3} ?\d")
+_WORD_NEXT = regex.compile(r" \p{L}")
+_THOUSANDS = re.compile(r"\d[., ]\d{3}$")
+_ABBREVIATION = regex.compile(r"\.\p{Latin}\b")
 _RUPEES = re.compile(r"₹|\bRs\b|\bINR\b")
 _SIGN = regex.compile(r" ?([\p{L}\p{M}]+\p{Sc}?)")
 # These are followed by the next word without a space.
@@ -70,14 +76,16 @@ class Scales:
                 continue
             if len(word) > 1 or not word.isascii():
                 return scale.power, end + text.startswith(".", end)
-            # One letter may as well be a unit or a size: 5 m, 5 K, 5T.
             is_joined = start == position
             is_usual = word in self._words and (is_joined or scale.spaced)
+            # One letter may as well be a unit or a size: 5 m, 5 K, 5T.
             if not is_money:
                 return (scale.power if word in "kKMB" else None, end) if is_usual else None
-            is_lakh = word == "L" and _RUPEES.search(text)
-            if is_usual or is_joined or is_lakh or word in "kK" or self._is_currency_at(text, end):
+            if is_joined or self._is_currency_at(text, end):
                 return scale.power, end
+            if is_usual or word in "kK" or (word == "L" and _RUPEES.search(text)):
+                is_alone = not (_WORD_NEXT.match(text, end) or _THOUSANDS.search(text, 0, position))
+                return scale.power if is_alone else None, end
             return (None, end) if word in "MB" else None
         return None
 
@@ -93,6 +101,8 @@ class Scales:
         return None
 
     def _is_whole(self, word: str, text: str, end: int) -> bool:
+        if len(word) == 1 and _ABBREVIATION.match(text, end):
+            return False  # Dutch house prices are "k.k."
         if len(word) == 1 and word.isascii() and word not in "kK" and text[end : end + 1].isdigit():
             return False  # m2 and m²
         return (
@@ -102,6 +112,8 @@ class Scales:
         )
 
     def _is_currency_at(self, text: str, position: int) -> bool:
+        if _NEXT_PRICE.match(text, position):  # in "3 m € 12,99" the sign is the next number's
+            return False
         return self._names_currency(text, position) or bool(_CURRENCY_NEXT.match(text, position))
 
     def _names_currency(self, text: str, position: int) -> bool:

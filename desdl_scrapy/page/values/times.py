@@ -13,10 +13,12 @@ _RESPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), plain)
     for pattern, plain in (
         (r"(?<=\d) ?([ap])\.? ?m\b\.?", r"\1m"),
-        (rf"({_HOUR}) ?h ?([0-5]\d)(?:min)?\b", r"\1:\2"),
+        (rf"({_HOUR}) ?[hu] ?([0-5]\d)(?:min)?\b", r"\1:\2"),
         (rf"({_HOUR})[.:]([0-5]\d) ?(?:h|hrs|uhr|uur)\b", r"\1:\2"),
         (rf"({_HOUR})\.([0-5]\d)(?={_HALF}| ?น| ?(?:UTC|GMT))", r"\1:\2"),
-        (rf"\b(?:at|um|om|klo?|à|ore)\.? ({_HOUR})\.([0-5]\d)(?![\d%]| ?[$£€])", r"\1:\2"),
+        (rf"\b(?:at|um|om|klo?|à|ore|alle)\.? ({_HOUR})\.([0-5]\d)(?![\d%]| ?[$£€])", r"\1:\2"),
+        (rf"^[-, ]*({_HOUR}) ?[h点點]$", r"\1:00"),
+        (r"(UTC|GMT) (?=[-+]\d)", r"\1"),
         (rf"^[-, ]*({_HOUR})\.([0-5]\d)$", r"\1:\2"),
         (rf"({_HOUR}) ?(?:uhr|uur)\b|\b(?:à|às|a las) ({_HOUR}) ?h\b", r"\1\2:00"),
         (rf"({_HOUR}) ?[時时点點시] ?(\d\d?) ?[分분] ?(\d\d?) ?[秒초]", r"\1:\2:\3"),
@@ -27,7 +29,7 @@ _RESPELLINGS = [
 ]
 _CLOCK = rf"{_HOUR}(?:(?::\d\d?){{1,2}}(?:[.,]\d+)?(?:{_HALF})?|{_HALF})"
 _OFFSET = r"[-+](?:1[0-4]|0?\d)(?::?(?:00|30|45))?(?!\d)"
-_ZONE = rf" ?\(?(?:UTC|GMT)(?: ?{_OFFSET})?\)?|Z\b| ?(?=[-+]\d\d){_OFFSET}"
+_ZONE = rf" ?\(?(?:UTC|GMT)(?:{_OFFSET})?\)?|Z\b| ?(?=[-+]\d\d){_OFFSET}"
 _TIME = re.compile(
     rf"(?i)(?P<before>[^\s\d,]+ ?)?(?P<clock>{_CLOCK})(?P<zone>{_ZONE})?(?P<after> ?[^\s\d,]+)?"
 )

@@ -28,6 +28,7 @@ _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]+)?")
 # Of the scripts that put spaces between words. In 26点 the number stands by itself.
 _LETTER = re.compile(r"[^\W\d_\u0e00-\uffff]")
 _LETTER_BEFORE = re.compile(rf"{_LETTER.pattern}[-_]?$")
+_DAY_NUMBER = re.compile(r"[2-5]\d{4}(?:\.\d+)?")  # from 1954 to 2064
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:]+)?")
 
 
@@ -97,6 +98,9 @@ def _is_code(text: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def _as_date(text: str) -> str:
+    if _DAY_NUMBER.fullmatch(text):
+        cure = "format the column as a date in the spreadsheet, and save it again"
+        raise InputError(f"{text} is no date, but may be a spreadsheet's count of days", cure=cure)
     try:
         return text if _ISO_DATE.match(text) else parse_date(text)
     except UnreadableError as error:
