@@ -1,33 +1,16 @@
 """Bottom-up extraction (DEByE section 3.2): find every value, then gather neighbours into rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Element, Node
 from desdl_scrapy.tables.scheme import AtomList, Column, Object, Table, Variant
+from desdl_scrapy.wrapper.cells import ColumnReader, Pair
 from desdl_scrapy.wrapper.copies import without_copies
 from desdl_scrapy.wrapper.labels import Scan
-from desdl_scrapy.wrapper.places import TEXT, Place
-from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
-from desdl_scrapy.wrapper.voting import RULES_VOTE, STRAYED_VOTE, Testimony, elect, verdict_on
-
-
-class Pair(NamedTuple):
-    """An attribute-value pair.
-
-    `route` numbers its column at each level of the pattern. `rank` numbers its rule among the
-    column's rules and then its witnesses.
-    """
-
-    value: str
-    offset: int
-    place: Place
-    route: tuple[int, ...]
-    rule: Rule
-    rank: int
-    is_witness: bool
+from desdl_scrapy.wrapper.rules import ColumnRules, TableRules
+from desdl_scrapy.wrapper.voting import Testimony
 
 
 @dataclass
@@ -84,107 +67,47 @@ class Assembly:
         self.scan = scan
         self.is_literal = is_literal
         self.testimony = testimony
-        self.wrappers: dict[int, dict[Node, Element | None]] = {}
+        self._row_finders: dict[int, _RowFinder] = {}
 
     def objects(self, table: TableRules, scheme: Table) -> list[ExtractedRow]:
         return self._rows(table, scheme, self._find(table, ()), ())
 
     def _find(self, table: TableRules, route: tuple[int, ...]) -> list[Pair]:
         """The pairs of a table and its inner tables, less those that lie outside its rows."""
+        row_of = None
+        if isinstance(table.rows, tuple):
+            elements = (element for rule in table.rows for element in rule.elements(self.scan))
+            row_of = self._row_finders[id(table)] = _RowFinder(elements)
         pairs: list[Pair] = []
-        shared: list[Pair] = []
         for index, column in enumerate(table.columns):
             if isinstance(column, TableRules):
-                pairs += self._find(column, (*route, index))
+                inner = self._find(column, (*route, index))
+                pairs += [each for each in inner if not row_of or row_of(each.place.element)]
+                continue
+            reader = self._reader(column, (*route, index))
+            if table.rows == "page":
+                pairs += reader.on_page(ask_all=self.testimony is not None)
+            elif row_of is None or column.shared:
+                pairs += reader.anywhere()
             else:
-                found = self._find_column(column, (*route, index), table)
-                (shared if column.shared else pairs).extend(found)
-        if isinstance(table.rows, tuple):
-            self.wrappers[id(table)] = {
-                element: element for rule in table.rows for element in rule.elements(self.scan)
-            }
-            pairs = [pair for pair in pairs if self._wrapper(table, pair) is not None]
-        return pairs + shared
+                pairs += reader.in_rows(row_of, ask_all=self.testimony is not None)
+        return pairs
 
-    def _find_column(
-        self, column: ColumnRules, route: tuple[int, ...], table: TableRules
-    ) -> list[Pair]:
-        """A column that a page has once needs no more rules after it is settled."""
-        once = table.rows == "page"
-
-        def find(rank: int) -> list[Pair]:
-            rule = (*column.rules, *column.witnesses)[rank]
-            # A list's items may stand in several containers, of which `prefer` knows one.
-            is_one_text = self.is_literal or not column.is_list or rule.cut.split
-            for css in (rule.prefer, "") if once and rule.prefer and is_one_text else ("",):
-                if found := rule.find(self.scan, css, skip_struck=column.skip_struck):
-                    return [
-                        Pair(*each, route, rule, rank, rank >= len(column.rules)) for each in found
-                    ]
-            return []
-
-        pairs: list[Pair] = []
-        for rank, rule in enumerate(column.rules):
-            if once and pairs and (rule.fallback or not column.is_list):
-                break
-            pairs += find(rank)
-        answers = map(find, range(len(column.rules), len(column.rules) + len(column.witnesses)))
-        if table.rows == "order" or column.shared:  # with no rows yet, the page is settled as one
-            return pairs or next(filter(None, answers), [])
-        if once and self.testimony is None:
-            return self._elect(column, pairs, find) if column.witnesses else pairs
-        return pairs + [pair for answer in answers for pair in answer]
-
-    def _elect(
-        self, column: ColumnRules, own: list[Pair], find: Callable[[int], list[Pair]]
-    ) -> list[Pair]:
-        def ask(number: int) -> list[Pair]:
-            return self._answer(column, find(len(column.rules) + number))
-
-        own = self._answer(column, own)
-        # A sale changes a price's markup, and is just when the site's other copies of it lag.
-        vote = RULES_VOTE if column.skip_struck or not all(map(_has_strayed, own)) else STRAYED_VOTE
-        return elect(own, [each.votes for each in column.witnesses], ask, vote)
-
-    def _answer(self, column: ColumnRules, pairs: list[Pair]) -> list[Pair]:
-        if len(pairs) < 2:
-            return pairs
-        return self._list(pairs) if column.is_list else [_best(pairs)]
+    def _reader(self, column: ColumnRules, route: tuple[int, ...]) -> ColumnReader:
+        return ColumnReader(column, route, self.scan, self.is_literal)
 
     def _cell(self, column: ColumnRules, pairs: list[Pair], path: tuple[str, ...]) -> list[Pair]:
-        """A row's values for one column, from all that its rules and witnesses found there."""
-        if not column.witnesses:
-            return self._answer(column, pairs)
-
-        def find(rank: int) -> list[Pair]:
-            return [pair for pair in pairs if pair.rank == rank]
-
-        own = [pair for pair in pairs if not pair.is_witness]
-        elected = self._elect(column, own, find)
-        if self.testimony is not None:
-            voters = {
-                n: find(len(column.rules) + n - 1)
-                for n, each in enumerate(column.witnesses, 1)
-                if each.votes
-            }
-            for number, found in {0: own, **voters}.items():
-                verdict = verdict_on(self._answer(column, found), elected)
-                self.testimony[Testimony(".".join((*path, column.name)), number, verdict)] += 1
+        reader = self._reader(column, pairs[0].route)
+        elected = reader.settle(pairs)
+        if self.testimony is not None and column.witnesses:
+            name = ".".join((*path, column.name))
+            self.testimony.update(
+                Testimony(name, *each) for each in reader.verdicts(pairs, elected)
+            )
         return elected
 
-    def _wrapper(self, table: TableRules, pair: Pair) -> Element | None:
-        known = self.wrappers[id(table)]
-        trail = []
-        node: Node | None = pair.place.element
-        while node is not None and node not in known:
-            trail.append(node)
-            node = node.parent
-        wrapper = None if node is None else known[node]
-        known.update(dict.fromkeys(trail, wrapper))
-        return wrapper
-
     def _position(self, pair: Pair) -> tuple[int, int, tuple[int, ...]]:
-        return self.scan.positions[pair.place.first], pair.place.offset + pair.offset, pair.route
+        return pair.position(self.scan)
 
     def _rows(
         self, table: TableRules, scheme: Table, pairs: list[Pair], path: tuple[str, ...]
@@ -203,11 +126,12 @@ class Assembly:
             if table.rows == "order":
                 groups = _runs(table, own, depth)
             else:
-                wrapped: dict[Element | None, list[Pair]] = defaultdict(list)
+                row_of = self._row_finders[id(table)]
+                wrapped: dict[int, list[Pair]] = defaultdict(list)
                 for pair in own:
-                    wrapped[self._wrapper(table, pair)].append(pair)
+                    wrapped[row_of(pair.place.element)].append(pair)
                 if not self.is_literal and self.scan.page.document.select_one("[rowspan]"):
-                    self._spread(wrapped)
+                    self._spread(wrapped, row_of.numbers)
                 groups = list(wrapped.values())
             for index in shared:
                 self._share([pair for pair in pairs if pair.route[depth] == index], groups)
@@ -218,18 +142,17 @@ class Assembly:
             rows = [row for row in rows if not _is_hearsay(row)] or rows
         return without_copies(rows, _last_element, _values_of)
 
-    def _spread(self, rows: dict[Element | None, list[Pair]]) -> None:
+    def _spread(self, rows: dict[int, list[Pair]], numbers: dict[Element, int]) -> None:
         """Gives the values of a cell that spans rows to each of those that lacks the column."""
         spread: dict[int, list[Pair]] = defaultdict(list)
-        for pairs in rows.values():
-            for pair in pairs:
-                cell = pair.place.element.closest("td, th")
-                below = [] if cell is None else self.scan.grid_of(cell).spanned_rows.get(cell, [])
-                for others in filter(None, map(rows.get, below)):
-                    if all(each.route != pair.route for each in others):
-                        spread[id(others)].append(pair)
-        for pairs in rows.values():
-            pairs[:0] = spread[id(pairs)]
+        for pair in (pair for pairs in rows.values() for pair in pairs):
+            cell = pair.place.element.closest("td, th")
+            for row in () if cell is None else self.scan.grid_of(cell).spanned_rows.get(cell, ()):
+                own = rows.get(number := numbers.get(row, 0))
+                if own and all(each.route != pair.route or each.is_witness for each in own):
+                    spread[number].append(pair)
+        for number, pairs in spread.items():
+            rows[number][:0] = pairs
 
     def _share(self, headings: list[Pair], groups: list[list[Pair]]) -> None:
         """Gives each row the last heading before its end, or the only one that there is."""
@@ -264,41 +187,23 @@ class Assembly:
             {column.name: cells[column.name] for column in variant if column.name in cells}
         )
 
-    def _list(self, pairs: list[Pair]) -> list[Pair]:
-        """An item that holds a list of further items would give their text twice."""
-        items = self._items(pairs)
-        if self.is_literal:
-            return items
-        holders = {
-            each.place.element.parent.closest("li")
-            for each in items
-            if each.place.element.tag == "li" and isinstance(each.place.element.parent, Element)
-        }
-        items = [e for e in items if e.place.element not in holders or e.place.reading != TEXT]
-        return without_copies(
-            items, lambda each: each.place.element, lambda each: frozenset({each.value})
-        )
 
-    def _items(self, pairs: list[Pair]) -> list[Pair]:
-        """A text that holds a whole list counts once, though a page may show it twice."""
-        originals: dict[str, Place] = {}
-        pairs = [
-            pair
-            for pair in pairs
-            if not pair.rule.cut.split
-            or originals.setdefault(pair.place.text, pair.place) is pair.place
-        ]
-        first = min(pairs, key=lambda pair: pair.rank)
-        if first.rule.fallback or all(pair.rank == first.rank for pair in pairs):
-            return [pair for pair in pairs if pair.rank == first.rank]
-        owners: dict[Node, int] = {}
-        kept = [
-            pair
-            for pair in pairs
-            if not pair.rule.fallback
-            and owners.setdefault(pair.place.first, pair.rank) == pair.rank
-        ]
-        return sorted(kept, key=self._position)
+class _RowFinder:
+    """Gives the number, from 1, of the innermost row element around an element. Outside it is 0."""
+
+    def __init__(self, rows: Iterable[Element]) -> None:
+        self.numbers = {row: number for number, row in enumerate(dict.fromkeys(rows), 1)}
+        self._known: dict[Node, int] = dict(self.numbers.items())
+
+    def __call__(self, element: Element) -> int:
+        trail = []
+        node: Node | None = element
+        while node is not None and node not in self._known:
+            trail.append(node)
+            node = node.parent
+        number = 0 if node is None else self._known[node]
+        self._known.update(dict.fromkeys(trail, number))
+        return number
 
 
 def _is_hearsay(row: ExtractedRow) -> bool:
@@ -314,17 +219,6 @@ def _last_element(row: ExtractedRow) -> Element:
 
 def _values_of(row: ExtractedRow) -> frozenset[object]:
     return frozenset((column, pair.value) for column, pair in row.pairs())
-
-
-def _has_strayed(pair: Pair) -> bool:
-    return bool(pair.rule.prefer) and not pair.place.element.matches(pair.rule.prefer)
-
-
-def _best(pairs: list[Pair]) -> Pair:
-    def standing(pair: Pair) -> tuple[int, bool]:
-        return pair.rank, not (pair.rule.prefer and pair.place.element.matches(pair.rule.prefer))
-
-    return min(pairs, key=standing)
 
 
 def _fittest(variants: Sequence[Variant], found: list[ColumnRules | TableRules]) -> Variant:

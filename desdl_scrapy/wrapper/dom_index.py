@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
-from itertools import accumulate
+from itertools import accumulate, chain
 from operator import or_
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ from desdl_scrapy.wrapper.labels import Label, Scan, stem
 from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
 from desdl_scrapy.wrapper.struck import is_crossed_out
 from desdl_scrapy.wrapper.structured import structured_data
+
+_ONE = ord("1")
 
 
 class Span(NamedTuple):
@@ -186,10 +188,10 @@ class PlaceIndex:
         self._masks: dict[Hashable, tuple[int, int]] = {}
 
     def mask(self, indexes: Iterable[int]) -> int:
-        bits = bytearray(len(self.places) // 8 + 1)
+        digits = bytearray(b"0") * (len(self.places) + 1)
         for index in indexes:
-            bits[index >> 3] |= 1 << (index & 7)
-        return int.from_bytes(bits, "little")
+            digits[index] = _ONE
+        return int(digits[::-1], 2)
 
     def indexes(self, span: Span) -> range:
         return range(
@@ -204,9 +206,8 @@ class PlaceIndex:
 
     def matching(self, css: str) -> int:
         if css not in self._css:
-            found = self.in_element.get
-            elements = self.dom.select(css)
-            self._css[css] = self.mask(index for each in elements for index in found(each, ()))
+            found = filter(None, map(self.in_element.get, self.dom.select(css)))
+            self._css[css] = self.mask(chain.from_iterable(found))
         return self._css[css]
 
     def passing(

@@ -1,5 +1,6 @@
 """Rules, the paper's avp-patterns: where a column's values stand, and which part of the text."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -67,22 +68,28 @@ class Rule:
         ]
 
     def find(
-        self, scan: Scan, css: str = "", *, skip_struck: bool = False
+        self,
+        scan: Scan,
+        css: str = "",
+        *,
+        skip_struck: bool = False,
+        where: Callable[[Element], object] | None = None,
     ) -> list[tuple[str, int, Place]]:
-        """Each value, with its offset and its place. `css` stands in for the rule's own."""
-        page, reading = scan.page, self.reading
-        if css := css or self.css:
-            places = [p for each in page.document.select(css) for p in reading.places(each, page)]
-        else:
-            places = reading.schema_places(page)
+        """Each value, with its offset and its place.
+
+        `css` stands in for the rule's own, and `where` says which elements are worth reading.
+        """
+        css, reading = css or self.css, self.reading
+        places = self._places(scan, css, where)
         if skip_struck and reading.is_visible:
             texts = ((without_struck(each.text, each.element), each) for each in places)
             places = [each._replace(text=text) for text, each in texts if text]
         try:
+            like = compile_regex(self.like).search if self.like else None
             return [
                 (value, offset, place)
                 for place in places
-                if self._admits(place, scan)
+                if like is None or like(place.text, timeout=REGEX_SECONDS)
                 for value, offset in self.cut.values(place.text)
             ]
         except TimeoutError as error:
@@ -92,6 +99,24 @@ class Rule:
             cause = "a regular expression of the pattern ran out of memory"
             raise PageError(cause, cure=f"simplify it in the rule for {css or reading}") from error
 
+    def _places(
+        self, scan: Scan, css: str, where: Callable[[Element], object] | None
+    ) -> list[Place]:
+        page, reading = scan.page, self.reading
+        if not css:
+            places = [
+                each for each in reading.schema_places(page) if not where or where(each.element)
+            ]
+            return [place for place in places if self._admits(place, scan)]
+        elements: Iterable[Element] = page.document.select(css)
+        if where:
+            elements = filter(where, elements)
+        if reading == TEXT:  # a text is dear to read, and the tests do not need it
+            blanks = (Place("", each, TEXT, each, each) for each in elements)
+            admitted = (each.element for each in blanks if self._admits(each, scan))
+            return [place for each in admitted for place in reading.places(each, page)]
+        return [p for each in elements for p in reading.places(each, page) if self._admits(p, scan)]
+
     def _admits(self, place: Place, scan: Scan) -> bool:
         if self.part and self.part not in place.parts:
             return False
@@ -99,9 +124,7 @@ class Rule:
             return False
         if self.own_text is not None and self.own_text != has_own_text(place.element):
             return False
-        if self.like and not compile_regex(self.like).search(place.text, timeout=REGEX_SECONDS):
-            return False
-        return self._is_labelled(place, scan)
+        return not self.labels or self._is_labelled(place, scan)
 
     def _is_labelled(self, place: Place, scan: Scan) -> bool:
         return all(scan.bears(place, label) for label in self.labels)
@@ -133,3 +156,16 @@ class TableRules:
     name: str
     rows: Literal["page", "order"] | tuple[Rule, ...]
     columns: tuple["ColumnRules | TableRules", ...]
+
+    def walk(self, path: str = "") -> Iterator[tuple[str, "ColumnRules | TableRules"]]:
+        """The table and each column in it, at any depth, with its dotted path."""
+        yield path, self
+        for column in self.columns:
+            if isinstance(column, TableRules):
+                yield from column.walk(join_path(path, column.name))
+            else:
+                yield join_path(path, column.name), column
+
+
+def join_path(path: str, name: str) -> str:
+    return f"{path}.{name}" if path else name

@@ -98,6 +98,7 @@ class Weights:
     read_attribute: float = 0.7  # any other attribute
     attribute_named: float = 0.3  # taken off where it has the column's name
     in_menu: float = 0.8  # an item of a menu
+    in_main_heading: float = 0.3  # taken off for what stands in the page's h1
     in_contents: float = 1.5  # a link within the page, as a table of contents has
     read_title: float = 1.0  # the title of the window, which is written for search engines
     cut_of_attribute: float = 0.6  # a part of something that is not shown
@@ -168,7 +169,7 @@ class Weights:
     reused_occurrence: float = 6.0  # one that another value has taken
     out_of_order: float = 3.0  # a list item out of its order
     row_gap: float = 0.5  # for each doubling of its distance from the row
-    apart_in_tree: float = 0.3  # for each doubling of the element around it and its nearest part
+    apart_in_tree: float = 0.8  # for each doubling of the element around it and its nearest part
     before_row: float = 0.3  # before all the rest of the row
     out_of_turn: float = 1.5  # on the other side than in the first row
     beyond_next_row: float = 3.0  # past the start of another row

@@ -114,7 +114,8 @@ def test_where_two_rules_disagree_the_advice_names_the_page():
     example = Example(page(both.format("Drill", "$40", "$40")), [{"cost": "$40"}], complete=True)
     sample = page(both.format("Saw", "$9", "$7"), url="https://tools.example/saw")
     [advice] = learn(Examples([example]), [sample]).advice
-    assert advice.startswith("cost: two rules fit the examples, and for https://tools.example/saw")
+    assert advice.startswith("cost: for https://tools.example/saw the pattern gives")
+    assert advice.endswith("add it as the next example")
     assert '"$9"' in advice
     assert '"$7"' in advice
 

@@ -12,7 +12,7 @@ from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage
 from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch
 from desdl_scrapy.wrapper.bootstrap.scoring import ColumnScores, score_pattern
 from desdl_scrapy.wrapper.examples import Example, Examples, Pinned
-from desdl_scrapy.wrapper.learn import learn
+from desdl_scrapy.wrapper.learn import learn_pattern
 from desdl_scrapy.wrapper.pattern import Pattern
 
 _ROUNDS = 4
@@ -94,7 +94,7 @@ class Teacher:
         which will last. So such a value is at first given as plain text.
         """
         examples = Examples(list(self._examples(taught, pin_all)), self.scheme, self.types)
-        pattern = learn(examples, list(self._samples(taught))).pattern
+        pattern = learn_pattern(examples, list(self._samples(taught)))
         return Attempt(examples, pattern, score_pattern(pattern, self._all))
 
     def _samples(self, taught: set[FoundRow]) -> Iterator[Page]:

@@ -22,8 +22,9 @@ from desdl_scrapy.wrapper.learn.tables import TableLearner, variants_of
 from desdl_scrapy.wrapper.learn.variants import outlines
 from desdl_scrapy.wrapper.learn.vocabulary import subject_of
 from desdl_scrapy.wrapper.pattern import Pattern
+from desdl_scrapy.wrapper.rules import Rule
 
-__all__ = ["ColumnReport", "Learned", "learn"]
+__all__ = ["ColumnReport", "Learned", "learn", "learn_pattern"]
 
 MOST_ELEMENTS = 50_000
 MOST_ATTEMPTS = 4
@@ -33,9 +34,25 @@ SAMPLES_STUDIED, ELEMENTS_STUDIED = 10, 6000
 
 def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
     """`samples` are unlabelled pages of the same kind. Raises InputError for a bad example."""
+    samples = _unlabelled(examples, samples)
+    pattern, marked, rivals = _learn(examples, samples)
+    return explain(pattern, examples.examples, marked, samples, rivals)
+
+
+def learn_pattern(examples: Examples, samples: Sequence[Page] = ()) -> Pattern:
+    """As `learn`, without the work of explaining the pattern."""
+    return _learn(examples, _unlabelled(examples, samples))[0]
+
+
+def _unlabelled(examples: Examples, samples: Sequence[Page]) -> list[Page]:
+    bodies = {example.page.body for example in examples.examples}
+    return [page for page in samples if page.body not in bodies and page.is_readable]
+
+
+def _learn(
+    examples: Examples, samples: Sequence[Page]
+) -> tuple[Pattern, list[list[MarkedRow]], dict[str, list[Rule]]]:
     given = examples.examples
-    bodies = {example.page.body for example in given}
-    samples = [page for page in samples if page.body not in bodies and page.is_readable]
     for number, example in enumerate(given):
         try:
             size = _size(example.page)
@@ -71,7 +88,7 @@ def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
     pattern, learner = _fittest(learner, scheme, given, pages)
     landmarks = find_landmarks(pattern, [each.page for each in given if each.objects])
     pattern = replace(pattern, types=dict(examples.types), landmarks=landmarks)
-    return explain(pattern, given, pages, samples, learner.rivals)
+    return pattern, pages, learner.rivals
 
 
 def _size(page: Page) -> int:

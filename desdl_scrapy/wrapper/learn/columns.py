@@ -188,7 +188,7 @@ def _witnesses(candidates: Sequence[Candidate], is_whole: bool) -> Iterator[Witn
         and not best.trial.lesson.frame.is_wrapped
     ):
         # The depth of a list inside its container is the first thing that a template changes.
-        yield Witness(replace(rule, css=re.sub(r"(?: > \*)+ > ", " ", rule.css)), is_apart=False)
+        yield Witness(replace(rule, css=re.sub(r"(?: > \*)+ > ", " ", rule.css)), Agreement.UNSEEN)
     if [label.relation for label in rule.labels] == ["after"] and not best.trial.lesson.is_list:
         # What follows a label may be bare text in one row, and a link in the next.
         element = best.trial.seed.place.element

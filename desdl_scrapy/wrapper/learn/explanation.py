@@ -1,9 +1,8 @@
 """What the learner says of a pattern: its rules, what they find, and what to teach next."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import zip_longest
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
@@ -11,13 +10,13 @@ from urllib.parse import unquote
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.words import plural
-from desdl_scrapy.wrapper.assembly import ExtractedRow
 from desdl_scrapy.wrapper.examples import Example
+from desdl_scrapy.wrapper.learn.doubts import ReadPage, find_doubts
 from desdl_scrapy.wrapper.learn.marking import clip, page_name
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.wording import describe_column, describe_rows
 from desdl_scrapy.wrapper.pattern import Pattern
-from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules
+from desdl_scrapy.wrapper.rules import Rule, TableRules, join_path
 
 _PAGES_COMPARED = 30
 _FAULTS_SHOWN = 10
@@ -75,9 +74,7 @@ def explain(
     counts = Counter(path for rows in found for path in _paths([row.plain() for row in rows], ""))
     advice = [
         f'no example has the column "{column}", so it has no rule; add one that has it'
-        for column in _untaught(
-            pattern.scheme, {path for path, _ in _columns(pattern.table, "")}, ""
-        )
+        for column in _untaught(pattern.scheme, {path for path, _ in pattern.table.walk()}, "")
     ]
     empty = [
         name
@@ -89,14 +86,22 @@ def explain(
         advice.append(
             f"nothing is found on {empty[0]}{others}; if it has objects, add it as an example"
         )
-    for column, rules in rivals.items():
-        doubts = (_doubt(pattern, column, rule, pages, found) for rule in rules)
-        advice += list(filter(None, doubts))[:1]
+    known = {each.page for each in examples if each.complete}
+    compared = [
+        ReadPage(name, page, rows)
+        for (name, page), rows in zip(pages, found, strict=True)
+        if rows and page not in known
+    ]
+    values = defaultdict(list)
+    for column, mark in (each for rows in marked for row in rows for each in row.all_marks()):
+        values[column].append(mark.value)
+    doubts = find_doubts(pattern, compared[:_PAGES_COMPARED], rivals, values)
+    advice += [doubt.advice(is_first=not number) for number, doubt in enumerate(doubts)]
     reports = [
         ColumnReport(path, [describe_rows(rules)], counts[path], is_table=True)
         if isinstance(rules, TableRules)
         else ColumnReport(path, describe_column(rules), counts[path])
-        for path, rules in _columns(pattern.table, "")
+        for path, rules in pattern.table.walk()
     ]
     return Learned(pattern, reports, len(pages), faults_of(pattern, examples, marked), advice)
 
@@ -107,25 +112,12 @@ def _sample_name(page: Page, number: int) -> str:
     return page.url or f"sample {number + 1}"
 
 
-def _join(path: str, name: str) -> str:
-    return f"{path}.{name}" if path else name
-
-
-def _columns(table: TableRules, path: str) -> Iterator[tuple[str, ColumnRules | TableRules]]:
-    yield path, table
-    for column in table.columns:
-        if isinstance(column, TableRules):
-            yield from _columns(column, _join(path, column.name))
-        else:
-            yield _join(path, column.name), column
-
-
 def _untaught(table: Table, taught: set[str], path: str) -> Iterator[str]:
     for column in dict.fromkeys(each for variant in table.variants for each in variant):
-        if _join(path, column.name) not in taught:
-            yield _join(path, column.name)
+        if join_path(path, column.name) not in taught:
+            yield join_path(path, column.name)
         elif isinstance(column, Table):
-            yield from _untaught(column, taught, _join(path, column.name))
+            yield from _untaught(column, taught, join_path(path, column.name))
 
 
 def _paths(cell: Any, path: str) -> Iterator[str]:
@@ -133,44 +125,7 @@ def _paths(cell: Any, path: str) -> Iterator[str]:
     for each in cell if isinstance(cell, list) else [cell]:
         yield path
         for name, inner in each.items() if isinstance(each, dict) else ():
-            yield from _paths(inner, _join(path, name))
-
-
-def _doubt(
-    pattern: Pattern,
-    column: str,
-    rival: Rule,
-    pages: Sequence[tuple[str, Page]],
-    found: Sequence[Sequence[ExtractedRow]],
-) -> str | None:
-    """Names the first record on which the column's rules and a rival disagree."""
-    other = replace(pattern, table=_with_rule(pattern.table, "", column, rival))
-    for (name, page), rows in list(zip(pages, found, strict=True))[:_PAGES_COMPARED]:
-        for number, (ours, theirs) in enumerate(zip_longest(rows, other.rows(page)), 1):
-            values = [
-                [pair.value for path, pair in row.pairs() if path == column] if row else []
-                for row in (ours, theirs)
-            ]
-            one, another = next((p for p in zip_longest(*values) if p[0] != p[1]), (None, None))
-            if another is not None:
-                record = name if pattern.table.rows == "page" else f"record {number} of {name}"
-                return (
-                    f"{column}: two rules fit the examples, and for {record} the chosen one gives "
-                    f"{_shown(one)} and the other {_shown(another)}; add it as an example"
-                )
-    return None
-
-
-def _with_rule(table: TableRules, path: str, column: str, rule: Rule) -> TableRules:
-    columns: list[ColumnRules | TableRules] = []
-    for each in table.columns:
-        if isinstance(each, TableRules):
-            columns.append(_with_rule(each, _join(path, each.name), column, rule))
-        elif _join(path, each.name) == column:
-            columns.append(replace(each, rules=(rule, *each.rules[1:]), witnesses=()))
-        else:
-            columns.append(each)
-    return replace(table, columns=tuple(columns))
+            yield from _paths(inner, join_path(path, name))
 
 
 def _shown(cell: Any) -> str:
@@ -203,7 +158,7 @@ def _row_faults(given: list[Object], found: list[Object], example: Example, path
             continue
         left.remove(nearest)
         for name in row if example.partial else row | nearest:
-            faults += _cell_faults(row.get(name), nearest.get(name), example, _join(path, name))
+            faults += _cell_faults(row.get(name), nearest.get(name), example, join_path(path, name))
     if example.complete:
         faults += [f"{path or 'the pattern'} also finds {_shown(row)}" for row in left]
     return faults

@@ -104,33 +104,34 @@ def _after_values(trial: RuleTrial) -> int:
 
 def options_of(trial: RuleTrial, goal: Goal) -> list[tuple[Feature, int]]:
     """The seed's features that some example has, each with its mask, cheapest first."""
+    lesson = trial.lesson
     options = []
     for feature in _features(trial, goal):
         mask = trial.mask(feature)
-        if (
-            feature.label
-            and feature.label.relation == "reads"
-            and mask.bit_count() < 2
-            and len(trial.lesson.frame.guessed) > 1
-        ):
-            continue  # a word of this one link
+        if not goal.covered(mask) or _has_own_words(feature, goal.count_rows(mask), lesson):
+            continue
         if feature.label and mask.bit_count() < 2 and not feature.is_name:
             # Plain text that is seen once may be someone's data.
-            feature = replace(
-                feature, cost=feature.cost + WEIGHTS.label_seen_once, is_telling=False
-            )
-        if feature.label and trial.lesson.frame.rows == "page":
-            is_related = names.resembles(feature.label.text, trial.lesson.key.name)
-            feature = replace(
-                feature, cost=feature.cost + WEIGHTS.label_unrelated * (not is_related)
-            )
-        if any(value in feature.css for value in trial.lesson.values if len(value) > 8):
-            continue
-        if trial.lesson.is_list and not trial.cutter.cut.split:
+            cost = feature.cost + WEIGHTS.label_seen_once
+            feature = replace(feature, cost=cost, is_telling=False)
+        is_on_page = feature.label and lesson.frame.rows == "page"
+        if (
+            is_on_page
+            and feature.label
+            and not names.resembles(feature.label.text, lesson.key.name)
+        ):
+            feature = replace(feature, cost=feature.cost + WEIGHTS.label_unrelated)
+        if lesson.is_list and not trial.cutter.cut.split:
             feature = features.for_list(feature)
-        if goal.covered(mask):
-            options.append((feature, mask))
+        options.append((feature, mask))
     return sorted(options, key=lambda option: option[0].cost)
+
+
+def _has_own_words(feature: Feature, rows: int, lesson: ColumnLesson) -> bool:
+    """Whether a feature quotes an example, or a word that the links of most rows lack."""
+    if feature.label and feature.label.relation == "reads":
+        return 2 * rows <= len(lesson.frame.guessed)
+    return any(value in feature.css for value in lesson.values if len(value) > 8)
 
 
 def _features(trial: RuleTrial, goal: Goal) -> Iterator[Feature]:

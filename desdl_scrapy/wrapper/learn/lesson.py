@@ -71,6 +71,10 @@ class ColumnLesson:
         return self.is_typed or all(map(is_amount, self.values))
 
     @property
+    def is_always_there(self) -> bool:
+        return all(self.key in row.marks for row in self.frame.marked)
+
+    @property
     def is_distinctive(self) -> bool:
         """Whether the examples are too many or too long to be found somewhere by chance."""
         return len(self.values) > 1 or len(self.values[0]) >= _DISTINCTIVE_LENGTH

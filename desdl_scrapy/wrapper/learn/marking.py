@@ -15,11 +15,12 @@ from desdl_scrapy.wrapper.dom_index import DomIndex
 from desdl_scrapy.wrapper.examples import Example, Pinned
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.occurrences import Finder, Occurrence
+from desdl_scrapy.wrapper.learn.shapes import is_alike
 from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _ANCHORS = 150  # occurrences of a row's rarest value that are tried
-_LONG_LIST = 3
+_PROSE = 80  # characters
 _MOST_OF_LIST = 0.7
 _WINDOW = 10  # occurrences of each other value, on either side of it
 
@@ -74,9 +75,10 @@ class Marker:
         self.finders = [Finder(dom, page) for page in range(len(examples))]
         self._selectors: dict[Element, str] = {}
         self._placings: dict[tuple[int, str, str], list[_Option]] = {}
-        # For each column: how many of its values occur in each kind of surroundings.
-        self.support: dict[str, Counter[object]] = defaultdict(Counter)
-        self._lists: set[str] = set()  # whose items a page may repeat in other spellings
+        # By column, and by page and column: how many of its values occur in each setting.
+        self.support: dict[object, Counter[object]] = defaultdict(Counter)
+        self._lists: set[tuple[int, str]] = set()  # whose items a page may repeat, respelt
+        self._texts: set[str] = set()  # all the values
         self._unshown: set[str] = set()  # columns of which some value is not shown whole
         for page, example in enumerate(examples):
             for obj in example.objects:
@@ -89,21 +91,20 @@ class Marker:
 
     def _count(self, obj: Object, page: int, above: str) -> None:
         for key, items in cells(obj):
-            if key.kind is AtomList and len(items) >= _LONG_LIST:
-                self._lists.add(above + key.name)
+            column = above + key.name
+            if key.kind is AtomList and len(items) > 1:
+                self._lists.add((page, column))
             for item in items:
                 if key.kind is Table:
-                    self._count(item, page, f"{above}{key.name}.")
-                else:
-                    occurrences = self._occurrences(item, page, above + key.name)
-                    if not any(
-                        each.is_whole and each.place.reading.is_visible
-                        for each in self._as_typed(item, page, occurrences)
-                    ):
-                        self._unshown.add(above + key.name)
-                    self.support[above + key.name].update(
-                        {None, *map(self._surroundings, occurrences)}
-                    )
+                    self._count(item, page, f"{column}.")
+                    continue
+                occurrences = self._occurrences(item, page, column)
+                typed = self._as_typed(item, page, occurrences)
+                if not any(each.is_whole and each.place.reading.is_visible for each in typed):
+                    self._unshown.add(column)
+                self._texts.add(typed[0].value)
+                for scope in (column, (page, column)):
+                    self.support[scope].update({None, *map(self._surroundings, occurrences)})
 
     def _as_typed(self, value: Any, page: int, occurrences: list[Occurrence]) -> list[Occurrence]:
         """Those that are no respelling."""
@@ -135,7 +136,7 @@ class Marker:
                 cause = f'{column}: "{clip(text)}" is not at {value.at}'
                 cure = f"point at it again on {page_name(example, page)}"
                 raise InputError(cause, at=self.source, cure=cure)
-        elif column in self._lists and (others := finder.respellings(occurrences[0].value)):
+        elif (page, column) in self._lists and (others := finder.respellings(occurrences[0].value)):
             occurrences = sorted([*occurrences, *others], key=lambda each: each.position)
         return occurrences
 
@@ -185,43 +186,41 @@ class Marker:
 
     def _value_options(self, value: Any, page: int, column: str) -> list[_Option]:
         occurrences = self._occurrences(value, page, column)
-        support = self.support[column]
-        spelling = self._as_typed(value, page, occurrences)[0].value
+        typed = self._as_typed(value, page, occurrences)[0].value
         spellings = defaultdict(list)
         for each in occurrences:
             spellings[each.value].append(each)
         options = []
-        for occurrence in (
-            each for same in spellings.values() for each in _innermost(same, self.dom)
-        ):
-            if occurrence.place.reading.is_data and column not in self._unshown:
-                continue  # one script holds everything, and so would always seem the tightest row
-            share = support[self._surroundings(occurrence)] / support[None]
-            is_respelt = occurrence.value != spelling
-            if is_respelt and share < _MOST_OF_LIST:
-                continue
-            cost = occurrence.cost + WEIGHTS.unusual_setting * (1 - share)
-            detail = (
-                ""
-                if occurrence.place.reading.is_visible
-                else occurrence.place.attribute or occurrence.place.reading.detail
-            )
-            used = frozenset(
-                {(occurrence.position, detail, occurrence.place.offset, occurrence.start)}
-            )
-            cost += WEIGHTS.respelt_occurrence * is_respelt
-            mark = Mark(occurrence.value, occurrence, spellings[occurrence.value])
-            options.append(
-                _Option(
-                    occurrence.position,
-                    occurrence.position,
-                    cost,
-                    used,
-                    mark,
-                    self._surroundings(occurrence)[1],
-                )
-            )
+        for spelling, same in spellings.items():
+            for occurrence in _innermost(same, self.dom):
+                place, at = occurrence.place, occurrence.position
+                is_respelt = spelling != typed
+                if self._is_echo(occurrence, column) or (
+                    is_respelt and self._share(occurrence, (page, column)) < _MOST_OF_LIST
+                ):
+                    continue
+                cost = occurrence.cost + WEIGHTS.respelt_occurrence * is_respelt
+                cost += WEIGHTS.unusual_setting * (1 - self._share(occurrence, column))
+                detail = "" if place.reading.is_visible else place.attribute or place.reading.detail
+                used = frozenset({(at, detail, place.offset, occurrence.start)})
+                mark = Mark(spelling, occurrence, same)
+                options.append(_Option(at, at, cost, used, mark, self._surroundings(occurrence)[1]))
         return options
+
+    def _share(self, occurrence: Occurrence, scope: object) -> float:
+        """How many of the column's values occur in such surroundings, from 0 to 1."""
+        return self.support[scope][self._surroundings(occurrence)] / self.support[scope][None]
+
+    def _is_echo(self, occurrence: Occurrence, column: str) -> bool:
+        """Whether a column that is shown whole is only repeated here, in data or in another value.
+
+        Such a place holds much else of the row, and so would always seem the tightest.
+        """
+        place = occurrence.place
+        is_quoted = (
+            not occurrence.is_whole and place.text in self._texts and len(place.text) > _PROSE
+        )
+        return column not in self._unshown and (place.reading.is_data or is_quoted)
 
     def _grow(
         self,
@@ -275,13 +274,17 @@ class Marker:
         """In a run of records, the first one shows whether a part comes before the anchor."""
         around = self.dom.around(min(anchor.first, option.first), max(anchor.last, option.last))
         one, other = (self._first_like(each.css, around) for each in (anchor, option))
-        return one != other and (one < other) != (anchor.first < option.first)
+        is_nested = max(one, other) <= self.dom.end[min(one, other)]
+        return not is_nested and (one < other) != (anchor.first < option.first)
 
     def _is_beyond_next(self, anchor: _Option, option: _Option) -> bool:
         """Whether the anchor of another record stands between the two."""
         low, high = sorted((anchor.first, option.first))
         between = self._first_like(anchor.css, low + 1)
-        return option.css != anchor.css and low + 1 < between and self.dom.end[between] < high
+        if option.css == anchor.css or between <= low + 1 or self.dom.end[between] >= high:
+            return False
+        model = self.dom.text(self.dom.around(anchor.first, anchor.first))
+        return not model or is_alike(self.dom.text(between), [model])  # and is not a mere label
 
     def _first_like(self, css: str, start: int) -> int:
         elements, position = self.dom.select(css), self.dom.position

@@ -12,6 +12,7 @@ from desdl_scrapy.wrapper.learn.looks import Look, Looks
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.search import DraftRule, Goal, search
 from desdl_scrapy.wrapper.learn.similar_rows import SimilarRows
+from desdl_scrapy.wrapper.learn.shapes import is_alike
 from desdl_scrapy.wrapper.places import LINES, OWN_TEXT, TEXT, Place, ReadMode
 from desdl_scrapy.wrapper.rules import Rule
 
@@ -81,9 +82,10 @@ def _repeats(looks: Looks, row: MarkedRow, wrapper: int) -> float:
     inside = looks.inside(wrapper)
     counts = [
         sum(
-            len(dom.texts(each, reading))
+            not reading.is_visible or is_alike(text, [place.text for place in places])
             for each in inside.get(look, ())
             if dom.elements[each].tag == tag
+            for text in dom.texts(each, reading)
         )
         / len(places)
         for (look, tag, reading), places in used.items()

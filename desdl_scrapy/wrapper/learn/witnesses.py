@@ -31,7 +31,7 @@ class Agreement(IntEnum):
     EXACT = 0
     SOMETIMES = 1  # exactly, though some example pages lack it
     RESPELT = 2
-    UNSEEN = 3  # no example page has it, and only the column's name speaks for it
+    UNSEEN = 3  # a guess, which the examples neither bear out nor contradict
 
 
 class Witness(NamedTuple):
@@ -83,9 +83,8 @@ def _best_cut(rule: Rule, lesson: ColumnLesson) -> Witness | None:
 
 def _may_guess(lesson: ColumnLesson) -> bool:
     """An amount would come in another spelling, unless it is converted or written bare."""
-    is_always_there = all(lesson.key in row.marks for row in lesson.frame.marked)
     is_bare = all(re.fullmatch(r"\d+(?:\.\d\d?)?", value) for value in lesson.values)
-    return is_always_there and (not lesson.is_amount or is_bare or lesson.is_typed)
+    return lesson.is_always_there and (not lesson.is_amount or is_bare or lesson.is_typed)
 
 
 def _standard_rules(lesson: ColumnLesson) -> Iterator[Rule]:
@@ -183,6 +182,8 @@ def kept_witnesses(
     elif lesson.is_amount:  # markup often lags behind a sale, so it must not outvote what is shown
         votes |= dict.fromkeys(("meta", "state"), 0)
     room = dict(_KEPT)
+    if not lesson.is_always_there:  # each further witness may mistake something for an absent value
+        room["text"] = 2
     known = {_without_preference(rule) for rule in rules}
     kept = []
     for rule, match, is_apart in sorted(
