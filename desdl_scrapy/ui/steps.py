@@ -5,13 +5,13 @@ from typing import Literal
 from pydantic import BaseModel
 
 from desdl_scrapy.errors import InputError, PageError
+from desdl_scrapy.explore import xpaths
 from desdl_scrapy.page import forms
 from desdl_scrapy.page.forms.controls import kind_of
 from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.script.navigation import Navigator
 from desdl_scrapy.script.syntax import Browser
 from desdl_scrapy.script.targets import Target
-from desdl_scrapy.ui import xpaths
 from desdl_scrapy.ui.recorder import Recorder, Typed
 from desdl_scrapy.ui.sources import Source
 

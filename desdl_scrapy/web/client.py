@@ -65,6 +65,7 @@ class Client:
         try:
             async with asyncio.timeout(seconds):
                 while True:
+                    await self.admit(request)
                     response = await self._send(request, deadline)
                     redirect = self._redirects.next_step(
                         request.method, response, earlier, is_page=request.is_page
@@ -80,6 +81,9 @@ class Client:
         except TimeoutError:
             cause = f"cannot be fetched (it took over {seconds:g} s)"
             raise PageError(cause, at=self.redact(request.url)) from None
+
+    async def admit(self, request: HttpRequest) -> None:
+        """A subclass raises PageError here to refuse a request, or a step of its redirects."""
 
     async def is_forbidden_by_robots(self, url: str) -> bool:
         """Whether a run would leave this address alone."""

@@ -2,10 +2,10 @@
 
 import pytest
 
+from desdl_scrapy.explore.xpaths import groups_like, path_to
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.ui.picking import choices
 from desdl_scrapy.ui.sources import Source
-from desdl_scrapy.ui.xpaths import groups_like, path_to
 
 URL = "http://127.0.0.1/shop/"
 

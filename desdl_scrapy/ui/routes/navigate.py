@@ -8,12 +8,13 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.explore import xpaths
 from desdl_scrapy.files import read_text
 from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.script.arguments import bind_parameters
 from desdl_scrapy.script.parser import MAX_SCRIPT_BYTES
 from desdl_scrapy.script.syntax import Script, outputs
-from desdl_scrapy.ui import steps, xpaths
+from desdl_scrapy.ui import steps
 from desdl_scrapy.ui.browsing import go
 from desdl_scrapy.ui.recorder import FIRST_SERVICE, Recorder
 from desdl_scrapy.ui.sources import Source

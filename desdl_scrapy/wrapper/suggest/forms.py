@@ -77,11 +77,12 @@ def prices_in(text: str) -> list[str]:
 
 
 def is_lone_price(text: str) -> bool:
-    """Whether a text has one price and no words. "$5 CAD" is such a text."""
-    prices = prices_in(text)
-    return len(prices) == 1 and not _LETTER.search(
-        re.sub(r"[A-Z]{3}$", "", text.replace(prices[0], ""))
-    )
+    """Whether a text is one price, such as "$5 CAD", or "$5 99" with its cents apart."""
+    if len(prices := prices_in(text)) != 1:
+        return False
+    rest = re.sub(r"[A-Z]{3}$", "", text.replace(prices[0], ""))
+    has_cents = re.search(r"[.,]\d\d(?!\d)", prices[0])
+    return not _LETTER.search(rest) and not (has_cents and _DIGIT.search(rest))
 
 
 def _is_sign(written: str) -> bool:

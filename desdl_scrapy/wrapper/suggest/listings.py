@@ -150,16 +150,29 @@ def _rank(column: SuggestedColumn, rows: int) -> float:
 def _with_price(
     columns: list[SuggestedColumn], price: SuggestedColumn, rows: int
 ) -> list[SuggestedColumn]:
-    """Puts the present price in the place of the columns that each have some of it."""
+    """Puts the present price in the place of the columns that have it, and names the title."""
     if 2 * len(price.cells) < rows:
         return columns
+    prices = {(row, value.text) for row, value in price.firsts}
     place = len(columns)
     for number, column in enumerate(columns):
-        if all(
-            row in price.cells and v.text == price.cells[row][0].text for row, v in column.firsts
-        ):
+        if 2 * sum((row, value.text) in prices for row, value in column.firsts) > len(column.cells):
             column.is_spare, place = True, place if column.is_spare else min(place, number)
+        if usual_form(column.texts)[0] is TextForm.PRICE and column_name(column.name) in (
+            "",
+            "price",
+        ):
+            column.name = "other price"
+    texts = [each for each in columns if each.type == "text" and not each.is_spare]
+    if texts and not any(column_name(each.name) in ("name", "title") for each in texts):
+        max(texts, key=_likeness_to_title).name = "title"
     return [*columns[:place], price, *columns[place:]]
+
+
+def _likeness_to_title(column: SuggestedColumn) -> float:
+    is_words = usual_form(column.texts)[0] is TextForm.WORDS and not column.is_list
+    is_prominent = column.firsts[0][1].element.closest("a, h2, h3, h4") is not None
+    return len(set(column.texts)) * (1 + 2 * is_words) * (1 + is_prominent)
 
 
 def _distinct(columns: Sequence[SuggestedColumn]) -> list[SuggestedColumn]:

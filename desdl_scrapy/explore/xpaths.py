@@ -30,19 +30,19 @@ def clickable(element: Element) -> Element:
 
 def path_to(page: Page, element: Element) -> str:
     """A path to one element, by what it is called or says before where it stands."""
-    paths = (f"{anchor}//{step}" for step in _own_steps(element) for anchor in _anchors(element))
+    paths = (f"{anchor}//{step}" for step in own_steps(element) for anchor in anchors_of(element))
     return next((path for path in paths if _means(page, path, element)), element.xpath_path())
 
 
 def groups_like(page: Page, element: Element) -> list[Group]:
     """The sets that "all like this" may mean, the likeliest first."""
     kin = [each for each in page.document.find_all(element.tag) if _is_placed_alike(each, element)]
-    shape = _address_shape(page, element)
-    alike = {each for each in kin if _address_shape(page, each) == shape}
+    shape = address_shape(page, element)
+    alike = {each for each in kin if address_shape(page, each) == shape}
     wanted = alike if len(alike) > 1 else set(kin)
     paths: dict[tuple[Element, ...], str] = {}
-    for path in _general_paths(element):
-        if element in (members := _select(page, path)):
+    for path in general_paths(element):
+        if element in (members := select(page, path)):
             paths.setdefault(members, path)
 
     def fit(members: tuple[Element, ...]) -> float:
@@ -52,50 +52,50 @@ def groups_like(page: Page, element: Element) -> list[Group]:
     return [Group(paths[members], members) for members in best]
 
 
-def _select(page: Page, path: str) -> tuple[Element, ...]:
+def select(page: Page, path: str) -> tuple[Element, ...]:
     found = Path(path).select(page, page.document, lambda reference: [])
     return tuple(each for each in found if isinstance(each, Element))
 
 
 def _means(page: Page, path: str, element: Element) -> bool:
     """A pager is often shown twice, above and below its list, and either will do."""
-    found, href = _select(page, path), element.attr("href")
+    found, href = select(page, path), element.attr("href")
     if href and not href.startswith("#"):
         return element in found and all(each.attr("href") == href for each in found)
     return found == (element,)
 
 
-def _own_steps(element: Element) -> Iterator[str]:
-    tag = _tag(element)
+def own_steps(element: Element) -> Iterator[str]:
+    tag = tag_of(element)
     labels = {name: element.attr(name) or "" for name in _NAMING_ATTRIBUTES}
     for name, label in labels.items():
         is_lasting = name != "id" or _id(element)
         is_own = name != "rel" or "next" in label.split()
         if 0 < len(label) <= _LONGEST_LABEL and is_lasting and is_own:
-            yield f"{tag}[@{name}={_literal(label)}]"
+            yield f"{tag}[@{name}={literal(label)}]"
     if 0 < len(text := collapse(element.text)) <= _LONGEST_LABEL:
-        yield f"{tag}[normalize-space()={_literal(text)}]"
-        yield f"{tag}[{_literal(text)}]"  # which also finds it among no-break spaces
+        yield f"{tag}[normalize-space()={literal(text)}]"
+        yield f"{tag}[{literal(text)}]"  # which also finds it among no-break spaces
     if (image := element.select_one("img[alt]")) is not None:
-        yield f"{tag}[.//img/@alt={_literal(image.attr('alt') or '')}]"
-    yield _step(element)
+        yield f"{tag}[.//img/@alt={literal(image.attr('alt') or '')}]"
+    yield step_to(element)
     if isinstance(element.parent, Element):
-        yield f"{_step(element.parent)}/{tag}"
+        yield f"{step_to(element.parent)}/{tag}"
 
 
-def _general_paths(element: Element) -> Iterator[str]:
+def general_paths(element: Element) -> Iterator[str]:
     """Of two that select the same, the earlier is the safer on other pages."""
     line = [element, *ancestors(element)]
     tails = [
-        "/".join(_step(each, by_column=by_column) for each in reversed(line[:length]))
+        "/".join(step_to(each, by_column=by_column) for each in reversed(line[:length]))
         for by_column in (False, True)
         for length in (1, 2, 3)
     ]
     yield from (f"//{tail}" for tail in tails if "@" in tail)
-    anchors = _anchors(element)
+    anchors = anchors_of(element)
     yield from (f"{anchor}//{tail}" for anchor in anchors[1:] for tail in tails)
     if start := re.match(r"[^?#\d]{2,}[/=]", element.attr("href") or ""):
-        step = f"{_tag(element)}[starts-with(@href, {_literal(start[0])})]"
+        step = f"{tag_of(element)}[starts-with(@href, {literal(start[0])})]"
         yield from (f"{anchor}//{step}" for anchor in anchors)
     yield from (f"//{tail}" for tail in tails)
     steps = element.xpath_path().split("/")
@@ -103,29 +103,30 @@ def _general_paths(element: Element) -> Iterator[str]:
         yield "/".join([*steps[:varying], steps[varying].partition("[")[0], *steps[varying + 1 :]])
 
 
-def _anchors(element: Element) -> list[str]:
+def anchors_of(element: Element) -> list[str]:
     """The whole page, then the nearest named parts of it that hold the element."""
     named = (
         f"//{step}"
         for each in ancestors(element)
-        if each.tag not in ("html", "body") and ("@" in (step := _step(each)) or step in _LANDMARKS)
+        if each.tag not in ("html", "body")
+        and ("@" in (step := step_to(each)) or step in _LANDMARKS)
     )
     return ["", *list(named)[:_ANCHORS_TRIED]]
 
 
-def _step(element: Element, *, by_column: bool = False) -> str:
-    tag = _tag(element)
+def step_to(element: Element, *, by_column: bool = False) -> str:
+    tag = tag_of(element)
     if classes := _classes(element):
-        return f"{tag}[contains(@class, {_literal(classes[0])})]"
+        return f"{tag}[contains(@class, {literal(classes[0])})]"
     if name := _id(element):
-        return f"{tag}[@id={_literal(name)}]"
+        return f"{tag}[@id={literal(name)}]"
     if by_column and tag == "td":
         before = (each for each in element.previous_siblings if isinstance(each, Element))
         return f"td[{1 + sum(each.tag == 'td' for each in before)}]"
     return tag
 
 
-def _tag(element: Element) -> str:
+def tag_of(element: Element) -> str:
     return element.tag if re.fullmatch(r"[a-z][a-z0-9-]*", element.tag) else "*"
 
 
@@ -153,13 +154,13 @@ def _is_placed_alike(one: Element, other: Element) -> bool:
     return True
 
 
-def _address_shape(page: Page, element: Element) -> object:
+def address_shape(page: Page, element: Element) -> object:
     address = urlsplit(page.resolve(element.attr("href") or "") or "")
     folders = address.path.strip("/").split("/")[:-1]
     return address.netloc, len(folders), folders[:1], sorted(dict(parse_qsl(address.query)))
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """XPath 1.0 has no escapes."""
     if "'" not in text:
         return f"'{text}'"

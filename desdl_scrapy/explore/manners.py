@@ -1,0 +1,50 @@
+"""Which links an exploration may follow."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+from desdl_scrapy.page.tree import Element, visible_text
+from desdl_scrapy.page.urls import scheme_of
+from desdl_scrapy.wrapper.suggest import vocabulary
+
+_ACTING_ADDRESS = re.compile(
+    r"""(?ix)
+    (?<![a-z])(?:(?:log|sign)[-_]?(?:out|off)|abmelden|d[eé]connexion|cerrar[-_]sesi[oó]n
+        |unsubscribe|add[-_]?to[-_]?(?:cart|basket|bag|wish|compare|fav)\w*|buy[-_]?now)(?![a-z])
+    | /(?:(?:shopping[-_]?)?(?:cart|basket)|checkout|wishlist|warenkorb|panier|carrito|carrinho
+        |carrello|winkelwagen|koszyk|add|buy|remove|delete)(?:\.\w+)?(?:[/?]|$)
+    | [?&](?:(?:action|do|task|cmd|route|controller)=[^&]*(?:add|buy|cart|delete|remove)
+        |add\w{0,8}=)
+    """
+)
+_ACTING_WORDS = re.compile(
+    r"(?i)^\W*(?:(?:log|sign) ?(?:out|off)|abmelden|ausloggen|(?:se )?d[ée]connect?\w+|salir|sair"
+    r"|cerrar sesión|esci|uitloggen|wyloguj\w*|выйти|выход|ログアウト|退出|登出|로그아웃"
+    r"|unsubscribe|buy|add|delete|remove|add to \w+(?: list)?)\W*$"
+)
+_FILE = re.compile(r"(?i)\.(?:pdf|docx?|xlsx?|pptx?|zip|gz|jpe?g|png|gif|webp|svg|mp[34]|rss|csv)$")
+
+
+def site_of(url: str) -> str:
+    """The host and port. A site is the same with and without "www."."""
+    return urlsplit(url).netloc.removeprefix("www.")
+
+
+def is_on_site(url: str, site: str) -> bool:
+    return scheme_of(url) in ("http", "https") and site_of(url) == site
+
+
+def is_action(url: str, link: Element | None = None) -> bool:
+    """Whether going there might log out, fill a basket, or change anything else."""
+    address = urlsplit(url)
+    if _ACTING_ADDRESS.search(unquote(f"{address.path}?{address.query}")):
+        return True
+    if link is None:
+        return False
+    words = visible_text(link) or link.attr("aria-label") or link.attr("title") or ""
+    is_buying = len(words) < 25 and vocabulary.BUY.search(words)
+    return bool(is_buying or _ACTING_WORDS.search(words) or link.attr("data-method"))
+
+
+def is_file(url: str) -> bool:
+    return bool(_FILE.search(urlsplit(url).path))

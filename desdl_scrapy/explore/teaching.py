@@ -1,0 +1,208 @@
+"""Teaches the learner with suggestions, and checks its pattern against further ones."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.explore.manners import is_action
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.tables.scheme import Object
+from desdl_scrapy.words import plural
+from desdl_scrapy.wrapper.examples import Example, Examples
+from desdl_scrapy.wrapper.learn import learn
+from desdl_scrapy.wrapper.pattern import Pattern
+from desdl_scrapy.wrapper.suggest import SuggestedColumn, Suggestion
+
+_ROWS_TAUGHT = 3
+_MOST_ROUNDS = 4
+_SURE = 0.95  # the share of a column's suggested values that its rule gives too
+_USELESS = 0.6
+
+Misses = dict[str, list[tuple[int, int]]]  # by column, each page and row that disagrees
+
+
+@dataclass
+class Taught:
+    pattern: Pattern
+    examples: Examples
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[str]:
+        objects = (obj for each in self.examples.examples for obj in each.objects)
+        return list({name: None for obj in objects for name in obj})
+
+
+def teach(pages: Sequence[Suggestion]) -> Taught | None:
+    """Learns from a few rows, and again with rows that it got wrong, as a person would."""
+    pages = sorted(pages, key=lambda each: -len(each.rows))
+    types = _columns_wanted(pages)
+    tables = [_named_like(pages[0], each, types) for each in pages]
+    rows = set(_first_rows(pages, tables))
+    types = _learnable(pages, tables, rows, types)
+    attempts: list[tuple[int, Taught, Misses]] = []
+    while types and len(attempts) < _MOST_ROUNDS:
+        examples = _examples(pages, tables, rows, types)
+        try:
+            pattern = learn(examples, [each.page for each in pages]).pattern
+        except InputError:
+            break
+        misses = _misses(pattern, pages, tables, types)
+        attempts.append((sum(map(len, misses.values())), Taught(pattern, examples), misses))
+        if not (new := {each[0] for each in misses.values() if each} - rows):
+            break
+        rows |= new
+    if not attempts:
+        return None
+    _, taught, misses = min(attempts, key=lambda attempt: attempt[0])
+    return _without_useless(taught, misses, pages, tables)
+
+
+def _columns_wanted(pages: Sequence[Suggestion]) -> dict[str, str]:
+    """The columns' types, by name. A price carries its own currency."""
+    if pages[0].kind == "listing":
+        columns = [each for each in pages[0].columns if not each.is_spare]
+    else:
+        counts = Counter(column.name for each in pages for column in each.columns)
+        usual = (c for each in pages for c in each.columns if 2 * counts[c.name] > len(pages))
+        columns = [each for each in usual if each.name != "currency"]
+    types: dict[str, str] = {}
+    for column in columns:
+        if column.type != "url" or not any(is_action(v.text, v.element) for _, v in column.firsts):
+            is_steady = types.get(column.name, column.type) == column.type
+            types[column.name] = column.type if is_steady else "text"
+    return types
+
+
+def _named_like(
+    model: Suggestion, found: Suggestion, names: Collection[str]
+) -> dict[str, SuggestedColumn]:
+    """A page's columns that have the names and markup of the model's."""
+    own = {column.name: column for column in found.columns if column.name in names}
+    if found.kind != "listing":
+        return own
+    theirs = {column.name: column for column in model.columns}
+    return {
+        name: column
+        for name, column in own.items()
+        if _markup(column) & _markup(theirs[name]) and column.is_list == theirs[name].is_list
+    }
+
+
+def _markup(column: SuggestedColumn) -> set[object]:
+    values = (value for _, value in column.firsts)
+    return {(each.element.tag, each.element.attr("class"), each.attribute) for each in values}
+
+
+def _first_rows(
+    pages: Sequence[Suggestion], tables: Sequence[Mapping[str, SuggestedColumn]]
+) -> Iterator[tuple[int, int]]:
+    """A few rows from all along the first page, or a few pages, and a row for each rare column."""
+    if count := len(pages[0].rows):
+        yield from ((0, row) for row in (0, count // 2, count - 1))
+    else:
+        yield from ((page, 0) for page in range(min(len(pages), _ROWS_TAUGHT)))
+    yield from ((0, next(iter(column.cells))) for column in tables[0].values())
+
+
+def _examples(
+    pages: Sequence[Suggestion],
+    tables: Sequence[Mapping[str, SuggestedColumn]],
+    rows: Collection[tuple[int, int]],
+    types: Mapping[str, str],
+) -> Examples:
+    examples = []
+    for number, (found, table) in enumerate(zip(pages, tables, strict=True)):
+        columns = [table[name] for name in types if name in table]
+        chosen = sorted(row for page, row in rows if page == number)
+        if objects := list(filter(None, (_object(columns, row) for row in chosen))):
+            examples.append(Example(found.page, objects, partial=True))
+    return Examples(examples, types={name: type for name, type in types.items() if type != "text"})
+
+
+def _object(columns: Iterable[SuggestedColumn], row: int) -> Object:
+    cells = ((column, column.cells[row]) for column in columns if row in column.cells)
+    return {
+        column.name: [value.pinned for value in cell] if column.is_list else cell[0].pinned
+        for column, cell in cells
+    }
+
+
+def _learnable(
+    pages: Sequence[Suggestion],
+    tables: Sequence[Mapping[str, SuggestedColumn]],
+    rows: Collection[tuple[int, int]],
+    types: Mapping[str, str],
+) -> dict[str, str]:
+    """Leaves out the columns with a value that the learner cannot find, halving the search."""
+    try:
+        learn(_examples(pages, tables, rows, types))
+    except InputError:
+        if len(types) <= 1:
+            return {}
+        pairs = list(types.items())
+        halves = dict(pairs[: len(pairs) // 2]), dict(pairs[len(pairs) // 2 :])
+        return _learnable(pages, tables, rows, halves[0]) | _learnable(
+            pages, tables, rows, halves[1]
+        )
+    return dict(types)
+
+
+def _misses(
+    pattern: Pattern,
+    pages: Sequence[Suggestion],
+    tables: Sequence[Mapping[str, SuggestedColumn]],
+    names: Collection[str],
+) -> Misses:
+    misses: Misses = {name: [] for name in names}
+    for number, (found, table) in enumerate(zip(pages, tables, strict=True)):
+        given = Counter((each.column, _bare(each.value)) for each in pattern.locate(found.page))
+        for name in misses.keys() & table.keys():
+            for row, value in table[name].firsts:
+                spellings = (name, _bare(value.text)), (name, _bare(_whole(found.page, value.text)))
+                if spelling := next((each for each in spellings if given[each] > 0), None):
+                    given[spelling] -= 1
+                else:
+                    misses[name].append((number, row))
+    return misses
+
+
+def _bare(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
+def _whole(page: Page, text: str) -> str:
+    return page.resolve(text) or text
+
+
+def _without_useless(
+    taught: Taught,
+    misses: Misses,
+    pages: Sequence[Suggestion],
+    tables: Sequence[Mapping[str, SuggestedColumn]],
+) -> Taught | None:
+    useless = set()
+    for name, missed in misses.items():
+        total = sum(len(table[name].cells) for table in tables if name in table)
+        if len(missed) > (1 - _USELESS) * total:
+            useless.add(name)
+            taught.doubts.append(f"{name} is left out, since no rule for it holds on most rows")
+        elif len(missed) > (1 - _SURE) * total:
+            where = pages[missed[0][0]].page.url
+            counted = f"{len(missed)} of {plural(total, 'row')}"
+            taught.doubts.append(f"{name} may be wrong or missing in {counted}, as on {where}")
+    if useless == misses.keys():
+        return None
+    if useless:
+        taught.examples = _without(taught.examples, useless)
+        taught.pattern = learn(taught.examples, [each.page for each in pages]).pattern
+    return taught
+
+
+def _without(examples: Examples, names: Collection[str]) -> Examples:
+    def kept(obj: Mapping[str, object]) -> Object:
+        return {name: cell for name, cell in obj.items() if name not in names}
+
+    slim = [replace(each, objects=list(map(kept, each.objects))) for each in examples.examples]
+    return replace(examples, examples=slim, types=kept(examples.types))
