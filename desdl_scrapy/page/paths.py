@@ -17,7 +17,15 @@ from desdl_scrapy.errors import InputError, PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import BLOCKS, Element, Node, Text, ancestors, collapse, visible_text
 from desdl_scrapy.page.xpath_habits import Reference, Rewriter, nearest_sibling
-from desdl_scrapy.page.xpath_tokens import Kind, Token, operands, reads_context, source_of, tokenize
+from desdl_scrapy.page.xpath_tokens import (
+    Kind,
+    Token,
+    operands,
+    reads_context,
+    source_of,
+    stays_inside,
+    tokenize,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +66,7 @@ class Path:
         try:
             self._tokens = tokenize(source)
             self.reads_context = reads_context(self._tokens)
+            self.stays_inside = stays_inside(self._tokens)
             self._try_out()
         except (InputError, ValueError, TypeError, RecursionError, re.error) as error:
             # The parser's offsets are into the rewritten path, which the user never saw.

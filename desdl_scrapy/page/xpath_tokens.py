@@ -22,6 +22,7 @@ _TOKEN = re.compile(
 )
 _JOINERS = ("::", "/", "//")
 _CLOSERS = {"(": ")", "[": "]"}
+_INWARD_AXES = ("self", "child", "attribute", "descendant", "descendant-or-self")
 
 
 class Kind(Enum):
@@ -34,6 +35,9 @@ class Kind(Enum):
     SYMBOL = auto()
     OPERATOR = auto()  # what parts one path from the next: "|", "=", "and", ","
     BRACKETS = auto()  # its text is the opening one
+
+
+_OUTWARD = {(Kind.SYMBOL, ".."), (Kind.FUNCTION, "id"), (Kind.FUNCTION, "lang")}
 
 
 @dataclass
@@ -106,6 +110,18 @@ def reads_context(tokens: list[Token]) -> bool:
                     continue
         return True
     return False
+
+
+def stays_inside(tokens: list[Token]) -> bool:
+    """Whether a path sees only its context node, what is in it, and its variables."""
+    if any(each[0].text in ("/", "//") for each in operands(tokens) if each):
+        return False
+    for token in tokens:
+        if token.kind is Kind.AXIS and token.text not in _INWARD_AXES:
+            return False
+        if (token.kind, token.text) in _OUTWARD or not stays_inside(token.inside):
+            return False
+    return True
 
 
 def _ends_operand(tokens: list[Token]) -> bool:

@@ -1,6 +1,6 @@
 """Runs one service on one page: a page and variables in; records and invocations out."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from desdl_scrapy.page.xpath_habits import Reference
 from desdl_scrapy.script.effects import Call, Effect, Failure, Output
 from desdl_scrapy.script.liveness import cursors_in, iterated_in, service_needs
 from desdl_scrapy.script.navigation import Navigator
+from desdl_scrapy.script.rounds import Rounds, row_loops
 from desdl_scrapy.script.syntax import (
     Block,
     Emit,
@@ -58,6 +59,7 @@ class Interpreter:
             step: names for each in script.services.values() for step, names in cursors_in(each)
         }
         self.iterated = {service: iterated_in(service) for service in script.services.values()}
+        self.row_loops = {each: row_loops(each, self.needs) for each in script.services.values()}
 
     def run(
         self,
@@ -65,9 +67,15 @@ class Interpreter:
         page: Page,
         inherited: Mapping[str, Value],
         observe: Observer = lambda step, found: None,
+        rounds: Rounds | None = None,
     ) -> Iterator[Effect]:
-        """Lazy: a DESDLet that is called alone changes the variables of the steps after it."""
-        visit = _Visit(self, service, page, observe)
+        """Lazy: a DESDLet that is called alone changes the variables of the steps after it.
+
+        With the `rounds` of the page's last state, the rows that are unchanged give nothing.
+        """
+        if rounds:
+            rounds.begin_state()
+        visit = _Visit(self, service, page, observe, rounds)
         return visit.block(service.body, visit.scope(inherited))
 
     def holds(self, test: Path, service: Service, page: Page, values: Mapping[str, Value]) -> bool:
@@ -95,13 +103,20 @@ class _Scope:
 
 class _Visit:
     def __init__(
-        self, interpreter: Interpreter, service: Service, page: Page, observe: Observer
+        self,
+        interpreter: Interpreter,
+        service: Service,
+        page: Page,
+        observe: Observer,
+        rounds: Rounds | None = None,
     ) -> None:
         self._interpreter = interpreter
         self._iterated = interpreter.iterated[service]
         self._page = page
         self._navigator = Navigator(page, service.browser)
         self._observe = observe
+        self._rounds = rounds
+        self._row_loops = interpreter.row_loops[service]
         self._answers: dict[Path | Css, tuple[list[Variable | None], Any]] = {}
 
     def scope(self, inherited: Mapping[str, Value]) -> _Scope:
@@ -167,12 +182,24 @@ class _Visit:
             items = self._select(loop, loop.source, scope)
         # Controls that were filled before the loop are filled for the first click of every round.
         unused = scope.fills
+        setting = self._setting_of(loop, scope)
         for item in items:
             inner = scope.inside(item)
-            yield from self.block(loop.body, inner)
+            effects = self.block(loop.body, inner)
+            if self._rounds and setting and isinstance(item, Element):
+                effects = self._rounds.unless_repeated((setting, item.html), effects)
+            yield from effects
             if not inner.fills:
                 unused = []
         scope.fills = unused
+
+    def _setting_of(self, loop: ForEach, scope: _Scope) -> Hashable:
+        """All that a round depends on besides its row; None if that is not known."""
+        if self._rounds is None or loop not in self._row_loops or scope.fills:
+            return None
+        read = self._row_loops[loop]
+        values = [v.value for name, v in scope.variables.items() if v.is_column or name in read]
+        return loop, self._page.base_url, repr(values)
 
     def _invoke(self, step: Invoke, scope: _Scope) -> Iterator[Effect]:
         cursors = self._interpreter.cursors.get(step, ())
