@@ -17,7 +17,6 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.reading import read_objects
 from desdl_scrapy.store.history.runs import start_run
 from desdl_scrapy.store.queue import open_runs
-from desdl_scrapy.store.queue.schema import QUEUE_TABLES
 from tests.postgres import Postgres
 from tests.support import Received, Site, environment
 
@@ -61,7 +60,6 @@ class Bench:
     def __init__(self, site: Catalogue, folder: Path, url: str, stack: ExitStack) -> None:
         self.site, self._folder, self._url, self._stack = site, folder, url, stack
         self.database = stack.enter_context(Database(url))
-        self.database.ensure(*QUEUE_TABLES)
         (folder / "catalogue.desdl").write_text(SCRIPT.format(url=site.url))
         self._log = stack.enter_context((folder / "log").open("a+"))
 
@@ -86,8 +84,8 @@ class Bench:
 
     def pages_done(self, run: int) -> int:
         with self.database.reading() as connection:
-            crawl = open_runs.read_crawl(connection, run)
-        return crawl.tally["done"] if crawl else 0
+            crawl = open_runs.read_open_run(connection, run)
+        return crawl.counts.done if crawl else 0
 
     def lost_and_doubled(self) -> tuple[int, int]:
         site = self.site

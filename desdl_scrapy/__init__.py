@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from desdl_scrapy.crawl.addon import Addon as Addon
-    from desdl_scrapy.crawl.invocation import Invocation as Invocation
     from desdl_scrapy.crawl.loader import SiteLoader as SiteLoader
     from desdl_scrapy.errors import DesdlError as DesdlError
+    from desdl_scrapy.errors import Keep as Keep
+    from desdl_scrapy.runs.plugins import Invocation as Invocation
     from desdl_scrapy.tables.query import Nest as Nest
     from desdl_scrapy.tables.query import Project as Project
     from desdl_scrapy.tables.query import Select as Select
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "Addon": "crawl.addon",
     "DesdlError": "errors",
-    "Invocation": "crawl.invocation",
+    "Invocation": "runs.plugins",
+    "Keep": "errors",
     "Nest": "tables.query",
     "Pattern": "wrapper.pattern",
     "Project": "tables.query",

@@ -42,9 +42,17 @@ class PageError(DesdlError):
     """One page cannot be fetched, read or acted on. The rest of the work goes on."""
 
 
+class Keep(Exception):  # noqa: N818 (it is a wish, and no error)
+    """Raised by a DESDLet or a pipeline: leave what is stored as it is. Its text is the reason."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The cure for a name that is not known: the nearest one, or else the choices."""
     spellings = {each.casefold(): each for each in known}
     if nearest := get_close_matches(name.casefold(), spellings, n=1):
         return f"did you mean {spellings[nearest[0]]}?"
     return f"choose from {', '.join(spellings.values())}" if spellings else "there are none"
+
+
+def describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, DesdlError) else f"{type(error).__name__}: {error}"

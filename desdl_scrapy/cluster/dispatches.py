@@ -12,42 +12,22 @@ from typing import Any
 from uuid import uuid4
 
 from sqlalchemy import (
-    JSON,
-    Column,
     Connection,
-    Double,
-    ForeignKey,
-    Integer,
     Row,
-    Table,
-    Text,
     select,
 )
 
 from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.errors import DesdlError
-from desdl_scrapy.store.database import Database, lock_schema, metadata
-from desdl_scrapy.store.history.runs import Run, State, get_run, runs, start_run
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.history.runs import Run, State, get_run, start_run
+from desdl_scrapy.store.locks import clock, has_ended, lock_schema
 from desdl_scrapy.store.queue import open_runs
-from desdl_scrapy.store.queue.schema import QUEUE_TABLES
-from desdl_scrapy.store.queue.workers import clock, has_ended, live_workers
+from desdl_scrapy.store.queue.workers import live_workers
+from desdl_scrapy.store.schema import dispatches, runs
 
 # A scheduler may wait this long for a slow node without being taken for dead.
 SCHEDULER_PATIENCE = 300.0
-
-dispatches = Table(
-    "desdl_dispatches",
-    metadata,
-    Column("run", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True),
-    Column("request", JSON, nullable=False),
-    Column("version", Text),
-    Column("jobs", JSON, nullable=False),
-    Column("supervisor", Text, nullable=False),
-    Column("host", Text, nullable=False),
-    Column("process", Integer, nullable=False),
-    Column("heartbeat", Double, nullable=False),
-)
-CLUSTER_TABLES = (*QUEUE_TABLES, dispatches)
 
 
 @dataclass
@@ -71,7 +51,7 @@ class OverlapError(DesdlError):
 def open_dispatch(connection: Connection, request: RunRequest) -> Dispatch:
     """Starts a run, unless the site is running. Its first worker will fill its queue."""
     lock_schema(connection)  # schedulers take turns, so each sees what the last one started
-    for run in open_runs.open_runs(connection, request.site):
+    for run in open_runs.running_runs(connection, request.site):
         row = connection.execute(dispatches.select().filter_by(run=run.id)).first()
         if live_workers(connection, run.id) or (row and not _is_orphan(row, clock(connection))):
             raise OverlapError(request.site, run.id, _dispatch(row).request if row else None)
@@ -117,7 +97,7 @@ def close_dispatch(connection: Connection, dispatch: Dispatch) -> None:
     """Deletes it. A run that no worker has joined has nothing to resume, and is abandoned."""
     lock_run(connection, dispatch.run)  # or a first worker could join it now
     mine = dispatches.delete().filter_by(run=dispatch.run, supervisor=dispatch.supervisor)
-    if connection.execute(mine).rowcount and not open_runs.read_crawl(connection, dispatch.run):
+    if connection.execute(mine).rowcount and not open_runs.read_open_run(connection, dispatch.run):
         open_runs.give_up(connection, dispatch.run)
 
 
@@ -134,9 +114,8 @@ def lock_run(connection: Connection, run: int) -> Run:
 
 def stop_site(database: Database, site: str) -> list[int]:
     """Abandons the site's open runs. Their workers find them closed, and exit."""
-    database.ensure(*CLUSTER_TABLES)
     with database.transaction() as connection:
-        stopped = [run.id for run in open_runs.open_runs(connection, site)]
+        stopped = [run.id for run in open_runs.running_runs(connection, site)]
         for run in stopped:
             open_runs.give_up(connection, run)
     return stopped

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, column, func, select, table
 
 from desdl_scrapy.cluster.summaries import summarize
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.history.runs import State, get_run, last_good_run, runs
-from desdl_scrapy.store.schema import tables
+from desdl_scrapy.store.history.runs import State, get_run, last_good_run
+from desdl_scrapy.store.schema import runs, tables
 from desdl_scrapy.store.tables.catalogue import find_table
 
 

@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from typing import Self
 
 from desdl_scrapy.cluster.dispatches import (
-    CLUSTER_TABLES,
     Dispatch,
     OverlapError,
     adopt_orphans,
@@ -26,7 +25,8 @@ from desdl_scrapy.cluster.supervisor import Supervisor, TakenOverError
 from desdl_scrapy.cluster.timetable import Timetable
 from desdl_scrapy.cluster.webhook import RunEnding, Webhook
 from desdl_scrapy.errors import DesdlError
-from desdl_scrapy.store.database import Database, StoreError
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.errors import StoreError
 
 TICK_SECONDS = 0.5
 CHECK_SECONDS = 2.0  # between readings of the workers' heartbeats
@@ -41,7 +41,7 @@ class Scheduler:
     """A context manager. Its threads and connections do not grow with the number of runs."""
 
     def __init__(self, database: Database, nodes: Sequence[Node], webhook: Webhook) -> None:
-        database.ensure(*CLUSTER_TABLES)
+        database.upgrade()
         self.stopping = threading.Event()
         self._database = database
         self._webhook = webhook

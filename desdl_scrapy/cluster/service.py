@@ -4,7 +4,7 @@ import logging
 import signal
 import threading
 
-from desdl_scrapy.crawl.logs import printable
+from desdl_scrapy.logs import printable
 
 
 class _OneLine(logging.Formatter):

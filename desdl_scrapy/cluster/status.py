@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, inspect, select
 
-from desdl_scrapy.cluster.dispatches import CLUSTER_TABLES, list_dispatches
+from desdl_scrapy.cluster.dispatches import list_dispatches
 from desdl_scrapy.cluster.nodes import NodeError
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.cluster.summaries import summarize
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.history.runs import Run, State, get_run, runs
-from desdl_scrapy.store.queue.workers import clock, list_workers
+from desdl_scrapy.store.history.runs import Run, State, get_run
+from desdl_scrapy.store.locks import clock
+from desdl_scrapy.store.queue.workers import list_workers
+from desdl_scrapy.store.schema import dispatches, runs
 from desdl_scrapy.tables.scheme import Object
 
 
@@ -22,9 +24,11 @@ def cluster_status(
     with ThreadPoolExecutor() as pool:
         answers = list(pool.map(_ask, targets))
     places = {job: node["node"] for node, jobs in answers for job in jobs}
-    database.ensure(*CLUSTER_TABLES)
     with database.reading() as connection:
-        for dispatch in list_dispatches(connection):
+        # Format 1 made the table only when a scheduler first needed it.
+        for dispatch in (
+            list_dispatches(connection) if inspect(connection).has_table(dispatches.name) else ()
+        ):
             places |= dispatch.jobs
         shown = [_describe(connection, run, places) for run in _runs_to_show(connection)]
     alive = [w["node"] for run in shown for w in run.get("workers", []) if w["state"] == "alive"]
@@ -57,7 +61,7 @@ def _describe(connection: Connection, run: Run, places: Mapping[str, str]) -> Ob
             "state": "dead" if worker.is_dead(now) else "alive",
             "silent_seconds": round(now - worker.heartbeat),
         }
-        for worker in list_workers(connection, run.id)
+        for worker in (list_workers(connection, run.id) if summary.has_queue else ())
     ]
     state = run.state.value
     if run.state is State.RUNNING and all(worker["state"] == "dead" for worker in workers):
@@ -71,5 +75,7 @@ def _describe(connection: Connection, run: Run, places: Mapping[str, str]) -> Ob
         "waiting": summary.waiting,
         "records": summary.records,
         "failed": summary.failed,
+        "kept": summary.kept_objects,
     }
-    return described | ({"workers": workers} if workers else {})
+    inner = {"workers": workers, "causes": summary.causes}
+    return described | {name: rows for name, rows in inner.items() if rows}

@@ -1,12 +1,10 @@
 """What the cluster needs to know of a run. No other module here reads a run's report or counts."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection
 
-from desdl_scrapy.runs.report import records_by_table
 from desdl_scrapy.store.history.runs import Run, State
 from desdl_scrapy.store.queue import open_runs
 
@@ -20,23 +18,27 @@ class RunSummary:
     pages: int
     failed: int
     kept: int  # pages whose earlier objects stay, because they could not be read
+    kept_objects: int
     records: int
+    causes: list[dict[str, Any]]  # why pages were kept, each with their number and one address
     failures: list[dict[str, Any]]
     health: list[dict[str, Any]]
     repairs: list[dict[str, Any]]
 
 
 def summarize(connection: Connection, run: Run) -> RunSummary:
-    crawl = open_runs.read_crawl(connection, run.id) if run.state is State.RUNNING else None
-    tally = crawl.tally if crawl else Counter(run.report.get("tally", {}))
+    open_run = open_runs.read_open_run(connection, run.id) if run.state is State.RUNNING else None
+    counts, report = open_run.counts if open_run else run.counts, run.report
     return RunSummary(
         run,
-        has_queue=crawl is not None,
-        done=tally["done"],
-        waiting=tally["invoked"] - tally["done"] if crawl else 0,
-        pages=tally["pages"],
-        failed=tally["failed"],
-        kept=tally["failed"],
-        records=sum(records_by_table(tally).values()),
-        **{key: run.report.get(key, []) for key in ("failures", "health", "repairs")},
+        has_queue=open_run is not None,
+        done=counts.done,
+        waiting=counts.invoked - counts.done if open_run else 0,
+        pages=counts.pages,
+        failed=counts.failed,
+        kept=report.get("kept", counts.failed),
+        kept_objects=sum(each["removals_withheld"] for each in report.get("changes", {}).values()),
+        records=counts.records.total(),
+        causes=[*report.get("causes", ()), *report.get("doubts", ())],
+        **{key: report.get(key, []) for key in ("failures", "health", "repairs")},
     )

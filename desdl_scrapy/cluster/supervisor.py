@@ -15,7 +15,7 @@ from desdl_scrapy.cluster.summaries import summarize
 from desdl_scrapy.cluster.webhook import RunEnding
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.runs import State, get_run
-from desdl_scrapy.store.queue.turns import DEATHS_TO_SET_ASIDE, bury_jobs
+from desdl_scrapy.store.queue.turns import DEATHS_TO_SET_ASIDE, drop_jobs
 from desdl_scrapy.store.queue.workers import list_workers, live_workers
 
 START_SECONDS = 300.0  # for a process to start, and join its run
@@ -85,7 +85,7 @@ class Supervisor:
                 return
             dead = ended.intersection(worker.job for worker in list_workers(connection, run.id))
             heard = {worker.job for worker in live_workers(connection, run.id)} | dead
-            bury_jobs(connection, run.id, dead)
+            drop_jobs(connection, run.id, dead)
         if summary.done > self._pages_done:
             self._pages_done, self._losses = summary.done, 0
         self._drop_lost(heard)

@@ -12,7 +12,7 @@ from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import read_text
 from desdl_scrapy.project import CONFIG_FILE, project_config, project_root, project_settings
-from desdl_scrapy.store.queue.workers import has_ended
+from desdl_scrapy.store.locks import has_ended
 
 SLOTS_SETTING = "DESDL_SLOTS"
 

@@ -45,6 +45,7 @@ class RunEnding:
         if not (summary := self.summary):
             return f"{self.site}: the run failed"
         counts = f"pages read: {summary.pages:,}, failed: {summary.failed:,}"
+        counts += f", objects kept: {summary.kept_objects:,}" if summary.kept_objects else ""
         verdict = {
             State.RUNNING: "was given up",
             State.ABANDONED: "was stopped",
@@ -65,6 +66,8 @@ class RunEnding:
             "state": summary and summary.run.state.value,
             "cause": self.cause,
             "failures": summary.failures[:_FAILURES_SENT] if summary else [],
+            "kept": summary.kept_objects if summary else 0,
+            "causes": summary.causes if summary else [],
             "health": summary.health if summary else [],
             "repairs": summary.repairs if summary else [],
         }

@@ -7,9 +7,10 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from desdl_scrapy.crawl.feeds import EXPORTERS
-from desdl_scrapy.crawl.logs import NOTICE
 from desdl_scrapy.crawl.spider import ScriptSpider
+from desdl_scrapy.logs import NOTICE
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
+from desdl_scrapy.runs.options import Options
 from desdl_scrapy.web import profile
 from desdl_scrapy.web.certificates import provide_authorities
 
@@ -32,13 +33,15 @@ MANNERS = {
 LIMITS = {
     "DOWNLOAD_MAXSIZE": MAX_PAGE_BYTES,
     "DOWNLOAD_TIMEOUT": 90,
-    "DESDL_MAX_DEPTH": 10_000,
-    "DESDL_MAX_BARREN_PAGES": 50,
+    "DESDL_MAX_DEPTH": Options.max_depth,
+    "DESDL_MAX_BARREN_PAGES": Options.max_barren_pages,
+    "DESDL_GONE_AFTER": Options.gone_after,
+    "DESDL_GONE_AFTER_HOURS": Options.gone_after_hours,
     "DESDL_MAX_RETRY_AFTER": 300,
     "DESDL_BROWSER_PAGES": 4,
-    "DESDL_BROWSER_TIMEOUT": 30,
-    "DESDL_LEASE_SECONDS": 30,
-    "DESDL_DB_RETRY_SECONDS": 60,
+    "DESDL_BROWSER_TIMEOUT": Options.browser_timeout,
+    "DESDL_LEASE_SECONDS": Options.lease_seconds,
+    "DESDL_DB_RETRY_SECONDS": Options.database_retry_seconds,
 }
 ENGINE = {
     "SCHEDULER": f"{_OURS}.scheduler.DatabaseScheduler",
@@ -46,7 +49,6 @@ ENGINE = {
     # Records stay in the order of their page, and no idle task is started for each response.
     "CONCURRENT_ITEMS": 1,
     "DESDL_HEALTH_CHECK": True,
-    "DOWNLOADER_STATS": False,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     "RETRY_HTTP_CODES": [408, 429, *range(500, 600)],
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
@@ -65,9 +67,6 @@ COMPONENTS: dict[str, dict[str, int | str | None]] = {
         f"{_OURS}.middlewares.session.SessionMiddleware": 700,
         f"{_OURS}.middlewares.pace.PaceMiddleware": 10_000,  # after any that may choose a slot
         f"{_OURS}.middlewares.replay.ReplayMiddleware": 950,
-    },
-    "SPIDER_MIDDLEWARES": {
-        "desdl_scrapy.runs.desdlets.DesdletMiddleware": 1000,
     },
     "ITEM_PIPELINES": {
         f"{_OURS}.pipelines.ExtractionPipeline": 0,

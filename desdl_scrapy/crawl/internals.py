@@ -1,14 +1,61 @@
 """Every use of Scrapy's private parts. Each has a test, to run when Scrapy is upgraded."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from scrapy import Request
 from scrapy.core.downloader import Downloader, Slot
 from scrapy.core.downloader.handlers import http11
+from scrapy.core.engine import ExecutionEngine
+from scrapy.http import Response
+from twisted.internet.defer import Deferred
 
 from desdl_scrapy.web.messages import HEADER_NAME, MAX_HEADER_BYTES, HeadersTooLargeError
+
+
+def has_finished(engine: ExecutionEngine, requests: Iterable[Request]) -> bool:
+    """The end of a callback is too early: its items may still be in the pipelines."""
+    return engine._slot is None or engine._slot.inprogress.isdisjoint(requests)
+
+
+def count_unread(engine: ExecutionEngine) -> int:
+    """How many responses are being read, or wait for that."""
+    return len(engine.scraper.slot.active) if engine.scraper.slot else 0
+
+
+def wake(engine: ExecutionEngine) -> None:
+    """Left alone, the engine would ask its scheduler again only in five seconds."""
+    from twisted.internet import reactor  # importing it sooner would install the wrong one
+
+    if engine._slot:
+        engine._slot.nextcall.schedule()
+    # Each request cancels two timers, which Twisted keeps until some other timer fires.
+    reactor.callLater(0, lambda: None)  # type: ignore[arg-type]
+
+
+async def process_item(engine: ExecutionEngine, item: Any, response: Response | None) -> None:
+    """Sends an item through all of the pipelines and the feeds, as if a spider had yielded it."""
+    await engine.scraper.start_itemproc_async(item, response=response)
+
+
+def item_pipelines(engine: ExecutionEngine) -> Iterable[Any]:
+    return engine.scraper.itemproc.middlewares
+
+
+def count_transfers_at_once(downloader: Any) -> None:
+    """Makes CONCURRENT_REQUESTS_PER_DOMAIN hold when there is no delay.
+
+    Scrapy 2.19 counts a request against its host only in a later task, and until then sends the
+    host's whole queue.
+    """
+    wait_for_download = downloader._wait_for_download
+
+    def counted(slot: Any, request: Request, done: Deferred[Response]) -> Any:
+        slot.transferring.add(request)
+        return wait_for_download(slot, request, done)
+
+    downloader._wait_for_download = counted
 
 
 class PacedSlot(Slot):

@@ -13,9 +13,10 @@ from scrapy.utils.conf import feed_process_params_from_cli
 
 from desdl_scrapy.crawl.addon import Addon
 from desdl_scrapy.crawl.feeds import allow_feeds
-from desdl_scrapy.crawl.logs import NOTICE, logger, quieten_logs
+from desdl_scrapy.crawl.logs import quieten_logs
 from desdl_scrapy.crawl.spider import ScriptSpider, spider_for
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.logs import NOTICE, logger
 from desdl_scrapy.project import project_settings
 from desdl_scrapy.script.settings import TUNING, check_setting
 

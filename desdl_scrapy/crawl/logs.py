@@ -7,14 +7,8 @@ from typing import Any
 from scrapy.exceptions import DropItem
 from scrapy.logformatter import LogFormatter
 
-from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.errors import DesdlError, Keep
 from desdl_scrapy.script.secrets import Secrets
-
-# What a script asked to see. It is above Scrapy's chatter, and is no warning.
-NOTICE = 25
-logging.addLevelName(NOTICE, "NOTICE")
-
-logger = logging.getLogger("desdl")
 
 
 class NothingToOutput(DropItem):
@@ -28,7 +22,7 @@ class QuietFormatter(LogFormatter):
     def item_error(self, item: Any, exception: BaseException, *args: Any, **kwargs: Any) -> Any:
         """A pipeline's fault shows its traceback once. The summary has each page that it failed."""
         fault = type(exception), "".join(traceback.format_tb(exception.__traceback__)[-1:])
-        is_known = fault in self._faults or isinstance(exception, DesdlError)
+        is_known = fault in self._faults or isinstance(exception, DesdlError | Keep)
         self._faults.add(fault)
         entry = super().item_error(item, exception, *args, **kwargs)
         return entry | {"level": logging.DEBUG} if is_known else entry
@@ -67,8 +61,3 @@ def redact_logs(secrets: Secrets) -> None:
         return record
 
     logging.setLogRecordFactory(make_redacted)
-
-
-def printable(text: str) -> str:
-    """A site's text cannot steer the terminal, or forge a line of the log."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

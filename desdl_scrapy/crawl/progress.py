@@ -8,8 +8,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from desdl_scrapy.crawl.spider import ScriptSpider
-from desdl_scrapy.runs.report import Report, records_by_table
+from desdl_scrapy.crawl.parts import report_of
+from desdl_scrapy.runs.report import Report
 from desdl_scrapy.words import plural
 
 
@@ -31,11 +31,10 @@ class ProgressExtension:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        assert isinstance(crawler.spider, ScriptSpider)
         feeds_terminal = sys.stdout.isatty() and "stdout:" in crawler.settings.getdict("FEEDS")
         if not sys.stderr.isatty() or feeds_terminal:
             raise NotConfigured
-        extension = cls(crawler.spider.report)
+        extension = cls(report_of(crawler))
         crawler.signals.connect(extension.start, signals.spider_opened)
         crawler.signals.connect(extension.stop, signals.spider_closed)
         return extension
@@ -56,9 +55,7 @@ def _move_log(old: object, new: object) -> None:
 
 
 def _describe(report: Report) -> str:
-    tally = report.tally
-    records = plural(sum(records_by_table(tally).values()), "record")
-    failed = f", {tally['failed']:,} failed" if tally["failed"] else ""
-    return (
-        f"{report.script.name}: {tally['done']:,} of {tally['invoked']:,} pages, {records}{failed}"
-    )
+    counts = report.counts
+    records = plural(counts.records.total(), "record")
+    failed = f", {counts.failed:,} failed" if counts.failed else ""
+    return f"{report.script.name}: {counts.done:,} of {counts.invoked:,} pages, {records}{failed}"

@@ -1,30 +1,27 @@
-"""What is wrong with a run, told by setting its profile against a good run's."""
+"""Whether a run is sound, judged by what each of its tables would become."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from desdl_scrapy.health.profiles import Profile, Source
+from desdl_scrapy.health.fit import Memory
+from desdl_scrapy.health.shapes import cells_of, rows_of, shape_of
+from desdl_scrapy.tables.scheme import Object, is_blank
 
 # A difference counts when it is large, and also too large for chance.
-HALVING = 1 / 2  # of the records that there were
-SHRINKAGE = 2 / 3  # the same, where pages have stopped leading anywhere
-COLLAPSE = 1 / 3  # of the records that a page had
 FILL_DROP = 0.35
-EMPTY_PAGES_RISE = 0.4
-SURE_EMPTY_PAGES_RISE = 0.15  # enough, where there are so many pages that chance is ruled out
 SHAPE_CHANGE = 0.6
-BROKEN_PAGES = 0.2
+SCALE_CHANGE = 10.0
 USUAL_FILL = 0.5  # a rarer column, such as a sale price, may come and go
 STANDARD_ERRORS = 3.0
-FEWEST_RECORDS = 10
-FEWEST_PAGES = 3
+FEWEST_OBJECTS = 10
+FEWEST_VALUES = 3
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One column's health or, with no column, that of a table's number of records."""
+    """One column's health or, with no column, that of a table's number of objects."""
 
     table: str
     column: str | None
@@ -36,86 +33,123 @@ class Finding:
     shape_before: str | None = None
 
 
-def compare(
-    now: Profile, before: Profile, unreached: Counter[str], *, is_cut: bool = False
+class Profile:
+    """A table's size, and how a sample of its objects fills each column."""
+
+    def __init__(self, size: int, sample: list[Object]) -> None:
+        self.size = size
+        self.sample = sample
+        self.rows: Counter[str] = Counter()  # by inner table; "" is the top
+        self.shapes: dict[str, Counter[str]] = defaultdict(Counter)
+        for inner, row in (each for record in sample for each in rows_of(record)):
+            self.rows[inner] += 1
+            for name, cell in row.items():
+                if not (name[:1] == "_" or is_blank(cell)):
+                    self.shapes[inner + name][
+                        shape_of(cell[0] if type(cell) is list else cell)
+                    ] += 1
+
+    def rows_for(self, column: str) -> int:
+        tables = (table for table in self.rows if column.startswith(table))
+        return self.rows[max(tables, key=len, default="")]
+
+    def fill(self, column: str) -> float:
+        return self.shapes[column].total() / (self.rows_for(column) or 1)
+
+    def shape(self, column: str) -> str | None:
+        return next((shape for shape, _ in self.shapes[column].most_common(1)), None)
+
+    def page_with(self, column: str, shape: str | None) -> str | None:
+        """A page on which the column has this shape or, given None, is blank."""
+        for each in self.sample:
+            shapes = set(map(shape_of, cells_of(each).get(column, ())))
+            if shape in shapes or not (shape or shapes):
+                return each.get("_page")
+        return None
+
+
+def check_table(
+    table: str, now: Profile, before: Profile, fills: Mapping[str, Sequence[float]]
 ) -> Iterator[Finding]:
-    """`unreached` counts each table's objects behind pages that failed, which are not removed."""
-    has_dried_up = any(_has_dried_up(service, now, before) for service in now.pages)
-    least = 0.0 if is_cut else SHRINKAGE if has_dried_up else HALVING
-    for service, table in before.sources | now.sources:
-        new, old = now.source(service, table), before.source(service, table)
-        if problem := _total_problem(new, old, unreached[table], least) or _pages_problem(new, old):
-            columns = ", ".join(name for name, shapes in old.shapes.items() if shapes)
-            yield Finding(table, None, f"{problem}, for {columns}", now.sample("empty", service))
-        if new.broken and new.broken.total() >= BROKEN_PAGES * new.pages:
-            [(columns, _)] = new.broken.most_common(1)
-            problem = f"the pattern misreads {columns} on {new.broken.total():,} pages"
-            if cause := now.unmended.get(table):
-                problem += f", and was not mended ({cause})"
-            yield Finding(table, None, problem, now.sample("broken", service, table, columns))
-        for column in [*old.shapes | new.shapes] if new.rows else ():
-            url = None
-            if problem := _fill_problem(new, old, column):
-                url = now.sample_without(service, table, column)
-            elif problem := _shape_problem(new, old, column):
-                url = now.sample("shape", service, table, column, new.shape(column) or "")
-            fills = round(new.fill(column), 3), round(old.fill(column), 3) if old.rows else None
-            yield Finding(table, column, problem, url, *fills, new.shape(column), old.shape(column))
+    """`fills` has each column that is still expected, with its fill in the last several runs."""
+    if 2 * now.size < before.size and before.size >= FEWEST_OBJECTS:
+        yield Finding(table, None, f"{now.size:,} objects where there were {before.size:,}")
+    if not now.sample:
+        return
+    changes = _changed_values(now, before)
+    for column in dict.fromkeys([*fills, *now.shapes]):
+        history, url = fills.get(column, ()), None
+        if problem := _fill_problem(now, before, column, history):
+            url = now.page_with(column, None)
+        elif problem := _shape_problem(now, before, column):
+            url = now.page_with(column, now.shape(column))
+        elif column in changes:
+            problem, url = changes[column]
+        fill, shapes = round(now.fill(column), 3), (now.shape(column), before.shape(column))
+        yield Finding(table, column, problem, url, fill, max(history, default=None), *shapes)
 
 
-def _has_dried_up(service: str, now: Profile, before: Profile) -> bool:
-    """Whether a service has its first page, or many more, that give neither records nor links."""
-    if not before.pages[service]:
-        return False
-    rise = now.empty[service] / now.pages[service] - before.empty[service] / before.pages[service]
-    # A chain of pages ends at its first bad one, so there is never more than one.
-    is_new = rise > 0 and not before.empty[service]
-    return is_new or (rise >= EMPTY_PAGES_RISE and now.empty[service] >= FEWEST_PAGES)
-
-
-def _total_problem(new: Source, old: Source, unreached: int, least: float) -> str | None:
-    found, had = new.rows[""], old.rows[""]
-    if found + unreached < had * least and (not found + unreached or had >= FEWEST_RECORDS):
-        return f"{found:,} records where there were {had:,}"
-    return None
-
-
-def _pages_problem(new: Source, old: Source) -> str | None:
-    found, had = new.rows[""], old.rows[""]
-    if not old.pages or new.pages < FEWEST_PAGES:
+def _fill_problem(
+    now: Profile, before: Profile, column: str, history: Sequence[float]
+) -> str | None:
+    """The yardstick is the best of several runs, so that a slow decay cannot lower it."""
+    if min(history, default=0) < USUAL_FILL:
         return None
-    if had >= FEWEST_RECORDS and found / new.pages < had / old.pages * COLLAPSE:
-        return f"{found / new.pages:.1f} records a page, where there were {had / old.pages:.1f}"
-    giving = new.giving / new.pages, old.giving / old.pages
-    is_sure = _is_beyond_chance(giving, (new.pages, old.pages))
-    least = SURE_EMPTY_PAGES_RISE if is_sure else EMPTY_PAGES_RISE
-    if giving[1] - giving[0] >= least and new.pages - new.giving >= FEWEST_PAGES:
-        return f"{giving[0]:.0%} of the pages gave records, where {giving[1]:.0%} did"
-    return None
-
-
-def _fill_problem(new: Source, old: Source, column: str) -> str | None:
-    fill, before = new.fill(column), old.fill(column)
-    rows = new.rows_for(column), old.rows_for(column)
+    fill, best = now.fill(column), max(history)
+    rows = now.rows_for(column), before.rows_for(column)
     # Even one page tells, when a column that was always there is now never there.
-    has_vanished = before == 1 and fill == 0 and rows[0] >= min(rows[1], FEWEST_PAGES)
-    has_dropped = before - fill >= FILL_DROP and _is_beyond_chance((fill, before), rows)
-    if before >= USUAL_FILL and (has_vanished or has_dropped):
-        return f"filled in {fill:.0%} of the records, where it was in {before:.0%}"
+    has_vanished = best == 1 and fill == 0 and rows[0] >= min(rows[1], FEWEST_VALUES)
+    if has_vanished or (best - fill >= FILL_DROP and _is_beyond_chance((fill, best), rows)):
+        return f"filled in {fill:.0%} of the objects, where it was in {best:.0%}"
     return None
 
 
-def _shape_problem(new: Source, old: Source, column: str) -> str | None:
-    now, before = new.shapes[column], old.shapes[column]
-    if min(now.total(), before.total()) < FEWEST_PAGES:
+def _shape_problem(now: Profile, before: Profile, column: str) -> str | None:
+    new, old = now.shapes[column], before.shapes[column]
+    if min(new.total(), old.total()) < FEWEST_VALUES:
         return None
-    kept = sum(min(now[each] / now.total(), before[each] / before.total()) for each in before)
-    if kept == 0 or (1 - kept >= SHAPE_CHANGE and now.total() >= FEWEST_RECORDS):
-        return f"its values look like {new.shape(column)}, where they were {old.shape(column)}"
+    kept = sum(min(new[each] / new.total(), old[each] / old.total()) for each in old)
+    if kept == 0 or (1 - kept >= SHAPE_CHANGE and new.total() >= FEWEST_OBJECTS):
+        return f"its values look like {now.shape(column)}, where they were {before.shape(column)}"
     return None
 
 
-def _is_beyond_chance(shares: tuple[float, float], sizes: Iterable[int]) -> bool:
+def _changed_values(now: Profile, before: Profile) -> dict[str, tuple[str, str | None]]:
+    """The columns in which most known objects have changed in a way that no sale explains."""
+    memory = Memory(before.sample)
+    displaced = memory.displaced_columns(now.sample).items() if before.sample else ()
+    found = {column: ("it holds another column's values", url) for column, url in displaced}
+    compared: Counter[str] = Counter()
+    odd: dict[tuple[str, str], list[str | None]] = defaultdict(list)
+    for new in now.sample if before.sample else ():
+        if (number := memory.recognise(cells := cells_of(new))) is None:
+            continue
+        currencies = new.get("_currency", {}), memory.objects[number].get("_currency", {})
+        for column, old in memory.cells[number].items():
+            if figures := _figures(cells.get(column, set()), old):
+                compared[column] += 1
+                if problem := _oddity(figures, *(each.get(column) for each in currencies)):
+                    odd[column, problem].append(new.get("_page"))
+    for (column, problem), urls in odd.items():
+        if len(urls) >= FEWEST_VALUES and 2 * len(urls) > compared[column]:
+            found[column] = problem, urls[0]
+    return found
+
+
+def _figures(new: set[object], old: set[object]) -> tuple[float, float] | None:
+    numbers = [[abs(v) for v in each if isinstance(v, int | float) and v] for each in (new, old)]
+    return (max(numbers[0]), max(numbers[1])) if all(numbers) else None
+
+
+def _oddity(figures: tuple[float, float], currency: object, former: object) -> str | None:
+    if currency and former and currency != former:
+        return "most of its figures have another currency"
+    if max(figures) >= 0.999 * SCALE_CHANGE * min(figures):  # a tenth of 0.3 is not quite 0.03
+        return "most of its figures have moved by a factor of ten or more"
+    return None
+
+
+def _is_beyond_chance(shares: tuple[float, float], sizes: tuple[int, int]) -> bool:
     """The two-proportion z-test."""
     one, other = (max(size, 1) for size in sizes)
     pooled = (shares[0] * one + shares[1] * other) / (one + other)

@@ -87,7 +87,7 @@ class Page:
             return given
         if self.is_xml:
             return charsets.output_name(declared_encoding(self._start)) or "UTF-8"
-        return "UTF-8" if self._is_json else self.document.encoding or "UTF-8"
+        return "UTF-8" if self.is_json else self.document.encoding or "UTF-8"
 
     @cached_property
     def text(self) -> str:
@@ -119,13 +119,13 @@ class Page:
     @cached_property
     def language(self) -> str:
         """The tag in `<html lang>`, which tells how the page writes its numbers and dates."""
-        if self._is_json or (root := self.document.root) is None:
+        if self.is_json or (root := self.document.root) is None:
             return ""
         return (root.attr("lang") or root.attr("xml:lang") or "").strip()
 
     @cached_property
     def base_url(self) -> str:
-        base = None if self._is_json else self.document.select_one("base[href]")
+        base = None if self.is_json else self.document.select_one("base[href]")
         url = base and urls.resolve(base.attr("href") or "", self.url, self.charset)
         return url if url and urls.scheme_of(url) not in ("data", "javascript") else self.url
 
@@ -166,5 +166,5 @@ class Page:
         return charsets.decode(start, marked) if marked else start.decode("latin-1")
 
     @cached_property
-    def _is_json(self) -> bool:
+    def is_json(self) -> bool:
         return self.media_type.endswith("json") or bool(_JSON_START.match(self._start))

@@ -3,31 +3,16 @@
 from collections.abc import Iterable
 
 from sqlalchemy import (
-    Boolean,
-    Column,
     Connection,
-    Integer,
-    Table,
-    Text,
-    UniqueConstraint,
     inspect,
     select,
 )
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.prices.matching.decisions import Decision
-from desdl_scrapy.store.database import Database, lock_schema, metadata
-
-decisions = Table(
-    "desdl_decisions",
-    metadata,
-    # Rises with time: of two decisions that contradict each other, the later wins.
-    Column("id", Integer, primary_key=True),
-    Column("one", Text, nullable=False),
-    Column("other", Text, nullable=False),
-    Column("same", Boolean, nullable=False),
-    UniqueConstraint("one", "other"),
-)
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.locks import lock_schema
+from desdl_scrapy.store.schema import decisions
 
 
 def read_decisions(database: Database) -> list[Decision]:
@@ -41,7 +26,6 @@ def read_decisions(database: Database) -> list[Decision]:
 
 def record_decisions(database: Database, made: Iterable[Decision]) -> None:
     """Each replaces what was said before about the same two offers."""
-    database.ensure(decisions)
     with database.transaction() as connection:
         lock_schema(connection)  # or two people who decide on one pair at once would collide
         for decision in made:
@@ -51,7 +35,6 @@ def record_decisions(database: Database, made: Iterable[Decision]) -> None:
 
 
 def forget_decision(database: Database, one: str, other: str) -> None:
-    database.ensure(decisions)
     with database.transaction() as connection:
         if not _delete(connection, *sorted((one, other))):
             cure = "give the two keys that the decision was made with"

@@ -19,7 +19,7 @@ from desdl_scrapy.script.secrets import Secrets
 _NONCE_BYTES = 12
 
 
-class Seal:
+class Cipher:
     def __init__(self, secrets: Secrets, salt: str) -> None:
         self._key = b""
         if secrets:
@@ -33,25 +33,25 @@ class Seal:
 
     @classmethod
     def described(cls, secrets: Secrets, description: str) -> Self:
-        seal = cls(secrets, description.partition(":")[0])
-        if seal.description != description:
+        cipher = cls(secrets, description.partition(":")[0])
+        if cipher.description != description:
             raise InputError(
                 "the unfinished run began with other values of the secrets",
                 cure="give the same ones, or start a new run",
             )
-        return seal
+        return cipher
 
     def name_of(self, *parts: object) -> str:
         """A digest against which nobody can try guesses cheaply."""
         return digest(self._key.hex(), *parts)
 
-    def close(self, data: bytes) -> bytes:
+    def encrypt(self, data: bytes) -> bytes:
         if not self._key:
             return data
         nonce = os.urandom(_NONCE_BYTES)
         return nonce + AESGCM(self._key).encrypt(nonce, data, None)
 
-    def open(self, data: bytes) -> bytes:
+    def decrypt(self, data: bytes) -> bytes:
         if not self._key:
             return data
         return AESGCM(self._key).decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], None)

@@ -1,43 +1,24 @@
-"""An invocation as it waits in the database: a service, a target, and inherited values."""
+"""An invocation in a worker's memory: pending until it is queued, and leased while it is read."""
 
-import json
-import zlib
 from collections import Counter
-from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any, Self
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
 
-from desdl_scrapy.page.locators import Likeness, Locator
+from desdl_scrapy.health.visits import Outcome, Visit
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.script.targets import Click, Entry, Fetch, Gesture, Target
+from desdl_scrapy.script.targets import Fetch, Gesture, Target
 from desdl_scrapy.script.variables import Value
+from desdl_scrapy.store.counts import Counts
+from desdl_scrapy.store.history.writing import Record
+from desdl_scrapy.store.queue.invocations import QueuedInvocation
 
 
-@dataclass(slots=True)
-class Task:
-    service: str
-    target: Target
-    values: dict[str, Value] = field(default_factory=dict)
-    headers: dict[str, str] = field(default_factory=dict)
-    invoker: str = ""  # the invoking service's folded name
-    # For a service that invokes itself: what its last page gave, and how many before it gave that.
-    gist: str = ""
-    repeats: int = 0
-    # For a page that was held back: which of the script's EXTRACTs is still to run on it.
-    held: int | None = None
-
-    def to_bytes(self) -> bytes:
-        is_click = isinstance(self.target, Click)
-        return _encode([is_click, self]).encode()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        is_click, (service, target, values, *rest) = json.loads(data)
-        if is_click:
-            target = Click(target[0], _gesture(target[1]), *target[2:])
-        else:
-            url, method, body, content_type, is_form = target
-            target = Fetch(url, method, body.encode("latin-1"), content_type, is_form)
-        return cls(service, target, {name: Value(*each) for name, each in values.items()}, *rest)
+class Purpose(StrEnum):
+    HARVEST = "harvest"
+    RETRY = "retry"  # of a page that failed earlier in the run
+    NEW_CURRENCY = "new currency"  # the same, where most pages failed for their currency
+    CHECK = "check"  # it is read to test the run, and outputs and invokes nothing
 
 
 @dataclass
@@ -50,41 +31,81 @@ class Scene:
     given: Counter[str] = field(default_factory=Counter)
     before: Page | None = None  # of a held page: as it was before a click changed it
 
-    def to_bytes(self) -> bytes:
-        return zlib.compress(_encode(self).encode(), level=1)
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        document, gestures, given, before = json.loads(zlib.decompress(data))
-        gestures = tuple(map(_gesture, gestures))
-        return cls(_page(*document), gestures, Counter(given), before and _page(*before))
+@dataclass(frozen=True, slots=True)
+class Trail:
+    """What a page that its own service invokes must know of the pages before it."""
 
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, bytes):
-        return value.decode("latin-1")
-    if isinstance(value, Page):
-        return [value.body, isinstance(value.body, str), value.url, value.content_type]
-    if is_dataclass(value):
-        return [getattr(value, each.name) for each in fields(value)]
-    return str(value)  # a date or a Decimal from a DESDLet
+    listing: int
+    position: int = 0
+    follows: int | None = None  # the page before, if this one is its next page
+    name: str = ""  # of the page before
+    size: int = 0  # how much that page gave
+    gist: str = ""  # a digest of what it gave or, if nothing, of its words
+    alike: int = 0  # how many pages in a row up to it gave nothing new
+    first_size: int = 0
+    first_gist: str = ""
 
 
-_encode = json.JSONEncoder(default=_plain, separators=(",", ":")).encode
+@dataclass(frozen=True, slots=True)
+class HeldPage:
+    """A page that waits for an examination, with what is already known of it."""
+
+    step: int  # which of the script's EXTRACTs is still to run on it
+    visit: tuple[int, int] | None = None  # its address and context
+    links: list[int] = field(default_factory=list)
+    own_links: list[int] = field(default_factory=list)
+    retry: int | None = None  # the invocation that would fetch it again, if that is safe
 
 
-def _page(body: str, is_text: bool, url: str, content_type: str) -> Page:
-    return Page(body if is_text else body.encode("latin-1"), url, content_type)
+@dataclass(slots=True)
+class PendingInvocation:
+    service: str
+    target: Target
+    values: dict[str, Value] = field(default_factory=dict)  # by folded name
+    headers: dict[str, str] = field(default_factory=dict)
+    invoker: str = ""  # the invoking service's folded name
+    repeat: bool = False
+    once: bool = False  # RemoveRepeated has asked that its request be new to the run
+    scene: Scene | None = None  # for a click, or a page that is held
+    trail: Trail | None = None
+    held: HeldPage | None = None
+    purpose: Purpose = Purpose.HARVEST
+    # What a user's Scrapy components have put on its request.
+    meta: dict[str, Any] = field(default_factory=dict)
+    cookies: Any = None
+    priority: int = 0
+
+    @property
+    def is_plain_get(self) -> bool:
+        is_get = isinstance(self.target, Fetch) and self.target.method == "GET"
+        return is_get and not self.repeat
 
 
-def _gesture(data: Any) -> Gesture:
-    entries = (
-        Entry(_locator(control), value, checked, None if selected is None else tuple(selected))
-        for control, value, checked, selected in data[1]
-    )
-    return Gesture(_locator(data[0]), tuple(entries))
+@dataclass(eq=False)
+class LeasedInvocation:
+    """An invocation, and all that it has given so far. It is committed whole or not at all."""
 
+    queued: QueuedInvocation
+    pending: PendingInvocation
+    visit: Visit
+    formers: list[Visit] = field(default_factory=list)  # the last published run's, at its address
+    lease: object = field(default_factory=object)  # tells this lease from another of the same row
+    is_judged: bool = False
+    records: list[Record] = field(default_factory=list)
+    children: list[PendingInvocation] = field(default_factory=list)
+    held: list[PendingInvocation] = field(default_factory=list)
+    other_visits: list[Visit] = field(default_factory=list)  # for what was kept or filtered
+    failures: list[str] = field(default_factory=list)
+    counts: Counts = field(default_factory=Counts)
 
-def _locator(data: Any) -> Locator:
-    (tag, attributes, text), ordinal, css = data
-    return Locator(Likeness(tag, tuple(map(tuple, attributes)), text), ordinal, css)
+    @property
+    def former(self) -> Visit | None:
+        """Its address's last good visit. A page that is read in parts has one for each."""
+        good = (each for each in self.formers if each.outcome is Outcome.GOOD)
+        return max(good, key=lambda each: (each.read_in, each.facts.gives), default=None)
+
+    def fail(self, cause: object) -> None:
+        """What it gave is kept; but what was last found on or beneath it will not be removed."""
+        if str(cause) not in self.failures[-1:]:  # as when each of its records fails alike
+            self.failures.append(str(cause))

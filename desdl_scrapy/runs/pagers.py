@@ -1,65 +1,105 @@
-"""Pagers that lead in circles, or on without end."""
+"""Follows a service's links to its own pages, and ends those that lead in circles or for ever."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import replace
 
-from desdl_scrapy.crawl.work import Child, Work
 from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.health.facts import Facts, text_of, words_of
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import visible_text
-from desdl_scrapy.runs.invocations import Task
-from desdl_scrapy.script.effects import Output
-from desdl_scrapy.script.interpreter import Interpreter
-from desdl_scrapy.script.syntax import Service, fold
-from desdl_scrapy.script.variables import Value, record_of
+from desdl_scrapy.runs.fingerprints import fingerprint_of
+from desdl_scrapy.runs.invocations import Purpose, Trail
+from desdl_scrapy.runs.reading import Reading
+from desdl_scrapy.runs.repeats import Repeats
+from desdl_scrapy.runs.site import Site
+from desdl_scrapy.script.syntax import ForEach, fold, walk
+from desdl_scrapy.script.targets import Click
+from desdl_scrapy.tables.scheme import Object
 
 _REMEMBERED_PAGES = 20_000
+_FIGURES = re.compile(r"\d+")
+_NUMBERED = re.compile(r"(?:[?&/_-][A-Za-z_]*[=/_-]?\d+)?/?$")
 
 
 class Pagers:
-    """Watches the services that invoke themselves."""
+    def __init__(self, site: Site, max_barren_pages: int) -> None:
+        self._site = site
+        self._limit = max_barren_pages
+        self._seen = Repeats(_REMEMBERED_PAGES)
+        loops = (step for step in site.script.steps() if isinstance(step, ForEach))
+        self._looped = {step for loop in loops for step in walk(loop.body)}
 
-    def __init__(self, interpreter: Interpreter, limit: int) -> None:
-        self._interpreter = interpreter
-        self._limit = limit
-        self._seen: set[str] = set()
-        self._repeats = 0
+    def lead_on(self, reading: Reading, facts: Facts) -> bool:
+        """Gives the service's own links their trail. False if the page repeats an earlier one.
 
-    def worth_following(self, work: Work) -> list[Child]:
-        """The work's children; without its own service's, and failed, if those have no end."""
-        service = fold(work.task.service)
-        pagers = [child for child in work.children if fold(child.task.service) == service]
-        if not pagers or work.page is None:
-            return work.children
-        others = [child for child in work.children if fold(child.task.service) != service]
-        gave = digest(service, work.given, [child.task.target.identity for child in others])
-        gist, in_a_row = _in_a_row(work, work.page, gave)
-        # Pages that give only further pages may well be alike, as those of an index are.
-        has_given = work.given or others or work.held
-        repeats = self._since_news(work.task, work.page, gave) if has_given else 0
-        if max(in_a_row, repeats) >= self._limit:
-            work.fail(endless(self._limit))
-            return others
-        for child in pagers:
-            child.task = replace(child.task, gist=gist, repeats=in_a_row)
-        return work.children
-
-    def _since_news(self, task: Task, page: Page, gave: str) -> int:
-        """Numbered links with a new token at each load lead back to pages that were read before.
-
-        Searches for different things are told apart, though they may find the same.
+        Such a page outputs nothing. Where the pager has come to its end, its links are taken out.
         """
-        if len(self._seen) > _REMEMBERED_PAGES:
-            self._seen.clear()
-        values = self._interpreter.values_that_matter(task.service, task.values)
-        gist = digest(gave, sorted(values.items()))
-        if gist in self._seen:
-            gist += wording_of(page)
-        self._repeats = self._repeats + 1 if gist in self._seen else 0
-        self._seen.add(gist)
-        return self._repeats
+        invocation, pending = reading.invocation, reading.pending
+        service = fold(pending.service)
+        own = [each for each in reading.links if fold(each.pending.service) == service]
+        if not (own or pending.trail):
+            return True
+        visit, before = (
+            invocation.visit,
+            invocation.pending.trail or Trail(invocation.visit.listing),
+        )
+        gist = self._gist(reading, facts)
+        is_repeat = bool(facts.gives) and self._is_repeat(reading, before, gist)
+        alike = before.alike + 1 if is_repeat or gist == before.gist else 0
+        # One repeat may be a day with no news in an archive. Two in a row are the end.
+        has_ended = is_repeat and (gist == before.gist or alike > 1)
+        if own and not has_ended and alike >= self._limit:
+            invocation.fail(endless(self._limit))
+        if has_ended or alike >= self._limit:
+            ended = set(map(id, own))
+            reading.found = [each for each in reading.found if id(each) not in ended]
+        first = (before.first_size, before.first_gist) if before.first_size else (facts.gives, gist)
+        for link in own:
+            is_next = link.step not in self._looped or _is_numbered(
+                reading.page.url, link.pending.target.url
+            )
+            follows = (
+                visit.address if is_next and (facts.gives or visit.follows is not None) else None
+            )
+            link.pending.trail = Trail(
+                visit.listing,
+                visit.position + 1,
+                follows,
+                facts.name,
+                facts.gives,
+                gist,
+                alike,
+                *first,
+            )
+        return not is_repeat
+
+    def _gist(self, reading: Reading, facts: Facts) -> str:
+        if not facts.gives:
+            return digest(facts.words)
+        service = fold(reading.pending.service)
+        records = [record_name(each) for found in reading.records for each in found.records]
+        others = (each.pending for each in reading.links if fold(each.pending.service) != service)
+        return digest(facts.name, records, [fingerprint_of(self._site, each) for each in others])
+
+    def _is_repeat(self, reading: Reading, before: Trail, gist: str) -> bool:
+        pending, invocation = reading.pending, reading.invocation
+        if pending.repeat or isinstance(pending.target, Click):  # a tab knows its own repeats
+            return False
+        if pending.purpose is not Purpose.HARVEST:  # the worker has seen this very page
+            return gist in (before.gist, before.first_gist)
+        was_seen = self._seen.is_repeat(
+            digest(before.listing, gist, invocation.visit.context), invocation
+        )
+        return gist in (before.gist, before.first_gist) or was_seen
+
+
+def record_name(record: Object) -> str:
+    """The same for equal records of different pages."""
+    return digest([cell for cell in record.items() if cell[0] != "_page"])
+
+
+def wording_of(page: Page) -> str:
+    """Pages past the end of a list differ, if at all, in their numbers."""
+    return digest(words_of(text_of(page)))
 
 
 def endless(limit: int) -> PageError:
@@ -67,26 +107,8 @@ def endless(limit: int) -> PageError:
     return PageError(cause, cure="if it has one, raise DESDL_MAX_BARREN_PAGES")
 
 
-def _in_a_row(work: Work, page: Page, gave: str) -> tuple[str, int]:
-    """What a page gave, and for how many pages in a row. Its text is read only under suspicion."""
-    if not work.task.gist.startswith(gave):
-        return gave, 0
-    gist = gave + wording_of(page)
-    return gist, work.task.repeats + 1 if gist == work.task.gist else 1
-
-
-def wording_of(page: Page) -> str:
-    """Pages past the end of a list differ, if at all, in their numbers."""
-    return digest(re.sub(r"[\d\s]+", "", visible_text(page.document)))
-
-
-def substance_of(
-    page: Page, service: Service, values: Mapping[str, Value], interpreter: Interpreter
-) -> str:
-    """What a reader or the service finds on a page, without the tokens that each load renews."""
-    addresses = (
-        each.attr("href") or each.attr("src") for each in page.document.select("a[href], img[src]")
-    )
-    effects = interpreter.run(service, page, values)
-    records = [record_of(each.values) for each in effects if isinstance(each, Output)]
-    return digest(page.url, visible_text(page.document), list(addresses), records)
+def _is_numbered(page: str, link: str) -> bool:
+    """Whether two addresses differ only in a number, which the first page may go without."""
+    return _FIGURES.sub("", page) == _FIGURES.sub("", link) or _NUMBERED.sub(
+        "", page, 1
+    ) == _NUMBERED.sub("", link, 1)

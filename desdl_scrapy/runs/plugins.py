@@ -1,20 +1,50 @@
-"""Finds the DESDLets that a script names: in the project's pipelines/, or by entry point."""
+"""A user's DESDLets: what they are given, and how they are found."""
 
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from desdl_scrapy.errors import InputError, Location, suggest
+from desdl_scrapy.page.page import Page
 from desdl_scrapy.script.syntax import BUILT_IN_DESDLETS, Script, fold
+
+if TYPE_CHECKING:
+    from parsel import Selector
+
 
 ENTRY_POINT_GROUP = "desdl_scrapy.desdlets"
 PROJECT_PACKAGE = "pipelines"
 _PIPELINE_METHODS = ("process_item", "process_changes")
+
+
+@dataclass
+class Invocation:
+    """An INVOKE that is about to be made. A DESDLet may change its first three fields."""
+
+    variables: dict[str, Any]
+    service: str | None  # None for an INVOKE that only calls DESDLets
+    url: str | None  # None for that too, and for a click in a browser
+    parameters: Mapping[str, str]
+    _page: Page
+
+    @property
+    def page_url(self) -> str:
+        """The address of the invoking page."""
+        return self._page.url
+
+    @property
+    def selector(self) -> "Selector":
+        """The invoking page."""
+        return self._page.selector
+
+
+# Returning False vetoes the invocation. A class has one instance a run, which is called.
+Desdlet = Callable[[Invocation], bool | Awaitable[bool | None] | None]
 
 
 @dataclass

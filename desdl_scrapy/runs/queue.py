@@ -1,108 +1,94 @@
-"""A worker's dealings with its database. They block, so the scheduler calls them in a thread."""
+"""A worker's dealings with its database. They block, so the worker calls them in a thread."""
 
-import os
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from sqlalchemy import Connection
 
-from desdl_scrapy.crawl.listeners import announce_changes
-from desdl_scrapy.crawl.logs import logger
-from desdl_scrapy.crawl.spider import ScriptSpider
-from desdl_scrapy.errors import DesdlError, InputError
-from desdl_scrapy.runs.closing import close_crawl, fill_report
-from desdl_scrapy.runs.extraction import Mender
+from desdl_scrapy.errors import DesdlError
+from desdl_scrapy.health.visits import Hold
+from desdl_scrapy.logs import logger
+from desdl_scrapy.runs.closing import announce_changes, close_open_run
+from desdl_scrapy.runs.extraction import Extractor
+from desdl_scrapy.runs.invocations import LeasedInvocation
 from desdl_scrapy.runs.joining import enter_run
-from desdl_scrapy.store.database import Database, StoreError
-from desdl_scrapy.store.history.runs import State, harvests_beside
-from desdl_scrapy.store.history.writing import Harvest, Outcome, Record
-from desdl_scrapy.store.queue.schema import QUEUE_TABLES
-from desdl_scrapy.store.queue.turns import Delivery, Exchange, Finished, Terms, Turn
+from desdl_scrapy.runs.memory import SiteMemory
+from desdl_scrapy.runs.options import Options
+from desdl_scrapy.runs.packing import Packer
+from desdl_scrapy.runs.report import Report
+from desdl_scrapy.runs.review import Review
+from desdl_scrapy.runs.site import Site
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.errors import StoreError
+from desdl_scrapy.store.history.runs import State, get_run, harvests_beside
+from desdl_scrapy.store.history.writing import Harvest, Record
+from desdl_scrapy.store.queue import open_runs
+from desdl_scrapy.store.queue.invocations import QueuedInvocation
+from desdl_scrapy.store.queue.open_runs import OpenRun
+from desdl_scrapy.store.queue.turns import FinishedInvocation, Turn, TurnResult, Turns, WorkerTerms
 from desdl_scrapy.store.urls import database_url
 
 T = TypeVar("T")
 
-MIN_LEASE_SECONDS = 3.0  # a worker speaks once a second
 _RETRY_PAUSE_SECONDS = 0.5
 
 
-class _ProbeDoneError(Exception):
-    """Rolls back a write that was only a trial."""
+class RunQueue:
+    """Opens the database, and enters a run."""
 
-
-class Ledger:
-    def __init__(self, spider: ScriptSpider) -> None:
-        self._settings = settings = spider.settings
-        self._site, self._report = spider.site, spider.report
-        self._crawler = spider.crawler
-        self._retry_seconds = _seconds(settings, "DESDL_DB_RETRY_SECONDS", least=0)
+    def __init__(self, site: Site, options: Options, report: Report) -> None:
+        self._site = site
+        self._options = options
+        self._report = report
         # A worker that is sent to a run waits for the database, as those already in it do.
-        enter = partial(self._enter, spider)
-        _persist(enter, self._retry_seconds if settings.get("DESDL_RUN") else 0)
+        _persist(self._enter, options.database_retry_seconds if options.run else 0)
 
-    def take(self, turn: Turn) -> Delivery:
+    def take(self, turn: Turn) -> tuple[TurnResult, list[LeasedInvocation]]:
         try:
             return self._take(turn)
         except DesdlError as error:
-            if _is_transient(error) or not any(each.visit.records for each in turn.finished):
+            if _is_transient(error) or not any(each.records for each in turn.finished):
                 raise
         # Some record cannot be stored. It fails its own page, and all the others are kept.
         return self._take(replace(turn, finished=[self._storable(each) for each in turn.finished]))
 
-    def finish(self, *, publish: bool) -> None:
-        """Publishes the run, or leaves it for `--resume` and the other workers."""
+    def finish(self, listeners: Iterable[Any], *, publish: bool) -> None:
+        """Closes the run, or leaves it for `--resume` and the other workers."""
+        report = self._report
         with self._resources:
-            has_published = False
-            if publish:
-                script, checks = self._report.script, self._settings.getbool("DESDL_HEALTH_CHECK")
-                has_published = self._patiently(partial(close_crawl, self._harvest, script, checks))
-            else:
+            has_published = publish and self._patiently(self._close)
+            if not publish:
                 with self._database.transaction() as connection:
-                    self._exchange.leave(connection)
-            _persist(self._read_verdict, self._retry_seconds)
-            if has_published and self._report.run and self._report.database:
-                pipelines = self._crawler.engine.scraper.itemproc.middlewares
-                self._report.errors += announce_changes(self._database, self._report.run, pipelines)
+                    self._turns.leave(connection)
+            _persist(self._read_verdict, self._options.database_retry_seconds)
+            if has_published and report.run and report.database:
+                report.errors += announce_changes(self._database, report.run, listeners)
 
-    def _enter(self, spider: ScriptSpider) -> None:
-        settings, strict = self._settings, spider.script.strict
-        terms = Terms(
-            concurrency=1 if strict else settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
-            strict=strict,
-            patience=_seconds(settings, "DESDL_LEASE_SECONDS", least=MIN_LEASE_SECONDS),
-            job=spider.scrapyd_job,
+    def _enter(self) -> None:
+        site, options, strict = self._site, self._options, self._site.script.strict
+        terms = WorkerTerms(
+            1 if strict else options.site_concurrency, strict, options.lease_seconds, options.job
         )
         with ExitStack() as resources:
-            self._database = resources.enter_context(self._open_database(resources))
-            self._database.ensure(*QUEUE_TABLES)
-            with self._database.transaction() as connection:
-                membership = enter_run(connection, spider.site, settings)
-                self._run, self.seal = membership.run, membership.seal
-                self._harvest = Harvest(self._database, self._run)
-                self._exchange = Exchange(self._run.id, self._harvest, terms)
+            self._database = database = resources.enter_context(self._open_database(resources))
+            with database.transaction() as connection:
+                self._run, self.cipher = enter_run(connection, site, options)
+                self.packer = Packer(site, self.cipher)
+                self._harvest = Harvest(self._run, merges=True)
+                self._turns = Turns(self._harvest, terms, self._ask_for_more, self._set_aside)
                 if self._run.state is State.RUNNING:
-                    self._exchange.join(connection)
-            spider.mender = Mender(spider.site, self._report, self._database, self._run, self.seal)
+                    self._turns.join(connection)
+            self.memory = SiteMemory(database, site.script, self._run, options)
+            self.extractor = Extractor(site, self._report, database, self._run, self.packer)
             self._resources = resources.pop_all()
         self._report.run = self._run
 
-    def _read_verdict(self) -> None:
-        with self._database.reading() as connection:
-            fill_report(connection, self._run.id, self._report)
-            self._report.beside = harvests_beside(
-                connection, self._report.run or self._run, self._site.is_obsolete
-            )
-
     def _open_database(self, resources: ExitStack) -> Database:
-        setting: str | None = self._settings.get("DESDL_DB")
-        is_given = self._settings.getpriority("DESDL_DB") == SETTINGS_PRIORITIES["cmdline"]
-        given = setting if is_given else os.getenv("DESDL_DB")
+        given, setting = self._options.database, self._options.project_database
         if str(given or setting or "").lower() == "none":
             folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="desdl-"))
             return Database(f"sqlite:///{folder}/throwaway.db")
@@ -110,41 +96,72 @@ class Ledger:
         self._report.database = database.shown_url
         return database
 
-    def _take(self, turn: Turn) -> Delivery:
+    def _take(self, turn: Turn) -> tuple[TurnResult, list[LeasedInvocation]]:
         tries = 0
 
-        def take(connection: Connection) -> Delivery:
+        def take(connection: Connection) -> tuple[TurnResult, list[LeasedInvocation]]:
             nonlocal tries
             if (tries := tries + 1) > 1:
-                self._exchange.recover(connection, turn)
-            return self._exchange.take(connection, turn)
+                self._turns.recover(connection, turn)
+            result = self._turns.take(connection, turn)
+            leased = [self.packer.leased(each) for each in result.leases]
+            self.memory.recall(connection, leased)
+            return result, leased
 
         return self._patiently(take)
+
+    def _review(self, connection: Connection, open_run: OpenRun) -> Review:
+        return Review(connection, open_run, self._site, self.memory, self.packer)
+
+    def _ask_for_more(self, connection: Connection, open_run: OpenRun) -> bool:
+        return self._options.checks_health and self._review(connection, open_run).ask_for_more()
+
+    def _set_aside(self, queued: QueuedInvocation, cause: str) -> FinishedInvocation:
+        invocation = self.packer.leased(queued)
+        invocation.fail(cause)
+        return self.packer.finished(invocation)
+
+    def _close(self, connection: Connection) -> bool:
+        if (open_run := open_runs.read_open_run(connection, self._run.id, lock=True)) is None:
+            return False  # another worker has closed it
+        checks = self._options.checks_health
+        reviewed = self._review(connection, open_run).conclude() if checks else []
+        closing = connection, open_run, self._harvest, self._site.script, reviewed
+        return close_open_run(*closing, cutoff=self.memory.cutoff, checks_health=checks)
+
+    def _read_verdict(self) -> None:
+        report = self._report
+        with self._database.reading() as connection:
+            report.run = run = get_run(connection, self._run.id)
+            report.counts = open_runs.counts_of(connection, run)
+            report.causes = run.report.get("causes") or open_runs.group_failures(connection, run.id)
+            report.beside = harvests_beside(connection, run, self._site.is_obsolete)
 
     def _patiently(self, work: Callable[[Connection], T]) -> T:
         def attempt() -> T:
             with self._database.transaction() as connection:
                 return work(connection)
 
-        return _persist(attempt, self._retry_seconds)
+        return _persist(attempt, self._options.database_retry_seconds)
 
-    def _storable(self, finished: Finished) -> Finished:
-        if self._refusal(finished, list(finished.visit.records)) is None:
+    def _storable(self, finished: FinishedInvocation) -> FinishedInvocation:
+        if self._refusal(list(finished.records)) is None:
             return finished
-        refusals = [(each, self._refusal(finished, [each])) for each in finished.visit.records]
+        refusals = [(each, self._refusal([each])) for each in finished.records]
+        causes = list(
+            dict.fromkeys(f"a record was not stored: {each}" for _, each in refusals if each)
+        )
+        finished.counts.records.subtract(record.layout.table for record, each in refusals if each)
+        for visit in finished.visits[:1]:
+            visit.hold, visit.cause = Hold.FOR_GOOD, next(iter(causes), None)
         kept = [record for record, refusal in refusals if refusal is None]
-        causes = dict.fromkeys(f"a record was not stored: {each}" for _, each in refusals if each)
-        tally = dict(finished.tally)
-        for record in (record for record, refusal in refusals if refusal):
-            tally[f"records/{record.layout.table}"] -= 1
-        visit = replace(finished.visit, records=kept, outcome=Outcome.FAILED)
-        return replace(finished, visit=visit, failures=[*finished.failures, *causes], tally=tally)
+        return replace(finished, records=kept, failures=[*finished.failures, *causes])
 
-    def _refusal(self, finished: Finished, records: list[Record]) -> str | None:
+    def _refusal(self, records: list[Record]) -> str | None:
         try:
-            with suppress(_ProbeDoneError), self._database.transaction() as connection:
-                self._harvest.write(connection, [replace(finished.visit, records=records)])
-                raise _ProbeDoneError
+            with self._database.transaction() as connection, connection.begin_nested() as trial:
+                self._harvest.write(connection, records)
+                trial.rollback()
         except DesdlError as error:
             if _is_transient(error):
                 raise
@@ -165,13 +182,6 @@ def _persist(attempt: Callable[[], T], seconds: float) -> T:
                 logger.warning("%s: %s; waiting for it", error.at, error.cause)
             has_warned = True
             time.sleep(_RETRY_PAUSE_SECONDS)
-
-
-def _seconds(settings: BaseSettings, name: str, least: float) -> float:
-    with suppress(TypeError, ValueError):
-        if (seconds := settings.getfloat(name)) >= least:
-            return seconds
-    raise InputError(f'{name} cannot be "{settings[name]}"', cure=f"give {least:g} seconds or more")
 
 
 def _is_transient(error: DesdlError) -> bool:

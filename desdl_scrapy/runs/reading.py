@@ -1,185 +1,171 @@
-"""Turns what a service gives on one page into Scrapy's items and requests."""
+"""One run of a service on one state of a page. Nothing that it finds goes on until it is judged."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import count
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from scrapy import FormRequest, Request
-
-from desdl_scrapy.crawl.work import CHILD, WORK, Child, Work
-from desdl_scrapy.digests import digest
+from desdl_scrapy.errors import DesdlError, Keep
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.urls import without_fragment
-from desdl_scrapy.runs.invocations import Scene, Task
+from desdl_scrapy.page.paths import Snippet
+from desdl_scrapy.page.tree import Element
+from desdl_scrapy.runs.desdlets import Desdlets, Ruling
+from desdl_scrapy.runs.extraction import Extraction, Extractor
+from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation, Purpose, Scene
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.runs.trace import Tracer
 from desdl_scrapy.script.effects import Call, Failure, Output
-from desdl_scrapy.script.syntax import Invoke, Service, fold
-from desdl_scrapy.script.targets import Click, Fetch, source_headers
-from desdl_scrapy.script.variables import record_of
+from desdl_scrapy.script.syntax import Extract, If, Invoke, Service, Step, Var, fold, outputs, walk
+from desdl_scrapy.script.targets import Click, source_headers
+from desdl_scrapy.script.variables import Item, record_of
 from desdl_scrapy.tables.scheme import Object
 
-if TYPE_CHECKING:
-    from desdl_scrapy.runs.extraction import InUse
-
 _NOTES = ("_currency", "_unconverted")
-TICKET = "_invocation"  # the key by which an item is traced back, through the user's pipelines
 
 
-@dataclass(frozen=True)
-class Origin:
-    reading: "Reading"
+@dataclass(slots=True)
+class FoundRecords:
+    """What one step outputs: a record or, for an EXTRACT, the page's objects."""
+
     output: Output
-    pattern: "InUse | None" = None  # for an object of a page: the version that extracted it
+    records: list[Object]
+    extraction: Extraction | None = None
+    ruling: Ruling | None = None  # of DESDLets that stopped it
 
 
-class Origins(dict[int, Origin]):
-    """Where each item that is under way came from, by its ticket."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._tickets = count(1)
-
-    def issue(self, origin: Origin) -> int:
-        self[ticket := next(self._tickets)] = origin
-        origin.reading.work.tickets.append(ticket)
-        return ticket
+@dataclass(slots=True)
+class FoundLink:
+    step: Invoke
+    pending: PendingInvocation
+    ruling: Ruling | None = None
 
 
-@dataclass(frozen=True)
-class Proposal:
-    """A call that waits for its DESDLets, in the spider middleware."""
-
-    reading: "Reading"
-    call: Call
-
-
+@dataclass
 class Reading:
-    """One run of a service on one state of a page."""
+    invocation: LeasedInvocation
+    pending: PendingInvocation  # the invocation itself, or a later click on its page
+    page: Page
+    scene: Scene
+    before: Page | None = None  # the page as it was, if a click has changed it
+    redirects: Sequence[object] = ()  # the status of each that led here
+    found: list[FoundRecords | FoundLink] = field(default_factory=list)  # in the script's order
+    first_value: Element | None = None
+    has_false_test: bool = False  # an IF has passed over a step that gives something
+    is_broken_off: bool = False
+    keep: Keep | None = None  # a DESDLet distrusts the whole page
+    live_click: PendingInvocation | None = None  # the next click, which is made on the open page
+
+    @property
+    def records(self) -> list[FoundRecords]:
+        return [each for each in self.found if type(each) is FoundRecords]
+
+    @property
+    def links(self) -> list[FoundLink]:
+        return [each for each in self.found if type(each) is FoundLink]
+
+
+class Finder:
+    """Runs services, with their DESDLets and patterns."""
 
     def __init__(
-        self, site: Site, origins: Origins, work: Work, task: Task, page: Page, scene: Scene
+        self, site: Site, desdlets: Desdlets, extractor: Extractor, tracer: Tracer
     ) -> None:
-        self.site = site
-        self.work = work
-        self.page = page
-        self.service: Service = site.script.service(task.service)
-        self.before: Page | None = None  # the page as it was, if a click has changed it
-        self.live_click: Child | None = None  # the next click, which is made on the open page
-        self._origins = origins
-        self._task = task
-        self._scene = scene
-        self._given: Counter[str] = Counter()
+        self._site = site
+        self._desdlets = desdlets
+        self._extractor = extractor
+        self._tracer = tracer
+        self._filters = {step for each in site.script.services.values() for step in _filters(each)}
 
-    def run(self, tracer: Tracer) -> Iterator[Object | Request | Proposal]:
-        self.work.page = self.page
-        observe = tracer.observer(self.work, self.service, self.page)
-        for effect in self.site.interpreter.run(
-            self.service, self.page, self._task.values, observe
-        ):
+    async def find(self, reading: Reading) -> None:
+        try:
+            if (held := reading.pending.held) is not None:
+                values = list(reading.pending.values.values())
+                await self._output(reading, Output(self._extractor.steps[held.step], values))
+            else:
+                await self._run_service(reading)
+        except DesdlError as error:
+            reading.invocation.fail(error)
+            reading.is_broken_off = True
+
+    def records_of(
+        self, output: Output, page: Page, objects: list[Object] | None = None
+    ) -> list[Object]:
+        """An output's record or, given the objects of an EXTRACT, each of them joined with it."""
+        engines = {"_table": self._site.script.table_of(output.step), "_page": page.url}
+        record = record_of(output.values) | engines
+        return [record] if objects is None else [_joined(record, each) for each in objects]
+
+    async def _run_service(self, reading: Reading) -> None:
+        invocation, page, tracer = reading.invocation, reading.page, self._tracer
+        service = self._site.script.service(reading.pending.service)
+        trace = tracer.observer(invocation.counts, service, page)
+        is_check = invocation.pending.purpose is Purpose.CHECK
+
+        def observe(step: Step, items: Sequence[Item]) -> None:
+            if isinstance(step, If):
+                reading.has_false_test |= step in self._filters
+                return
+            trace(step, items)
+            if reading.first_value is None and items and isinstance(step, Var):
+                element = items[0].owner if isinstance(items[0], Snippet) else items[0]
+                reading.first_value = element if isinstance(element, Element) else None
+
+        for effect in self._site.interpreter.run(service, page, reading.pending.values, observe):
             tracer.effect(effect)
             match effect:
                 case Output():
-                    yield self.item(effect)
+                    await self._output(reading, effect)
                 case Failure():
-                    self.work.fail(effect.error)
+                    invocation.fail(effect.error)
                 case Call(step=Invoke(desdlets=())):
-                    yield from self.requests(effect)
+                    self._link(reading, effect)
+                case Call() if is_check:  # a user's code may have effects, so it is not called
+                    saved = Output(effect.step, [v for v in effect.values.values() if v.is_column])
+                    await self._follow(
+                        reading, effect, Ruling([saved] * outputs(effect.step), True)
+                    )
                 case Call():
-                    yield Proposal(self, effect)
+                    ruling = await self._desdlets.decide(effect, invocation, service, page)
+                    await self._follow(reading, effect, ruling)
 
-    def item(self, output: Output) -> Object:
-        return self._record(output) | {TICKET: self._origins.issue(Origin(self, output))}
+    async def _follow(self, reading: Reading, call: Call, ruling: Ruling) -> None:
+        for output in ruling.saved:
+            await self._output(reading, output)
+        if ruling.unsaved:
+            records = self.records_of(ruling.unsaved, reading.page)
+            reading.found.append(FoundRecords(ruling.unsaved, records, ruling=ruling))
+        elif call.target is None:
+            reading.keep = reading.keep or ruling.keep
+        self._link(reading, call, None if ruling.goes_on else ruling)
 
-    def objects(self, output: Output, pattern: "InUse", extracted: list[Object]) -> list[Object]:
-        """An item for each of a page's objects."""
-        shared = self._record(output) | {TICKET: self._origins.issue(Origin(self, output, pattern))}
-        return [_joined(shared, each) for each in extracted]
+    async def _output(self, reading: Reading, output: Output) -> None:
+        extraction = None
+        if isinstance(output.step, Extract):
+            extraction = await self._extractor.extract(output.step, reading.page)
+        records = self.records_of(output, reading.page, extraction.objects if extraction else None)
+        reading.found.append(FoundRecords(output, records, extraction))
 
-    def is_new_record(self, record: Object) -> bool:
-        if is_new := self._is_new(name := _name_of(record)):
-            self.work.given.append(name)
-        return is_new
-
-    def pass_over(
-        self, output: Output, extracted: list[Object], *, is_earlier: bool = False
-    ) -> None:
-        """These are output by another work: a later state of the page must not give them again.
-
-        If they are of an earlier state, then neither must this one.
-        """
-        for each in extracted:
-            name = _name_of(_joined(self._record(output), each))
-            if is_earlier:
-                self._scene.given[name] += 1
-            else:
-                self._is_new(name)
-
-    def requests(self, call: Call) -> Iterator[Request]:
-        """None for a call with no service, or for a click that is not to be stored."""
+    def _link(self, reading: Reading, call: Call, ruling: Ruling | None = None) -> None:
         if call.service is None or call.target is None:
             return
-        target = call.target
-        headers, invoker = source_headers(self.page.url, target), fold(self.service.name)
-        task = Task(call.service, target, call.values, headers, invoker)
-        child = Child(task, call.step.repeat, call.once)
-        if isinstance(target, Click):
-            child.scene = self._scene
-            if not self._is_new_click(child, target) or self._keep_live(child):
-                return
-        yield request_for(task, {WORK: self.work, CHILD: child})
-
-    def _record(self, output: Output) -> Object:
-        engines = {"_table": self.site.script.table_of(output.step), "_page": self.page.url}
-        return record_of(output.values) | engines
-
-    def _is_new(self, name: str) -> bool:
-        """False for what the page had already given before a click changed it."""
-        self._given[name] += 1
-        if self._given[name] <= self._scene.given[name]:
-            return False
-        self._scene.given[name] = self._given[name]
-        return True
-
-    def _is_new_click(self, child: Child, click: Click) -> bool:
-        likeness, gestures = click.gesture.element.likeness, self._scene.gestures
-        values = self.site.interpreter.values_that_matter(child.task.service, child.task.values)
-        typed = [(entry.value, entry.checked, entry.selected) for entry in click.gesture.entries]
-        name = digest(fold(child.task.service), values, likeness, typed, click.surroundings)
-        # "Next" and "More" are clicked again and again; every other element, once.
-        is_pager = child.repeat or (bool(gestures) and gestures[-1].element.likeness == likeness)
-        return self._is_new(name) or is_pager
-
-    def _keep_live(self, child: Child) -> bool:
-        """On a page that clicks have changed, the service's next click needs no fresh start."""
-        goes_on = fold(child.task.service) == child.task.invoker
-        if self._scene.gestures and goes_on and self.live_click is None:
-            self.live_click = child
-        return self.live_click is child
+        headers = source_headers(reading.page.url, call.target)
+        invoker = fold(reading.pending.service)
+        pending = PendingInvocation(call.service, call.target, call.values, headers, invoker)
+        pending.repeat, pending.once = call.step.repeat, call.once
+        if isinstance(call.target, Click):
+            pending.scene = reading.scene
+        reading.found.append(FoundLink(call.step, pending, ruling))
 
 
-def request_for(task: Task, meta: dict[str, Any], **options: Any) -> Request:
-    target = task.target
-    meta["verbatim_url"] = True  # it is already as a browser would send it
-    if not isinstance(target, Fetch):
-        return Request(target.url, meta=meta, dont_filter=True, **options)
-    headers = task.headers | ({"content-type": target.content_type} if target.content_type else {})
-    kind = FormRequest if target.is_form else Request
-    return kind(
-        without_fragment(target.url),
-        method=target.method,
-        body=target.body,
-        headers=headers,
-        meta=meta,
-        dont_filter=True,
-        **options,
-    )
+def _filters(service: Service) -> Iterator[If]:
+    """The IFs around a record, or around a link to another service."""
 
+    def gives(step: Step) -> bool:
+        is_link = isinstance(step, Invoke) and fold(step.service or service.name) != fold(
+            service.name
+        )
+        return is_link or outputs(step)
 
-def _name_of(record: Object) -> str:
-    return digest([cell for cell in record.items() if cell[0] not in ("_page", TICKET)])
+    tests = (step for step in walk(service.body) if isinstance(step, If))
+    return (step for step in tests if any(map(gives, walk(step.body))))
 
 
 def _joined(variables: Object, extracted: Object) -> Object:

@@ -1,17 +1,17 @@
 """How a run went, in a few lines."""
 
-from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
-from desdl_scrapy.crawl.logs import printable
-from desdl_scrapy.health.profiles import Profile
+from desdl_scrapy.logs import printable
 from desdl_scrapy.runs.trace import unmatched_paths
 from desdl_scrapy.script.syntax import Script
+from desdl_scrapy.store.counts import Counts
 from desdl_scrapy.store.history.changes import TableChanges
 from desdl_scrapy.store.history.runs import Run, State
 from desdl_scrapy.words import plural
 
-_FAILURES_SHOWN = 20
+_CAUSES_SHOWN = 20
 _NEIGHBOURS_SHOWN = 3
 
 
@@ -19,8 +19,8 @@ _NEIGHBOURS_SHOWN = 3
 class Report:
     script: Script
     run: Run | None = None  # as it was last seen
-    tally: Counter[str] = field(default_factory=Counter)  # of all its workers
-    failures: list[dict[str, str]] = field(default_factory=list)
+    counts: Counts = field(default_factory=Counts)  # of all its workers
+    causes: list[dict[str, Any]] = field(default_factory=list)  # of its failures
     database: str | None = None  # None: a throwaway one
     beside: list[Run] = field(default_factory=list)  # harvests of its site, with other parameters
     feeds: list[str] = field(default_factory=list)
@@ -29,50 +29,58 @@ class Report:
     @property
     def exit_code(self) -> int:
         is_published = self.run is not None and self.run.state is State.PUBLISHED
-        return 0 if is_published and not self.tally["failed"] and not self.errors else 1
+        return 0 if is_published and not self.counts.failed and not self.errors else 1
 
     def summary(self) -> str:
         lines = [
-            *(f"WARNING: {warning}" for warning in unmatched_paths(self.script, self.tally)),
+            *(f"WARNING: {warning}" for warning in unmatched_paths(self.script, self.counts)),
             *self._counts(),
-            *self._failures(),
+            *self._causes(),
             *self._health(),
             *self._neighbours(),
             *(f"ERROR: {error}" for error in self.errors),
-            *self._whereabouts(),
+            *self._ending(),
         ]
         return "\n".join(map(printable, lines))
 
     def _counts(self) -> list[str]:
-        tally, records = self.tally, records_by_table(self.tally)
-        counts = [plural(tally["pages"], "page"), plural(sum(records.values()), "record")]
+        counts = self.counts
         extras = {
-            "failed": "failed",
-            "skipped": "skipped as repeats",
-            "dropped": "dropped by a pipeline",
-            "forbidden": "forbidden by robots.txt",
+            "failed": counts.failed,
+            "gone": counts.gone,
+            "skipped as repeats": counts.skipped,
+            "dropped by a pipeline": counts.dropped,
+            "kept by a DESDLet or a pipeline": counts.kept,
+            "forbidden by robots.txt": counts.forbidden,
         }
-        counts += [f"{tally[name]:,} {words}" for name, words in extras.items() if tally[name]]
+        totals = [plural(counts.pages, "page"), plural(counts.records.total(), "record")]
+        totals += [f"{count:,} {words}" for words, count in extras.items() if count]
         changes = self.run.report.get("changes", {}) if self.run and self.database else {}
-        lines = [f"{self.script.name}: {', '.join(counts)}"]
-        found = {table: plural(count, "record") for table, count in records.items()}
-        found |= {table: str(TableChanges(**counts)) for table, counts in changes.items()}
+        found = {table: plural(count, "record") for table, count in counts.records.items()}
+        found |= {table: str(TableChanges(**each)) for table, each in changes.items()}
+        lines = [f"{self.script.name}: {', '.join(totals)}"]
         lines += [f"  {table}: {description}" for table, description in found.items()]
-        if empty := Profile(tally).empty.total():
-            lines.append(f"  nothing was found on {plural(empty, 'page')}")
-        if tally["unconverted"]:
-            unconverted = plural(tally["unconverted"], "value")
-            lines.append(f"  {unconverted} did not convert to the TYPE; see _unconverted")
-        for key, count in _counted("keyless", tally).items():
+        for reason, count in counts.unread.most_common(_CAUSES_SHOWN):
+            example = counts.examples.get(reason)
+            lines.append(
+                f"  {plural(count, 'value')} did not convert because {reason}, such as {example}"
+            )
+        for key, count in counts.keyless.items():
             lines.append(f"  the KEY {key} is missing from {plural(count, 'record')}")
+        if counts.banners:
+            lines.append(
+                f"  left out {plural(counts.banners, 'record')} with no KEY and little else"
+            )
         return lines
 
-    def _failures(self) -> list[str]:
-        shown = self.failures[:_FAILURES_SHOWN]
-        lines = [f"  failed: {each['url']}: {each['cause']}" for each in shown]
-        if (more := self.tally["failed"] - len(shown)) > 0:
+    def _causes(self) -> list[str]:
+        doubts = self.run.report.get("doubts", []) if self.run else []
+        lines = [f"  failed: {describe_cause(each)}" for each in self.causes[:_CAUSES_SHOWN]]
+        if (
+            more := self.counts.failed - sum(each["pages"] for each in self.causes[:_CAUSES_SHOWN])
+        ) > 0:
             lines.append(f"  and {plural(more, 'more failure')}; see `desdl runs`")
-        return lines
+        return lines + [f"  kept: {describe_cause(each)}" for each in doubts[:_CAUSES_SHOWN]]
 
     def _health(self) -> list[str]:
         report = self.run.report if self.run else {}
@@ -80,6 +88,8 @@ class Report:
             f"  mended {each['pattern']}: version {each['version']}, {each['note']}"
             for each in report.get("repairs", ())
         ]
+        if self.counts.failed:
+            lines += [f"  not mended: {reason}" for reason in self.counts.unmended]
         for each in (each for each in report.get("health", ()) if each["problem"]):
             subject = ".".join(filter(None, (each["table"], each["column"])))
             sample = f"; see {each['sample_url']}" if each["sample_url"] else ""
@@ -93,7 +103,7 @@ class Report:
             for each in self.beside[-_NEIGHBOURS_SHOWN:]
         ]
 
-    def _whereabouts(self) -> list[str]:
+    def _ending(self) -> list[str]:
         lines = [f"Wrote {', '.join(self.feeds)}"] if self.feeds else []
         if self.run is None or self.database is None:
             return lines
@@ -105,16 +115,14 @@ class Report:
                 *lines,
                 f"Run {self.run.id} is withheld, and the last good data stays; {accept}",
             ]
+        if later := self.run.report.get("overtaken_by"):
+            return [*lines, f"Run {self.run.id} is not published, since the later run {later} is"]
         if self.run.state is not State.PUBLISHED:
             return [*lines, f"Run {self.run.id} is {self.run.state}, in {self.database}"]
         limited = ", cut short by its limit," if self.run.limited else ""
         return [*lines, f"Run {self.run.id}{limited} is stored in {self.database}"]
 
 
-def records_by_table(tally: Counter[str]) -> dict[str, int]:
-    return _counted("records", tally)
-
-
-def _counted(wanted: str, tally: Counter[str]) -> dict[str, int]:
-    counts = ((name.partition("/"), count) for name, count in tally.items())
-    return {subject: count for (kind, _, subject), count in counts if kind == wanted}
+def describe_cause(cause: dict[str, Any]) -> str:
+    more = f" (and {cause['pages'] - 1:,} more)" if cause["pages"] > 1 else ""
+    return f"{cause['url']}: {cause['cause']}{more}"

@@ -1,9 +1,8 @@
 """For the person writing a script: what each path matched, and where each page led."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from desdl_scrapy.crawl.logs import NOTICE, logger, printable
-from desdl_scrapy.crawl.work import Work
+from desdl_scrapy.logs import NOTICE, logger, printable
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Css, Path
 from desdl_scrapy.script.effects import Call, Effect, Failure, Output
@@ -12,6 +11,7 @@ from desdl_scrapy.script.secrets import Secrets
 from desdl_scrapy.script.syntax import Extract, Script, Service, Step, Var
 from desdl_scrapy.script.targets import Click, Fetch
 from desdl_scrapy.script.variables import Item, item_text
+from desdl_scrapy.store.counts import Counts
 
 _SAMPLES, _SAMPLE_LENGTH = 3, 60
 
@@ -22,13 +22,13 @@ class Tracer:
     def __init__(self, script: Script, secrets: Secrets, *, verbose: bool) -> None:
         self._secrets = secrets
         self._verbose = verbose
-        self._names = _tally_names(script)
+        self._numbers = _step_numbers(script)
 
-    def observer(self, work: Work, service: Service, page: Page) -> Observer:
+    def observer(self, counts: Counts, service: Service, page: Page) -> Observer:
         self._say(f"{service.name} reads {page.url}")
 
         def observe(step: Step, found: Sequence[Item]) -> None:
-            self.count(work, step, has_matched=bool(found))
+            self.count(counts, step, has_matched=bool(found))
             if self._verbose:
                 # Masked before it is cut, or half of a secret would get through.
                 texts = (self._secrets.redact(item_text(each)) for each in found[:_SAMPLES])
@@ -38,9 +38,9 @@ class Tracer:
 
         return observe
 
-    def count(self, work: Work, step: Step, *, has_matched: bool) -> None:
-        if names := self._names.get(step):
-            work.tally[names[has_matched]] += 1
+    def count(self, counts: Counts, step: Step, *, has_matched: bool) -> None:
+        if number := self._numbers.get(step):
+            (counts.matched if has_matched else counts.missed)[number] += 1
 
     def effect(self, effect: Effect) -> None:
         if not self._verbose:
@@ -66,18 +66,18 @@ class Tracer:
             logger.log(NOTICE, "%s", printable(self._secrets.redact(line)))
 
 
-def unmatched_paths(script: Script, tally: Mapping[str, int]) -> list[str]:
+def unmatched_paths(script: Script, counts: Counts) -> list[str]:
     return [
-        f"{step.at}: {_describe(step)} never matched, in {tally[missed]:,} "
-        + ("try" if tally[missed] == 1 else "tries")
-        for step, (missed, matched) in _tally_names(script).items()
-        if tally.get(missed) and not tally.get(matched)
+        f"{step.at}: {_describe(step)} never matched, in {counts.missed[number]:,} "
+        + ("try" if counts.missed[number] == 1 else "tries")
+        for step, number in _step_numbers(script).items()
+        if counts.missed[number] and not counts.matched[number]
     ]
 
 
-def _tally_names(script: Script) -> dict[Step, tuple[str, str]]:
+def _step_numbers(script: Script) -> dict[Step, str]:
     return {
-        step: (f"missed/{number}", f"matched/{number}")
+        step: str(number)
         for number, step in enumerate(script.steps())
         if _path_of(step) or isinstance(step, Extract) or (isinstance(step, Var) and step.json)
     }

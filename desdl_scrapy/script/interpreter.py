@@ -46,7 +46,7 @@ from desdl_scrapy.script.variables import (
 
 T = TypeVar("T")
 
-# Told what each path, selector or JSON query found.
+# Told what each path, selector or JSON query found, and of each IF that was false.
 Observer = Callable[[Step, Sequence[Item]], None]
 
 
@@ -137,6 +137,8 @@ class _Visit:
                 case If():
                     if self.holds(step.test, scope):
                         yield from self.block(step.body, scope)
+                    else:
+                        self._observe(step, [])
                 case FormParam():
                     found = self._select(step, step.path, scope) if step.path else []
                     value = step.value.text(self._lookup(scope))

@@ -38,6 +38,14 @@ class Tag:
             )
         self.children = [Tag(child, file, depth + 1) for child in element.iterchildren("*")]
 
+    def outline(self) -> list[object]:
+        """All that it says, as plain data."""
+        return [
+            self.name,
+            sorted(self.attributes.items()),
+            [each.outline() for each in self.children],
+        ]
+
     def error(self, cause: str, cure: str) -> InputError:
         return InputError(cause, at=self.at, cure=cure)
 

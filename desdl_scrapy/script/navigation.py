@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import astuple
 from functools import cached_property
 
 from desdl_scrapy.digests import digest
@@ -108,7 +109,7 @@ class Navigator:
             for state in forms.settle_fills(self._page, form, fills)
         )
         gesture = Gesture(self._locators.of(node), entries)
-        identity = identity or digest(self._page_digest, gesture)
+        identity = identity or digest(self._page_digest, astuple(gesture))
         return Click(self._page.url, gesture, identity, self._surroundings(node))
 
     def _surroundings(self, node: Element) -> str:

@@ -12,6 +12,7 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 from jmespath.parser import ParsedResult
 
+from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import InputError, Location, suggest
 from desdl_scrapy.files import MEGABYTE, is_file, read_bytes
 from desdl_scrapy.page import urls
@@ -81,10 +82,7 @@ class _Parser:
                 name: replace(service, body=_with_implied_output(service.body, service.at))
                 for name, service in services.items()
             }
-        digest = hashlib.sha256(source)
-        for step in steps:
-            if isinstance(step, syntax.Extract):
-                digest.update(step.pattern.to_json().encode())
+        patterns = "".join(s.pattern.to_json() for s in steps if isinstance(s, syntax.Extract))
         warning = f'{self._zero_at}: [0] makes every path count from 0; add INDEX="0" to DESDL'
         return Script(
             name=root.optional("NAME") or _default_name(self._file),
@@ -96,7 +94,8 @@ class _Parser:
             inits=tuple(map(_init, self._tags("INIT"))),
             services=services,
             folder_url=self._file.resolve().as_uri().rpartition("/")[0] + "/",
-            digest=digest.hexdigest(),
+            digest=digest(root.outline(), patterns),
+            text_digest=hashlib.sha256(source + patterns.encode()).hexdigest(),
             warnings=(warning,) if self._zero_at else (),
             at=root.at,
         )

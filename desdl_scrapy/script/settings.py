@@ -41,7 +41,7 @@ _KINDS: list[tuple[str, Callable[[str], bool], str]] = [
         _number,
         """AUTOTHROTTLE_MAX_DELAY AUTOTHROTTLE_START_DELAY AUTOTHROTTLE_TARGET_CONCURRENCY
         CLOSESPIDER_TIMEOUT DOWNLOAD_DELAY DOWNLOAD_DELAY_JITTER DOWNLOAD_TIMEOUT
-        DESDL_BROWSER_TIMEOUT DESDL_MAX_RETRY_AFTER""",
+        DESDL_BROWSER_TIMEOUT DESDL_GONE_AFTER_HOURS DESDL_MAX_RETRY_AFTER""",
     ),
     (
         "a whole number",
@@ -53,7 +53,7 @@ _KINDS: list[tuple[str, Callable[[str], bool], str]] = [
         "a whole number above 0",
         _positive,
         """CONCURRENT_REQUESTS CONCURRENT_REQUESTS_PER_DOMAIN DESDL_BROWSER_PAGES
-        DESDL_MAX_BARREN_PAGES DESDL_MAX_DEPTH""",
+        DESDL_GONE_AFTER DESDL_MAX_BARREN_PAGES DESDL_MAX_DEPTH""",
     ),
     (
         "True or False",

@@ -133,7 +133,8 @@ class Script:
     inits: tuple[Init, ...]
     services: Mapping[str, Service]  # by folded name
     folder_url: str  # what a relative INIT is resolved against
-    digest: str  # of its text and its patterns
+    digest: str  # of its elements and its patterns, whatever its comments and spacing
+    text_digest: str  # of its very text and its patterns, by which format 1 knew it
     warnings: tuple[str, ...]
     at: Location
 

@@ -5,36 +5,31 @@ from contextlib import closing
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Table, func, inspect, select
+from sqlalchemy import Connection, Table, func, select
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.prices.decisions import decisions
 from desdl_scrapy.store.bulk import insert_rows, stream_rows
-from desdl_scrapy.store.database import Database, lock_schema, metadata
-from desdl_scrapy.store.history.patterns import patterns
-from desdl_scrapy.store.queue.schema import QUEUE_TABLES
-from desdl_scrapy.store.schema import CORE_TABLES, header, runs, tables
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.locks import lock_schema
+from desdl_scrapy.store.schema import decisions, header, metadata, runs, tables
 from desdl_scrapy.store.tables.catalogue import find_table
 from desdl_scrapy.store.tables.cells import Kind, decoder
 from desdl_scrapy.store.tables.relations import Field
 
 _ROWS_AT_ONCE = 1000
-_OURS = (*CORE_TABLES, *QUEUE_TABLES, patterns, decisions)
 
 
 def copy_database(source: Database, target: Database) -> None:
-    """All of it, as it is at one moment, or nothing."""
+    """All of it, as it is at one moment, or nothing. An older source is upgraded first."""
+    source.upgrade()
     with source.reading() as old, target.transaction() as new:
         lock_schema(new)
-        metadata.create_all(new, _OURS)
         if any(new.execute(each.select().limit(1)).first() for each in (runs, decisions)):
             cure = "give an empty database; two histories cannot be merged"
             raise InputError("it holds a harvest already", at=target.shown_url, cure=cure)
         new.execute(header.delete())
-        present = inspect(old).get_table_names()
         for table in metadata.sorted_tables:
-            if table in _OURS and table.name in present:
-                _copy_ours(old, new, table)
+            _copy_ours(old, new, table)
         for name in new.scalars(select(tables.c.name)).all():
             stored = find_table(new, name)
             stored.create(new)

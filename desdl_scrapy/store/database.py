@@ -1,7 +1,6 @@
-"""Opening a database, its transactions, and the wording of what goes wrong with it."""
+"""Opening a database, and its transactions."""
 
 import os
-import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -13,32 +12,22 @@ from sqlalchemy import (
     URL,
     Connection,
     Engine,
-    Table,
     create_engine,
     event,
     exc,
-    func,
-    inspect,
     make_url,
-    select,
 )
 
 from desdl_scrapy.errors import DesdlError, InputError
-from desdl_scrapy.store.schema import CORE_TABLES, FORMAT_VERSION, header, metadata
+from desdl_scrapy.store import migrations
+from desdl_scrapy.store.errors import NothingStoredError, StoreError, postgresql_error, sqlite_error
+from desdl_scrapy.store.locks import STALL_SECONDS
+from desdl_scrapy.store.schema import FORMAT_VERSION
 from desdl_scrapy.store.urls import URL_FORMS, database_url
 
-__all__ = [
-    "Database",
-    "NothingStoredError",
-    "StoreError",
-    "database_url",
-    "lock_schema",
-    "metadata",
-]
-
 LOCK_SECONDS = 30.0
-STALL_SECONDS = 60.0
 CONNECT_SECONDS = 10
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 _DRIVERS = {
     "sqlite": "sqlite",
@@ -47,21 +36,6 @@ _DRIVERS = {
     "postgresql": "postgresql+psycopg",
     "postgresql+psycopg": "postgresql+psycopg",
 }
-_SCHEMA_LOCK = int.from_bytes(b"desdl")
-
-
-class StoreError(DesdlError):
-    """The database did not do what was asked. A transient error is worth another try."""
-
-    def __init__(
-        self, cause: str, *, at: object = None, cure: str = "", transient: bool = False
-    ) -> None:
-        super().__init__(cause, at=at, cure=cure)
-        self.transient = transient
-
-
-class NothingStoredError(InputError):
-    """The database is not there, or holds nothing of ours."""
 
 
 class Database:
@@ -69,6 +43,7 @@ class Database:
 
     def __init__(self, url: str, *, create: bool = True) -> None:
         address = _parse(database_url(url))
+        self._is_up_to_date = False
         self.shown_url = _without_password(address)
         self._is_sqlite = address.drivername == "sqlite"
         self._engine = _sqlite(address, create) if self._is_sqlite else _postgresql(address)
@@ -88,13 +63,9 @@ class Database:
         self._engine.dispose()
 
     def transaction(self) -> AbstractContextManager[Connection]:
-        """Writes all or nothing."""
-        if self._is_sqlite:
-            return self._begin("BEGIN IMMEDIATE")
-        return self._begin(
-            f"SET LOCAL lock_timeout = {LOCK_SECONDS * 1000:.0f};"
-            f"SET LOCAL idle_in_transaction_session_timeout = {STALL_SECONDS * 1000:.0f}"
-        )
+        """Writes all or nothing. The first one brings an older database up to date."""
+        self.upgrade()
+        return self._writing()
 
     def reading(self) -> AbstractContextManager[Connection]:
         """Sees the database as it is at one moment, whatever is written meanwhile."""
@@ -102,30 +73,30 @@ class Database:
             return self._begin("BEGIN")
         return self._begin("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
 
-    def ensure(self, *tables: Table) -> None:
-        """Creates those of the tables that are missing."""
-        with self.reading() as connection:
-            if {table.name for table in tables} <= set(inspect(connection).get_table_names()):
-                return
-        with self.transaction() as connection:
-            lock_schema(connection)
-            metadata.create_all(connection, tables)
-            if header in tables and connection.scalar(select(header.c.version)) is None:
-                connection.execute(header.insert().values(version=FORMAT_VERSION, publications=0))
+    def upgrade(self) -> None:
+        if not self._is_up_to_date:
+            with self._writing() as connection:
+                migrations.upgrade(connection, self.shown_url)
+            self._is_up_to_date = True
+
+    def _writing(self) -> AbstractContextManager[Connection]:
+        if self._is_sqlite:
+            return self._begin("BEGIN IMMEDIATE")
+        return self._begin(
+            f"SET LOCAL lock_timeout = {LOCK_SECONDS * 1000:.0f};"
+            f"SET LOCAL idle_in_transaction_session_timeout = {STALL_SECONDS * 1000:.0f}"
+        )
 
     def _open(self, create: bool) -> None:
         with self.reading() as connection:
-            is_ours = inspect(connection).has_table(header.name)
-            version = connection.scalar(select(header.c.version)) if is_ours else None
-        if version is not None and version > FORMAT_VERSION:
-            cause = f"has format version {version}, and this release reads up to {FORMAT_VERSION}"
-            raise InputError(cause, at=self.shown_url, cure="upgrade desdl-scrapy")
-        if create:
-            if self._is_sqlite:
-                self._use_write_ahead_log()
-            self.ensure(*CORE_TABLES)
-        elif not is_ours:
+            version = migrations.stored_version(connection, self.shown_url)
+        self._is_up_to_date = version == FORMAT_VERSION
+        if version is None and not create:
             raise _nothing_stored(self.shown_url)
+        if create and self._is_sqlite:
+            self._use_write_ahead_log()
+        if create:
+            self.upgrade()
 
     def _use_write_ahead_log(self) -> None:
         """Lets readers and a writer work at once. SQLite does not wait for this change's lock."""
@@ -151,15 +122,9 @@ class Database:
             raise self._worded(error) from error
 
     def _worded(self, error: BaseException) -> DesdlError:
-        worded = _sqlite_error(error) if self._is_sqlite else _postgresql_error(error)
+        worded = sqlite_error(error) if self._is_sqlite else postgresql_error(error)
         worded.at = self.shown_url
         return worded
-
-
-def lock_schema(connection: Connection) -> None:
-    """Makes this the only transaction that creates tables. On SQLite it is so already."""
-    if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
 
 
 def _parse(text: str) -> URL:
@@ -194,6 +159,9 @@ def _nothing_stored(place: str) -> InputError:
 
 
 def _sqlite(url: URL, create: bool) -> Engine:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        cause = f"this Python has SQLite {sqlite3.sqlite_version}, and 3.35 or later is needed"
+        raise InputError(cause, cure="use a newer Python, or PostgreSQL")
     path = Path(os.path.expanduser(url.database or "")).absolute()  # noqa: PTH111 (never raises)
     if not create and not path.exists():
         raise _nothing_stored(_without_password(url))
@@ -235,47 +203,3 @@ def _postgresql(url: URL) -> Engine:
     except ImportError as error:
         cure = "run: pip install 'desdl-scrapy[postgresql]'"
         raise InputError("PostgreSQL's driver is not installed", cure=cure) from error
-
-
-def _sqlite_error(error: BaseException) -> DesdlError:
-    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
-        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-            return _locked()
-        case sqlite3.SQLITE_FULL:
-            return _disk_full()
-        case sqlite3.SQLITE_IOERR:
-            return StoreError("the disk failed, or is full", cure="check its free space")
-        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
-            cure = "check the permissions of the file and of its folder"
-            return StoreError("the file cannot be opened for writing", cure=cure)
-        case sqlite3.SQLITE_NOTADB:
-            return InputError("is not a SQLite database", cure="check the path")
-        case sqlite3.SQLITE_CORRUPT:
-            return StoreError("the file is damaged", cure="restore it from a backup")
-    return StoreError(f"the database refused the work ({error})")
-
-
-def _postgresql_error(error: BaseException) -> StoreError:
-    state = getattr(error, "sqlstate", None) or ""
-    detail = " ".join(str(error).partition("\n")[0].split())
-    if state == "53100":
-        return _disk_full()
-    if state in ("55P03", "40P01", "40001"):
-        return _locked()
-    # The driver gives no state when it cannot connect, or the server has simply gone.
-    is_silent = not state and type(error).__name__ in ("OperationalError", "ConnectionTimeout")
-    if is_silent and re.search("authentication failed|no password|does not exist|pg_hba", detail):
-        return StoreError(f"the server refused the connection ({detail})", cure="check the URL")
-    if is_silent or state.startswith(("08", "57P")) or state in ("25P03", "53300"):
-        cure = "check that the server is running, and try again"
-        return StoreError(f"no connection to the server ({detail})", cure=cure, transient=True)
-    return StoreError(f"the database refused the work ({detail})")
-
-
-def _locked() -> StoreError:
-    cure = "try again when it has finished"
-    return StoreError("the database is locked by another program", cure=cure, transient=True)
-
-
-def _disk_full() -> StoreError:
-    return StoreError("the disk is full", cure="free some space, and try again")

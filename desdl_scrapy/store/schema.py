@@ -1,4 +1,4 @@
-"""The engine's own tables, which every database has."""
+"""Our own tables, which every database has. A change here needs a migration."""
 
 from datetime import UTC, datetime
 
@@ -10,18 +10,21 @@ from sqlalchemy import (
     ColumnElement,
     DateTime,
     Dialect,
+    Double,
     ForeignKey,
     FromClause,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
     TypeDecorator,
+    UniqueConstraint,
     select,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 metadata = MetaData()
 
@@ -95,18 +98,164 @@ run_tables = Table(
     Column("key", JSON, nullable=False),
 )
 
-# Which page led to which, as hashes of their addresses. Of a scope's published runs, only the
-# last has rows here.
+# What became of each page, as `health.visits.Visit` describes it. Of a scope's closed runs, only
+# the last published one and the last withheld one have rows here.
 visits = Table(
-    "desdl_visits",
+    "desdl_pages",
     metadata,
-    Column("run", Integer, nullable=False, index=True),
+    Column("run", Integer, nullable=False),
     Column("address", BigInteger, nullable=False),
-    Column("parent", BigInteger),
+    Column("service", Text),
+    Column("listing", BigInteger, nullable=False),
+    Column("context", BigInteger),
+    Column("follows", BigInteger),
+    Column("position", Integer, nullable=False),
     Column("outcome", Text, nullable=False),
+    Column("cause", Text),
+    Column("hold", Integer, nullable=False),
+    Column("since", Integer, nullable=False),
+    Column("read_in", Integer, nullable=False),
+    Column("invocation", BigInteger),
+    Column("may_retry", Integer, nullable=False),
+    Column("gives", Integer, nullable=False),  # how many records and links
+    Column("facts", Text, nullable=False),
+    Column("doubts", Text),
+    Column("id", Serial, primary_key=True),
+    Index("desdl_pages_by_address", "address", "run"),
+    Index("desdl_pages_by_listing", "run", "listing", "position"),
 )
 
-CORE_TABLES = (header, runs, tables, run_tables, visits)
+# The versions of a site's patterns.
+patterns = Table(
+    "desdl_patterns",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),  # counted within a site
+    Column("file", Text, nullable=False),  # as the script names it
+    Column("parent", Integer),  # the version that it repairs; null for a user's file
+    Column("text", Text, nullable=False),
+    Column("run", Integer, nullable=False),
+    Column("created", Instant, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("rolled_back", Boolean, nullable=False),
+)
+
+# A user's "same" and "not the same" about two offers.
+decisions = Table(
+    "desdl_decisions",
+    metadata,
+    # Rises with time: of two decisions that contradict each other, the later wins.
+    Column("id", Integer, primary_key=True),
+    Column("one", Text, nullable=False),
+    Column("other", Text, nullable=False),
+    Column("same", Boolean, nullable=False),
+    UniqueConstraint("one", "other"),
+)
+
+# The runs that a scheduler has started, and not yet seen to their end.
+dispatches = Table(
+    "desdl_dispatches",
+    metadata,
+    Column("run", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("request", JSON, nullable=False),
+    Column("version", Text),
+    Column("jobs", JSON, nullable=False),
+    Column("supervisor", Text, nullable=False),
+    Column("host", Text, nullable=False),
+    Column("process", Integer, nullable=False),
+    Column("heartbeat", Double, nullable=False),
+)
+
+# The tables of an open run. Its rows in all of them are deleted when it closes.
+WAITING, LEASED, DONE, HELD = range(4)
+
+
+def _run(*, primary_key: bool = False) -> Column[int]:
+    return Column("run", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=primary_key)
+
+
+open_runs = Table(
+    "desdl_crawls",
+    metadata,
+    _run(primary_key=True),
+    Column("seal", Text, nullable=False),  # how to make the key to what holds secrets
+    Column("tally", JSON, nullable=False),  # its counts so far
+    Column("page_limit", Integer),
+    Column("next_send", Double, nullable=False),  # when the site's delay next allows a request
+    Column("session_version", Integer, nullable=False),
+    Column("examiner", BigInteger),  # the held page whose worker examines them all
+)
+invocations = Table(
+    "desdl_invocations",
+    metadata,
+    _run(),
+    Column("state", Integer, nullable=False),
+    Column("depth", Integer, nullable=False),
+    Column("fingerprint", Text),  # null for one that may repeat
+    Column("mark", Text),  # its request alone, for RemoveRepeated
+    Column("address", Text),
+    Column("payload", LargeBinary),  # kept until the run closes, which may read a page again
+    Column("scene", Text),
+    Column("deaths", Integer, nullable=False),  # how many workers died while they held it
+    Column("priority", Integer, nullable=False, server_default="0"),
+    Column("worker", Integer),  # a new row fills the columns above this one, in their order
+    Column("id", Serial, primary_key=True),
+    sqlite_autoincrement=True,  # an id is never used twice, so a stale lease fits no other row
+)
+Index(
+    "desdl_invocations_in_order",
+    invocations.c.run,
+    invocations.c.state,
+    invocations.c.priority.desc(),
+    invocations.c.depth.desc(),
+    invocations.c.id,
+)
+for _column in (invocations.c.fingerprint, invocations.c.mark, invocations.c.worker):
+    _is_set = _column.is_not(None)
+    Index(
+        f"desdl_invocations_by_{_column.name}",
+        _column,
+        sqlite_where=_is_set,
+    )
+scenes = Table(
+    "desdl_scenes",  # a page that is clicked on, stored once for all of its clicks
+    metadata,
+    _run(primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("payload", LargeBinary, nullable=False),
+)
+session_entries = Table(
+    "desdl_session",  # cookies, and a browser's local storage
+    metadata,
+    _run(primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("payload", LargeBinary, nullable=False),
+)
+workers = Table(
+    "desdl_workers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _run(),
+    Column("node", Text, nullable=False),
+    Column("process", Integer, nullable=False),
+    Column("job", Text),  # Scrapyd's name for it
+    Column("heartbeat", Double, nullable=False),
+    Column("patience", Double, nullable=False),  # silent for longer, it is taken for dead
+    Column("share", Integer, nullable=False),  # of the site's concurrent requests
+    sqlite_autoincrement=True,
+)
+failures = Table(
+    "desdl_failures",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    _run(),
+    Column("address", Text, nullable=False),
+    Column("cause", Text, nullable=False),
+    Column("invocation", BigInteger),
+)
+
+QUEUE_TABLES = (open_runs, invocations, scenes, session_entries, workers, failures)
 
 
 def is_current(entries: FromClause, scope: str) -> ColumnElement[bool]:
@@ -133,12 +282,15 @@ def entries_table(table_id: int, top: Table) -> Table:
         Column("pattern", Text),
         Column("address", BigInteger),  # as in `visits`
         Column("key", BigInteger),  # a hash of the key's values
+        Column("context", BigInteger),  # as in `visits`
+        Column("label", BigInteger),  # a hash of the key or its stand-in, as the page gave it
         Column("original", Serial),  # the OID of the first of several equal objects
         Column("copies", Integer),  # on that first one: how many more the run has found
         Column("first_id", Serial),  # the id of the entry that began the stretch
         Column("until", Integer),  # the run that changed or removed the object
         Column("replaces", Serial),  # the OID of its version before a change
         Column("replaced", Boolean),
+        Column("evidence", Text),  # for its removal
         Index(f"{name}_oid", "oid", "run", unique=True),
         Index(f"{name}_run", "until", "run"),
     )

@@ -16,7 +16,8 @@ from desdl_scrapy.script.arguments import first_pages
 from desdl_scrapy.script.markup import Tag, parse_markup
 from desdl_scrapy.script.parser import parse_script
 from desdl_scrapy.script.syntax import Param, Script, fold
-from desdl_scrapy.store.database import Database, NothingStoredError
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.errors import NothingStoredError
 
 _FILE_NAME = re.compile(r"\w[\w .-]{0,79}(?<![ .])")
 

@@ -9,7 +9,6 @@ from click.testing import CliRunner
 
 from desdl_scrapy.cli import main
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.history.publishing import Verdict
 from tests.store.harvests import PRODUCT_LIST, harvest, item, page
 from tests.support import BIN, environment, json_lines, plain
 
@@ -117,7 +116,7 @@ def test_a_site_with_one_table_needs_no_table_named(cli):
 
 def test_a_withheld_run_is_listed_and_accepted(cli):
     with Database("harvest.db") as database:
-        harvest(database, page("/", item("a")), verdict=Verdict.WITHHELD)
+        harvest(database, page("/", item("a")), withhold=True)
     assert objects_of(cli("runs shop"))[0]["state"] == "withheld"
     assert objects_of(cli("export Shop")) == objects_of(cli("changes Shop")) == []
     assert "Shop: 1 record (1 added)" in cli("accept 1").stderr

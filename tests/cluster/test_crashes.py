@@ -8,8 +8,8 @@ from urllib.parse import parse_qs
 from sqlalchemy import MetaData
 
 from desdl_scrapy.store.history.runs import State
-from desdl_scrapy.store.queue.schema import QUEUE_TABLES, crawls
 from desdl_scrapy.store.queue.turns import DEATHS_TO_SET_ASIDE
+from desdl_scrapy.store.schema import QUEUE_TABLES, open_runs
 from tests.cluster.shop import Project
 from tests.postgres import Postgres
 from tests.support import Reply, wait_until
@@ -38,8 +38,8 @@ class Poison:
 def committed(project):
     """How many invocations the open run has finished."""
     with project.database.reading() as connection:
-        crawl = connection.execute(crawls.select()).first()
-    return crawl.tally.get("done", 0) if crawl else 0
+        crawl = connection.execute(open_runs.select()).first()
+    return crawl.tally["done"] if crawl else 0
 
 
 def start_until_gate(project, shop, *arguments):

@@ -14,7 +14,7 @@ from desdl_scrapy.cluster.nodes import Job, JobState
 from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.store.history.runs import State
-from desdl_scrapy.store.queue.schema import invocations
+from desdl_scrapy.store.schema import invocations
 from tests.support import environment, json_lines, wait_until
 
 LOGIN = {"SCRAPYD_USERNAME": "desdl", "SCRAPYD_PASSWORD": "node-pass-71"}

@@ -11,7 +11,6 @@ from sqlalchemy import Engine, event
 
 from desdl_scrapy.cluster import monitor, scheduler, supervisor, webhook
 from desdl_scrapy.cluster.dispatches import (
-    CLUSTER_TABLES,
     OverlapError,
     adopt_orphans,
     open_dispatch,
@@ -93,7 +92,6 @@ def schedule(monkeypatch):
 
 @pytest.fixture
 def transaction(any_project):
-    any_project.database.ensure(*CLUSTER_TABLES)
     return any_project.database.transaction
 
 

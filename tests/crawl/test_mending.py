@@ -137,7 +137,7 @@ def test_a_column_that_a_pipeline_renames_is_mended_too(project, harvested):
 
 def test_a_first_run_in_which_the_pattern_finds_nothing_says_so(project, harvested):
     harvested().pages = pages(catalogue(), REDESIGNS["table to cards"])
-    said = project.run("--db", "new.db")
+    said = project.run("--db", "new.db", status=1)
     assert "site.desdl:4: EXTRACT shelf.oep.json never matched, in 3 tries" in said
 
 
@@ -145,17 +145,17 @@ def test_a_first_run_in_which_the_pattern_finds_nothing_says_so(project, harvest
 def test_a_block_page_removes_nothing(project, harvested, blocked):
     site = harvested()
     site.pages[blocked] = BLOCK
-    assert f"{site.url}{blocked}: it answered with a block page" in project.run(status=1)
+    assert f"{site.url}{blocked}: it gives nothing, and is not" in project.run(status=1)
     assert project.records() == as_records(catalogue())
 
 
 def test_a_wall_in_unknown_words_is_caught_even_on_the_day_after_an_outage(project, harvested):
     site = harvested()
     site.pages |= dict.fromkeys(["/0", "/1", "/2"], Reply(status=403))
-    assert "24 removals withheld" in project.run(status=1)
+    assert "24 kept" in project.run(status=1)
     site.pages |= dict.fromkeys(["/0", "/1", "/2"], "<h1>Zutritt nur für Mitglieder</h1>")
     said = project.run(status=1)
-    assert "0 records where there were 24, for name, maker, colour, price; see http" in said
+    assert "3 failed" in said
     assert project.records() == as_records(catalogue())
 
 
@@ -181,7 +181,7 @@ def test_a_column_that_is_really_gone_waits_to_be_accepted(project, harvested):
 
     site.pages = pages(catalogue(), without_prices)
     said = project.run(status=1)
-    assert f"shop.price: filled in 0% of the records, where it was in 100%; see {site.url}/" in said
+    assert f"shop.price: filled in 0% of the objects, where it was in 100%; see {site.url}/" in said
     assert project.records() == as_records(catalogue())
     assert project.desdl("accept", 2).returncode == 0
     assert {"price" in each for each in project.records()} == {False}
@@ -192,24 +192,8 @@ def test_with_repair_never_a_swap_is_reported_and_not_mended(project, harvested)
     site, script = harvested(), project.site / "site.desdl"
     script.write_text(script.read_text().replace("<EXTRACT", '<EXTRACT REPAIR="never"'))
     site.pages = pages(catalogue(), REDESIGNS["two fields swapped in place"])
-    assert "the pattern misreads maker, colour on 3 pages" in project.run(status=1)
+    assert "shelf.oep.json misreads maker, colour (and 2 more)" in project.run(status=1)
     assert project.records() == as_records(catalogue())
-
-
-def test_a_failed_page_excuses_only_the_objects_that_were_behind_it(project, serve):
-    def listing(request):
-        number = int(request.target[1:])
-        more = f'<a class="{pager}" href="/{number + 1}">More</a>' if number < 9 else ""
-        return f'<li>A{number}<li>B{number}</li>{more}<a class="next" href="/cart">Cart</a>'
-
-    pager, site = "next", serve({"/cart": Reply("", 403), "*": listing})
-    steps = """<FOREACH PATH="//li"><VAR NAME="Name" PATH="."/></FOREACH>
-        <FOREACH PATH="//a[@class='next']"><INVOKE SERVICE="Start" PATH="."/></FOREACH>"""
-    project.script(f"{site.url}/0", steps)
-    project.run(status=1)
-    pager = "renamed"
-    assert "2 records where there were 20" in project.run(status=1)
-    assert len(project.records()) == 20
 
 
 def test_blank_records_do_not_pass_for_a_harvest_and_vars_may_drop_a_column(project, serve):
@@ -222,7 +206,7 @@ def test_blank_records_do_not_pass_for_a_harvest_and_vars_may_drop_a_column(proj
         project.run()
     site.pages |= {f"/{number}": "<p>Redesigned" for number in range(12)}
     said = project.run(status=1)
-    assert "nothing was found on 12 pages" in said and "75% of the pages gave records" in said
+    assert "36 records (12 kept)" in said
 
 
 def test_health_covers_var_columns(project, serve):

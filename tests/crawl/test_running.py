@@ -148,13 +148,13 @@ def test_bad_pages_fail_alone(project, serve):
     said = project.run(status=1)
     for page, cause in {
         "bomb": "it is over the size limit",
-        "huge": "it is over the size limit",
         "deep": "its elements are nested over the limit",
         "xml": "the page is not well-formed XML",
         "file": "this page may not lead to file:",
         "refresh": "this page may not lead to file:",
     }.items():
         assert f"{site.url}/{page}: {cause}" in said
+    assert "(DOWNLOAD_MAXSIZE) (and 1 more)" in said
     assert project.records() == [{"Title": "Fine"}, {}]
 
 
@@ -196,7 +196,7 @@ def test_a_cookie_goes_back_in_the_bytes_that_it_came_in(project, serve):
     assert site.log[1].headers["cookie"] == "who=José"  # the test's server speaks Latin-1
 
 
-def test_a_pager_that_leads_in_circles_is_stopped_and_reported(project, serve):
+def test_a_pager_that_leads_in_circles_ends_and_gives_each_record_once(project, serve):
     def page(request):
         here = request.target[1]
         links = "".join(
@@ -208,9 +208,9 @@ def test_a_pager_that_leads_in_circles_is_stopped_and_reported(project, serve):
         <FOREACH PATH="//a"><INVOKE SERVICE="Start" PATH="."/></FOREACH>"""
     site = serve({"*": page})
     project.script(f"{site.url}/a", steps)
-    assert "a pager seems to have no end" in project.run(status=1)
-    assert len(site.log) < 350
-    assert {each["Title"] for each in project.records()} == set("abc")
+    project.run()
+    assert len(site.log) < 30
+    assert [each["Title"] for each in project.records()] == list("abc")
 
 
 def test_an_archive_with_many_empty_days_is_read_to_its_end(project, serve):

@@ -1,9 +1,13 @@
 """Runs made by hand, as a crawler would make them."""
 
-from desdl_scrapy.store.history.publishing import Verdict, close_run
+from desdl_scrapy.digests import short_hash
+from desdl_scrapy.health.facts import Facts
+from desdl_scrapy.health.visits import Outcome, Visit
+from desdl_scrapy.store.history.publishing import close_run
 from desdl_scrapy.store.history.reading import read_changes, read_objects
 from desdl_scrapy.store.history.runs import start_run
-from desdl_scrapy.store.history.writing import Harvest, Layout, Outcome, Record, Visit
+from desdl_scrapy.store.history.visits import add_visits
+from desdl_scrapy.store.history.writing import Harvest, Layout, Record
 
 KEYED = Layout("Shop", key=("Name",))
 UNKEYED = Layout("Shop")
@@ -21,33 +25,51 @@ PRODUCT_LIST = [
 ]
 
 
-def page(address, *objects, parent=None, outcome=Outcome.READ, layout=KEYED):
-    records = [Record(layout, {**each, "_page": address}) for each in objects]
-    return Visit(address, parent, outcome, records)
+def page(address, *objects, links=(), outcome=Outcome.GOOD, layout=KEYED):
+    """A visit that is a listing by itself, and its records."""
+    place = short_hash(address)
+    labels = [short_hash(str(each.get("Name"))) if layout.key else None for each in objects]
+    found = [each | {"_page": address} for each in objects]
+    records = [
+        Record(layout, each, place, 0, label) for each, label in zip(found, labels, strict=True)
+    ]
+    visit = Visit(
+        place,
+        "list",
+        place,
+        0,
+        facts=Facts(records=[0] * len(found), links=list(map(short_hash, links))),
+    )
+    visit.conclude(outcome)
+    return visit, records
 
 
-def failed(address, parent=None):
-    return page(address, parent=parent, outcome=Outcome.FAILED)
+def failed(address):
+    return page(address, outcome=Outcome.FAILED)
 
 
 def item(name, price=1):
     return {"Name": name, "Price": price}
 
 
-def begin(database, *visits, site="shop", parameters=None):
+def begin(database, *pages, site="shop", parameters=None, merges=False):
     with database.transaction() as connection:
-        run = start_run(connection, site, parameters or {}, "hash")
-        Harvest(database, run).write(connection, visits)
+        run = start_run(connection, site, parameters or {}, "hash" if merges else "")
+        Harvest(run, merges=merges).write(
+            connection, [each for _, records in pages for each in records]
+        )
+        add_visits(connection, run.id, [visit for visit, _ in pages])
     return run
 
 
-def close(database, run, verdict=Verdict.ENDED, **options):
+def close(database, run, **verdict):
     with database.transaction() as connection:
-        return close_run(connection, run, verdict, {}, **options)
+        return close_run(connection, run, {}, **verdict)
 
 
-def harvest(database, *visits, verdict=Verdict.ENDED, **scope):
-    return close(database, begin(database, *visits, **scope), verdict).get("Shop")
+def harvest(database, *pages, withhold=False, limited=False, **options):
+    run = begin(database, *pages, **options)
+    return close(database, run, withhold=withhold, limited=limited).get("Shop")
 
 
 def state(database, table="Shop", **options):

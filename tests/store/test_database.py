@@ -9,7 +9,8 @@ import pytest
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store import database as module
-from desdl_scrapy.store.database import Database, StoreError
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.errors import StoreError
 from desdl_scrapy.store.history.loading import store_objects
 from desdl_scrapy.store.history.reading import read_objects
 from desdl_scrapy.store.urls import database_url
@@ -68,8 +69,8 @@ def test_reading_creates_nothing(database_url, tmp_path):
 
 def test_a_newer_format_is_refused(db, database_url):
     with db.transaction() as connection:
-        connection.exec_driver_sql("UPDATE desdl_format SET version = 2")
-    with pytest.raises(InputError, match=r"format version 2.*upgrade"):
+        connection.exec_driver_sql("UPDATE desdl_format SET version = 99")
+    with pytest.raises(InputError, match=r"format version 99.*upgrade"):
         Database(database_url)
 
 

@@ -5,7 +5,6 @@ from collections import Counter
 from itertools import pairwise
 
 from desdl_scrapy.store.history.pruning import prune
-from desdl_scrapy.store.history.publishing import Verdict
 from desdl_scrapy.store.history.reading import read_changes, read_objects
 from desdl_scrapy.store.history.writing import Layout
 from tests.store.harvests import begin, close, failed, item, page
@@ -31,16 +30,16 @@ def check_runs(db, table, chance):
             for each in PAGES
         ]
         run = begin(db, page("/", item("z"), layout=layout), *visits, site=table)
-        verdict = chance.choice([Verdict.ENDED, Verdict.ENDED, Verdict.LIMITED, Verdict.WITHHELD])
-        counts = close(db, run, verdict)[table]
+        verdict = chance.choice(["whole", "whole", "limited", "withhold"])
+        counts = close(db, run, limited=verdict == "limited", withhold=verdict == "withhold")[table]
         seen = values([item("z"), *(each for objects in found.values() for each in objects)])
         before, current = current, list(read_objects(db, table))
-        if verdict is Verdict.WITHHELD:
+        if verdict == "withhold":
             assert current == before
             assert values(read_objects(db, table, run=run.id)) == seen
             continue
         states[run.id] = values(current)
-        safe = [each for each in before if verdict is Verdict.LIMITED or each["_page"] not in found]
+        safe = [each for each in before if verdict == "limited" or each["_page"] not in found]
         kept = values(safe) & (values(before) - seen)
         assert seen <= values(current) <= seen + kept
         assert layout.key or values(current) == seen + kept

@@ -1,6 +1,7 @@
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import count
+from unittest.mock import ANY
 
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
@@ -8,7 +9,8 @@ from hypothesis import strategies as st
 from sqlalchemy import inspect
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.store.database import Database, StoreError
+from desdl_scrapy.store.database import Database
+from desdl_scrapy.store.errors import StoreError
 from desdl_scrapy.store.history.loading import store_objects
 from desdl_scrapy.store.history.reading import list_tables, read_objects, read_scheme, relations
 from desdl_scrapy.store.history.writing import Harvest, Layout
@@ -137,7 +139,9 @@ def test_typed_values_get_typed_columns(db):
     kinds = [found[name] for name in ("Price", "Stock", "Day", "Zoned", "New")]
     assert kinds == ["NUMERIC", "BIGINT", "DATE", "TEXT", "BOOLEAN"]
     assert found["At"] in ("DATETIME", "TIMESTAMP")
-    assert list(read_objects(db, "Shop")) == [row | {"_page": "/", "_site": "shop", "_run": 1}]
+    assert list(read_objects(db, "Shop")) == [
+        row | {"_page": "/", "_site": "shop", "_run": 1, "_seen": ANY}
+    ]
 
 
 def test_prices_add_up_exactly_on_postgresql(postgres_url):
@@ -213,14 +217,14 @@ def test_a_given_scheme_keeps_apart_variants_that_are_much_alike(db):
 
 def test_a_writer_survives_a_rollback_and_another_writers_columns(db):
     run = begin(db, page("/", {"a": 1}))
-    one, other = Harvest(db, run), Harvest(db, run)
+    one, other = Harvest(run), Harvest(run)
     with pytest.raises(ZeroDivisionError), db.transaction() as connection:
-        one.write(connection, [page("/", {"a": 1, "lost": ["x"]})])
+        one.write(connection, page("/", {"a": 1, "lost": ["x"]})[1])
         raise ZeroDivisionError
     rows = [{"a": 1, "b": 2}, {"a": 1, "c": 3, "lost": ["y"]}, {"a": 1, "c": 4}, {"a": 1}, {"a": 1}]
     for writer, row in zip([other, one, other, one, other], rows, strict=True):
         with db.transaction() as connection:
-            writer.write(connection, [page("/", row)])
+            writer.write(connection, page("/", row)[1])
     close(db, run)
     assert state(db) == [{"a": 1}, *rows]
 

@@ -1,24 +1,23 @@
 """Workers' turns at the database, taken by hand, with a clock that the test moves."""
 
 import random
-from collections import Counter
 
 import pytest
 
+from desdl_scrapy.store.counts import Counts
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.reading import read_objects
 from desdl_scrapy.store.history.runs import start_run
-from desdl_scrapy.store.history.writing import Harvest, Layout, Outcome, Record, Visit
+from desdl_scrapy.store.history.writing import Harvest, Layout, Record
 from desdl_scrapy.store.queue import invocations, open_runs, turns
-from desdl_scrapy.store.queue.invocations import Pending
-from desdl_scrapy.store.queue.schema import QUEUE_TABLES
+from desdl_scrapy.store.queue.invocations import QueuedInvocation
 from desdl_scrapy.store.queue.turns import (
     DEATHS_TO_SET_ASIDE,
-    Exchange,
-    Finished,
-    Terms,
+    FinishedInvocation,
     Turn,
-    bury_jobs,
+    Turns,
+    WorkerTerms,
+    drop_jobs,
 )
 
 PATIENCE = 30
@@ -27,37 +26,40 @@ ROWS_READ = """SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
 
 
 def page(name, depth=0, **options):
-    return Pending(depth, name, None, b"", options.pop("fingerprint", name), **options)
+    return QueuedInvocation(depth, name, b"", **{"fingerprint": name} | options)
 
 
 def done(lease, children=()):
     records = [Record(Layout("pages"), {"Name": lease.address})]
-    return Finished(lease.id, Visit(lease.address, None, Outcome.READ, records), children)
+    return FinishedInvocation(lease.id, lease.address, (), records, children)
 
 
-def names(delivery):
-    return [lease.address for lease in delivery.leases]
+def set_aside(lease, cause):
+    return FinishedInvocation(lease.id, lease.address, failures=[cause])
+
+
+def names(result):
+    return [lease.address for lease in result.leases]
 
 
 def ids(leases):
     return [lease.id for lease in leases]
 
 
-class OpenRun:
+class Seeded:
     def __init__(self, database):
         self.database, self.now = database, 1000.0
-        database.ensure(*QUEUE_TABLES)
         with database.transaction() as connection:
             self.run = start_run(connection, "site", {}, "hash")
 
     def seed(self, pages, limit=None):
         with self.database.transaction() as connection:
             invocations.add(connection, self.run.id, map(page, pages), strict=False)
-            open_runs.open_crawl(connection, open_runs.Crawl(self.run.id, "", Counter(), limit))
+            open_runs.add_open_run(connection, open_runs.OpenRun(self.run.id, "", Counts(), limit))
 
     def join(self, concurrency=8, job=None, strict=False):
-        terms = Terms(concurrency, strict, PATIENCE, job)
-        worker = Exchange(self.run.id, Harvest(self.database, self.run), terms)
+        terms = WorkerTerms(concurrency, strict, PATIENCE, job)
+        worker = Turns(Harvest(self.run), terms, lambda *_: False, set_aside)
         with self.database.transaction() as connection:
             worker.join(connection)
         return worker
@@ -68,7 +70,7 @@ class OpenRun:
 
     def kill(self, job):
         with self.database.transaction() as connection:
-            bury_jobs(connection, self.run.id, {job})
+            drop_jobs(connection, self.run.id, {job})
 
     def wait(self, seconds, *beating):
         for _ in range(0, seconds, 10):
@@ -84,7 +86,7 @@ class OpenRun:
 @pytest.fixture
 def run(database_url, monkeypatch):
     with Database(database_url) as database:
-        run = OpenRun(database)
+        run = Seeded(database)
         for module in ("queue.turns", "queue.workers"):
             monkeypatch.setattr(f"desdl_scrapy.store.{module}.clock", lambda *_, **__: run.now)
         yield run
@@ -146,7 +148,7 @@ def test_an_outage_that_silences_every_worker_buries_none(run):
     run.wait(2 * PATIENCE)
     assert names(run.turn(one, wanted=8)) == ["b"]
     assert names(run.turn(one, wanted=8)) == []
-    assert run.turn(other, finished=[done(lease)]).tally["done"] == 1
+    assert run.turn(other, finished=[done(lease)]).counts.done == 1
 
 
 def test_a_turn_whose_answer_was_lost_can_be_taken_again(run):
@@ -166,8 +168,16 @@ def test_repeats_are_skipped_whichever_worker_found_them_first(run):
     [a], [b] = run.turn(one, wanted=1).leases, run.turn(other, wanted=1).leases
     run.turn(one, finished=[done(a, [page("x"), page("y", mark="y", once=True)])])
     again = [page("x"), page("y", fingerprint="y, other values", mark="y", once=True)]
-    delivery = run.turn(other, finished=[done(b, again)], wanted=8)
-    assert (names(delivery), delivery.tally["skipped"]) == (["x", "y"], 2)
+    result = run.turn(other, finished=[done(b, again)], wanted=8)
+    assert (names(result), result.counts.skipped) == (["x", "y"], 2)
+
+
+def test_a_higher_priority_goes_first_and_then_the_deepest(run):
+    run.seed("a")
+    worker = run.join()
+    [lease] = run.turn(worker, wanted=1).leases
+    children = [page("plain"), page("deep", 2), page("urgent", priority=1)]
+    assert names(run.turn(worker, finished=[done(lease, children)], wanted=2)) == ["urgent", "deep"]
 
 
 def test_one_death_does_not_slow_the_run(run):
@@ -180,9 +190,9 @@ def test_one_death_does_not_slow_the_run(run):
 def test_a_page_that_keeps_killing_is_set_aside_and_its_neighbours_are_not(run):
     run.seed(["a", "poison", "z"])
     deaths, worker, finished = 0, run.join(job="job"), []
-    while not (delivery := run.turn(worker, finished=finished, wanted=8)).drained:
-        finished = [done(lease) for lease in delivery.leases]
-        if "poison" in names(delivery):
+    while not (result := run.turn(worker, finished=finished, wanted=8)).drained:
+        finished = [done(lease) for lease in result.leases]
+        if "poison" in names(result):
             run.kill("job")
             deaths, worker, finished = deaths + 1, run.join(job="job"), []
     with run.database.reading() as connection:
@@ -204,8 +214,8 @@ def test_a_newcomer_gets_its_share_only_once_the_first_worker_has_halted_and_is_
     assert run.turn(second, wanted=6).share == 0
 
     run.turn(first, finished=[done(lease) for lease in alone.leases[:3]], is_halted=True)
-    delivery = run.turn(second, wanted=6)
-    assert (delivery.share, names(delivery), run.turn(first).share) == (2, ["d", "e", "f"], 2)
+    result = run.turn(second, wanted=6)
+    assert (result.share, names(result), run.turn(first).share) == (2, ["d", "e", "f"], 2)
 
 
 def test_workers_book_the_sites_delay_in_turn_and_pay_for_their_redirects(run):
@@ -237,11 +247,11 @@ def test_a_limit_holds_for_the_workers_together(run):
 
 def test_a_turn_reads_few_rows_though_postgresqls_statistics_are_of_another_run(postgres_url):
     with Database(postgres_url) as database:
-        OpenRun(database).seed(map(str, range(2000)))
+        Seeded(database).seed(map(str, range(2000)))
         with database.transaction() as connection:
             connection.exec_driver_sql("ALTER TABLE desdl_invocations SET (autovacuum_enabled=off)")
             connection.exec_driver_sql("ANALYZE")
-        (run := OpenRun(database)).seed(map(str, range(5000)))
+        (run := Seeded(database)).seed(map(str, range(5000)))
         run.turn(run.join(job="dead"), wanted=1)
         run.kill("dead")
         [lease] = run.turn(worker := run.join(), wanted=1).leases
@@ -277,9 +287,9 @@ def test_any_order_of_turns_stalls_and_lost_answers_stores_each_page_once(run, s
             run.turn(workers[job], **turn)
             with run.database.transaction() as connection:
                 workers[job].recover(connection, Turn(**turn))
-        if (delivery := run.turn(workers[job], **turn)).drained:
+        if (result := run.turn(workers[job], **turn)).drained:
             break
-        holding[job] += delivery.leases
-        halted[job] = delivery.share == 0
+        holding[job] += result.leases
+        halted[job] = result.share == 0
 
     assert run.stored() == sorted(str(number) for number in range(1, size + 1))

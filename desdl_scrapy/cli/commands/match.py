@@ -110,7 +110,7 @@ def _decisions(db: str | None, made: Sequence["Decision"], forgotten: Pairs) -> 
     if db == "none":
         return list(made)
     from desdl_scrapy.prices.decisions import forget_decision, read_decisions, record_decisions
-    from desdl_scrapy.store.database import NothingStoredError
+    from desdl_scrapy.store.errors import NothingStoredError
 
     try:
         database = open_database(db, create=bool(made))

@@ -9,9 +9,9 @@ from scrapy.exceptions import UsageError
 
 from desdl_scrapy.crawl.feeds import allow_feeds
 from desdl_scrapy.crawl.launch import run_to_end
-from desdl_scrapy.crawl.logs import logger
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.errors import DesdlError, InputError
+from desdl_scrapy.logs import logger
 from desdl_scrapy.project import CONFIG_FILE, project_root, project_settings
 
 

@@ -11,12 +11,13 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
-from desdl_scrapy.crawl.spider import ScriptSpider
+from desdl_scrapy.crawl.parts import site_of
 from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.files import read_bytes, writing
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
 from desdl_scrapy.runs.recording import Recorded, Recording
+from desdl_scrapy.runs.site import Site
 
 # Cookies are left out: a recording is committed, and a session's token must not be.
 _KEPT_HEADERS = ("Content-Type", "Content-Encoding", "Location", "Access-Control-Allow-Origin")
@@ -25,12 +26,11 @@ _KEPT_HEADERS = ("Content-Type", "Content-Encoding", "Location", "Access-Control
 class ReplayMiddleware:
     """Stands next to the network. DESDL_RECORD or DESDL_REPLAY names the folder."""
 
-    def __init__(self, spider: ScriptSpider, folder: Path, *, replays: bool) -> None:
-        self._site = spider.site
+    def __init__(self, site: Site, folder: Path, limit: int | None, *, replays: bool) -> None:
+        self._site = site
         self._folder = folder
         self._replays = replays
         self._unplayed: dict[str, list[Recorded]] = defaultdict(list)
-        limit = spider.settings.getint("DESDL_LIMIT") or None
         self._recording = Recording(self._site.public_parameters, limit, [])
         for each in Recording.load(folder).responses if replays else ():
             self._unplayed[each.request].append(each)
@@ -40,8 +40,8 @@ class ReplayMiddleware:
         record, replay = crawler.settings["DESDL_RECORD"], crawler.settings["DESDL_REPLAY"]
         if not (record or replay):
             raise NotConfigured
-        assert isinstance(crawler.spider, ScriptSpider)
-        middleware = cls(crawler.spider, Path(record or replay), replays=not record)
+        limit = crawler.settings.getint("DESDL_LIMIT") or None
+        middleware = cls(site_of(crawler), Path(record or replay), limit, replays=not record)
         crawler.signals.connect(middleware.close, signals.spider_closed)
         return middleware
 

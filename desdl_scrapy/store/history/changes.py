@@ -8,9 +8,10 @@ from itertools import groupby, islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, case, exists, func, select
 
 from desdl_scrapy.store.bulk import stream_rows
+from desdl_scrapy.store.history.holds import Holds
 from desdl_scrapy.store.history.runs import Run
 from desdl_scrapy.store.history.writing import key_hash
 from desdl_scrapy.store.schema import is_current
@@ -32,9 +33,8 @@ class TableChanges:
     sharing_key: int = 0
 
     def __str__(self) -> str:
-        counts = {name.replace("_", " "): count for name, count in asdict(self).items()}
-        if self.removals_withheld == 1:
-            counts = {name.replace("removals", "removal"): count for name, count in counts.items()}
+        words = {"removals_withheld": "kept", "sharing_key": "sharing key"}
+        counts = {words.get(name, name): count for name, count in asdict(self).items()}
         records = plural(counts.pop("records"), "record")
         news = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
         return f"{records} ({news or 'no change'})"
@@ -47,6 +47,9 @@ class _Entry(NamedTuple):
     address: int
     run: int
     since: int
+    context: int | None
+    label: int | None
+    hold: int | None
 
 
 class Comparison:
@@ -66,22 +69,30 @@ class Comparison:
         self.changes.sharing_key = int(self.connection.scalar(func.sum(shared.c.size)) or 0)
         return self.changes
 
-    def publish(self, unreached: set[int], new_key: Sequence[str]) -> TableChanges:
+    def publish(self, holds: Holds, new_key: Sequence[str], *, merges: bool) -> TableChanges:
         """`new_key` is the run's key, where earlier runs had another or none."""
-        changes = self.count()
+        changes, entries = self.count(), self.entries
         changes.added = changes.records
-        if not self._any(self._current(self.entries)):
+        if not self._any(self._current(entries)):
             return changes
         if self.connection.dialect.name == "postgresql":
             # The planner has never seen this run's rows, and would guess that there is one.
-            self.connection.exec_driver_sql(f"ANALYZE {self.entries.name}")
-        if unreached or self.run.limited:
-            self._trace_copies(unreached)
+            self.connection.exec_driver_sql(f"ANALYZE {entries.name}")
+        if holds.is_any:
+            self._trace_copies(holds)
         changes.added -= self._take_over()
-        if self._any(self._current(self.entries)):
+        if self._any(self._current(entries)):
             if new_key:
                 self._update(self._keys_of_missing(new_key))
-            self._update(self._settle_missing(unreached))
+            if merges:  # copies that were stored apart are now one object, which is no change
+                copies = entries.update().where(self._current(entries), is_keyed_copy(entries))
+                self.connection.execute(copies.values(until=self.run.id, replaced=True))
+            self._update(self._settle_missing(holds))
+            removed = entries.update().where(entries.c.until == self.run.id)
+            evidence = holds.evidence(entries)
+            self.connection.execute(
+                removed.where(entries.c.replaced.is_(None)).values(evidence=evidence)
+            )
         changes.added -= changes.changed
         return changes
 
@@ -113,7 +124,7 @@ class Comparison:
         superseded = entries.delete().where(self._current(entries), self._found_again())
         return self.connection.execute(superseded).rowcount
 
-    def _trace_copies(self, unreached: set[int]) -> None:
+    def _trace_copies(self, holds: Holds) -> None:
         """Of equal objects, lets those that are missing be those of the pages not read.
 
         A run always finds the first few copies, whichever pages they were on last time.
@@ -122,7 +133,8 @@ class Comparison:
         original = func.coalesce(entries.c.original, entries.c.oid).label("original")
         short = select(entries.c.original).where(self._current(entries), ~self._found_again())
         query = (
-            select(original, *entries.c["id", "address", "page"], again.c.address.label("now"))
+            select(original, *entries.c["id", "address", "page", "context"])
+            .add_columns(again.c.address.label("now"), holds.of_page(entries).label("hold"))
             .outerjoin(again, (again.c.oid == entries.c.oid) & (again.c.run == self.run.id))
             .where(self._current(entries), original.in_(short.correlate(None)))
             .order_by(original, entries.c.oid)
@@ -131,12 +143,15 @@ class Comparison:
         for _, group in groupby(self.connection.execute(query), key=attrgetter("original")):
             copies = list(group)
             read = {copy.now for copy in copies}
-            places = sorted(
-                copies, key=lambda at: (at.address not in unreached, at.address in read)
-            )
+            places = sorted(copies, key=lambda at: (not at.hold, at.address in read))
             missing = [copy for copy in copies if copy.now is None]
             moves += [
-                {"entry": copy.id, "address": place.address, "page": place.page}
+                {
+                    "entry": copy.id,
+                    "address": place.address,
+                    "page": place.page,
+                    "context": place.context,
+                }
                 for copy, place in zip(missing, places, strict=False)
             ]
         self._update(moves)
@@ -148,20 +163,22 @@ class Comparison:
             for (entry,), each in objects:
                 yield {"entry": entry, "key": key_hash(key, cleaned(each))}
 
-    def _settle_missing(self, unreached: set[int]) -> Iterator[dict[str, Any]]:
+    def _settle_missing(self, holds: Holds) -> Iterator[dict[str, Any]]:
         """Decides, for each object that was not found again, if it changed, went or stays."""
         entries, changes, run = self.entries, self.changes, self.run
         keys = select(entries.c.key).where(self._current(entries)).correlate(None)
-        columns = select(*(entries.c[name] for name in _Entry._fields))
+        columns = select(*entries.c[_Entry._fields[:-1]], holds.of_page(entries).label("hold"))
         query = (
             columns.where(self._current(entries))
             .union_all(columns.where(self._found(entries), entries.c.key.in_(keys)))
             .subquery()
         )
         ordered = select(query).order_by(query.c.key, query.c.id)
+        superseded = self._superseded() if holds.is_any else set()
 
         def is_safe(entry: _Entry) -> bool:
-            return run.limited or entry.address in unreached
+            is_held = holds.keeps(entry.hold, entry.run, entry.key, entry.label)
+            return is_held and (entry.label, entry.context) not in superseded
 
         with closing(stream_rows(self.connection, ordered)) as rows:
             for key, group in groupby(map(_Entry._make, rows), key=attrgetter("key")):
@@ -177,12 +194,26 @@ class Comparison:
                         changes.removed += 1
                         yield {"entry": old.id, "until": run.id}
 
+    def _superseded(self) -> set[tuple[int | None, int | None]]:
+        """The labels and contexts that one missing object has, and one new one, and no other."""
+        entries = self.entries
+        is_missing, is_new = entries.c.run != self.run.id, entries.c.since == self.run.id
+        counts = (func.count(case((each, 1))) == 1 for each in (is_missing, is_new))
+        query = select(entries.c.label, entries.c.context).where(entries.c.label.is_not(None))
+        query = query.where(self._current(entries) | self._found(entries))
+        query = query.group_by(entries.c.label, entries.c.context)
+        return set(map(tuple, self.connection.execute(query.having(func.count() == 2, *counts))))
+
     def _update(self, updates: Iterable[dict[str, Any]]) -> None:
         statement = self.entries.update().where(self.entries.c.id == bindparam("entry"))
         remaining = iter(updates)
         while some := sorted(islice(remaining, _UPDATES_AT_ONCE), key=tuple):
             for _, alike in groupby(some, key=tuple):
                 self.connection.execute(statement, list(alike))
+
+
+def is_keyed_copy(entries: FromClause) -> ColumnElement[bool]:
+    return entries.c.original.is_not(None) & entries.c.key.is_not(None)
 
 
 def _pair(
@@ -204,7 +235,7 @@ def _pair(
     elsewhere = deque(added.values())
     for old in moved:
         # Where a key is shared, an object on a page that was not read may well be there still.
-        if elsewhere and (len(sharing) == 2 or not is_safe(old)):
+        if elsewhere and (not is_safe(old) or (len(sharing) == 2 and old.label is None)):
             pairs.append((old, elsewhere.popleft()))
         else:
             left.append(old)

@@ -7,9 +7,10 @@ from sqlalchemy import Connection
 
 from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.store.database import Database
-from desdl_scrapy.store.history.publishing import TableChanges, Verdict, close_run, keys_by_table
+from desdl_scrapy.store.history.changes import TableChanges
+from desdl_scrapy.store.history.publishing import close_run, keys_by_table
 from desdl_scrapy.store.history.runs import Run, get_run, last_good_run, start_run
-from desdl_scrapy.store.history.writing import Harvest, Layout, Outcome, Record, Visit
+from desdl_scrapy.store.history.writing import Harvest, Layout, Record
 from desdl_scrapy.store.tables.catalogue import NAME_RULE, find_table, is_name
 from desdl_scrapy.tables.repository import FILE_SITE
 from desdl_scrapy.tables.scheme import Object, Table
@@ -44,15 +45,15 @@ def store_objects(
         last_keys = keys_by_table(connection, last)
         layout = Layout(table, tuple(key or last_keys.get(table, ())), scheme=scheme)
         run = start_run(connection, site, parameters, script_hash="")
-        harvest, remaining, count = Harvest(database, run), iter(objects), 0
+        harvest, remaining, count = Harvest(run), iter(objects), 0
         harvest.declare(connection, layout)
         while records := [Record(layout, each) for each in islice(remaining, _OBJECTS_AT_ONCE)]:
-            harvest.write(connection, [Visit("", None, Outcome.READ, records)])
+            harvest.write(connection, records)
             count += len(records)
         if count:
             _check_key(connection, table, key)
         is_emptied = not count and last and last.report["changes"][table]["records"]
-        changes = close_run(connection, run, Verdict.WITHHELD if is_emptied else Verdict.ENDED, {})
+        changes = close_run(connection, run, {}, withhold=bool(is_emptied))
         return get_run(connection, run.id), changes[table]
 
 

@@ -3,28 +3,14 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import Boolean, Column, Connection, Integer, Table, Text, inspect, or_, select
+from sqlalchemy import Connection, inspect, or_, select
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.store.schema import Instant, metadata, runs
-
-patterns = Table(
-    "desdl_patterns",
-    metadata,
-    Column("site", Text, primary_key=True),
-    Column("version", Integer, primary_key=True, autoincrement=False),  # counted within a site
-    Column("file", Text, nullable=False),  # as the script names it
-    Column("parent", Integer),  # the version that it repairs; null for a user's file
-    Column("text", Text, nullable=False),
-    Column("run", Integer, nullable=False),
-    Column("created", Instant, nullable=False),
-    Column("note", Text, nullable=False),
-    Column("rolled_back", Boolean, nullable=False),
-)
+from desdl_scrapy.store.schema import patterns, runs
 
 
 @dataclass(frozen=True)
-class Version:
+class PatternVersion:
     site: str
     version: int
     file: str
@@ -36,15 +22,15 @@ class Version:
     rolled_back: bool
 
 
-def list_versions(connection: Connection, site: str | None = None) -> list[Version]:
-    if not inspect(connection).has_table(patterns.name):
+def list_versions(connection: Connection, site: str | None = None) -> list[PatternVersion]:
+    if not inspect(connection).has_table(patterns.name):  # as in a database of format 1
         return []
     query = patterns.select().order_by(patterns.c.site, patterns.c.version)
     rows = connection.execute(query if site is None else query.where(patterns.c.site == site))
-    return [Version(*row) for row in rows]
+    return [PatternVersion(*row) for row in rows]
 
 
-def get_version(connection: Connection, site: str, version: int) -> Version:
+def get_version(connection: Connection, site: str, version: int) -> PatternVersion:
     for each in list_versions(connection, site):
         if each.version == version:
             return each
@@ -53,17 +39,17 @@ def get_version(connection: Connection, site: str, version: int) -> Version:
 
 def add_version(
     connection: Connection, site: str, file: str, text: str, run: int, parent: int | None, note: str
-) -> Version:
+) -> PatternVersion:
     """The caller holds the schema's lock, so that two runs do not take one number."""
     number = max((each.version for each in list_versions(connection, site)), default=0) + 1
-    version = Version(site, number, file, parent, text, run, datetime.now(UTC), note, False)
+    version = PatternVersion(site, number, file, parent, text, run, datetime.now(UTC), note, False)
     connection.execute(patterns.insert().values(vars(version)))
     return version
 
 
 def versions_for(
     connection: Connection, site: str, file: str, text: str, run: int
-) -> list[Version]:
+) -> list[PatternVersion]:
     """What a run extracts with, the newest first. The caller holds the schema's lock.
 
     A file that has been edited starts a new line. One that is a saved repair goes on with that
@@ -79,15 +65,17 @@ def versions_for(
     return [add_version(connection, site, file, text, run, None, "the file beside the script")]
 
 
-def _lines(connection: Connection, site: str, run: int | None = None) -> dict[str, list[Version]]:
+def _lines(
+    connection: Connection, site: str, run: int | None = None
+) -> dict[str, list[PatternVersion]]:
     """For each file the version in use, then those that it repairs, back to the file itself.
 
     A repair counts in the run that made it, and after that only if the run was published.
     """
     counting = select(runs.c.id).where(or_(runs.c.id == run, runs.c.publication.is_not(None)))
     trusted = set(connection.scalars(counting.where(runs.c.site == site)))
-    by_version: dict[int, list[Version]] = {}
-    by_file: dict[str, list[Version]] = {}
+    by_version: dict[int, list[PatternVersion]] = {}
+    by_file: dict[str, list[PatternVersion]] = {}
     for each in list_versions(connection, site):
         if each.parent is None:
             by_version[each.version] = by_file[each.file] = [each]
@@ -142,5 +130,5 @@ def describe_versions(connection: Connection) -> list[dict[str, object]]:
     ]
 
 
-def _why_unused(version: Version) -> str:
+def _why_unused(version: PatternVersion) -> str:
     return "rolled back" if version.rolled_back else "old"

@@ -4,30 +4,16 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import Connection, Executable, select
 
 from desdl_scrapy.errors import InputError, suggest
+from desdl_scrapy.store.counts import Counts
 from desdl_scrapy.store.schema import runs, visits
 from desdl_scrapy.tables.scheme import Object
-
-__all__ = [
-    "Run",
-    "State",
-    "abandon_run",
-    "check_site",
-    "describe_run",
-    "get_run",
-    "harvests_beside",
-    "last_good_run",
-    "list_runs",
-    "runs",
-    "start_run",
-    "update_run",
-]
 
 
 class State(StrEnum):
@@ -51,6 +37,11 @@ class Run:
     accepted: bool  # withheld at first, and published by a person
     pruned: bool  # its state and its changes can no longer be read
     publication: int | None  # its place among the published runs
+
+    @property
+    def counts(self) -> Counts:
+        """Of a run that has closed."""
+        return Counts.from_json(self.report.get("tally", {}))
 
     @property
     def scope(self) -> str:
@@ -97,6 +88,23 @@ def last_good_run(
     if parameters is not None:
         query = query.where(runs.c.scope == _scope(site, parameters))
     return next(iter(_read(connection, query.order_by(runs.c.publication.desc()).limit(1))), None)
+
+
+def published_runs(connection: Connection, run: Run, limit: int | None = None) -> list[Run]:
+    """The other published runs with this one's site and parameters, the last one first."""
+    query = runs.select().where(runs.c.scope == run.scope, runs.c.publication.is_not(None))
+    query = query.where(runs.c.id != run.id).order_by(runs.c.publication.desc())
+    return _read(connection, query.limit(limit))
+
+
+def cutoff_run(connection: Connection, run: Run, count: int, hours: float) -> int:
+    """The latest run such that what has lasted since it has lasted `count` runs and `hours`."""
+    whole = (runs.c.scope == run.scope) & runs.c.publication.is_not(None) & ~runs.c.limited
+    query = select(runs.c.id).where(whole | (runs.c.id == run.id), runs.c.id <= run.id)
+    query = query.order_by(runs.c.id.desc()).limit(1)
+    by_count = connection.scalar(query.offset(count - 1))
+    by_time = connection.scalar(query.where(runs.c.started <= run.started - timedelta(hours=hours)))
+    return min(by_count or 0, by_time or 0)
 
 
 def harvests_beside(
@@ -150,6 +158,7 @@ def describe_run(run: Run, *, with_failures: bool = False) -> Object:
         "ended": run.ended and run.ended.isoformat(timespec="seconds"),
         "pages": tally.get("pages"),
         "failed": tally.get("failed"),
+        "kept": run.report.get("kept"),
         "tables": [
             {"table": table} | {name: n for name, n in counts.items() if n or name == "records"}
             for table, counts in run.report.get("changes", {}).items()

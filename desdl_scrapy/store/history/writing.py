@@ -4,22 +4,21 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select
 
+from desdl_scrapy.digests import short_hash
 from desdl_scrapy.store.bulk import insert_rows, rows_among
-from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.runs import Run
-from desdl_scrapy.store.schema import run_tables, tables, visits
+from desdl_scrapy.store.schema import run_tables, tables
 from desdl_scrapy.store.tables.catalogue import StoredTable, find_table, lock_table
 from desdl_scrapy.store.tables.cells import canonical, cleaned, storable
 from desdl_scrapy.store.tables.mapper import Batch, Mapper
 from desdl_scrapy.tables.scheme import Object, Table
 
 # These tell of an object, and are not part of it.
-PROVENANCE = frozenset({"_table", "_page", "_site", "_run", "_pattern", "_change", "_old"})
+PROVENANCE = frozenset({"_table", "_page", "_site", "_run", "_seen", "_pattern", "_change", "_old"})
 
 
 @dataclass(frozen=True)
@@ -36,64 +35,50 @@ class Layout:
 class Record(NamedTuple):
     layout: Layout
     values: Object
-
-
-class Outcome(StrEnum):
-    READ = "read"
-    FAILED = "failed"
-    GONE = "gone"
-
-
-@dataclass(frozen=True)
-class Visit:
-    address: str
-    parent: str | None
-    outcome: Outcome
-    records: Sequence[Record] = ()
+    address: int = 0  # of the visit that found it
+    context: int | None = None  # that visit's
+    label: int | None = None
 
 
 class Harvest:
-    """One worker's writer for a run."""
+    """One worker's writer for a run. If it `merges`, records with one key and values are one."""
 
-    def __init__(self, database: Database, run: Run) -> None:
-        self.database = database
+    def __init__(self, run: Run, *, merges: bool = False) -> None:
         self.run = run
+        self._merges = merges
         self._writers: dict[str, _TableWriter] = {}
 
-    def write(self, connection: Connection, made: Iterable[Visit]) -> None:
-        """Stores the visits and their records in the caller's transaction."""
-        links = []
-        found: defaultdict[str, list[tuple[int, Record]]] = defaultdict(list)
-        for visit in made:
-            address = _address_hash(visit.address)
-            parent = None if visit.parent is None else _address_hash(visit.parent)
-            links.append((self.run.id, address, parent, visit.outcome.value))
-            for record in visit.records:
-                found[record.layout.table].append((address, record))
-        insert_rows(connection, visits, links)
+    def write(self, connection: Connection, records: Iterable[Record]) -> list[tuple[int, int]]:
+        """Returns the address and the key of each record that was merged with an earlier one."""
+        found: defaultdict[str, list[Record]] = defaultdict(list)
+        for record in records:
+            found[record.layout.table].append(record)
+        merged = []
         for name in sorted(found):  # so that two writers do not each wait for the other
-            self._write_table(connection, name, found[name])
+            merged += self._write_table(connection, name, found[name])
+        return merged
 
     def declare(self, connection: Connection, layout: Layout) -> None:
         """Makes the table exist, and the run speak for it, even if no record comes."""
         self._write_table(connection, layout.table, [], layout)
 
     def _write_table(
-        self, connection: Connection, name: str, found: list[tuple[int, Record]], *more: Layout
-    ) -> None:
+        self, connection: Connection, name: str, found: list[Record], *more: Layout
+    ) -> list[tuple[int, int]]:
         locked = lock_table(connection, name)
         # It is put back only on success: a failure may leave its mapping half grown.
         writer = self._writers.pop(name, None)
         if writer is None or writer.table.stamp != locked.stamp:
-            writer = _TableWriter(find_table(connection, name), self.run)
-        writer.write(connection, Batch(locked.next_id), found, more)
+            writer = _TableWriter(find_table(connection, name), self.run, self._merges)
+        merged = writer.write(connection, Batch(locked.next_id), found, more)
         self._writers[name] = writer
+        return merged
 
 
 def key_hash(key: Sequence[str], clean: Object) -> int | None:
     """An object that lacks all of the key's columns has no identity but its content."""
     values = {name: clean[name] for name in key if name in clean}
-    return _short_hash(canonical(values)) if values else None
+    return short_hash(canonical(values)) if values else None
 
 
 @dataclass(slots=True)
@@ -105,24 +90,21 @@ class _Known:
 
 
 class _TableWriter:
-    def __init__(self, table: StoredTable, run: Run) -> None:
+    def __init__(self, table: StoredTable, run: Run, merges: bool) -> None:
         self.table = table
         self.run_id = run.id
+        self.merges = merges
         self.salt = bytes.fromhex(run.scope)
         self.mappers: dict[Layout, Mapper] = {}
 
     def write(
-        self,
-        connection: Connection,
-        batch: Batch,
-        found: list[tuple[int, Record]],
-        declared: Sequence[Layout],
-    ) -> None:
+        self, connection: Connection, batch: Batch, found: list[Record], declared: Sequence[Layout]
+    ) -> list[tuple[int, int]]:
         # By identity, as hashing a layout walks its whole scheme.
-        layouts = {id(record.layout): record.layout for _, record in found}
+        layouts = {id(record.layout): record.layout for record in found}
         layouts |= {id(layout): layout for layout in declared}
         mappers = {identity: self._mapper(layout) for identity, layout in layouts.items()}
-        contents = [_content(record.values) for _, record in found]
+        contents = [_content(record.values) for record in found]
         cleans = [cleaned(content) for content in contents]
         digests = [_digest(self.salt + canonical(clean)) for clean in cleans]
         known = self._look_up(connection, digests)
@@ -130,9 +112,14 @@ class _TableWriter:
         known |= self._look_up(connection, list(copy_digests.values()))
 
         oids = {digest: each.oid for digest, each in known.items()}
-        entries = []
-        for index, (address, (layout, values)) in enumerate(found):
+        entries, merged = [], []
+        for index, (layout, values, address, context, label) in enumerate(found):
             digest, original = digests[index], None
+            key = key_hash(layout.key, cleans[index]) if layout.key else None
+            if index in copy_digests and self.merges and key is not None:
+                merged.append((address, key))
+                copies.pop(digest, None)
+                continue
             if index in copy_digests:
                 digest, original = copy_digests[index], oids[digest]
             if (oid := oids.get(digest)) is None:
@@ -143,12 +130,13 @@ class _TableWriter:
                 (
                     *(batch.take_id(), oid, self.run_id, self.run_id),
                     *(page and storable(str(page)), layout.pattern, address),
-                    *(key_hash(layout.key, cleans[index]) if layout.key else None, original),
+                    *(key, context, label, original),
                 )
             )
         self._insert(connection, batch, entries)
         self._count_copies(connection, {oids[digest]: n for digest, n in copies.items()})
         self._claim(connection, max((layout.key for layout in layouts.values()), key=bool))
+        return merged
 
     def _mapper(self, layout: Layout) -> Mapper:
         if layout not in self.mappers:
@@ -224,11 +212,3 @@ def _content(values: Object) -> Object:
 
 def _digest(data: bytes) -> bytes:
     return hashlib.blake2b(data, digest_size=16).digest()
-
-
-def _short_hash(data: bytes) -> int:
-    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), signed=True)
-
-
-def _address_hash(address: str) -> int:
-    return _short_hash(address.encode(errors="surrogatepass"))

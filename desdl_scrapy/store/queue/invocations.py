@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Column, Connection, bindparam, case, func, select
 
-from desdl_scrapy.store.bulk import insert_rows
-from desdl_scrapy.store.queue.schema import DONE, HELD, LEASED, WAITING, invocations, scenes
+from desdl_scrapy.store.bulk import insert_rows, rows_among
+from desdl_scrapy.store.schema import DONE, HELD, LEASED, WAITING, invocations, scenes
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ T = TypeVar("T")
 DEATHS_TO_SUSPECT = 2
 
 _CHUNK = 500
-_FIRST = 2**30  # a depth that puts an invocation before all others
+_FIRST = 2**31 - 1  # a priority that puts an invocation before all others
 _row = invocations.c
 _of_run = _row.run == bindparam("of")
 # PostgreSQL's statistics are of earlier runs, so it expects a new one to have no rows, and would
@@ -29,57 +29,52 @@ _unindexed_run = _row.run + 0
 _NEXT = (
     select(_row.id)
     .where(_of_run, _row.state == WAITING)
-    .order_by(_row.depth.desc(), _row.id)
+    .order_by(_row.priority.desc(), _row.depth.desc(), _row.id)
     .limit(bindparam("count"))
 )
 _LEASE = (
     invocations.update()
     .values(state=LEASED, worker=bindparam("to"))
-    .returning(
-        _row.id, _row.depth, _row.address, _row.parent, _row.payload, _row.scene, _row.deaths
-    )
+    .returning(*_row["depth", "address", "payload", "priority", "scene", "id", "deaths"])
 )
 _LEASE_LISTED = _LEASE.where(_row.id.in_(bindparam("listed", expanding=True)))
 _ACKNOWLEDGE = (
     invocations.update()
     .where(_row.id.in_(bindparam("listed", expanding=True)), _row.worker == bindparam("by"))
-    .values(state=DONE, worker=None, payload=None, address=None, parent=None)
+    .values(state=DONE, worker=None)
     .returning(_row.id)
 )
 _ANY_OPEN = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED, HELD])).limit(1)
 
 
-@dataclass(frozen=True, slots=True)
-class Pending:
-    """An invocation to be stored. The crawler alone can read its payload."""
-
-    depth: int
-    address: str
-    parent: str | None
-    payload: bytes
-    fingerprint: str | None
-    mark: str | None = None
-    once: bool = False  # skipped if any earlier invocation has the same mark
-    scene: str | None = None
-    is_held: bool = False  # a fetched page that waits until the held pages have been examined
-
-
 @dataclass(slots=True)
-class Lease:
-    id: int
+class QueuedInvocation:
+    """An invocation as the database has it. Only a worker can read its payload."""
+
     depth: int
     address: str
-    parent: str | None
     payload: bytes
-    scene: str | None
-    deaths: int
+    priority: int = 0
+    scene: str | None = None
+    # These are known once it is stored.
+    id: int = 0
+    deaths: int = 0
     scene_payload: bytes = field(default=b"", repr=False)
     examines: bool = False  # the held pages, which its acknowledgement releases
     wait: float | None = None  # seconds until its turn, when workers share the site's delay
+    # These decide whether it is stored at all.
+    fingerprint: str | None = None  # none for one that may repeat
+    mark: str | None = None
+    once: bool = False  # skipped if any earlier invocation has the same mark
+    is_held: bool = False  # a fetched page that waits until the held pages have been examined
+
+    @property
+    def order(self) -> tuple[int, int, int]:
+        return -self.priority, -self.depth, self.id
 
 
 def add(
-    connection: Connection, run: int, pending: Iterable[Pending], strict: bool
+    connection: Connection, run: int, pending: Iterable[QueuedInvocation], strict: bool
 ) -> tuple[int, int]:
     """Stores those that repeat no earlier invocation. Returns how many are new, and skipped."""
     added = skipped = 0
@@ -109,8 +104,8 @@ def add_scenes(connection: Connection, run: int, payloads: dict[str, bytes]) -> 
         connection.execute(scenes.insert(), rows)
 
 
-def lease(connection: Connection, run: int, worker: int, count: int) -> list[Lease]:
-    """The deepest first, and those of one depth in the order that they were invoked."""
+def lease(connection: Connection, run: int, worker: int, count: int) -> list[QueuedInvocation]:
+    """By priority, then the deepest first, then in the order that they were invoked."""
     # As a subquery, stale statistics can have it run once for each row of the table.
     ids = connection.scalars(_NEXT, {"of": run, "count": count}).all()
     return lease_listed(connection, run, worker, ids) if ids else []
@@ -123,7 +118,9 @@ def first_suspect(connection: Connection, run: int) -> int | None:
     return suspect
 
 
-def lease_listed(connection: Connection, run: int, worker: int, ids: Sequence[int]) -> list[Lease]:
+def lease_listed(
+    connection: Connection, run: int, worker: int, ids: Sequence[int]
+) -> list[QueuedInvocation]:
     rows = connection.execute(_LEASE_LISTED, {"listed": ids, "to": worker})
     return _leases(connection, run, rows)
 
@@ -153,19 +150,26 @@ def choose_examiner(connection: Connection, run: int, *, only_at_end: bool) -> i
     if only_at_end and connection.scalar(other):
         return None
     first = select(func.min(_row.id)).where(_row.run == run, _row.state == HELD).scalar_subquery()
-    sending = invocations.update().where(_row.id == first).values(state=WAITING, depth=_FIRST)
+    sending = invocations.update().where(_row.id == first).values(state=WAITING, priority=_FIRST)
     examiner: int | None = connection.scalar(sending.returning(_row.id))
     return examiner
 
 
-def read_held(connection: Connection, run: int) -> list[Lease]:
+def read_held(connection: Connection, run: int) -> list[QueuedInvocation]:
     held = select(*_LEASE.exported_columns).where(_row.run == run, _row.state == HELD)
     return _leases(connection, run, connection.execute(held))
 
 
+def read_listed(
+    connection: Connection, run: int, ids: Sequence[int]
+) -> dict[int, QueuedInvocation]:
+    rows = rows_among(connection, select(*_LEASE.exported_columns), _row.id, ids)
+    return {each.id: each for each in _leases(connection, run, rows)}
+
+
 def release_held(connection: Connection, run: int) -> None:
     held = invocations.update().where(_row.run == run, _row.state == HELD)
-    connection.execute(held.values(state=WAITING, depth=_FIRST))
+    connection.execute(held.values(state=WAITING, priority=_FIRST))
 
 
 def is_waiting(connection: Connection, id: int) -> bool:
@@ -180,8 +184,8 @@ def has_open(connection: Connection, run: int) -> bool:
     return connection.scalar(_ANY_OPEN, {"of": run}) is not None
 
 
-def _leases(connection: Connection, run: int, rows: Iterable[Any]) -> list[Lease]:
-    leases = sorted((Lease(*row) for row in rows), key=lambda each: (-each.depth, each.id))
+def _leases(connection: Connection, run: int, rows: Iterable[Any]) -> list[QueuedInvocation]:
+    leases = sorted((QueuedInvocation(*row) for row in rows), key=lambda each: each.order)
     if names := {each.scene for each in leases if each.scene}:
         stored = select(scenes.c.name, scenes.c.payload).where(scenes.c.run == run)
         payloads = dict(connection.execute(stored.where(scenes.c.name.in_(names))).all())
@@ -207,7 +211,7 @@ def _withdraw(connection: Connection, run: int, fingerprints: list[str], depth: 
     return connection.execute(waiting.where(_row.fingerprint.in_(fingerprints))).rowcount
 
 
-def _new_row(run: int, pending: Pending) -> tuple[object, ...]:
+def _new_row(run: int, pending: QueuedInvocation) -> tuple[object, ...]:
     return (
         run,
         HELD if pending.is_held else WAITING,
@@ -215,10 +219,10 @@ def _new_row(run: int, pending: Pending) -> tuple[object, ...]:
         pending.fingerprint,
         pending.mark,
         pending.address,
-        pending.parent,
         pending.payload,
         pending.scene,
         0,
+        pending.priority,
     )
 
 

@@ -5,18 +5,22 @@ loses nothing and doubles nothing.
 """
 
 import math
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
-from desdl_scrapy.store.history.writing import Harvest, Outcome, Visit
+from desdl_scrapy.health.visits import Visit
+from desdl_scrapy.store.counts import Counts
+from desdl_scrapy.store.history.visits import add_visits
+from desdl_scrapy.store.history.writing import Harvest, Record
+from desdl_scrapy.store.locks import clock
 from desdl_scrapy.store.queue import invocations, open_runs
-from desdl_scrapy.store.queue.invocations import Lease, Pending
-from desdl_scrapy.store.queue.open_runs import Crawl
-from desdl_scrapy.store.queue.schema import workers
-from desdl_scrapy.store.queue.workers import Worker, add_worker, clock, fair_share, list_workers
+from desdl_scrapy.store.queue.invocations import QueuedInvocation
+from desdl_scrapy.store.queue.open_runs import OpenRun
+from desdl_scrapy.store.queue.workers import WorkerStatus, add_worker, fair_share, list_workers
+from desdl_scrapy.store.schema import workers
 
 DEATHS_TO_SET_ASIDE = invocations.DEATHS_TO_SUSPECT + 3  # the last three while it ran alone
 MAX_HELD_PAGES = 50  # then they are examined, without waiting for the end of the run
@@ -24,18 +28,22 @@ PACED_LEASE_SECONDS = 0.5  # how far ahead a worker may book the site's delay
 
 
 @dataclass
-class Finished:
-    lease: int
-    visit: Visit
-    children: Sequence[Pending] = ()
+class FinishedInvocation:
+    """All that an invocation gave, ready to be committed."""
+
+    id: int
+    address: str
+    visits: Sequence[Visit] = ()
+    records: Sequence[Record] = ()
+    children: Sequence[QueuedInvocation] = ()
     scenes: Mapping[str, bytes] = field(default_factory=dict)
     failures: Sequence[str] = ()
-    tally: Mapping[str, int] = field(default_factory=dict)
+    counts: Counts = field(default_factory=Counts)
 
 
 @dataclass
 class Turn:
-    finished: Sequence[Finished] = ()
+    finished: Sequence[FinishedInvocation] = ()
     session: Mapping[str, bytes] = field(default_factory=dict)
     running: Collection[int] = ()  # leases that it has begun
     ready: Collection[int] = ()  # leases that it has not
@@ -46,9 +54,9 @@ class Turn:
 
 
 @dataclass
-class Delivery:
-    tally: Counter[str] = field(default_factory=Counter)
-    leases: list[Lease] = field(default_factory=list)
+class TurnResult:
+    counts: Counts | None = None  # of the whole run, unless it has closed
+    leases: list[QueuedInvocation] = field(default_factory=list)
     session: Mapping[str, bytes] = field(default_factory=dict)
     # How many requests it may have under way. None: it is alone, and Scrapy's own limits hold.
     share: int | None = None
@@ -57,16 +65,30 @@ class Delivery:
 
 
 @dataclass(frozen=True)
-class Terms:
+class WorkerTerms:
     concurrency: int  # of all workers together
     strict: bool
     patience: float
     job: str | None = None
 
 
-class Exchange:
-    def __init__(self, run: int, harvest: Harvest, terms: Terms) -> None:
-        self._run = run
+class Turns:
+    """One worker's turns.
+
+    `review` is called when nothing is left to do, and says whether it has queued more.
+    `set_aside` gives the result of an invocation that is not to be tried again.
+    """
+
+    def __init__(
+        self,
+        harvest: Harvest,
+        terms: WorkerTerms,
+        review: Callable[[Connection, OpenRun], bool],
+        set_aside: Callable[[QueuedInvocation, str], FinishedInvocation],
+    ) -> None:
+        self._run = harvest.run.id
+        self._review = review
+        self._set_aside = set_aside
         self._harvest = harvest
         self._terms = terms
         self._worker = 0
@@ -75,190 +97,211 @@ class Exchange:
 
     def join(self, connection: Connection) -> None:
         now = clock(connection)
-        crawl = open_runs.read_crawl(connection, self._run, lock=True)
-        assert crawl is not None
+        open_run = open_runs.read_open_run(connection, self._run, lock=True)
+        assert open_run is not None
         for worker in list_workers(connection, self._run):
             if worker.is_dead(now):
-                _bury(connection, crawl, worker)
-        open_runs.save_crawl(connection, crawl)
+                _drop_worker(connection, open_run, worker)
+        open_runs.save_open_run(connection, open_run)
         self._worker = add_worker(connection, self._run, self._terms.job, self._terms.patience)
 
     def leave(self, connection: Connection) -> None:
-        if open_runs.read_crawl(connection, self._run, lock=True):
+        if open_runs.read_open_run(connection, self._run, lock=True):
             invocations.release(connection, self._worker)
             connection.execute(workers.delete().where(workers.c.id == self._worker))
 
     def recover(self, connection: Connection, turn: Turn) -> None:
         """After a failed turn, which may or may not have committed, forgets what it was given."""
         self._session_version = 0
-        if open_runs.read_crawl(connection, self._run, lock=True):
-            held = [*turn.running, *turn.ready, *(each.lease for each in turn.finished)]
+        if open_runs.read_open_run(connection, self._run, lock=True):
+            held = [*turn.running, *turn.ready, *(each.id for each in turn.finished)]
             invocations.release(connection, self._worker, keep=held)
 
-    def take(self, connection: Connection, turn: Turn) -> Delivery:
-        crawl = open_runs.read_crawl(connection, self._run, lock=True)
-        if crawl is None:
-            return Delivery(drained=True)
+    def take(self, connection: Connection, turn: Turn) -> TurnResult:
+        open_run = open_runs.read_open_run(connection, self._run, lock=True)
+        if open_run is None:
+            return TurnResult(drained=True)
         now = clock(connection, stall_seconds=self._terms.patience)
-        delivery = Delivery(crawl.tally)
-        crew = list_workers(connection, self._run)
-        if all(worker.id != self._worker for worker in crew):
-            turn = self._rejoin(connection, turn, delivery)
-            crew = list_workers(connection, self._run)
-        me = next(worker for worker in crew if worker.id == self._worker)
-        crew = _muster(connection, crawl, me, crew, now)
-        self._hand_in(connection, crawl, turn.finished)
-        self._share_session(connection, crawl, turn, delivery)
-        share = self._settle_share(connection, crawl, me, crew, turn, delivery, now)
+        result = TurnResult(open_run.counts)
+        team = list_workers(connection, self._run)
+        if all(worker.id != self._worker for worker in team):
+            turn = self._rejoin(connection, turn, result)
+            team = list_workers(connection, self._run)
+        me = next(worker for worker in team if worker.id == self._worker)
+        team = _drop_silent(connection, open_run, me, team, now)
+        self._hand_in(connection, open_run, turn.finished)
+        self._share_session(connection, open_run, turn, result)
+        share = self._settle_share(connection, open_run, me, team, turn, result, now)
         if share != me.share or now - me.heartbeat > me.patience / 10:
             mine = workers.update().where(workers.c.id == me.id)
             connection.execute(mine.values(heartbeat=now, share=share))
-        if crawl.tally["held"] and crawl.examiner is None:
-            at_end = crawl.tally["held"] < MAX_HELD_PAGES
-            crawl.examiner = invocations.choose_examiner(connection, self._run, only_at_end=at_end)
-        if delivery.share is not None and turn.follow_ups:
-            crawl.next_send = max(crawl.next_send, now) + turn.follow_ups * turn.delay
-        if delivery.share != 0:
-            delivery.leases = self._lease(connection, crawl, turn, delivery.share, now)
-        for lease in delivery.leases:
-            lease.examines = lease.id == crawl.examiner
-        if not (delivery.leases or turn.running or turn.ready):
-            delivery.drained = is_drained(connection, crawl)
-        open_runs.save_crawl(connection, crawl)
-        return delivery
+        if open_run.counts.held and open_run.examiner is None:
+            at_end = open_run.counts.held < MAX_HELD_PAGES
+            open_run.examiner = invocations.choose_examiner(
+                connection, self._run, only_at_end=at_end
+            )
+        if result.share is not None and turn.follow_ups:
+            open_run.next_send = max(open_run.next_send, now) + turn.follow_ups * turn.delay
+        if result.share != 0:
+            result.leases = self._lease(connection, open_run, turn, result.share, now)
+        for lease in result.leases:
+            lease.examines = lease.id == open_run.examiner
+        if not (result.leases or turn.running or turn.ready) and is_drained(connection, open_run):
+            result.drained = not self._review(connection, open_run)
+        open_runs.save_open_run(connection, open_run)
+        return result
 
-    def _rejoin(self, connection: Connection, turn: Turn, delivery: Delivery) -> Turn:
+    def _rejoin(self, connection: Connection, turn: Turn, result: TurnResult) -> Turn:
         """It stalled, and was taken for dead. Its old leases and cookies count for nothing."""
         self._worker = add_worker(connection, self._run, self._terms.job, self._terms.patience)
         self._session_version = 0
         self._exclusive = {*turn.running, *turn.ready}
-        delivery.ready_withdrawn = True
+        result.ready_withdrawn = True
         return replace(turn, session={})
 
-    def _hand_in(self, connection: Connection, crawl: Crawl, finished: Sequence[Finished]) -> None:
-        by_lease = {each.lease: each for each in finished}
-        owned = invocations.acknowledge(connection, self._worker, by_lease)
-        counted = [each for lease, each in by_lease.items() if lease in owned]
-        if not counted:
+    def _hand_in(
+        self, connection: Connection, open_run: OpenRun, finished: Sequence[FinishedInvocation]
+    ) -> None:
+        owned = invocations.acknowledge(connection, self._worker, (each.id for each in finished))
+        if not (counted := [each for each in finished if each.id in owned]):
             return
-        self._harvest.write(connection, [each.visit for each in counted])
+        self._write_findings(connection, counted)
         children = (child for each in counted for child in each.children)
         added, skipped = invocations.add(connection, self._run, children, self._terms.strict)
         if scenes := {name: data for each in counted for name, data in each.scenes.items()}:
             invocations.add_scenes(connection, self._run, scenes)
-        failures = [(each.visit.address, cause) for each in counted for cause in each.failures]
-        open_runs.add_failures(connection, self._run, failures)
-        crawl.tally.update(done=len(counted), invoked=added, skipped=skipped, failed=len(failures))
+        failures = (
+            (each.visits[0].invocation if each.visits else each.id, each.address, cause)
+            for each in counted
+            for cause in each.failures
+        )
+        open_runs.add_failures(connection, open_run, failures)
+        counts = open_run.counts
+        counts.add(Counts(done=len(counted), invoked=added, skipped=skipped))
         for each in counted:
-            crawl.tally.update(each.tally)
-            crawl.tally["held"] += sum(child.is_held for child in each.children)
-        if crawl.examiner in owned:
+            counts.add(each.counts)
+        if open_run.examiner in owned:
             invocations.release_held(connection, self._run)
-            crawl.examiner, crawl.tally["held"] = None, 0
+            open_run.examiner, counts.held = None, 0
+
+    def _write_findings(self, connection: Connection, finished: list[FinishedInvocation]) -> None:
+        records = (record for each in finished for record in each.records)
+        shared = defaultdict(set)
+        for address, key in self._harvest.write(connection, records):
+            shared[address].add(key)
+        visits = [visit for each in finished for visit in each.visits]
+        for visit in (each for each in visits if each.address in shared):
+            visit.facts.shared = sorted(shared[visit.address])
+        add_visits(connection, self._run, visits)
 
     def _share_session(
-        self, connection: Connection, crawl: Crawl, turn: Turn, delivery: Delivery
+        self, connection: Connection, open_run: OpenRun, turn: Turn, result: TurnResult
     ) -> None:
-        if crawl.session_version > self._session_version:
+        if open_run.session_version > self._session_version:
             news = open_runs.read_session(connection, self._run, self._session_version)
-            delivery.session = {name: news[name] for name in news.keys() - turn.session.keys()}
+            result.session = {name: news[name] for name in news.keys() - turn.session.keys()}
         if turn.session:
-            open_runs.write_session(connection, crawl, turn.session)
-        self._session_version = crawl.session_version
+            open_runs.write_session(connection, open_run, turn.session)
+        self._session_version = open_run.session_version
 
     def _settle_share(
         self,
         connection: Connection,
-        crawl: Crawl,
-        me: Worker,
-        crew: list[Worker],
+        open_run: OpenRun,
+        me: WorkerStatus,
+        team: list[WorkerStatus],
         turn: Turn,
-        delivery: Delivery,
+        result: TurnResult,
         now: float,
     ) -> int:
         """A share is given up only once it is idle, so the site never sees more than its limit."""
-        fair = fair_share(me, crew, self._terms.concurrency)
+        fair = fair_share(me, team, self._terms.concurrency)
         if me.share > fair:
-            delivery.share = 0
+            result.share = 0
             if not turn.is_halted:  # what it calls ready may have begun by now
                 return me.share
             invocations.release(connection, me.id, keep=turn.running)
-            delivery.ready_withdrawn = True
-            crawl.next_send = max(crawl.next_send, now + turn.delay)
+            result.ready_withdrawn = True
+            open_run.next_send = max(open_run.next_send, now + turn.delay)
             return me.share if turn.running else fair
-        free = self._terms.concurrency - sum(worker.share for worker in crew if worker is not me)
+        free = self._terms.concurrency - sum(worker.share for worker in team if worker is not me)
         share = max(0, min(fair, free))
-        delivery.share = share if len(crew) > 1 else None
+        result.share = share if len(team) > 1 else None
         return share
 
     def _lease(
-        self, connection: Connection, crawl: Crawl, turn: Turn, share: int | None, now: float
-    ) -> list[Lease]:
+        self, connection: Connection, open_run: OpenRun, turn: Turn, share: int | None, now: float
+    ) -> list[QueuedInvocation]:
         count = turn.wanted
-        if crawl.examiner is not None:  # the crawl waits, or the held pages would have no bound
-            count = min(count, int(invocations.is_waiting(connection, crawl.examiner)))
-        if crawl.page_limit is not None:
-            begun = crawl.tally["done"] + invocations.count_leased(connection, self._run)
-            count = min(count, crawl.page_limit - begun)
+        if (
+            open_run.examiner is not None
+        ):  # the open_run waits, or the held pages would have no bound
+            count = min(count, int(invocations.is_waiting(connection, open_run.examiner)))
+        if open_run.page_limit is not None:
+            begun = open_run.counts.done + invocations.count_leased(connection, self._run)
+            count = min(count, open_run.page_limit - begun)
         is_paced = share is not None and turn.delay > 0
         if is_paced:
-            crawl.next_send = max(crawl.next_send, now)
+            open_run.next_send = max(open_run.next_send, now)
             count = min(
-                count, math.ceil((now + PACED_LEASE_SECONDS - crawl.next_send) / turn.delay)
+                count, math.ceil((now + PACED_LEASE_SECONDS - open_run.next_send) / turn.delay)
             )
         if count <= 0 or self._exclusive & {*turn.running, *turn.ready}:
             return []
         self._exclusive = set()
-        if crawl.tally["deaths"] and invocations.first_suspect(connection, self._run):
-            leases = [] if turn.running or turn.ready else self._lease_suspect(connection, crawl)
+        if open_run.counts.deaths and invocations.first_suspect(connection, self._run):
+            leases = [] if turn.running or turn.ready else self._lease_suspect(connection, open_run)
         else:
             leases = invocations.lease(connection, self._run, self._worker, count)
         for lease in leases if is_paced else ():
-            lease.wait = crawl.next_send - now
-            crawl.next_send += turn.delay
+            lease.wait = open_run.next_send - now
+            open_run.next_send += turn.delay
         return leases
 
-    def _lease_suspect(self, connection: Connection, crawl: Crawl) -> list[Lease]:
+    def _lease_suspect(self, connection: Connection, open_run: OpenRun) -> list[QueuedInvocation]:
         """It runs alone, so that if this worker dies too, no other page shares the blame."""
         while suspect := invocations.first_suspect(connection, self._run):
             [lease] = invocations.lease_listed(connection, self._run, self._worker, [suspect])
             if lease.deaths < DEATHS_TO_SET_ASIDE:
                 self._exclusive = {suspect}
                 return [lease]
-            visit = Visit(lease.address, lease.parent, Outcome.FAILED, ())
             cause = f"set aside, as {lease.deaths} workers died while they held it"
-            self._hand_in(connection, crawl, [Finished(lease.id, visit, failures=[cause])])
+            self._hand_in(connection, open_run, [self._set_aside(lease, cause)])
         return []
 
 
-def is_drained(connection: Connection, crawl: Crawl) -> bool:
-    at_limit = crawl.page_limit is not None and crawl.tally["done"] >= crawl.page_limit
-    return at_limit or not invocations.has_open(connection, crawl.run)
+def is_drained(connection: Connection, open_run: OpenRun) -> bool:
+    at_limit = open_run.page_limit is not None and open_run.counts.done >= open_run.page_limit
+    return at_limit or not invocations.has_open(connection, open_run.run)
 
 
-def bury_jobs(connection: Connection, run: int, ended: Collection[str | None]) -> None:
+def drop_jobs(connection: Connection, run: int, ended: Collection[str | None]) -> None:
     """Passes on the leases of workers that are known to be dead, without waiting for silence."""
-    if ended and (crawl := open_runs.read_crawl(connection, run, lock=True)):
+    if ended and (open_run := open_runs.read_open_run(connection, run, lock=True)):
         for worker in list_workers(connection, run):
             if worker.job in ended:
-                _bury(connection, crawl, worker)
-        open_runs.save_crawl(connection, crawl)
+                _drop_worker(connection, open_run, worker)
+        open_runs.save_open_run(connection, open_run)
 
 
-def _muster(
-    connection: Connection, crawl: Crawl, me: Worker, crew: list[Worker], now: float
-) -> list[Worker]:
-    """Buries the silent, and returns the rest."""
+def _drop_silent(
+    connection: Connection,
+    open_run: OpenRun,
+    me: WorkerStatus,
+    team: list[WorkerStatus],
+    now: float,
+) -> list[WorkerStatus]:
+    """Takes the silent workers for dead, and returns the rest."""
     if me.is_silent(now):  # the database may have been away, and that silences everyone
-        connection.execute(workers.update().filter_by(run=crawl.run).values(heartbeat=now))
-        return crew
-    for worker in crew:
+        connection.execute(workers.update().filter_by(run=open_run.run).values(heartbeat=now))
+        return team
+    for worker in team:
         if worker.is_silent(now):
-            _bury(connection, crawl, worker)
-    return [worker for worker in crew if not worker.is_silent(now)]
+            _drop_worker(connection, open_run, worker)
+    return [worker for worker in team if not worker.is_silent(now)]
 
 
-def _bury(connection: Connection, crawl: Crawl, worker: Worker) -> None:
+def _drop_worker(connection: Connection, open_run: OpenRun, worker: WorkerStatus) -> None:
     invocations.release(connection, worker.id, has_died=True)
     connection.execute(workers.delete().where(workers.c.id == worker.id))
-    crawl.tally["deaths"] += 1
+    open_run.counts.deaths += 1

@@ -13,7 +13,8 @@ from sqlalchemy.schema import CreateColumn, CreateView, DropView
 from sqlalchemy.types import TypeEngine
 
 from desdl_scrapy.errors import InputError, suggest
-from desdl_scrapy.store.database import StoreError, lock_schema
+from desdl_scrapy.store.errors import StoreError
+from desdl_scrapy.store.locks import lock_schema
 from desdl_scrapy.store.schema import Serial, entries_table, runs, tables
 from desdl_scrapy.store.tables.cells import Kind, storable
 from desdl_scrapy.store.tables.relations import Field, Relation, free_name
@@ -40,6 +41,8 @@ class StoredTable:
         self.stamp: str = row.stamp
         self.root = Relation.from_json(row.mapping["root"])
         self.view: str = row.mapping["view"]
+        # PostgreSQL can only append to a view, so an upgrade puts `_seen` after its columns.
+        self._seen_after: int = row.mapping.get("seen_after", 0)
         self._describe()
 
     @cached_property
@@ -50,7 +53,7 @@ class StoredTable:
         """Creates all that the catalogue describes, in a database that has only the description."""
         for table in (*self.sql.values(), self.entries):
             table.create(connection)
-        self._create_view(connection)
+        self.create_view(connection)
 
     def grow(self, connection: Connection) -> None:
         """Creates the relations and columns that the mapping has gained, and records it."""
@@ -69,9 +72,10 @@ class StoredTable:
         if is_new:
             self.entries.create(connection)
         if is_new or len(self.sql[self.root].columns) > len(created[self.root].columns):
-            self._create_view(connection)
+            self.create_view(connection)
         self.stamp = secrets.token_hex(8)
-        saved = {"mapping": {"root": asdict(self.root), "view": self.view}, "stamp": self.stamp}
+        mapping = {"root": asdict(self.root), "view": self.view, "seen_after": self._seen_after}
+        saved = {"mapping": mapping, "stamp": self.stamp}
         connection.execute(tables.update().where(tables.c.id == self.id).values(saved))
 
     def _describe(self) -> None:
@@ -122,8 +126,11 @@ class StoredTable:
                 stem = f"{parent.name}_{child.column}"
                 child.name = child.name or take(stem, str(numbers[child.column]))
 
-    def _create_view(self, connection: Connection) -> None:
+    def create_view(self, connection: Connection) -> None:
         top, entries = self.sql[self.root], self.entries
+        columns: list[sql.ColumnElement[Any]] = [top.c[each.name] for each in self.root.fields]
+        if "_seen" not in top.c:
+            columns.insert(self._seen_after, runs.c.started.label("_seen"))
         current = (
             select(
                 top.c.OID,
@@ -131,7 +138,7 @@ class StoredTable:
                 entries.c.page.label("_page"),
                 entries.c.since.label("_run"),
                 entries.c.pattern.label("_pattern"),
-                *(top.c[each.name] for each in self.root.fields),
+                *columns,
             )
             .join_from(entries, top, entries.c.oid == top.c.OID)
             .join(runs, runs.c.id == entries.c.run)

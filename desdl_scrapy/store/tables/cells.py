@@ -11,7 +11,7 @@ from typing import Any
 
 import orjson
 
-from desdl_scrapy.store.database import StoreError
+from desdl_scrapy.store.errors import StoreError
 from desdl_scrapy.tables.scheme import MAX_DEPTH, Object
 
 _INTEGERS = range(-(2**63), 2**63)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from typing import Any
 
-from desdl_scrapy.store.database import StoreError
+from desdl_scrapy.store.errors import StoreError
 from desdl_scrapy.store.tables.cells import Json, Kind, kinds_for
 from desdl_scrapy.store.tables.relations import MAX_RELATIONS, Relation, nearest_variant
 from desdl_scrapy.tables.inference import variant_finder

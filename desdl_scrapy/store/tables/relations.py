@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from desdl_scrapy.store.database import StoreError
+from desdl_scrapy.store.errors import StoreError
 from desdl_scrapy.store.tables.cells import Kind
 from desdl_scrapy.tables.scheme import Atom, AtomList, Column, Table
 
@@ -15,7 +15,7 @@ MAX_RELATIONS = 500
 _NAME_BYTES = 63  # PostgreSQL's limit
 
 # Ours, in the relations and in the view, and then PostgreSQL's.
-_RESERVED = ("OID", "REF", "_digest", "_site", "_page", "_run", "_pattern")
+_RESERVED = ("OID", "REF", "_digest", "_site", "_page", "_run", "_pattern", "_seen")
 _RESERVED_BY_SERVER = ("tableoid", "xmin", "xmax", "cmin", "cmax", "ctid")
 # Control characters, and what SQLAlchemy would take for a parameter even within quotes.
 _UNSAFE = re.compile(r"[\x00-\x1f\ud800-\udfff]|%(?=\()|(?<=__)\[")

@@ -13,7 +13,6 @@ from sqlalchemy import Connection
 
 from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.files import read_bytes
-from desdl_scrapy.runs.report import records_by_table
 from desdl_scrapy.script.arguments import bind_parameters
 from desdl_scrapy.script.parser import MAX_SCRIPT_BYTES
 from desdl_scrapy.script.sites import list_sites
@@ -21,7 +20,7 @@ from desdl_scrapy.script.syntax import Script
 from desdl_scrapy.store.history.publishing import accept_run
 from desdl_scrapy.store.history.reading import read_changes, read_scheme
 from desdl_scrapy.store.history.runs import Run, State, get_run, list_runs
-from desdl_scrapy.store.queue.open_runs import list_failures, read_crawl
+from desdl_scrapy.store.queue.open_runs import list_failures, read_open_run
 from desdl_scrapy.store.queue.workers import live_workers
 from desdl_scrapy.ui.processes import Crawl
 from desdl_scrapy.ui.schemes import Heading
@@ -148,9 +147,9 @@ def _process(crawl: Crawl | None) -> Mapping[str, Any] | None:
 
 
 def _summary(connection: Connection, run: Run) -> dict[str, Any]:
-    state, tally, workers = run.state.value, run.report.get("tally", {}), 0
-    if run.state is State.RUNNING and (crawl := read_crawl(connection, run.id)):
-        tally, workers = crawl.tally, len(live_workers(connection, run.id))
+    state, counts, workers = run.state.value, run.counts, 0
+    if run.state is State.RUNNING and (open_run := read_open_run(connection, run.id)):
+        counts, workers = open_run.counts, len(live_workers(connection, run.id))
         state = state if workers else "interrupted"
     return {
         "id": run.id,
@@ -161,9 +160,10 @@ def _summary(connection: Connection, run: Run) -> dict[str, Any]:
         "started": run.started,
         "ended": run.ended,
         "workers": workers,
-        "records": sum(records_by_table(tally).values()),
+        "records": counts.records.total(),
         "changes": run.report.get("changes", {}),
         **{
-            name: tally.get(name, 0) for name in ("pages", "done", "invoked", "failed", "forbidden")
+            name: getattr(counts, name)
+            for name in ("pages", "done", "invoked", "failed", "forbidden")
         },
     }

@@ -6,16 +6,14 @@ Chromium finds for a name.
 
 import asyncio
 import ipaddress
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
 
 from playwright.async_api import ProxySettings
 
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.logs import logger
 from desdl_scrapy.web.guard import PrivateAddresses
-
-logger = logging.getLogger("desdl")
 
 _NO_LOGIN = b"\x05\x00"
 _CONNECTED = b"\x05\x00\x00\x01" + bytes(6)

@@ -1,7 +1,6 @@
 """The one driver of the browser: shows a page, performs gestures on it, and reads it back."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
 from typing import Any, TypeVar
@@ -11,6 +10,7 @@ from urllib.request import getproxies
 from playwright.async_api import ProxySettings
 
 from desdl_scrapy.errors import DesdlError, PageError
+from desdl_scrapy.logs import logger
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.script.targets import Gesture
 from desdl_scrapy.web.addresses import origin_of
@@ -22,7 +22,7 @@ from desdl_scrapy.web.messages import HttpRequest
 from desdl_scrapy.web.network import Network
 
 T = TypeVar("T")
-logger = logging.getLogger("desdl")
+
 
 MAX_RESTARTS = 2  # for one step: a page may itself be what kills the browser
 

@@ -6,7 +6,6 @@ fetches only what a page is made of, and only from where the guard allows.
 """
 
 import asyncio
-import logging
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -14,6 +13,7 @@ from playwright import async_api
 from playwright.async_api import Error, Request, Route
 
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.logs import logger
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.web.addresses import origin_of
@@ -24,8 +24,6 @@ from desdl_scrapy.web.guard import check_scheme
 from desdl_scrapy.web.messages import HttpRequest
 from desdl_scrapy.web.network import Network
 from desdl_scrapy.web.session import Entries, differences
-
-logger = logging.getLogger("desdl")
 
 _PASSED_ON = ("content-type", "referer", "origin", "authorization")
 

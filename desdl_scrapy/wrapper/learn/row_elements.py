@@ -11,8 +11,8 @@ from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.looks import Look, Looks
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.search import DraftRule, Goal, search
-from desdl_scrapy.wrapper.learn.similar_rows import SimilarRows
 from desdl_scrapy.wrapper.learn.shapes import is_alike
+from desdl_scrapy.wrapper.learn.similar_rows import SimilarRows
 from desdl_scrapy.wrapper.places import LINES, OWN_TEXT, TEXT, Place, ReadMode
 from desdl_scrapy.wrapper.rules import Rule
 

@@ -1,0 +1,189 @@
+"""Whether a page that answered is good, gone or failed. The first rule that fits decides."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from desdl_scrapy.health.facts import Facts
+from desdl_scrapy.health.visits import Outcome, Visit
+
+MISFIT = "it shows known objects that the script no longer finds"
+ERROR_PAGE = "it gives a record with none of the values that it had"
+OTHER_CURRENCY = "it has another currency in "
+
+FEWEST_CURRENCY_CHANGES = 3
+_MOST_REMEMBERED = 100  # markups or empty pages of one service
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    cause: str | None = None
+
+
+GOOD = Verdict(Outcome.GOOD)
+
+
+@dataclass
+class Habits:
+    """What a service's good pages are like."""
+
+    markups: set[str] = field(default_factory=set)
+    most_given: int = 0
+    # These two are of the last published run alone.
+    currencies: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    empty_pages: list[Visit] = field(default_factory=list)
+
+    def learn(self, facts: Facts) -> None:
+        self.most_given = max(self.most_given, facts.gives)
+        if facts.gives and facts.landing is None and len(self.markups) < _MOST_REMEMBERED:
+            self.markups.add(facts.markup)
+
+    def recall(self, visits: Iterable[Visit], cutoff: int) -> None:
+        for visit in visits:
+            self.learn(visit.facts)
+            for column, currencies in visit.facts.currencies.items():
+                self.currencies[column].update(filter(None, currencies))
+            # A new address that is empty may be a block page, so it has to last before it counts.
+            is_proven = visit.facts.words and visit.since <= cutoff
+            if is_proven and len(self.empty_pages) < _MOST_REMEMBERED:
+                self.empty_pages.append(visit)
+
+    def is_new_markup(self, facts: Facts) -> bool:
+        return bool(self.markups) and facts.markup not in self.markups
+
+
+@dataclass(frozen=True, slots=True)
+class PageBefore:
+    """The page whose pager led to this one."""
+
+    name: str
+    may_be_last: bool  # it gave less than its listing's first page, or is that page
+
+
+@dataclass(slots=True)
+class Evidence:
+    """All that a page is judged by."""
+
+    facts: Facts
+    habits: Habits
+    former: Visit | None = None  # its address's last good visit
+    before: PageBefore | None = None
+    is_first_run: bool = False
+    has_body: bool = True
+    is_moved_for_good: bool = False  # every redirect was a 301 or a 308
+    lands_on_other_service: bool = False
+    lacks_keys: bool = False  # it has records that should have a KEY, and none has
+    lacking: float = 0.0  # the share of its records' other columns that are blank
+    is_filtered: bool = False  # an IF was false, and the page's markup is as it was
+    takes_any_currency: bool = False
+
+    @property
+    def known(self) -> Facts | None:
+        """The former facts, unless they are of a release that kept next to none."""
+        return self.former.facts if self.former and self.former.service is not None else None
+
+    @property
+    def used_to_give(self) -> bool:
+        return self.former is not None and not self.former.facts.is_empty
+
+    @property
+    def twins(self) -> list[Visit]:
+        """The service's pages that were already empty, and that this one reads as."""
+        return [each for each in self.habits.empty_pages if self.facts.reads_as(each.facts)]
+
+
+def judge_page(page: Evidence) -> Verdict:
+    if leads_elsewhere(page):
+        if page.is_moved_for_good:
+            return Verdict(Outcome.GONE, "it is redirected for good to another kind of page")
+        return Verdict(Outcome.FAILED, "it is redirected to another kind of page")
+    return _judge_giving(page) if page.facts.gives else _judge_empty(page)
+
+
+def leads_elsewhere(page: Evidence) -> bool:
+    """Whether it is redirected to another kind of page, such as a login or its category."""
+    facts, known = page.facts, page.known
+    if facts.landing is None:
+        return False
+    if known is None or known.is_empty:
+        return page.lands_on_other_service and page.habits.is_new_markup(facts)
+    if facts.name and facts.name == known.name:
+        return False
+    if facts.landing == known.landing:  # it always led there
+        return False
+    is_other_object = set(facts.records).isdisjoint(known.records) and facts.markup != known.markup
+    is_other_object &= bool(known.records) and page.habits.is_new_markup(facts)
+    gives_nothing = facts.is_empty and not page.twins
+    return page.lands_on_other_service or gives_nothing or is_other_object
+
+
+def may_be_error_page(page: Evidence) -> bool:
+    """For a new address: whether its one record may be no more than an error's heading."""
+    is_odd = page.lacking >= 0.5 and page.habits.is_new_markup(page.facts)
+    return page.former is None and not page.is_first_run and page.facts.gives == 1 and is_odd
+
+
+def _judge_giving(page: Evidence) -> Verdict:
+    facts, known = page.facts, page.known
+    if page.lacks_keys and ((known and known.has_key) or (page.lacking >= 0.5 and not facts.links)):
+        return Verdict(Outcome.FAILED, "its records lack their KEY")
+    if page.former and len(page.former.facts.records) == 1 == len(facts.records):
+        is_other = set(facts.values).isdisjoint(page.former.facts.values)
+        if is_other and known is None and page.lacking:
+            return Verdict(Outcome.UNSURE, ERROR_PAGE)
+        if is_other and known:
+            has_other_markup = facts.markup != known.markup and page.habits.is_new_markup(facts)
+            is_changed = has_other_markup or not set(known.columns) <= set(facts.columns)
+            # A listing's last page may have one object today, and had another yesterday.
+            if is_changed and (page.habits.most_given <= 1 or facts.name != known.name):
+                return Verdict(Outcome.FAILED, ERROR_PAGE)
+    if not page.takes_any_currency and (column := _changed_currency(page)):
+        return Verdict(Outcome.FAILED, OTHER_CURRENCY + column)
+    return GOOD
+
+
+def _changed_currency(page: Evidence) -> str | None:
+    known = page.known or Facts()
+    for column, currencies in page.facts.currencies.items():
+        had = known.currencies.get(column, [])
+        usual = page.habits.currencies.get(column, set()).union(filter(None, had))
+        if len(usual) == 1 and set(filter(None, currencies)) - usual:
+            return column
+        formerly = dict(zip(known.records, had, strict=False))
+        pairs = zip(page.facts.records, currencies, strict=True)
+        changes = sum(bool(now) and (formerly.get(each) or now) != now for each, now in pairs)
+        if changes >= FEWEST_CURRENCY_CHANGES and 2 * changes > len(currencies):
+            return column
+    return None
+
+
+def _judge_empty(page: Evidence) -> Verdict:
+    facts, known, before = page.facts, page.known, page.before
+    had = page.former.facts if page.former else Facts()
+    # An older release did not tell a service's own links from the others.
+    used_to_give = bool(had.records) or (
+        bool(had.links) and set(had.links).isdisjoint(facts.own_links)
+    )
+    if facts.own_links and not used_to_give:
+        return GOOD  # a hub
+    if known and known.is_empty and facts.reads_as(known):
+        return GOOD
+    if before:
+        is_end = any(each.follows is not None for each in page.twins)
+        has_name = bool(facts.name) and facts.name == before.name
+        if is_end or has_name or (before.may_be_last and page.is_first_run):
+            return Verdict(Outcome.GOOD, "its listing ends before this page")
+    if not page.has_body and (page.used_to_give or (page.habits.most_given and not page.former)):
+        return Verdict(Outcome.FAILED, "it has no body")
+    if not (page.used_to_give or before):
+        return GOOD
+    if page.is_filtered:
+        return Verdict(Outcome.GOOD, "filtered by an IF")
+    keeps_name = known is not None and bool(facts.name) and facts.name == known.name
+    if keeps_name and (page.habits.most_given > 1 or not used_to_give):
+        return Verdict(Outcome.GOOD, "its listing is empty")
+    is_unknown = (page.former and not known) or (not page.former and before and before.may_be_last)
+    if keeps_name or is_unknown or page.twins:
+        return Verdict(Outcome.UNSURE, "it gives nothing")
+    return Verdict(Outcome.FAILED, "it gives nothing, and is not the page that it was")

@@ -1,0 +1,294 @@
+"""A fetched page is read, it is judged, and only then do its records and links go on."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from desdl_scrapy.health.facts import Facts
+from desdl_scrapy.health.pages import OTHER_CURRENCY, leads_elsewhere
+from desdl_scrapy.health.visits import Outcome, Visit
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.runs.describing import Describer, Description
+from desdl_scrapy.runs.desdlets import Desdlets
+from desdl_scrapy.runs.extraction import Extractor
+from desdl_scrapy.runs.fingerprints import address_of, click_name, context_of
+from desdl_scrapy.runs.invocations import (
+    HeldPage,
+    LeasedInvocation,
+    PendingInvocation,
+    Purpose,
+    Scene,
+)
+from desdl_scrapy.runs.items import FILTERED, Items, Origin, reason_of
+from desdl_scrapy.runs.judging import Judge
+from desdl_scrapy.runs.memory import SiteMemory
+from desdl_scrapy.runs.options import Options
+from desdl_scrapy.runs.packing import may_retry
+from desdl_scrapy.runs.pagers import Pagers, record_name
+from desdl_scrapy.runs.reading import Finder, FoundLink, FoundRecords, Reading
+from desdl_scrapy.runs.site import Site
+from desdl_scrapy.runs.trace import Tracer
+from desdl_scrapy.script.syntax import Extract, fold
+from desdl_scrapy.script.targets import Click, Fetch
+from desdl_scrapy.tables.scheme import Object
+
+Outgoing = Object | PendingInvocation  # an item for the pipelines, or a request to be queued
+
+_GONE = (404, 410)
+
+
+class Reader:
+    def __init__(
+        self,
+        site: Site,
+        options: Options,
+        memory: SiteMemory,
+        extractor: Extractor,
+        desdlets: Desdlets,
+        items: Items,
+    ) -> None:
+        self.site = site
+        self.options = options
+        self._judge = Judge(site, memory, extractor.run.id)
+        self._memory = memory
+        self._extractor = extractor
+        self._tracer = Tracer(site.script, site.secrets, verbose=options.trace)
+        self._finder = Finder(site, desdlets, extractor, self._tracer)
+        self._describer = Describer(site)
+        self._pagers = Pagers(site, options.max_barren_pages)
+        self._items = items
+
+    def note_status(self, invocation: LeasedInvocation, status: int, cause: str) -> None:
+        """For an answer that is not to be read."""
+        if status in _GONE:
+            self._judge.judge_gone(invocation, cause)
+        else:
+            invocation.fail(cause)
+
+    async def read_page(
+        self, invocation: LeasedInvocation, page: Page, redirects: Sequence[object] = ()
+    ) -> list[Outgoing]:
+        return await self.read(
+            Reading(invocation, invocation.pending, page, Scene(page), None, redirects)
+        )
+
+    async def read_held(self, invocation: LeasedInvocation) -> list[Outgoing]:
+        """Extracts a page that has waited for an examination. The first of them makes it."""
+        scene = invocation.pending.scene
+        assert scene is not None
+        if invocation.queued.examines:
+            await self._extractor.examine(invocation)
+        return await self.read(
+            Reading(invocation, invocation.pending, scene.document, scene, scene.before)
+        )
+
+    async def read(self, reading: Reading) -> list[Outgoing]:
+        invocation = reading.invocation
+        is_first_state = reading.pending is invocation.pending
+        await self._finder.find(reading)
+        description = self._describer.describe(reading)
+        facts, visit = description.facts, invocation.visit
+        visit.facts = facts if is_first_state else _extended(visit.facts, facts)
+        if invocation.pending.purpose is Purpose.CHECK:
+            return []
+        invocation.counts.pages += not reading.pending.held
+        if reading.keep:
+            invocation.counts.kept += 1
+            visit.conclude(Outcome.KEPT, reason_of(reading.keep))
+            return []
+        if not reading.pending.held and not self._pagers.lead_on(reading, facts):
+            invocation.counts.skipped += 1
+            invocation.is_judged, visit.facts = True, replace(Facts(), own_links=facts.own_links)
+            reading.found = [each for each in reading.links if each.pending.trail]
+            return list(self._release(reading, description))
+        is_judged = is_first_state and self.options.checks_health
+        evidence = await self._judge.gather(reading, description) if is_judged else None
+        is_elsewhere = evidence is not None and leads_elsewhere(evidence)
+        is_whole = is_elsewhere or self._settle_extractions(reading, description)
+        invocation.is_judged |= is_whole
+        if evidence and is_whole and (is_elsewhere or not reading.is_broken_off):
+            await self._judge.judge(reading, description, evidence)
+        if visit.outcome is Outcome.FAILED and (visit.cause or "").startswith(OTHER_CURRENCY):
+            # It is the right page, so its listing is read on, to see how many pages are like it.
+            reading.found = [
+                each for each in reading.links if each.pending.trail and each.pending.is_plain_get
+            ]
+        elif visit.outcome in (Outcome.FAILED, Outcome.GONE):
+            return []
+        return list(self._release(reading, description))
+
+    def _settle_extractions(self, reading: Reading, description: Description) -> bool:
+        """Takes out the objects that are held back or misread. True if there are none such."""
+        invocation, is_whole = reading.invocation, True
+        for found in reading.records:
+            step, extraction = found.output.step, found.extraction
+            if extraction is None or not isinstance(step, Extract):
+                continue
+            if not reading.pending.held and self._extractor.should_hold(
+                step, reading.page, extraction
+            ):
+                invocation.held.append(self._held(reading, found, step, description.facts))
+                invocation.counts.held += 1
+                _only_new(reading, found.records)  # a later state of the page must not give them
+                found.records, is_whole = [], False
+                continue
+            self._tracer.count(invocation.counts, step, has_matched=bool(found.records))
+            if reading.pending.held:
+                invocation.counts.reread[str(extraction.used.version.version)] += bool(
+                    found.records
+                )
+                if reading.before:
+                    earlier = self._extractor.apply(step, reading.before).objects
+                    given = self._finder.records_of(found.output, reading.page, earlier)
+                    reading.scene.given.update(map(record_name, given))
+            if (cause := extraction.misreading) and self.options.checks_health:
+                invocation.fail(cause)
+                found.records, is_whole = [], False
+        return is_whole
+
+    def _held(
+        self, reading: Reading, found: FoundRecords, step: Extract, facts: Facts
+    ) -> PendingInvocation:
+        invocation, visit, page = reading.invocation, reading.invocation.visit, reading.page
+        can_retry = may_retry(self.site, invocation) and len(reading.records) == 1
+        held = HeldPage(
+            self._extractor.steps.index(step),
+            (visit.address, visit.context or 0),
+            facts.links,
+            facts.own_links,
+            invocation.queued.id if can_retry else None,
+        )
+        values = {fold(value.name): value for value in found.output.values}
+        pending = PendingInvocation(reading.pending.service, Fetch(page.url), values, held=held)
+        pending.scene, pending.trail = Scene(page, before=reading.before), invocation.pending.trail
+        pending.purpose, pending.repeat = (
+            invocation.pending.purpose,
+            not invocation.pending.is_plain_get,
+        )
+        return pending
+
+    def _release(self, reading: Reading, description: Description) -> Iterator[Outgoing]:
+        junk = self._junk(reading, description)
+        seen: Counter[str] = Counter()
+        may_change = reading.scene.given or any(each.pending.scene for each in reading.links)
+        may_lead_on = bool(reading.links) and self._may_lead_on(reading.invocation)
+        for found in reading.found:
+            if isinstance(found, FoundLink):
+                if found.ruling:
+                    self._note_stopped(reading.invocation, found)
+                elif self._goes_to_queue(reading, found.pending, seen) and may_lead_on:
+                    yield found.pending
+                continue
+            records = [each for each in found.records if id(each) not in junk]
+            if may_change:
+                records = _only_new(reading, records, seen)
+            yield from self._items_of(reading, found, records, description.labels)
+
+    def _junk(self, reading: Reading, description: Description) -> set[int]:
+        """The `id` of each record that is not to be output, though its page has not failed."""
+        invocation, visit = reading.invocation, reading.invocation.visit
+        if visit.outcome is Outcome.UNSURE:
+            return {id(each) for found in reading.records for each in found.records}
+        if not self.options.checks_health:
+            return set()
+        may_be_misfit = visit.doubts and visit.doubts.shown
+        banners = [
+            each
+            for each, columns in description.keyless
+            if may_be_misfit or columns.is_banner(each)
+        ]
+        invocation.counts.banners += len(banners)
+        has_given = self._memory.previous and self._memory.habits[visit.service or ""].most_given
+        return set(map(id, [*banners, *(description.blanks if has_given else ())]))
+
+    def _items_of(
+        self, reading: Reading, found: FoundRecords, records: list[Object], labels: dict[int, int]
+    ) -> list[Object]:
+        invocation, page, items = reading.invocation, reading.page, self._items
+        origins = [Origin(invocation, page, found, each, labels.get(id(each))) for each in records]
+        if found.ruling:
+            for origin in origins:
+                if found.ruling.keep:
+                    items.keep(origin, found.ruling.keep)
+                else:
+                    items.filter_out(origin)
+            return []
+        issued = [items.issue(each, origin) for each, origin in zip(records, origins, strict=True)]
+        if found.extraction is None or not issued:
+            return issued
+        [whole] = self._finder.records_of(found.output, page)
+        return [items.issue(whole, Origin(invocation, page, found, objects=issued))]
+
+    def _note_stopped(self, invocation: LeasedInvocation, link: FoundLink) -> None:
+        """A link that a DESDLet has vetoed or spared gets a visit, which says so."""
+        assert link.ruling is not None
+        keep, trail = link.ruling.keep, link.pending.trail
+        invocation.counts.kept += keep is not None
+        if keep or (link.ruling.is_vetoed and self._memory.previous):
+            address, context = (
+                address_of(self.site, link.pending),
+                context_of(self.site, link.pending),
+            )
+            listing = trail.listing if trail and keep else address
+            visit = Visit(address, fold(link.pending.service), listing, context)
+            visit.invocation = invocation.queued.id
+            visit.conclude(
+                *((Outcome.KEPT, reason_of(keep)) if keep else (Outcome.FILTERED, FILTERED))
+            )
+            invocation.other_visits.append(visit)
+
+    def _goes_to_queue(
+        self, reading: Reading, pending: PendingInvocation, seen: Counter[str]
+    ) -> bool:
+        """False for a click that was made on an earlier state of the page, or is made at once."""
+        if not isinstance(click := pending.target, Click):
+            return True
+        gestures = reading.scene.gestures
+        # "Next" and "More" are clicked again and again; every other element, once.
+        is_again = (
+            bool(gestures) and gestures[-1].element.likeness == click.gesture.element.likeness
+        )
+        if not (
+            _is_new(reading, click_name(self.site, pending, click), seen)
+            or pending.repeat
+            or is_again
+        ):
+            return False
+        # On a page that clicks have changed, the service's next click needs no fresh start.
+        if gestures and fold(pending.service) == pending.invoker and reading.live_click is None:
+            reading.live_click = pending
+        return reading.live_click is not pending
+
+    def _may_lead_on(self, invocation: LeasedInvocation) -> bool:
+        depth, options = invocation.queued.depth, self.options
+        if 0 < options.depth_limit <= depth:
+            invocation.counts.cut += 1
+            return False
+        if depth >= options.max_depth:
+            invocation.fail(
+                f"it is {options.max_depth:,} pages deep, and leads on (DESDL_MAX_DEPTH)"
+            )
+        return depth < options.max_depth
+
+
+def _only_new(
+    reading: Reading, records: list[Object], seen: Counter[str] | None = None
+) -> list[Object]:
+    """Without those that the page had already given before a click changed it."""
+    seen = Counter() if seen is None else seen
+    return [each for each in records if _is_new(reading, record_name(each), seen)]
+
+
+def _is_new(reading: Reading, name: str, seen: Counter[str]) -> bool:
+    seen[name] += 1
+    if is_new := seen[name] > reading.scene.given[name]:
+        reading.scene.given[name] = seen[name]
+    return is_new
+
+
+def _extended(facts: Facts, later: Facts) -> Facts:
+    """A page's facts, with what a later state of it has added."""
+    for name in ("records", "labels", "links", "columns"):
+        setattr(facts, name, list(dict.fromkeys([*getattr(facts, name), *getattr(later, name)])))
+    facts.currencies, facts.values = {}, []
+    return facts

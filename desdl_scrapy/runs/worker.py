@@ -1,0 +1,181 @@
+"""A worker: it leases a run's invocations, hands them to a crawler, and commits their results."""
+
+import asyncio
+import heapq
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple, Protocol
+
+from desdl_scrapy.errors import DesdlError, describe
+from desdl_scrapy.logs import logger
+from desdl_scrapy.runs.invocations import LeasedInvocation
+from desdl_scrapy.runs.options import Options
+from desdl_scrapy.runs.queue import RunQueue
+from desdl_scrapy.runs.report import Report
+from desdl_scrapy.store.queue.turns import Turn, TurnResult
+from desdl_scrapy.web.session import Session
+
+BATCH_SECONDS = 0.1
+HEARTBEAT_SECONDS = 1.0
+MAX_LEASES = 256
+MAX_UNSTORED_CHILDREN = 1000  # past this, no page begins until they are committed
+
+
+class Fetcher(Protocol):
+    """What a worker needs of whatever fetches its pages."""
+
+    @property
+    def is_running(self) -> bool: ...
+
+    @property
+    def site_delay(self) -> float:
+        """The seconds between two of the site's requests."""
+
+    def is_done(self, invocation: LeasedInvocation) -> bool:
+        """Whether its page has been read, and its records have left the pipelines."""
+
+    def is_at_site(self, invocation: LeasedInvocation) -> bool:
+        """Whether it may still send the site a request."""
+
+    def let_go(self, invocation: LeasedInvocation) -> None:
+        """It is done, and is about to be committed."""
+
+    def wake(self) -> None:
+        """An invocation may be ready."""
+
+    def stop(self) -> None:
+        """The worker cannot go on."""
+
+
+class _Ready(NamedTuple):
+    """An invocation that has not begun. They go at their times, if they have any."""
+
+    due: float
+    order: tuple[int, ...]
+    invocation: LeasedInvocation
+
+
+class Worker:
+    def __init__(
+        self, queue: RunQueue, options: Options, session: Session, report: Report, fetcher: Fetcher
+    ) -> None:
+        self._queue = queue
+        self._session = session
+        self._report = report
+        self._fetcher = fetcher
+        self._concurrency = options.concurrency or MAX_LEASES
+        self._ready: list[_Ready] = []  # a heap
+        self._running: set[LeasedInvocation] = set()
+        self._result = TurnResult(share=0)
+        self._is_starved = asyncio.Event()
+        self._is_over = False
+        self.follow_ups = 0  # redirects and retries since the last turn
+        self.unstored_children = 0
+        self._turns = asyncio.create_task(self._take_turns())
+
+    @property
+    def is_drained(self) -> bool:
+        return self._result.drained
+
+    def next_invocation(self, *, is_behind: bool = False) -> LeasedInvocation | None:
+        """`is_behind` says that pages arrive faster than they are read, so none should begin."""
+        if not self._ready or is_behind or self.unstored_children > MAX_UNSTORED_CHILDREN:
+            if any(map(self._fetcher.is_done, self._running)):
+                self._is_starved.set()
+            return None
+        share, due = self._result.share, self._ready[0].due
+        if share is not None and sum(map(self._fetcher.is_at_site, self._running)) >= share:
+            return None
+        if (early := due - time.monotonic()) > 0:
+            asyncio.get_running_loop().call_later(early, self._fetcher.wake)
+            return None
+        self._running.add(invocation := heapq.heappop(self._ready).invocation)
+        return invocation
+
+    async def close(self, listeners: Iterable[Any] = (), *, is_cut: bool = False) -> None:
+        """Closes the run if nothing is left of it, or it `is_cut` on purpose; else leaves it."""
+        self._is_over = True
+        self._is_starved.set()
+        await self._turns
+        errors = self._report.errors
+        try:
+            if not (self.is_drained or errors):
+                await self._take_turn(last=True)
+            publish = (self.is_drained or is_cut) and not errors
+            await asyncio.to_thread(self._queue.finish, listeners, publish=publish)
+        except DesdlError as error:
+            if str(error) not in errors:
+                errors.append(str(error))
+
+    async def _take_turns(self) -> None:
+        try:
+            while not (self._is_over or self.is_drained):
+                await self._take_turn()
+                self._fetcher.wake()
+                await self._pause()
+        except Exception as error:  # noqa: BLE001 (with this task dead, the run would hang)
+            if not isinstance(error, DesdlError):
+                logger.exception("The worker failed")
+            self._report.errors.append(describe(error))
+            self._fetcher.stop()
+
+    async def _pause(self) -> None:
+        """Until a batch has gathered, or the crawler has nothing else to do."""
+        deadline = time.monotonic() + HEARTBEAT_SECONDS
+        while not (self._is_over or self.is_drained) and time.monotonic() < deadline:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._is_starved.wait(), BATCH_SECONDS)
+            self._is_starved.clear()
+            is_waiting_for_others = self._result.share is not None and not self._ready
+            if (
+                is_waiting_for_others
+                or not self._running
+                or any(map(self._fetcher.is_done, self._running))
+            ):
+                return
+
+    async def _take_turn(self, *, last: bool = False) -> None:
+        queue, fetcher = self._queue, self._fetcher
+        done = sorted(filter(fetcher.is_done, self._running), key=lambda each: each.queued.id)
+        self._running.difference_update(done)
+        for invocation in done:
+            fetcher.let_go(invocation)
+        if not fetcher.is_running:
+            # Stopping breaks what is under way, so such a failure is tried again on --resume.
+            done = [each for each in done if not each.failures]
+        entries = self._session.take_unstored().items()
+        turn = Turn(
+            finished=[queue.packer.finished(each) for each in done],
+            session={
+                queue.cipher.name_of(name): queue.cipher.encrypt(each) for name, each in entries
+            },
+            running=[each.queued.id for each in self._running],
+            ready=[each.invocation.queued.id for each in self._ready],
+            wanted=0 if last else self._wanted(len(done)),
+            delay=fetcher.site_delay,
+            follow_ups=self.follow_ups,
+            is_halted=self._result.share == 0,
+        )
+        del done
+        self.follow_ups = 0
+        self.unstored_children = sum(len(each.children) for each in self._running)
+        self._result, leased = await asyncio.to_thread(queue.take, turn)
+        if self._result.counts is not None:
+            self._report.counts = self._result.counts
+        if self._result.session:
+            self._session.receive(map(queue.cipher.decrypt, self._result.session.values()))
+        if self._result.ready_withdrawn:
+            self._ready.clear()
+        for each in leased:
+            due = 0.0 if each.queued.wait is None else time.monotonic() + each.queued.wait
+            heapq.heappush(self._ready, _Ready(due, each.queued.order, each))
+
+    def _wanted(self, just_done: int) -> int:
+        """Enough to last until the next turn, and few enough that deeper pages go first."""
+        if self._report.script.strict:
+            target = 1
+        else:
+            width = min(self._result.share or self._concurrency, self._concurrency)
+            target = min(width + max(width, 3 * just_done), max(MAX_LEASES, 2 * width))
+        return target - len(self._ready) - len(self._running)

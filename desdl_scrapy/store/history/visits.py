@@ -1,0 +1,85 @@
+"""Visits in the database. There may be millions, so they are read a few at a time."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+import orjson
+from sqlalchemy import ColumnElement, Connection, bindparam, select
+
+from desdl_scrapy.health.facts import Facts
+from desdl_scrapy.health.visits import Doubts, Hold, Outcome, Visit
+from desdl_scrapy.store.bulk import insert_rows, rows_among
+from desdl_scrapy.store.schema import visits
+
+_ROWS_AT_ONCE = 200
+_FACTS = [each.name for each in fields(Facts)]
+_ALL = select(*(visits.c[each.name] for each in fields(Visit)))
+
+
+def is_good(run: int) -> ColumnElement[bool]:
+    return (visits.c.run == run) & (visits.c.outcome == Outcome.GOOD.value)
+
+
+def add_visits(connection: Connection, run: int, made: Iterable[Visit]) -> None:
+    insert_rows(connection, visits, [_row(run, each) for each in made])
+
+
+def save_verdicts(connection: Connection, changed: Sequence[Visit]) -> None:
+    """Stores the outcome of each, which is now beyond doubt."""
+    rows = [
+        {"visit": each.id, "outcome": each.outcome.value, "cause": each.cause, "doubts": None}
+        | {"hold": int(each.hold), "since": each.since, "may_retry": int(each.may_retry)}
+        for each in changed
+    ]
+    if rows:
+        connection.execute(visits.update().where(visits.c.id == bindparam("visit")), rows)
+
+
+def visits_at(connection: Connection, run: int, addresses: Iterable[int]) -> dict[int, list[Visit]]:
+    # The sum leaves the planner only the index of addresses, whatever its statistics say.
+    query = _ALL.where(visits.c.run + 0 == run)
+    found = defaultdict(list)
+    for row in rows_among(connection, query, visits.c.address, list(set(addresses))):
+        found[row.address].append(_visit(row))
+    return found
+
+
+def read_visits(
+    connection: Connection,
+    *conditions: ColumnElement[bool],
+    order: Sequence[ColumnElement[Any]] = (visits.c.id,),
+    limit: int | None = None,
+) -> Iterator[Visit]:
+    """Those that meet the conditions now. The caller may write while it reads them."""
+    query = select(visits.c.id).where(*conditions).order_by(*order).limit(limit)
+    ids = array("q", connection.scalars(query.execution_options(yield_per=10_000)))
+    for start in range(0, len(ids), _ROWS_AT_ONCE):
+        some = ids[start : start + _ROWS_AT_ONCE].tolist()
+        rows = {row.id: row for row in rows_among(connection, _ALL, visits.c.id, some)}
+        yield from (_visit(rows[id]) for id in some if id in rows)
+
+
+def delete_visits(connection: Connection, *conditions: ColumnElement[bool]) -> None:
+    connection.execute(visits.delete().where(*conditions))
+
+
+def _row(run: int, visit: Visit) -> tuple[object, ...]:
+    facts = {name: fact for name in _FACTS if (fact := getattr(visit.facts, name))}
+    return (
+        *(run, visit.address, visit.service, visit.listing, visit.context, visit.follows),
+        *(visit.position, visit.outcome.value, visit.cause, int(visit.hold), visit.since),
+        *(visit.read_in or run, visit.invocation, int(visit.may_retry), visit.facts.gives),
+        orjson.dumps(facts).decode(),
+        visit.doubts and orjson.dumps(visit.doubts).decode(),
+    )
+
+
+def _visit(row: Any) -> Visit:
+    visit = Visit(*row)
+    visit.outcome, visit.hold = Outcome(row.outcome), Hold(row.hold)
+    visit.facts = Facts(**orjson.loads(row.facts))
+    visit.doubts = row.doubts and Doubts(**orjson.loads(row.doubts))
+    return visit
