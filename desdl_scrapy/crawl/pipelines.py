@@ -12,9 +12,10 @@ from twisted.python.failure import Failure
 from desdl_scrapy.crawl import internals
 from desdl_scrapy.crawl.flights import FLIGHT
 from desdl_scrapy.crawl.logs import NothingToOutput
-from desdl_scrapy.crawl.parts import flights_of, items_of
+from desdl_scrapy.crawl.parts import flights_of, items_of, site_of
 from desdl_scrapy.errors import DesdlError, Keep
 from desdl_scrapy.runs.items import TICKET, Origin
+from desdl_scrapy.tables.json_text import without_nan
 
 
 class _Pipeline:
@@ -49,6 +50,9 @@ class StoragePipeline(_Pipeline):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self._has_users_code = len(crawler.settings.getwithbase("ITEM_PIPELINES")) > 2 or bool(
+            site_of(crawler).plugins.deciders
+        )
         crawler.signals.connect(self._note_dropped, signals.item_dropped)
         crawler.signals.connect(self._note_kept, signals.item_error)
 
@@ -57,9 +61,10 @@ class StoragePipeline(_Pipeline):
             raise DesdlError("a pipeline returned nothing", cure="end it with `return item`")
         adapter = item if type(item) is dict else ItemAdapter(item)
         ticket = adapter.pop(TICKET, None)
-        self.items.store(
-            ticket, dict(item) if isinstance(item, dict) else ItemAdapter(item).asdict()
-        )
+        values = dict(item) if isinstance(item, dict) else ItemAdapter(item).asdict()
+        if self._has_users_code and (finite := without_nan(values)) != values:  # JSON has no NaN
+            item, values = finite, dict(finite)
+        self.items.store(ticket, values)
         return item
 
     def _note_dropped(self, item: Any, exception: DropItem) -> None:

@@ -11,11 +11,11 @@ from protego import Protego
 
 from desdl_scrapy.errors import DesdlError, PageError
 from desdl_scrapy.explore.manners import is_action, is_on_site, site_of
+from desdl_scrapy.explore.walls import wall_of
 from desdl_scrapy.page.locators import Locators
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.urls import without_fragment
-from desdl_scrapy.page.walls import wall_of
 from desdl_scrapy.script.targets import Gesture
 from desdl_scrapy.web import robots
 from desdl_scrapy.web.client import FETCH_SECONDS, Client

@@ -17,6 +17,7 @@ from desdl_scrapy.runs.reading import Reading
 from desdl_scrapy.runs.repeats import Repeats
 from desdl_scrapy.script.effects import Output
 from desdl_scrapy.script.interpreter import Interpreter
+from desdl_scrapy.script.rounds import Rounds
 from desdl_scrapy.script.syntax import Browser, Invoke, Service, Var, fold, walk
 from desdl_scrapy.script.targets import Click, Gesture
 from desdl_scrapy.script.variables import Value, record_of
@@ -48,6 +49,7 @@ class Clicks:
         self._paged = paged
         self._is_running = is_running
         self._is_rendered = False
+        self._rounds = Rounds()
         self._timeout = reader.options.browser_timeout
 
     async def read(
@@ -66,6 +68,7 @@ class Clicks:
         while page is not None:
             before = self._before if self._scene.gestures else None
             reading = Reading(invocation, pending, page, self._scene, before, redirects)
+            reading.rounds = self._rounds
             for outgoing in await self._reader.read(reading):
                 given += 1
                 yield outgoing
@@ -151,7 +154,7 @@ class Clicks:
 
     async def _show(self, page: Page, pending: PendingInvocation) -> None:
         service = self._site.script.service(pending.service)
-        self._scene = Scene(page)
+        self._scene, self._rounds = Scene(page), Rounds()
         is_html = "html" in (page.media_type or "html") and not page.is_xml
         self._is_rendered = is_html and service.browser is not Browser.NEVER
         if self._is_rendered:

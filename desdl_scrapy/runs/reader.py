@@ -169,7 +169,11 @@ class Reader:
 
     def _release(self, reading: Reading, description: Description) -> Iterator[Outgoing]:
         junk = self._junk(reading, description)
-        seen: Counter[str] = Counter()
+        # The rows that were left out count as seen, so that a new row with the same values is new.
+        left_out = reading.rounds.left_out if reading.rounds else ()
+        seen = Counter(
+            record_name(*self._finder.records_of(output, reading.page)) for output in left_out
+        )
         may_change = reading.scene.given or any(each.pending.scene for each in reading.links)
         may_lead_on = bool(reading.links) and self._may_lead_on(reading.invocation)
         for found in reading.found:

@@ -13,6 +13,7 @@ from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation, P
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.runs.trace import Tracer
 from desdl_scrapy.script.effects import Call, Failure, Output
+from desdl_scrapy.script.rounds import Rounds
 from desdl_scrapy.script.syntax import Extract, If, Invoke, Service, Step, Var, fold, outputs, walk
 from desdl_scrapy.script.targets import Click, source_headers
 from desdl_scrapy.script.variables import Item, record_of
@@ -46,6 +47,7 @@ class Reading:
     scene: Scene
     before: Page | None = None  # the page as it was, if a click has changed it
     redirects: Sequence[object] = ()  # the status of each that led here
+    rounds: Rounds | None = None  # in a browser: the rows that the page's last state had
     found: list[FoundRecords | FoundLink] = field(default_factory=list)  # in the script's order
     first_value: Element | None = None
     has_false_test: bool = False  # an IF has passed over a step that gives something
@@ -108,7 +110,8 @@ class Finder:
                 element = items[0].owner if isinstance(items[0], Snippet) else items[0]
                 reading.first_value = element if isinstance(element, Element) else None
 
-        for effect in self._site.interpreter.run(service, page, reading.pending.values, observe):
+        values, rounds = reading.pending.values, reading.rounds
+        for effect in self._site.interpreter.run(service, page, values, observe, rounds):
             tracer.effect(effect)
             match effect:
                 case Output():

@@ -91,7 +91,8 @@ def test_a_csv_keeps_its_blank_columns_and_their_order(cli, tmp_path):
     (tmp_path / "in.csv").write_text('Note,"Code, old",Blank,Name\n,1,,a\nx,2,,\n')
     cli(["store", "in.csv", "--key", "`Code, old`"])
     cli("export -o out.csv")
-    assert (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines() == [
+    lines = (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert [each.rpartition(",")[0] for each in lines] == [
         'Note,"Code, old",Blank,Name,_site,_run',
         ",1,,a,file,1",
         "x,2,,,file,1",

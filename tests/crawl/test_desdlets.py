@@ -112,3 +112,16 @@ def test_an_unknown_desdlet_is_refused_before_any_request(project, serve):
         assert "site.desdl:3: there is no DESDLet RemoveRepeatd" in done.stderr
         assert "did you mean RemoveRepeated" in done.stderr
     assert site.log == []
+
+
+def test_a_nan_from_a_pipeline_is_null_in_a_feed(project, serve):
+    (project.folder / "pipelines/own.py").write_text("""
+class Ratio:
+    def process_item(self, item):
+        return item | {"Ratio": float("nan")}
+""")
+    project.script(
+        serve({"/": "<h1>Awl</h1>"}).url, '<VAR NAME="T" PATH="//h1"/>', root='DESDLET="Ratio"'
+    )
+    project.run("-O", "out.jsonl")
+    assert '"Ratio": null' in (project.folder / "out.jsonl").read_text()
