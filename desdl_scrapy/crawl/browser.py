@@ -32,7 +32,7 @@ from desdl_scrapy.web.browser.tab import Tab
 from desdl_scrapy.web.messages import HttpRequest, HttpResponse
 
 
-class Browser:
+class CrawlBrowser:
     def __init__(self, crawler: Crawler) -> None:
         settings, config = crawler.settings, Config.from_settings(crawler.settings)
         options = config.launch_options

@@ -34,7 +34,7 @@ from desdl_scrapy.script.targets import Click
 from desdl_scrapy.web.session import Session
 
 if TYPE_CHECKING:
-    from desdl_scrapy.crawl.browser import Browser
+    from desdl_scrapy.crawl.browser import CrawlBrowser
 
 
 class ScriptSpider(Spider):
@@ -51,7 +51,7 @@ class ScriptSpider(Spider):
         self.session = Session()
         self.report = Report(self.script)
         self._paged = Repeats()
-        self._browser: Browser | None = None
+        self._browser: CrawlBrowser | None = None
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -105,11 +105,11 @@ class ScriptSpider(Spider):
         self, flight: Flight, page: Page | None, redirects: list[object]
     ) -> AsyncIterator[Any]:
         # A script that needs no browser never even imports Playwright.
-        from desdl_scrapy.crawl.browser import Browser
+        from desdl_scrapy.crawl.browser import CrawlBrowser
         from desdl_scrapy.runs.clicks import Clicks
 
         try:
-            self._browser = self._browser or Browser(self.crawler)
+            self._browser = self._browser or CrawlBrowser(self.crawler)
             async with self._browser.tab() as tab:
                 clicks = Clicks(
                     flight.reader, tab, flight.invocation, self._paged, self._is_running

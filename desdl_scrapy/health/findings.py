@@ -33,7 +33,7 @@ class Finding:
     shape_before: str | None = None
 
 
-class Profile:
+class TableProfile:
     """A table's size, and how a sample of its objects fills each column."""
 
     def __init__(self, size: int, sample: list[Object]) -> None:
@@ -69,7 +69,7 @@ class Profile:
 
 
 def check_table(
-    table: str, now: Profile, before: Profile, fills: Mapping[str, Sequence[float]]
+    table: str, now: TableProfile, before: TableProfile, fills: Mapping[str, Sequence[float]]
 ) -> Iterator[Finding]:
     """`fills` has each column that is still expected, with its fill in the last several runs."""
     if 2 * now.size < before.size and before.size >= FEWEST_OBJECTS:
@@ -90,7 +90,7 @@ def check_table(
 
 
 def _fill_problem(
-    now: Profile, before: Profile, column: str, history: Sequence[float]
+    now: TableProfile, before: TableProfile, column: str, history: Sequence[float]
 ) -> str | None:
     """The yardstick is the best of several runs, so that a slow decay cannot lower it."""
     if min(history, default=0) < USUAL_FILL:
@@ -104,7 +104,7 @@ def _fill_problem(
     return None
 
 
-def _shape_problem(now: Profile, before: Profile, column: str) -> str | None:
+def _shape_problem(now: TableProfile, before: TableProfile, column: str) -> str | None:
     new, old = now.shapes[column], before.shapes[column]
     if min(new.total(), old.total()) < FEWEST_VALUES:
         return None
@@ -114,7 +114,7 @@ def _shape_problem(now: Profile, before: Profile, column: str) -> str | None:
     return None
 
 
-def _changed_values(now: Profile, before: Profile) -> dict[str, tuple[str, str | None]]:
+def _changed_values(now: TableProfile, before: TableProfile) -> dict[str, tuple[str, str | None]]:
     """The columns in which most known objects have changed in a way that no sale explains."""
     memory = Memory(before.sample)
     displaced = memory.displaced_columns(now.sample).items() if before.sample else ()

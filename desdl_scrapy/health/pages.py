@@ -16,16 +16,16 @@ FEWEST_CURRENCY_CHANGES = 3
 _MOST_REMEMBERED = 100  # markups or empty pages of one service
 
 
-class Verdict(NamedTuple):
+class PageVerdict(NamedTuple):
     outcome: Outcome
     cause: str | None = None
 
 
-GOOD = Verdict(Outcome.GOOD)
+GOOD = PageVerdict(Outcome.GOOD)
 
 
 @dataclass
-class Habits:
+class ServiceHabits:
     """What a service's good pages are like."""
 
     markups: set[str] = field(default_factory=set)
@@ -62,11 +62,11 @@ class PageBefore:
 
 
 @dataclass(slots=True)
-class Evidence:
+class PageEvidence:
     """All that a page is judged by."""
 
     facts: Facts
-    habits: Habits
+    habits: ServiceHabits
     former: Visit | None = None  # its address's last good visit
     before: PageBefore | None = None
     is_first_run: bool = False
@@ -93,15 +93,15 @@ class Evidence:
         return [each for each in self.habits.empty_pages if self.facts.reads_as(each.facts)]
 
 
-def judge_page(page: Evidence) -> Verdict:
+def judge_page(page: PageEvidence) -> PageVerdict:
     if leads_elsewhere(page):
         if page.is_moved_for_good:
-            return Verdict(Outcome.GONE, "it is redirected for good to another kind of page")
-        return Verdict(Outcome.FAILED, "it is redirected to another kind of page")
+            return PageVerdict(Outcome.GONE, "it is redirected for good to another kind of page")
+        return PageVerdict(Outcome.FAILED, "it is redirected to another kind of page")
     return _judge_giving(page) if page.facts.gives else _judge_empty(page)
 
 
-def leads_elsewhere(page: Evidence) -> bool:
+def leads_elsewhere(page: PageEvidence) -> bool:
     """Whether it is redirected to another kind of page, such as a login or its category."""
     facts, known = page.facts, page.known
     if facts.landing is None:
@@ -118,32 +118,32 @@ def leads_elsewhere(page: Evidence) -> bool:
     return page.lands_on_other_service or gives_nothing or is_other_object
 
 
-def may_be_error_page(page: Evidence) -> bool:
+def may_be_error_page(page: PageEvidence) -> bool:
     """For a new address: whether its one record may be no more than an error's heading."""
     is_odd = page.lacking >= 0.5 and page.habits.is_new_markup(page.facts)
     return page.former is None and not page.is_first_run and page.facts.gives == 1 and is_odd
 
 
-def _judge_giving(page: Evidence) -> Verdict:
+def _judge_giving(page: PageEvidence) -> PageVerdict:
     facts, known = page.facts, page.known
     if page.lacks_keys and ((known and known.has_key) or (page.lacking >= 0.5 and not facts.links)):
-        return Verdict(Outcome.FAILED, "its records lack their KEY")
+        return PageVerdict(Outcome.FAILED, "its records lack their KEY")
     if page.former and len(page.former.facts.records) == 1 == len(facts.records):
         is_other = set(facts.values).isdisjoint(page.former.facts.values)
         if is_other and known is None and page.lacking:
-            return Verdict(Outcome.UNSURE, ERROR_PAGE)
+            return PageVerdict(Outcome.UNSURE, ERROR_PAGE)
         if is_other and known:
             has_other_markup = facts.markup != known.markup and page.habits.is_new_markup(facts)
             is_changed = has_other_markup or not set(known.columns) <= set(facts.columns)
             # A listing's last page may have one object today, and had another yesterday.
             if is_changed and (page.habits.most_given <= 1 or facts.name != known.name):
-                return Verdict(Outcome.FAILED, ERROR_PAGE)
+                return PageVerdict(Outcome.FAILED, ERROR_PAGE)
     if not page.takes_any_currency and (column := _changed_currency(page)):
-        return Verdict(Outcome.FAILED, OTHER_CURRENCY + column)
+        return PageVerdict(Outcome.FAILED, OTHER_CURRENCY + column)
     return GOOD
 
 
-def _changed_currency(page: Evidence) -> str | None:
+def _changed_currency(page: PageEvidence) -> str | None:
     known = page.known or Facts()
     for column, currencies in page.facts.currencies.items():
         had = known.currencies.get(column, [])
@@ -158,7 +158,7 @@ def _changed_currency(page: Evidence) -> str | None:
     return None
 
 
-def _judge_empty(page: Evidence) -> Verdict:
+def _judge_empty(page: PageEvidence) -> PageVerdict:
     facts, known, before = page.facts, page.known, page.before
     had = page.former.facts if page.former else Facts()
     # An older release did not tell a service's own links from the others.
@@ -173,17 +173,17 @@ def _judge_empty(page: Evidence) -> Verdict:
         is_end = any(each.follows is not None for each in page.twins)
         has_name = bool(facts.name) and facts.name == before.name
         if is_end or has_name or (before.may_be_last and page.is_first_run):
-            return Verdict(Outcome.GOOD, "its listing ends before this page")
+            return PageVerdict(Outcome.GOOD, "its listing ends before this page")
     if not page.has_body and (page.used_to_give or (page.habits.most_given and not page.former)):
-        return Verdict(Outcome.FAILED, "it has no body")
+        return PageVerdict(Outcome.FAILED, "it has no body")
     if not (page.used_to_give or before):
         return GOOD
     if page.is_filtered:
-        return Verdict(Outcome.GOOD, "filtered by an IF")
+        return PageVerdict(Outcome.GOOD, "filtered by an IF")
     keeps_name = known is not None and bool(facts.name) and facts.name == known.name
     if keeps_name and (page.habits.most_given > 1 or not used_to_give):
-        return Verdict(Outcome.GOOD, "its listing is empty")
+        return PageVerdict(Outcome.GOOD, "its listing is empty")
     is_unknown = (page.former and not known) or (not page.former and before and before.may_be_last)
     if keeps_name or is_unknown or page.twins:
-        return Verdict(Outcome.UNSURE, "it gives nothing")
-    return Verdict(Outcome.FAILED, "it gives nothing, and is not the page that it was")
+        return PageVerdict(Outcome.UNSURE, "it gives nothing")
+    return PageVerdict(Outcome.FAILED, "it gives nothing, and is not the page that it was")

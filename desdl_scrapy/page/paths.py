@@ -18,8 +18,8 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import BLOCKS, Element, Node, Text, ancestors, collapse, visible_text
 from desdl_scrapy.page.xpath_habits import Reference, Rewriter, nearest_sibling
 from desdl_scrapy.page.xpath_tokens import (
-    Kind,
     Token,
+    TokenKind,
     operands,
     reads_context,
     source_of,
@@ -212,14 +212,14 @@ class _Compiled:
 
 def _calls(tokens: list[Token]) -> Iterator[list[Token]]:
     for index, token in enumerate(tokens):
-        if token.kind is Kind.FUNCTION:
+        if token.kind is TokenKind.FUNCTION:
             yield tokens[index : index + 2]
         yield from _calls(token.inside)
 
 
 def _text_owners(tokens: list[Token]) -> tuple[list[Token], Callable[[Node], str] | None]:
     """For a path that ends in `text()`: the path to its elements, and how to join their text."""
-    if any(token.kind is Kind.OPERATOR and token.text != "|" for token in tokens):
+    if any(token.kind is TokenKind.OPERATOR and token.text != "|" for token in tokens):
         return tokens, None
     owners: list[Token] = []
     separators = set()
@@ -227,7 +227,7 @@ def _text_owners(tokens: list[Token]) -> tuple[list[Token], Callable[[Node], str
         if source_of(branch[-2:]) != "text()":
             return tokens, None
         separators.add(source_of(branch[-3:-2]) or "/")
-        owners += [Token(Kind.OPERATOR, "|")] if owners else []
+        owners += [Token(TokenKind.OPERATOR, "|")] if owners else []
         owners += branch[:-3] or tokenize("/*" if branch[:-2] else ".")
     if separators == {"/"}:
         return owners, _own_text

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from desdl_scrapy.page.xpath_tokens import Kind, Token, operands, source_of
+from desdl_scrapy.page.xpath_tokens import Token, TokenKind, operands, source_of
 
 ROW_GROUPS = ("tbody", "thead", "tfoot")
 
@@ -33,7 +33,7 @@ class Rewriter:
     row_paths: list[str] = field(default_factory=list)
 
     def rewrite(self, tokens: list[Token], takes_nodes: bool = True) -> str:
-        operators = [n for n, token in enumerate(tokens) if token.kind is Kind.OPERATOR]
+        operators = [n for n, token in enumerate(tokens) if token.kind is TokenKind.OPERATOR]
         pieces = []
         for before, after in zip([-1, *operators], [*operators, len(tokens)], strict=True):
             beside = {tokens[n].text for n in (before, after) if 0 <= n < len(tokens)}
@@ -47,27 +47,27 @@ class Rewriter:
         while index < len(tokens):
             token, before = tokens[index], [each.text for each in tokens[max(index - 2, 0) : index]]
             index += 1
-            if token.kind is Kind.VARIABLE:
+            if token.kind is TokenKind.VARIABLE:
                 written += self._variable(token, as_nodes or len(tokens) > 1)
-            elif self.xml and token.kind is Kind.FUNCTION and token.text in _NAMESPACE_AWARE:
+            elif self.xml and token.kind is TokenKind.FUNCTION and token.text in _NAMESPACE_AWARE:
                 nodes = self.rewrite(tokens[index].inside) or "."
                 written += _NAMESPACE_AWARE[token.text].format(nodes)
                 index += 1
-            elif token.kind is Kind.FUNCTION and token.text == "substring":
+            elif token.kind is TokenKind.FUNCTION and token.text == "substring":
                 written += self._substring(tokens[index].inside)
                 index += 1
-            elif token.kind is Kind.BRACKETS and token.text == "[":
+            elif token.kind is TokenKind.BRACKETS and token.text == "[":
                 written += self._predicate(token.inside)
-            elif token.kind is Kind.BRACKETS:
+            elif token.kind is TokenKind.BRACKETS:
                 takes_nodes = before[-1] in _TAKES_NODES if before else as_nodes or len(tokens) > 1
                 written += f"({self.rewrite(token.inside, takes_nodes)})"
-            elif token.kind is Kind.NAME and self._is_row_step(token, before):
+            elif token.kind is TokenKind.NAME and self._is_row_step(token, before):
                 rows = _ROWS
                 while index < len(tokens) and tokens[index].text == "[":
                     rows += self._predicate(tokens[index].inside)
                     index += 1
                 written = self._rows_of(written.removesuffix("/"), rows) if written else rows
-            elif token.kind is Kind.NAME:
+            elif token.kind is TokenKind.NAME:
                 is_attribute = before[-1:] == ["@"] or before == ["attribute", "::"]
                 written += self._name_test(token.text, is_attribute)
             else:
@@ -90,9 +90,9 @@ class Rewriter:
 
     def _predicate(self, tokens: list[Token]) -> str:
         match tokens:
-            case [Token(Kind.STRING, text)]:
+            case [Token(TokenKind.STRING, text)]:
                 return f"[has-text(., {text})]"
-            case [Token(Kind.NUMBER, text)] if self.from_zero:
+            case [Token(TokenKind.NUMBER, text)] if self.from_zero:
                 return f"[{text} + 1]" if "." in text else f"[{int(text) + 1}]"
         return f"[{self.rewrite(tokens)}]"
 

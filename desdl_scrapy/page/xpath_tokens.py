@@ -25,7 +25,7 @@ _CLOSERS = {"(": ")", "[": "]"}
 _INWARD_AXES = ("self", "child", "attribute", "descendant", "descendant-or-self")
 
 
-class Kind(Enum):
+class TokenKind(Enum):
     STRING = auto()
     NUMBER = auto()
     VARIABLE = auto()
@@ -37,19 +37,19 @@ class Kind(Enum):
     BRACKETS = auto()  # its text is the opening one
 
 
-_OUTWARD = {(Kind.SYMBOL, ".."), (Kind.FUNCTION, "id"), (Kind.FUNCTION, "lang")}
+_OUTWARD = {(TokenKind.SYMBOL, ".."), (TokenKind.FUNCTION, "id"), (TokenKind.FUNCTION, "lang")}
 
 
 @dataclass
 class Token:
-    kind: Kind
+    kind: TokenKind
     text: str
     inside: list["Token"] = field(default_factory=list)
 
     def __str__(self) -> str:
-        if self.kind is Kind.BRACKETS:
+        if self.kind is TokenKind.BRACKETS:
             return f"{self.text}{source_of(self.inside)}{_CLOSERS[self.text]}"
-        return f" {self.text} " if self.kind is Kind.OPERATOR else self.text
+        return f" {self.text} " if self.kind is TokenKind.OPERATOR else self.text
 
 
 def source_of(tokens: list[Token]) -> str:
@@ -57,7 +57,7 @@ def source_of(tokens: list[Token]) -> str:
 
 
 def tokenize(path: str) -> list[Token]:
-    levels = [Token(Kind.BRACKETS, "")]
+    levels = [Token(TokenKind.BRACKETS, "")]
     path, offset = path.rstrip(), 0
     while offset < len(path):
         match = _TOKEN.match(path, offset)
@@ -65,10 +65,10 @@ def tokenize(path: str) -> list[Token]:
             raise InputError(f"cannot read {path[offset:].strip()[:20]!r}")
         offset, text = match.end(), match[match.lastgroup]
         tokens = levels[-1].inside
-        if text in ("(", "::") and tokens and tokens[-1].kind is Kind.NAME:
-            tokens[-1].kind = Kind.FUNCTION if text == "(" else Kind.AXIS
+        if text in ("(", "::") and tokens and tokens[-1].kind is TokenKind.NAME:
+            tokens[-1].kind = TokenKind.FUNCTION if text == "(" else TokenKind.AXIS
         if text in _CLOSERS:
-            levels.append(Token(Kind.BRACKETS, text))
+            levels.append(Token(TokenKind.BRACKETS, text))
             tokens.append(levels[-1])
             if len(levels) > MAX_NESTING:
                 raise InputError(f"its brackets nest past the limit of {MAX_NESTING}")
@@ -76,11 +76,11 @@ def tokenize(path: str) -> list[Token]:
             if _CLOSERS.get(levels.pop().text) != text:
                 raise InputError(f"a {text} closes nothing")
         elif match.lastgroup == "NAME" and _ends_operand(tokens):
-            tokens.append(Token(Kind.OPERATOR, text))  # XPath 1.0, section 3.7
+            tokens.append(Token(TokenKind.OPERATOR, text))  # XPath 1.0, section 3.7
         elif match.lastgroup != "OPERATOR" and text not in _JOINERS and _ends_operand(tokens):
             raise InputError(f"{text[:20]} cannot follow {str(tokens[-1])[-20:]}")
         else:
-            tokens.append(Token(Kind[match.lastgroup], text))
+            tokens.append(Token(TokenKind[match.lastgroup], text))
     if len(levels) > 1:
         raise InputError(f"a {levels[-1].text} is not closed")
     return levels[0].inside
@@ -90,7 +90,7 @@ def operands(tokens: list[Token]) -> list[list[Token]]:
     """What stands between the operators."""
     parts: list[list[Token]] = [[]]
     for token in tokens:
-        if token.kind is Kind.OPERATOR:
+        if token.kind is TokenKind.OPERATOR:
             parts.append([])
         else:
             parts[-1].append(token)
@@ -101,11 +101,15 @@ def reads_context(tokens: list[Token]) -> bool:
     """False for a path that gives the same from every node of a page."""
     for operand in operands(tokens):
         match operand:
-            case [] | [Token(Kind.STRING | Kind.NUMBER | Kind.VARIABLE) | Token(_, "/" | "//"), *_]:
+            case [] | [
+                Token(TokenKind.STRING | TokenKind.NUMBER | TokenKind.VARIABLE)
+                | Token(_, "/" | "//"),
+                *_,
+            ]:
                 continue
-            case [Token(Kind.FUNCTION, "lang" | "processing-instruction"), *_]:
+            case [Token(TokenKind.FUNCTION, "lang" | "processing-instruction"), *_]:
                 return True
-            case [Token(_, "(", inside), *_] | [Token(Kind.FUNCTION), Token(_, _, inside), *_]:
+            case [Token(_, "(", inside), *_] | [Token(TokenKind.FUNCTION), Token(_, _, inside), *_]:
                 if inside and not reads_context(inside):
                     continue
         return True
@@ -117,7 +121,7 @@ def stays_inside(tokens: list[Token]) -> bool:
     if any(each[0].text in ("/", "//") for each in operands(tokens) if each):
         return False
     for token in tokens:
-        if token.kind is Kind.AXIS and token.text not in _INWARD_AXES:
+        if token.kind is TokenKind.AXIS and token.text not in _INWARD_AXES:
             return False
         if (token.kind, token.text) in _OUTWARD or not stays_inside(token.inside):
             return False
@@ -125,6 +129,6 @@ def stays_inside(tokens: list[Token]) -> bool:
 
 
 def _ends_operand(tokens: list[Token]) -> bool:
-    if not tokens or tokens[-1].kind is Kind.OPERATOR:
+    if not tokens or tokens[-1].kind is TokenKind.OPERATOR:
         return False
     return tokens[-1].text not in ("@", *_JOINERS)

@@ -23,7 +23,7 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.reading import read_history, read_objects
 from desdl_scrapy.tables.scheme import Object
 
-__all__ = ["Columns", "Comparison", "Doubt", "Listing", "PricePoint", "Product"]
+__all__ = ["Columns", "Doubt", "Listing", "OfferComparison", "PricePoint", "Product"]
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Product:
         return {"product": self.name, "score": self.score, "reason": self.reason, "offers": offers}
 
 
-class Comparison:
+class OfferComparison:
     """The current offers of some tables, matched once, when this is made.
 
     With no `tables` it is each that has names and prices. `rates` has

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from desdl_scrapy.health.findings import Finding, Profile, check_table
+from desdl_scrapy.health.findings import Finding, TableProfile, check_table
 from desdl_scrapy.script.syntax import Emit, Extract, Script, Var, outputs
 from desdl_scrapy.store.counts import Counts
 from desdl_scrapy.store.history.publishing import keys_by_table
@@ -35,7 +35,7 @@ class Checkup:
             now = self._profile(table)
             sizes.append(now.size)
             if self._is_output(table) or counts.records[table]:
-                before = self._before.get(table, Profile(0, []))
+                before = self._before.get(table, TableProfile(0, []))
                 found += check_table(table, now, before, self._fills(table))
         had = sum(each.size for each in self._before.values())
         is_explained = is_cut or (not had and (counts.failed or counts.dropped or counts.kept))
@@ -58,8 +58,8 @@ class Checkup:
             ]
         return found
 
-    def _profile(self, table: str) -> Profile:
-        return Profile(*sample_objects(self._connection, table, self._run.scope, _SAMPLE))
+    def _profile(self, table: str) -> TableProfile:
+        return TableProfile(*sample_objects(self._connection, table, self._run.scope, _SAMPLE))
 
     def _fills(self, table: str) -> dict[str, list[float]]:
         """How each column was filled in the runs since the last one that a person accepted."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from desdl_scrapy.digests import short_hash
 from desdl_scrapy.health import pages
 from desdl_scrapy.health.facts import has_markup, shown_labels
-from desdl_scrapy.health.pages import Evidence, PageBefore, Verdict
+from desdl_scrapy.health.pages import PageBefore, PageEvidence, PageVerdict
 from desdl_scrapy.health.visits import Doubts, Outcome
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.urls import without_fragment
@@ -36,10 +36,10 @@ class Judge:
         if invocation.queued.depth == 0 or not (invocation.formers or invocation.visit.follows):
             invocation.fail(cause)
 
-    async def gather(self, reading: Reading, description: Description) -> Evidence:
+    async def gather(self, reading: Reading, description: Description) -> PageEvidence:
         invocation, facts, trail = reading.invocation, description.facts, reading.pending.trail
         former, service = invocation.former, invocation.visit.service
-        evidence = Evidence(facts, self._memory.habits[service or ""], former)
+        evidence = PageEvidence(facts, self._memory.habits[service or ""], former)
         evidence.is_first_run = not self._memory.previous
         evidence.has_body = bool(reading.page.body.strip())
         evidence.takes_any_currency = invocation.pending.purpose is Purpose.NEW_CURRENCY
@@ -69,7 +69,9 @@ class Judge:
                 )
         return evidence
 
-    async def judge(self, reading: Reading, description: Description, evidence: Evidence) -> None:
+    async def judge(
+        self, reading: Reading, description: Description, evidence: PageEvidence
+    ) -> None:
         invocation, facts = reading.invocation, description.facts
         visit, verdict = invocation.visit, pages.judge_page(evidence)
         can_retry = may_retry(self._site, invocation)
@@ -78,9 +80,9 @@ class Judge:
             if await asyncio.to_thread(
                 self._memory.is_name_of_failed_page, facts.name, visit.service
             ):
-                verdict = Verdict(Outcome.FAILED, pages.ERROR_PAGE)
+                verdict = PageVerdict(Outcome.FAILED, pages.ERROR_PAGE)
             elif can_retry:
-                verdict = Verdict(Outcome.UNSURE, pages.ERROR_PAGE)
+                verdict = PageVerdict(Outcome.UNSURE, pages.ERROR_PAGE)
         visit.conclude(*verdict)
         doubts = Doubts(is_lasting=self._weigh_past(invocation, evidence))
         is_doubtful = description.keyless or not (facts.gives or evidence.is_filtered)
@@ -90,7 +92,9 @@ class Judge:
             doubts.shown = [] if twins else await self._shown(reading, evidence)
         visit.doubts = doubts if doubts != Doubts() else None
         is_failure = visit.outcome is Outcome.FAILED
-        is_unproven = verdict == Verdict(Outcome.UNSURE, pages.ERROR_PAGE) and not evidence.former
+        is_unproven = (
+            verdict == PageVerdict(Outcome.UNSURE, pages.ERROR_PAGE) and not evidence.former
+        )
         visit.may_retry = can_retry and (is_failure or is_unproven or not facts.gives)
         if is_failure:
             invocation.fail(verdict.cause)
@@ -99,7 +103,7 @@ class Judge:
         elif visit.outcome is Outcome.GOOD:
             evidence.habits.learn(facts)
 
-    def _weigh_past(self, invocation: LeasedInvocation, evidence: Evidence) -> bool:
+    def _weigh_past(self, invocation: LeasedInvocation, evidence: PageEvidence) -> bool:
         """Notes since when the page has been as it is. True if it has failed for long enough."""
         visit, known = invocation.visit, evidence.known
         if visit.outcome is Outcome.GOOD:
@@ -118,7 +122,7 @@ class Judge:
         former = evidence.former
         return former is None or not (former.facts.links or former.facts.own_links)
 
-    async def _shown(self, reading: Reading, evidence: Evidence) -> list[int]:
+    async def _shown(self, reading: Reading, evidence: PageEvidence) -> list[int]:
         """The former objects and links of its listing that the page shows, and did not give."""
         visit, facts, formers = reading.invocation.visit, evidence.facts, []
         if visit.position or evidence.habits.most_given > 1:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, func
 
-from desdl_scrapy.health.pages import Habits
+from desdl_scrapy.health.pages import ServiceHabits
 from desdl_scrapy.health.visits import Outcome, Visit
 from desdl_scrapy.runs.invocations import LeasedInvocation
 from desdl_scrapy.runs.options import Options
@@ -25,7 +25,7 @@ class SiteMemory:
     def __init__(self, database: Database, script: Script, run: Run, options: Options) -> None:
         self._database = database
         self._run = run.id
-        self.habits: dict[str, Habits] = defaultdict(Habits)  # by folded name
+        self.habits: dict[str, ServiceHabits] = defaultdict(ServiceHabits)  # by folded name
         with database.reading() as connection:
             previous = last_good_run(connection, run.site, run.parameters)
             self.previous = previous.id if previous else 0

@@ -25,7 +25,7 @@ from desdl_scrapy.runs.memory import SiteMemory
 from desdl_scrapy.runs.options import Options
 from desdl_scrapy.runs.packing import may_retry
 from desdl_scrapy.runs.pagers import Pagers, record_name
-from desdl_scrapy.runs.reading import Finder, FoundLink, FoundRecords, Reading
+from desdl_scrapy.runs.reading import FoundLink, FoundRecords, Reading, ServiceRunner
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.runs.trace import Tracer
 from desdl_scrapy.script.syntax import Extract, fold
@@ -53,7 +53,7 @@ class Reader:
         self._memory = memory
         self._extractor = extractor
         self._tracer = Tracer(site.script, site.secrets, verbose=options.trace)
-        self._finder = Finder(site, desdlets, extractor, self._tracer)
+        self._runner = ServiceRunner(site, desdlets, extractor, self._tracer)
         self._describer = Describer(site)
         self._pagers = Pagers(site, options.max_barren_pages)
         self._items = items
@@ -85,7 +85,7 @@ class Reader:
     async def read(self, reading: Reading) -> list[Outgoing]:
         invocation = reading.invocation
         is_first_state = reading.pending is invocation.pending
-        await self._finder.find(reading)
+        await self._runner.find(reading)
         description = self._describer.describe(reading)
         facts, visit = description.facts, invocation.visit
         visit.facts = facts if is_first_state else _extended(visit.facts, facts)
@@ -139,7 +139,7 @@ class Reader:
                 )
                 if reading.before:
                     earlier = self._extractor.apply(step, reading.before).objects
-                    given = self._finder.records_of(found.output, reading.page, earlier)
+                    given = self._runner.records_of(found.output, reading.page, earlier)
                     reading.scene.given.update(map(record_name, given))
             if (cause := extraction.misreading) and self.options.checks_health:
                 invocation.fail(cause)
@@ -172,7 +172,7 @@ class Reader:
         # The rows that were left out count as seen, so that a new row with the same values is new.
         left_out = reading.rounds.left_out if reading.rounds else ()
         seen = Counter(
-            record_name(*self._finder.records_of(output, reading.page)) for output in left_out
+            record_name(*self._runner.records_of(output, reading.page)) for output in left_out
         )
         may_change = reading.scene.given or any(each.pending.scene for each in reading.links)
         may_lead_on = bool(reading.links) and self._may_lead_on(reading.invocation)
@@ -220,7 +220,7 @@ class Reader:
         issued = [items.issue(each, origin) for each, origin in zip(records, origins, strict=True)]
         if found.extraction is None or not issued:
             return issued
-        [whole] = self._finder.records_of(found.output, page)
+        [whole] = self._runner.records_of(found.output, page)
         return [items.issue(whole, Origin(invocation, page, found, objects=issued))]
 
     def _note_stopped(self, invocation: LeasedInvocation, link: FoundLink) -> None:

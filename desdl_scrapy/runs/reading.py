@@ -64,7 +64,7 @@ class Reading:
         return [each for each in self.found if type(each) is FoundLink]
 
 
-class Finder:
+class ServiceRunner:
     """Runs services, with their DESDLets and patterns."""
 
     def __init__(

@@ -13,7 +13,7 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.locks import lock_schema
 from desdl_scrapy.store.schema import decisions, header, metadata, runs, tables
 from desdl_scrapy.store.tables.catalogue import find_table
-from desdl_scrapy.store.tables.cells import Kind, decoder
+from desdl_scrapy.store.tables.cells import CellKind, decoder
 from desdl_scrapy.store.tables.relations import Field
 
 _ROWS_AT_ONCE = 1000
@@ -48,8 +48,8 @@ def _copy_ours(old: Connection, new: Connection, table: Table) -> None:
 
 def _copy_rows(old: Connection, new: Connection, table: Table, fields: Sequence[Field]) -> None:
     """Each value goes in as it first did. JSON is text in both databases."""
-    kinds = {field.name: field.kind for field in fields if field.kind is not Kind.JSON}
-    decoders = [decoder(kinds.get(each.name, Kind.TEXT), old.dialect.name) for each in table.c]
+    kinds = {field.name: field.kind for field in fields if field.kind is not CellKind.JSON}
+    decoders = [decoder(kinds.get(each.name, CellKind.TEXT), old.dialect.name) for each in table.c]
     with closing(stream_rows(old, table.select())) as stream:
         rows = _decoded(stream, decoders)
         while some := list(islice(rows, _ROWS_AT_ONCE)):

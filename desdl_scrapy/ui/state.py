@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from desdl_scrapy.prices.comparison import Comparison
+from desdl_scrapy.prices.comparison import OfferComparison
 from desdl_scrapy.ui.processes import Crawl
 from desdl_scrapy.ui.rendering import Renderer
 from desdl_scrapy.ui.sources import Sources
@@ -19,7 +19,7 @@ class Desk:
     renderer: Renderer = field(default_factory=Renderer)
     crawls: dict[str, Crawl] = field(default_factory=dict)  # the last of each site
     trials: set[Crawl] = field(default_factory=set)
-    comparison: Comparison | None = None
+    comparison: OfferComparison | None = None
 
     async def close(self) -> None:
         started = [*self.crawls.values(), *self.trials]

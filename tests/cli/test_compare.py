@@ -4,7 +4,7 @@ from rich.console import Console
 
 from desdl_scrapy.cli import main
 from desdl_scrapy.cli.prices import draw_products
-from desdl_scrapy.prices.comparison import Comparison
+from desdl_scrapy.prices.comparison import OfferComparison
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.loading import store_objects
 from tests.support import json_lines
@@ -95,7 +95,7 @@ def test_bad_input_is_named(database, arguments, message):
 
 
 def test_a_terminal_gets_the_cheapest_starred_and_names_as_text(database):
-    comparison = Comparison(database, rates={"USD": 1, "TWD": 0.031})
+    comparison = OfferComparison(database, rates={"USD": 1, "TWD": 0.031})
     console = Console(width=120, color_system=None)
     with console.capture() as drawn:
         console.print(draw_products(comparison.products, comparison.history(comparison.products)))

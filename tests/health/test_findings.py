@@ -1,6 +1,6 @@
 import pytest
 
-from desdl_scrapy.health.findings import Profile, check_table
+from desdl_scrapy.health.findings import TableProfile, check_table
 from desdl_scrapy.health.shapes import shape_of
 
 
@@ -9,7 +9,7 @@ def shelf(count=10, page="/1", **columns):
 
 
 def problems(now, before):
-    now, before = Profile(len(now), now), Profile(len(before), before)
+    now, before = TableProfile(len(now), now), TableProfile(len(before), before)
     fills = {column: [before.fill(column)] for column in list(before.shapes)}
     findings = check_table("shop", now, before, fills)
     return [(each.column, each.problem, each.sample_url) for each in findings if each.problem]

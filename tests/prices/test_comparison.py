@@ -1,7 +1,7 @@
 import pytest
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.prices.comparison import Columns, Comparison
+from desdl_scrapy.prices.comparison import Columns, OfferComparison
 from desdl_scrapy.prices.matching import Decision
 from desdl_scrapy.store.history.loading import store_objects
 
@@ -17,12 +17,12 @@ def stock(db, shop, *offers, table="offers", key=("name",)):
 
 
 def ranking(db, *tables, **options):
-    (product,) = Comparison(db, tables, **options).products
+    (product,) = OfferComparison(db, tables, **options).products
     return [(each.shop, each.amount, each.currency, each.is_cheapest) for each in product.offers]
 
 
 def amounts_over_time(db, shop="north"):
-    comparison = Comparison(db)
+    comparison = OfferComparison(db)
     (product,) = comparison.search("KT-200")
     (key,) = {each.key for each in product.offers if each.shop == shop}
     return [(each.amount, each.until is None) for each in comparison.history([product])[key]]
@@ -31,7 +31,7 @@ def amounts_over_time(db, shop="north"):
 def test_a_products_offers_come_cheapest_first_whatever_their_names(db):
     stock(db, "north", offer(30), offer(50, name=TOASTER))
     stock(db, "south", offer(25.5, name="Kettle, Brinmore KT200"))
-    kettle, toaster = Comparison(db).products
+    kettle, toaster = OfferComparison(db).products
     assert (kettle.name, toaster.name) == (KETTLE, TOASTER)
     assert [(each.shop, each.is_cheapest) for each in kettle.offers] == [
         ("south", True),
@@ -70,7 +70,7 @@ def test_a_bare_dollar_sign_is_not_taken_for_any_one_dollar(db):
 @pytest.mark.parametrize("rate", ["", "a lot", "0", -1, "nan", "inf", None, "0,031"])
 def test_a_rate_is_a_number_above_zero(db, rate):
     with pytest.raises(InputError, match=r"the rate of TWD is .*, not a number above 0"):
-        Comparison(db, rates={"TWD": rate})
+        OfferComparison(db, rates={"TWD": rate})
 
 
 def test_tables_of_any_shape_are_compared_and_others_passed_over(db):
@@ -80,7 +80,7 @@ def test_tables_of_any_shape_are_compared_and_others_passed_over(db):
     stock(db, "west", {"walk": "Mill Lane"}, table="walks", key=())
     assert ranking(db) == [("south", 999, "EUR", True), ("north", 1299, "EUR", False)]
     with pytest.raises(InputError, match=r"walks: no column is called name .* with --on \(walk\)"):
-        Comparison(db, ["walks"])
+        OfferComparison(db, ["walks"])
 
 
 def test_words_are_no_price_and_a_currency_has_many_spellings(db):
@@ -102,7 +102,7 @@ def test_columns_can_be_named(db):
         ("30", 30, None, False),
     ]
     with pytest.raises(InputError, match="no top-level column cots; did you mean cost"):
-        Comparison(db, columns=Columns("what", "cots"))
+        OfferComparison(db, columns=Columns("what", "cots"))
 
 
 def test_a_product_in_two_categories_is_one_offer(db):
@@ -118,7 +118,7 @@ def test_a_product_in_two_categories_is_one_offer(db):
 def test_a_search_needs_every_word_in_one_of_the_names(db, words, found):
     stock(db, "north", offer(30), offer(50, name=TOASTER))
     stock(db, "east", offer(800, "TWD", "BRINMORE 電水壺 KT-200"))
-    assert len(Comparison(db).search(words)) == found
+    assert len(OfferComparison(db).search(words)) == found
 
 
 def test_history_has_a_point_for_each_price_and_a_gap_when_out_of_stock(db):
@@ -138,11 +138,11 @@ def test_a_doubt_is_settled_for_good_by_a_decision(db):
     stock(db, "north", offer(30, name="Brinmore Kettle Steel"))
     stock(db, "south", offer(25, name="Brinmore Kettle Steel Tall"))
     stock(db, "south", offer(26, name="Brinmore Kettle Steel Wide"), table="more")
-    comparison = Comparison(db, ["offers", "more"])
+    comparison = OfferComparison(db, ["offers", "more"])
     (doubt,) = comparison.doubts()
     comparison.decide([Decision(doubt.one.key, doubt.other.key, same=True)])
     assert comparison.doubts() == []
-    product = Comparison(db, ["offers", "more"]).products[0]
+    product = OfferComparison(db, ["offers", "more"]).products[0]
     assert {each.key for each in product.offers} == {doubt.one.key, doubt.other.key}
     assert product.reason == "you said they are the same"
 

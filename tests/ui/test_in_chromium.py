@@ -8,7 +8,7 @@ import threading
 from playwright.sync_api import expect
 
 from desdl_scrapy.demo.shops.catalogue import listings
-from desdl_scrapy.prices.comparison import Comparison
+from desdl_scrapy.prices.comparison import OfferComparison
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.loading import store_objects
 from desdl_scrapy.tables.notation import format_scheme
@@ -376,7 +376,7 @@ def test_offers_are_compared_with_their_history_and_a_doubt_is_settled(person, p
     person.press("Not the same")
     expect(person.screen).to_contain_text("No match is doubtful")
     with Database(f"sqlite:///{project}/harvest.db") as database:
-        products = Comparison(database, ["offers"]).products
+        products = OfferComparison(database, ["offers"]).products
     assert [len(each.offers) for each in products] == [2, 1, 1]
     person.press("Your decisions")
     expect(person.screen.locator(".pair")).to_contain_text(["Not the same product"])

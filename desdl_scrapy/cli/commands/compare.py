@@ -60,7 +60,7 @@ def command(
     With no TABLE it reads every table that has names and prices. Prices in different currencies
     are compared only where each has a rate.
     """
-    from desdl_scrapy.prices.comparison import Columns, Comparison
+    from desdl_scrapy.prices.comparison import Columns, OfferComparison
     from desdl_scrapy.prices.decisions import forget_decision
     from desdl_scrapy.prices.listings import check_rates
     from desdl_scrapy.prices.matching import Decision
@@ -72,7 +72,7 @@ def command(
     with open_database(db) as database:
         for pair in forget:
             forget_decision(database, *pair)
-        comparison = Comparison(database, tables, columns=Columns(on, price, by), rates=worths)
+        comparison = OfferComparison(database, tables, columns=Columns(on, price, by), rates=worths)
         comparison.decide(made)
         products = [each for each in comparison.search(search) if each.doubts or not doubtful]
         earlier = comparison.history(products) if history else None

@@ -68,7 +68,7 @@ def _show_harvest(console: "Console", tour: "Tour") -> None:
     from desdl_scrapy.cli.drawing import draw_objects
     from desdl_scrapy.cli.prices import draw_products
     from desdl_scrapy.demo.tour import RATES, TABLE, sample_relations
-    from desdl_scrapy.prices.comparison import Comparison
+    from desdl_scrapy.prices.comparison import OfferComparison
     from desdl_scrapy.store.history.reading import read_objects
 
     with tour.database() as database:
@@ -84,7 +84,7 @@ def _show_harvest(console: "Console", tour: "Tour") -> None:
             console.print(statement, style="cyan")
             console.print(draw_objects(rows, width=console.width))
 
-        comparison = Comparison(database, rates=RATES)
+        comparison = OfferComparison(database, rates=RATES)
         rates = " ".join(f"--rate {currency}={worth}" for currency, worth in RATES.items())
         _heading(
             console,

@@ -25,7 +25,7 @@ _WITH_DIRECTION = ("email", "hidden", "password", "search", "tel", "text", "text
 _STRONG_DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 
 
-class Entry(NamedTuple):
+class FormEntry(NamedTuple):
     name: str
     value: str
     is_file: bool = False
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
 
 def entry_list(
     controls: list[Element], submitter: Element | None, filled: list[ControlState], charset: str
-) -> Iterator[Entry]:
+) -> Iterator[FormEntry]:
     states = {state.control: state for state in filled}
     checked = _checked(controls, filled)
     for control in controls:
@@ -62,26 +62,28 @@ def _checked(controls: list[Element], filled: list[ControlState]) -> set[Element
     return set(groups.values())
 
 
-def _entries(state: ControlState, charset: str) -> Iterator[Entry]:
+def _entries(state: ControlState, charset: str) -> Iterator[FormEntry]:
     control = state.control
     kind, name = kind_of(control), control.attr("name") or ""
     if kind == "image":
-        yield from (Entry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
+        yield from (FormEntry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
     elif not name:
         return
     elif kind == "select":
         options = options_of(control)
         indexes = default_selection(control, options) if state.selected is None else state.selected
         selected = (options[index] for index in indexes)
-        yield from (Entry(name, choice_value(each)) for each in selected if not is_disabled(each))
+        yield from (
+            FormEntry(name, choice_value(each)) for each in selected if not is_disabled(each)
+        )
     elif kind in CHECKABLE:
-        yield Entry(name, choice_value(control))
+        yield FormEntry(name, choice_value(control))
     elif kind == "file":
-        yield Entry(name, "", is_file=True)
+        yield FormEntry(name, "", is_file=True)
     elif kind == "hidden" and name.lower() == "_charset_":
-        yield Entry(name, charset)
+        yield FormEntry(name, charset)
     else:
-        yield Entry(name, value := _value(state))
+        yield FormEntry(name, value := _value(state))
         if kind in _WITH_DIRECTION:
             yield from _direction_entry(control, value)
 
@@ -97,9 +99,9 @@ def _value(state: ControlState) -> str:
     return sanitise(control, control.attr("value") or "")
 
 
-def _direction_entry(control: Element, value: str) -> Iterator[Entry]:
+def _direction_entry(control: Element, value: str) -> Iterator[FormEntry]:
     if has(control, "dirname") and control.attr("name") and control.tag != "button":
-        yield Entry(control.attr("dirname") or "", _direction(control, value))
+        yield FormEntry(control.attr("dirname") or "", _direction(control, value))
 
 
 def _direction(control: Element, value: str) -> str:

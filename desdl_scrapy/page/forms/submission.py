@@ -9,7 +9,7 @@ from urllib.parse import quote_plus
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page import charsets
 from desdl_scrapy.page.forms.controls import SPACE, ControlState, has, is_disabled, kind_of
-from desdl_scrapy.page.forms.entries import Entry, entry_list
+from desdl_scrapy.page.forms.entries import FormEntry, entry_list
 from desdl_scrapy.page.forms.fills import Fill, describe, settle_fills
 from desdl_scrapy.page.forms.owners import index_of
 from desdl_scrapy.page.forms.sanitise import FORMATS, sanitise
@@ -87,21 +87,21 @@ def _encode(text: str, charset: str) -> bytes:
     return charsets.encode(_NEWLINE.sub("\r\n", text), charset)
 
 
-def _url_encoded(entries: list[Entry], charset: str) -> str:
+def _url_encoded(entries: list[FormEntry], charset: str) -> str:
     def escape(text: str) -> str:
         return quote_plus(_encode(text, charset), safe="*").replace("~", "%7E")
 
     return "&".join(f"{escape(entry.name)}={escape(entry.value)}" for entry in entries)
 
 
-def _plain_text(entries: list[Entry], charset: str) -> bytes:
+def _plain_text(entries: list[FormEntry], charset: str) -> bytes:
     return b"".join(
         b"%b=%b\r\n" % (_encode(entry.name, charset), _encode(entry.value, charset))
         for entry in entries
     )
 
 
-def _multipart(entries: list[Entry], charset: str) -> tuple[bytes, str]:
+def _multipart(entries: list[FormEntry], charset: str) -> tuple[bytes, str]:
     """The boundary is a hash of the parts: equal forms are equal, and no value can contain it."""
     parts = [_part(entry, charset) for entry in entries]
     boundary = f"----WebKitFormBoundary{hashlib.sha256(b''.join(parts)).hexdigest()[:16]}"
@@ -110,7 +110,7 @@ def _multipart(entries: list[Entry], charset: str) -> tuple[bytes, str]:
     return body, f"multipart/form-data; boundary={boundary}"
 
 
-def _part(entry: Entry, charset: str) -> bytes:
+def _part(entry: FormEntry, charset: str) -> bytes:
     name = _encode(entry.name, charset).replace(b"\r\n", b"%0D%0A").replace(b'"', b"%22")
     header = b'Content-Disposition: form-data; name="%b"' % name
     if entry.is_file:

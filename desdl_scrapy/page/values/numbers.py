@@ -41,7 +41,7 @@ _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _RANGE_WORDS = frozenset("- ~ to bis à a al até tot till til do до 至 到".split())  # noqa: SIM905
 
 
-class Part(NamedTuple):
+class NumberPart(NamedTuple):
     """Digits and their power of ten. The second word of "2 mil millones" has no digits."""
 
     digits: str
@@ -52,7 +52,7 @@ class Part(NamedTuple):
 class Numeral:
     """A number where it stands in some text, before its marks are given a meaning."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[NumberPart, ...]
     negative: bool
     start: int
     end: int
@@ -95,7 +95,7 @@ def numerals(text: str, language: str = "", *, is_money: bool = False) -> list[N
     found: list[Numeral] = []
     position = 0
     while match := _NUMERAL.search(text, position):
-        part = Part(match["digits"], int(match["exponent"] or 0))
+        part = NumberPart(match["digits"], int(match["exponent"] or 0))
         flaw = Reason.RAISED if match["raised"] else None
         numeral = Numeral((part,), bool(match["minus"]), *match.span(), flaw)
         is_after_word = language and _LETTER.search(text, max(0, match.start() - 4), match.start())
@@ -187,10 +187,10 @@ def _with_scales(numeral: Numeral, text: str, language: str, is_money: bool) -> 
     if not words:
         return numeral
     is_clear = all(power is not None for _, power in words)
-    parts = [Part(each, power or 0) for each, power in words]
+    parts = [NumberPart(each, power or 0) for each, power in words]
     if digits:
         is_clear = is_clear and _is_remainder(digits, parts[-1].power, text[end - 1])
-        parts.append(Part(digits, 0))
+        parts.append(NumberPart(digits, 0))
         end = position
     flaw = numeral.flaw if is_clear else Reason.SCALE
     return replace(numeral, parts=tuple(parts), start=start, end=end, flaw=flaw)

@@ -71,7 +71,7 @@ _USUAL_LIKENESS = 0.65
 _STARTS_MEAN_NOTHING = 0.25
 
 
-class Example(NamedTuple):
+class OfferExample(NamedTuple):
     """A likely pair, which shows how its two shops word their names."""
 
     one: Name
@@ -104,7 +104,7 @@ def word_rarities(names: Sequence[Name]) -> dict[str, float]:
 class Evidence:
     """Weighs a name of one shop against a name of another, always in that order."""
 
-    def __init__(self, rarities: Mapping[str, float], surest: Sequence[Example] = ()) -> None:
+    def __init__(self, rarities: Mapping[str, float], surest: Sequence[OfferExample] = ()) -> None:
         self._rarities = rarities
         self._ours = Habits([(one, other) for one, other, _ in surest], rarities)
         self._theirs = Habits([(other, one) for one, other, _ in surest], rarities)

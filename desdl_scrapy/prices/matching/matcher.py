@@ -11,7 +11,7 @@ import numpy as np
 from desdl_scrapy.prices.matching.assignment import chances, chances_alone
 from desdl_scrapy.prices.matching.candidates import Index, surest
 from desdl_scrapy.prices.matching.decisions import Decision
-from desdl_scrapy.prices.matching.evidence import Evidence, Example, Verdict, word_rarities
+from desdl_scrapy.prices.matching.evidence import Evidence, OfferExample, Verdict, word_rarities
 from desdl_scrapy.prices.matching.groups import DOUBTFUL_BELOW, Group, Grouping
 from desdl_scrapy.prices.matching.identifiers import describe
 from desdl_scrapy.prices.matching.names import read_name
@@ -123,7 +123,7 @@ class _Matcher:
         """The pairs that are likely given their rivals and, with `many`, sure despite them."""
         left, right, likeness = self.index.pairs(np.array(these), np.array(those))
         examples = [
-            Example(self.names[left[each]], self.names[right[each]], float(likeness[each]))
+            OfferExample(self.names[left[each]], self.names[right[each]], float(likeness[each]))
             for each in surest(left, right, likeness)
         ]
         evidence = Evidence(self.rarities, examples)

@@ -52,7 +52,7 @@ class _Entry(NamedTuple):
     hold: int | None
 
 
-class Comparison:
+class TableComparison:
     def __init__(self, connection: Connection, table: StoredTable, run: Run) -> None:
         self.connection = connection
         self.table = table

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, exists, func, select
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.errors import StoreError
-from desdl_scrapy.store.history.changes import Comparison, TableChanges
+from desdl_scrapy.store.history.changes import TableChanges, TableComparison
 from desdl_scrapy.store.history.holds import Holds
 from desdl_scrapy.store.history.runs import (
     Run,
@@ -55,7 +55,7 @@ def close_run(
     else:
         return _publish(connection, run)
     return {
-        name: Comparison(connection, find_table(connection, name), run).count()
+        name: TableComparison(connection, find_table(connection, name), run).count()
         for name in keys_by_table(connection, run)
     }
 
@@ -121,7 +121,7 @@ def _publish(connection: Connection, run: Run) -> Changes:
         if name not in keys:  # finding nothing in a table is news too
             connection.execute(run_tables.insert().values(run=run.id, table_id=table.id, key=key))
         new_key = key if key != old_keys.get(name) else ()
-        comparison = Comparison(connection, table, run)
+        comparison = TableComparison(connection, table, run)
         changes[name] = comparison.publish(holds, new_key, merges=bool(run.script_hash))
     _forget_withheld(connection, run)
     delete_visits(connection, visits.c.run == (previous.id if previous else 0))

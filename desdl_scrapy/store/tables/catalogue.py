@@ -16,17 +16,17 @@ from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.store.errors import StoreError
 from desdl_scrapy.store.locks import lock_schema
 from desdl_scrapy.store.schema import Serial, entries_table, runs, tables
-from desdl_scrapy.store.tables.cells import Kind, storable
+from desdl_scrapy.store.tables.cells import CellKind, storable
 from desdl_scrapy.store.tables.relations import Field, Relation, free_name
 
-_SQL_TYPES: dict[Kind, TypeEngine[Any]] = {
-    Kind.TEXT: sql.Text(),
-    Kind.NUMBER: sql.Numeric(),
-    Kind.INTEGER: sql.BigInteger(),
-    Kind.BOOLEAN: sql.Boolean(),
-    Kind.DATE: sql.Date(),
-    Kind.TIMESTAMP: sql.DateTime(),
-    Kind.JSON: sql.Text(),
+_SQL_TYPES: dict[CellKind, TypeEngine[Any]] = {
+    CellKind.TEXT: sql.Text(),
+    CellKind.NUMBER: sql.Numeric(),
+    CellKind.INTEGER: sql.BigInteger(),
+    CellKind.BOOLEAN: sql.Boolean(),
+    CellKind.DATE: sql.Date(),
+    CellKind.TIMESTAMP: sql.DateTime(),
+    CellKind.JSON: sql.Text(),
 }
 NAME_RULE = "use 1 to 200 characters of text"
 _SYSTEM_PREFIXES = ("desdl_", "sqlite_", "pg_")

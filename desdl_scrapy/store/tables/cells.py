@@ -22,7 +22,7 @@ _NOT_ATOMS = {dict, list, tuple, type(None)}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
-class Kind(StrEnum):
+class CellKind(StrEnum):
     """What a SQL column holds."""
 
     TEXT = "text"
@@ -80,31 +80,31 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def kinds_for(value: object, declared: str | None) -> tuple[Kind, ...]:
+def kinds_for(value: object, declared: str | None) -> tuple[CellKind, ...]:
     """The kinds of column that can hold a cleaned atom of a DESDL `TYPE`, the best first."""
     match value:
         case str():
-            return (_time_kind(value), Kind.TEXT) if declared == "date" else (Kind.TEXT,)
+            return (_time_kind(value), CellKind.TEXT) if declared == "date" else (CellKind.TEXT,)
         case bool():
-            return (Kind.BOOLEAN,)
+            return (CellKind.BOOLEAN,)
         case int():
-            whole = (Kind.INTEGER, Kind.NUMBER)
+            whole = (CellKind.INTEGER, CellKind.NUMBER)
             return whole if declared == "integer" else whole[::-1]
         case float():
-            return (Kind.NUMBER,)
-    return (Kind.JSON,)
+            return (CellKind.NUMBER,)
+    return (CellKind.JSON,)
 
 
-def decoder(kind: Kind, dialect: str) -> Callable[[Any], Any] | None:
+def decoder(kind: CellKind, dialect: str) -> Callable[[Any], Any] | None:
     """What turns the driver's value into the one that was stored, if anything need do so."""
-    if kind is Kind.JSON:
+    if kind is CellKind.JSON:
         return json.loads
     if dialect == "sqlite":
-        return bool if kind is Kind.BOOLEAN else None
-    decoders: dict[Kind, Callable[[Any], Any]] = {
-        Kind.NUMBER: _as_number,
-        Kind.DATE: date.isoformat,
-        Kind.TIMESTAMP: datetime.isoformat,
+        return bool if kind is CellKind.BOOLEAN else None
+    decoders: dict[CellKind, Callable[[Any], Any]] = {
+        CellKind.NUMBER: _as_number,
+        CellKind.DATE: date.isoformat,
+        CellKind.TIMESTAMP: datetime.isoformat,
     }
     return decoders.get(kind)
 
@@ -161,15 +161,15 @@ def _as_number(value: Decimal) -> int | float:
     return int(value) if is_whole else float(value)
 
 
-def _time_kind(text: str) -> Kind:
+def _time_kind(text: str) -> CellKind:
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        return Kind.TEXT
+        return CellKind.TEXT
     if moment.date().isoformat() == text:
-        return Kind.DATE
+        return CellKind.DATE
     # PostgreSQL would keep the instant and forget the zone.
-    return Kind.TIMESTAMP if not moment.tzinfo and moment.isoformat() == text else Kind.TEXT
+    return CellKind.TIMESTAMP if not moment.tzinfo and moment.isoformat() == text else CellKind.TEXT
 
 
 def _tagged(value: Json) -> dict[str, str]:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from desdl_scrapy.store.errors import StoreError
-from desdl_scrapy.store.tables.cells import Json, Kind, kinds_for
+from desdl_scrapy.store.tables.cells import CellKind, Json, kinds_for
 from desdl_scrapy.store.tables.relations import MAX_RELATIONS, Relation, nearest_variant
 from desdl_scrapy.tables.inference import variant_finder
 from desdl_scrapy.tables.scheme import AtomList, Object, Table, Variant
@@ -133,7 +133,7 @@ class _Filler:
             self.places[type(atom)][name] = place
         return place
 
-    def _field(self, name: str, kinds: tuple[Kind, ...]) -> int:
+    def _field(self, name: str, kinds: tuple[CellKind, ...]) -> int:
         known = [(each.column, each.kind) for each in self.relation.fields]
         for kind in kinds:
             if (name, kind) in known:

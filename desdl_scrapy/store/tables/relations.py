@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from desdl_scrapy.store.errors import StoreError
-from desdl_scrapy.store.tables.cells import Kind
+from desdl_scrapy.store.tables.cells import CellKind
 from desdl_scrapy.tables.scheme import Atom, AtomList, Column, Table
 
 MAX_COLUMNS = 1000
@@ -26,7 +26,7 @@ class Field:
     """A SQL column. A table's column has one for each kind of value that it has held."""
 
     column: str
-    kind: Kind
+    kind: CellKind
     name: str
 
 
@@ -50,7 +50,7 @@ class Relation:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
         fields = [
-            Field(each["column"], Kind(each["kind"]), each["name"]) for each in saved["fields"]
+            Field(each["column"], CellKind(each["kind"]), each["name"]) for each in saved["fields"]
         ]
         children = [Relation.from_json(child) for child in saved["children"]]
         return replace(cls(**saved), fields=fields, children=children)
@@ -64,7 +64,7 @@ class Relation:
     def children_for(self, column: str, *, is_list: bool) -> list["Relation"]:
         return [each for each in self.children if (each.column, each.is_list) == (column, is_list)]
 
-    def add_field(self, column: str, kind: Kind) -> None:
+    def add_field(self, column: str, kind: CellKind) -> None:
         if len(self.fields) == MAX_COLUMNS:
             cause = f"{self.column} has over {MAX_COLUMNS} columns, which is the limit"
             raise StoreError(cause, cure="make the names that vary the values of one column")

@@ -12,7 +12,7 @@ from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.query import reshaping
 from desdl_scrapy.tables.query.conditions import parse_condition
 from desdl_scrapy.tables.query.reshaping import Step
-from desdl_scrapy.tables.query.selection import Selection
+from desdl_scrapy.tables.query.selection import RowSelection
 from desdl_scrapy.tables.repository import Repository
 from desdl_scrapy.tables.scheme import (
     Atom,
@@ -134,7 +134,7 @@ class _Plan:
     def add(self, operator: Operator) -> None:
         match operator:
             case Select(condition):
-                self.steps.append(Selection(parse_condition(condition), self.scheme))
+                self.steps.append(RowSelection(parse_condition(condition), self.scheme))
             case _ if not operator.columns:
                 raise InputError("no column is named", cure="name at least one")
             case Project(columns):

@@ -57,7 +57,7 @@ class _Tested(NamedTuple):
     outcomes: set[int]
 
 
-class Selection:
+class RowSelection:
     def __init__(self, condition: Condition, scheme: Table) -> None:
         bits = {test: 1 << place for place, test in enumerate(dict.fromkeys(tests_in(condition)))}
         self.holds = lru_cache(maxsize=4096)(partial(_holds, condition, bits))

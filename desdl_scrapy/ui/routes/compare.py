@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.prices.comparison import Columns, Comparison, Product
+from desdl_scrapy.prices.comparison import Columns, OfferComparison, Product
 from desdl_scrapy.prices.decisions import forget_decision, read_decisions
 from desdl_scrapy.prices.listings import check_rates
 from desdl_scrapy.prices.matching import Decision
@@ -37,7 +37,7 @@ def open_comparison(desk: TheDesk, setup: Setup) -> Any:
     columns = Columns(setup.name, setup.price, setup.shop)
     rates = check_rates(desk.workspace.settings.get("DESDL_RATES", {})) | setup.rates
     with desk.workspace.database() as database:
-        comparison = Comparison(database, setup.tables, columns=columns, rates=rates)
+        comparison = OfferComparison(database, setup.tables, columns=columns, rates=rates)
     desk.comparison = comparison
     offers = (offer for product in comparison.products for offer in product.offers)
     shops_and_currencies = {(offer.shop, offer.currency) for offer in offers}
@@ -101,7 +101,7 @@ def _decisions(desk: Desk) -> list[dict[str, Any]]:
     ]
 
 
-def _comparison(desk: Desk) -> Comparison:
+def _comparison(desk: Desk) -> OfferComparison:
     if desk.comparison is None:
         raise InputError("no comparison is open", cure="reload this page")
     return desk.comparison
