@@ -90,7 +90,7 @@ class Weights:
 
     # What a rule pays for where and how it reads
     read_own_text: float = 0.3  # a text node
-    read_text_without: float = 0.35  # a text less some children
+    read_text_without: float = 0.55  # a text less some children
     read_line: float = 0.4  # a line
     read_schema: float = 0.9  # JSON-LD
     read_state: float = 1.3  # the JSON that a page's scripts work with
@@ -98,7 +98,6 @@ class Weights:
     read_attribute: float = 0.7  # any other attribute
     attribute_named: float = 0.3  # taken off where it has the column's name
     in_menu: float = 0.8  # an item of a menu
-    in_main_heading: float = 0.3  # taken off for what stands in the page's h1
     in_contents: float = 1.5  # a link within the page, as a table of contents has
     read_title: float = 1.0  # the title of the window, which is written for search engines
     cut_of_attribute: float = 0.6  # a part of something that is not shown

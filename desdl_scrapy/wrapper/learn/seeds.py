@@ -79,7 +79,6 @@ def _seed_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
         )
     if reading.is_visible:
         cost += _nesting_cost(lesson, seed) + WEIGHTS.in_contents * seed.is_in_contents
-        cost -= WEIGHTS.in_main_heading * (seed.place.element.closest("h1") is not None)
         cost += WEIGHTS.read_title * (seed.place.element.tag == "title")
     if lesson.frame.rows == "page" and _is_in_menu(seed.place.element):
         # A menu names every country, and so the one that the examples happen to share.
