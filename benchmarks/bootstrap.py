@@ -1,9 +1,7 @@
 """`desdl bootstrap`: accuracy of its examples and patterns, and cost as the source grows."""
 
 import argparse
-import json
 import random
-import re
 import string
 import tempfile
 from collections import Counter
@@ -11,88 +9,44 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from statistics import mean
-from typing import NamedTuple
 
-from extraction_accuracy import f1, rows, settled, values
+from _corpus import BOOTSTRAPPED, Score, Truth, cases, score, settled, values
 from storage import DESDL, cost
 
-from desdl_scrapy.page.page import Page
-from desdl_scrapy.tables.repository import read_repository, write_repository
+from desdl_scrapy.tables.repository import write_repository
 from desdl_scrapy.tables.scheme import Object
-from desdl_scrapy.wrapper.bootstrap import TooLittleOverlapError, bootstrap
+from desdl_scrapy.wrapper.bootstrap import Bootstrapped
 from desdl_scrapy.wrapper.pattern import Pattern
 
 SIZES = (10_000, 100_000)
 PAGES, ROWS = 10, 20
 
 
-class Score(NamedTuple):
-    values: float = 0
-    rows: float = 0
-    right_examples: int = 0
-    examples: int = 0
-
-
-def truth_of(site: Path) -> dict[Path, list[Object]]:
-    lines = map(json.loads, (site / "truth.jsonl").read_bytes().splitlines())
-    return {site / line["page"]: line["objects"] for line in lines}
-
-
-def earlier_harvest(site: Path) -> list[Object]:
-    """Every other object of the site. In a fifth of those the amounts of money differ."""
-
-    def repriced(cell: object) -> object:
-        if not isinstance(cell, str):
-            return cell
-        return re.sub(r"(?<=[$£€])\d", lambda digit: str(int(digit[0]) % 9 + 1), cell)
-
-    objects = [settled(each, []) for page in truth_of(site).values() for each in page][::2]
-    return [
-        {name: repriced(cell) for name, cell in each.items()} if number % 5 == 4 else each
-        for number, each in enumerate(objects)
-    ]
-
-
-def score(source: list[Object], site: Path) -> Score:
-    pages = {path: Page.read(path) for path in sorted((site / "pages").iterdir())}
-    try:
-        result = bootstrap(source, list(pages.values()))
-    except TooLittleOverlapError:
-        return Score()
-    labelled = {pages[path]: objects for path, objects in truth_of(site).items()}
-    found = {page: result.pattern.extract(page) for page in labelled}
-    truth = {page: [settled(each, found[page]) for each in labelled[page]] for page in labelled}
+def right_examples(result: Bootstrapped, truth: Truth) -> tuple[int, int]:
+    """How many of the values that the learner was taught are right, and how many there are."""
+    labelled = {path.resolve().as_uri(): objects for path, objects in truth.items()}
     right = given = 0
-    for example in result.examples.examples:
-        if example.page in truth:
-            chosen, true = (
-                Counter(value for each in objects for value in values(each))
-                for objects in (example.objects, truth[example.page])
-            )
-            right += (chosen & true).total()
-            given += chosen.total()
-    return Score(f1(truth, found, values), f1(truth, found, rows), right, given)
-
-
-def cases(corpus: Path, suite: str) -> Iterator[tuple[list[Object], Path]]:
-    if suite == "adapt":
-        for target in sorted(corpus.glob("adapt/*/target")):
-            source = read_repository(target.with_name("repository.jsonl"))
-            yield list(source), (target.parent / target.read_text().strip()).resolve()
-    else:
-        for folder in ("detail", "lists"):
-            for truth in sorted(corpus.glob(f"{folder}/*/truth.jsonl")):
-                yield earlier_harvest(truth.parent), truth.parent
+    for example in (each for each in result.examples.examples if each.page.url in labelled):
+        objects = list(example.objects)
+        chosen, true = (
+            Counter(value for each in side for value in values(settled(each, objects)))
+            for side in (objects, labelled[example.page.url])
+        )
+        right += (chosen & true).total()
+        given += chosen.total()
+    return right, given
 
 
 def report_accuracy(corpus: Path) -> None:
-    for suite in ("rebuild", "adapt"):
-        scores = []
-        for source, site in cases(corpus, suite):
-            scores.append(each := score(source, site))
+    for suite in BOOTSTRAPPED:
+        scores, right, given = [], 0, 0
+        for case in cases(corpus, suite):
+            result = case.bootstrapped()
+            scores.append(each := score(result.pattern, case.truth()) if result else Score())
             if each.rows < 1:
-                print(f"  {site.name}: values F1 {each.values:.3f}, rows F1 {each.rows:.3f}")
-        right, given = sum(s.right_examples for s in scores), sum(s.examples for s in scores)
+                print(f"  {case.site.name}: values F1 {each.values:.3f}, rows F1 {each.rows:.3f}")
+            counts = right_examples(result, case.truth()) if result else (0, 0)
+            right, given = right + counts[0], given + counts[1]
         print(
             f"{suite}: {len(scores)} sites, values F1 {mean(s.values for s in scores):.3f}, "
             f"rows F1 {mean(s.rows for s in scores):.3f}; "

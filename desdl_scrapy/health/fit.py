@@ -18,6 +18,7 @@ Cells = dict[str, set[Any]]
 USUAL_FILL = 0.9
 _RARE = 3  # a value that no more objects than this have tells which object it is
 _STILL_SHOWN = 0.6  # of an object's values
+_LISTED = 3  # objects; fewer may be named by a notice that they are gone
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")  # as it is stored, and seldom as it is shown
 
 
@@ -74,8 +75,11 @@ class Memory:
         shown = _Shown(page)
         formerly = self._on_page.get(page.url, [])
         if 2 * len(pairs) < len(formerly):
-            unfound = (self.cells[number] for number in set(formerly) - set(numbers))
-            if sum(map(shown.has_object, unfound)) > len(pairs):
+            unfound = [self.cells[number] for number in set(formerly) - set(numbers)]
+            # On a listing the names are enough, since every price may have moved.
+            named = sum(shown.has_object(_without_figures(each)) for each in unfound)
+            still = max(sum(map(shown.has_object, unfound)), named * (named >= _LISTED))
+            if still > len(pairs):
                 return Judgement(Fit.BROKEN)
         had = Counter(column for _, old in pairs for column in old)
         wrong = Counter(c for new, old in pairs for c in old if self._is_wrong(c, new, old, shown))
@@ -121,6 +125,12 @@ class Memory:
 
 def _values(cells: Cells) -> set[Any]:
     return set().union(*cells.values())
+
+
+def _without_figures(cells: Cells) -> Cells:
+    return {
+        name: {v for v in values if shape_of(v) not in FIGURES} for name, values in cells.items()
+    }
 
 
 def _is_displaced(column: str, new: Cells, old: Cells) -> bool:

@@ -7,17 +7,22 @@ from dataclasses import dataclass
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.health.fit import Cells, Fit, Memory
 from desdl_scrapy.health.shapes import FIGURES, cells_of, shape_of
+from desdl_scrapy.health.witnesses import dead_witnesses
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.scheme import Object
-from desdl_scrapy.wrapper.bootstrap import bootstrap
+from desdl_scrapy.wrapper.bootstrap import TooLittleOverlapError, bootstrap
+from desdl_scrapy.wrapper.examples import Example, Examples
+from desdl_scrapy.wrapper.learn import learn_pattern
 from desdl_scrapy.wrapper.pattern import Pattern
+from desdl_scrapy.wrapper.struck import is_struck
+from desdl_scrapy.wrapper.voting import Testimony
 
 KEPT_BACK = 3  # one object in this many is never shown to the learner, and checks the result
 FOUND = 0.8  # of the checked objects that had a column must have it again
 AGREEING = 0.5  # and of those, this many with the same value
-_STRUCK_OUT = "del, s, strike"
+_TAUGHT_PAGES, _TAUGHT_ROWS = 4, 10  # by surviving witnesses
 
-Witness = tuple[Page, list[Object]]  # a page that the old pattern still fits, and its objects
+UnchangedPage = tuple[Page, list[Object]]  # one that the old pattern still fits, and its objects
 
 
 class RepairError(DesdlError):
@@ -31,7 +36,7 @@ class Repair:
 
 
 def mend(
-    old: Pattern, memory: Memory, pages: Sequence[Page], witnesses: Sequence[Witness]
+    old: Pattern, memory: Memory, pages: Sequence[Page], unchanged: Sequence[UnchangedPage]
 ) -> Repair:
     """Each try keeps back other objects, as a rare column may be in those alone."""
     errors = []
@@ -43,12 +48,41 @@ def mend(
             unseen = [(new, memory.cells[n]) for n, new in pairs.items() if n % KEPT_BACK == turn]
             _check_columns(unseen, memory)
             _check_pages(pattern, memory, pages)
-            _check_witnesses(pattern, witnesses)
+            _check_unchanged(pattern, unchanged)
+        except TooLittleOverlapError as error:
+            errors.append(
+                f"the last good harvest is not found on the changed pages: {error.finding}"
+            )
         except DesdlError as error:
             errors.append(error.cause)
         else:
             return Repair(pattern, len(unseen))
     raise RepairError(errors[0])
+
+
+def teach_successor(old: Pattern, pages: Sequence[Page]) -> Repair:
+    """Learns a pattern from what the old one's surviving witnesses still find on the pages.
+
+    It must give the same on all of the pages, of which it is taught at most half.
+    """
+    taught = pages[: min(_TAUGHT_PAGES, len(pages) // 2)]
+    is_lone = old.table.rows == "page"
+    examples = [
+        Example(page, [row.plain() for row in old.rows(page)[:_TAUGHT_ROWS]], complete=is_lone)
+        for page in taught
+    ]
+    pattern = learn_pattern(Examples(examples, old.scheme, old.types), pages[len(taught) :])
+    checked_on = 0
+    for page in pages:
+        if (objects := pattern.extract(page)) != old.extract(page):
+            raise RepairError(
+                f"the successor of a dead witness would find other values on {page.url}"
+            )
+        checked_on += len(objects) * (page not in taught)
+    testimony = sum(map(pattern.testimony, pages), Counter[Testimony]())
+    if dead := dead_witnesses(testimony):
+        raise RepairError(f"no successor is found for the dead witness of {', '.join(dead)}")
+    return Repair(pattern, checked_on)
 
 
 def _recognised(pattern: Pattern, memory: Memory, pages: Sequence[Page]) -> dict[int, Cells]:
@@ -75,13 +109,17 @@ def _check_pages(pattern: Pattern, memory: Memory, pages: Sequence[Page]) -> Non
     if sum(each.fit is Fit.BROKEN for each in judgements) > (1 - FOUND) * len(pages):
         raise RepairError("the new pattern fits only some of the changed pages")
     for found in (each for page in pages for each in pattern.locate(page)):
-        if found.column in memory.usual and found.element.closest(_STRUCK_OUT):
+        if (
+            found.column in memory.usual
+            and shape_of(found.value) in FIGURES
+            and is_struck(found.element)
+        ):
             raise RepairError(f"{found.column} would get a value that is struck out")
 
 
-def _check_witnesses(pattern: Pattern, witnesses: Sequence[Witness]) -> None:
+def _check_unchanged(pattern: Pattern, unchanged: Sequence[UnchangedPage]) -> None:
     """On a page that has not changed it may find less, but nothing else, such as a sidebar's."""
-    for page, objects in witnesses:
+    for page, objects in unchanged:
         right = {(c, v) for each in objects for c, values in cells_of(each).items() for v in values}
         for each in pattern.extract(page):
             for column, values in cells_of(each).items():

@@ -52,7 +52,8 @@ class ColumnReader(NamedTuple):
             pairs += self._narrowly(rank)
         if ask_all:
             return pairs + [pair for rank in self._witness_ranks for pair in self._narrowly(rank)]
-        return self._elect(pairs, self._narrowly) if column.witnesses else pairs
+        is_settled = pairs and not any(each.votes for each in column.witnesses)
+        return pairs if is_settled else self._elect(pairs, self._narrowly)
 
     def anywhere(self) -> list[Pair]:
         """For a column whose rows are not known yet, so that the page is settled as one."""
@@ -98,19 +99,26 @@ class ColumnReader(NamedTuple):
         return (self.column.rules + self.column.witnesses)[rank]
 
     def _find(
-        self, rank: int, css: str = "", where: Callable[[Element], object] | None = None
+        self,
+        rank: int,
+        css: str = "",
+        where: Callable[[Element], object] | None = None,
+        limit: int | None = None,
     ) -> list[Pair]:
         rule, is_witness = self._rule(rank), rank >= len(self.column.rules)
-        found = rule.find(self.scan, css, skip_struck=self.column.skip_struck, where=where)
+        found = rule.find(
+            self.scan, css, skip_struck=self.column.skip_struck, where=where, limit=limit
+        )
         return [Pair(*each, self.route, rule, rank, is_witness) for each in found]
 
     def _narrowly(self, rank: int) -> list[Pair]:
         """Tries `prefer` first, but not for a list whose items may be in several containers."""
         rule = self._rule(rank)
-        is_one_text = self.is_literal or not self.column.is_list or rule.cut.split
-        return (self._find(rank, rule.prefer) if rule.prefer and is_one_text else []) or self._find(
-            rank
-        )
+        is_list = self.column.is_list
+        is_one_text = self.is_literal or not is_list or rule.cut.split
+        limit = None if is_list else 1
+        found = self._find(rank, rule.prefer, limit=limit) if rule.prefer and is_one_text else []
+        return found or self._find(rank, limit=limit)
 
     def _elect(self, pairs: list[Pair], find: Callable[[int], list[Pair]]) -> list[Pair]:
         column, own = self.column, self._answer(pairs)

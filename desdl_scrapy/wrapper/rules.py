@@ -1,12 +1,13 @@
 """Rules, the paper's avp-patterns: where a column's values stand, and which part of the text."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.regexes import compile_regex
-from desdl_scrapy.page.tree import Element
+from desdl_scrapy.page.tree import Element, visible_text
 from desdl_scrapy.wrapper.labels import Label, Scan
 from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode, has_own_text
 from desdl_scrapy.wrapper.struck import without_struck
@@ -74,8 +75,9 @@ class Rule:
         *,
         skip_struck: bool = False,
         where: Callable[[Element], object] | None = None,
+        limit: int | None = None,
     ) -> list[tuple[str, int, Place]]:
-        """Each value, with its offset and its place.
+        """Each value, up to `limit`, with its offset and its place.
 
         `css` stands in for the rule's own, and `where` says which elements are worth reading.
         """
@@ -83,15 +85,16 @@ class Rule:
         places = self._places(scan, css, where)
         if skip_struck and reading.is_visible:
             texts = ((without_struck(each.text, each.element), each) for each in places)
-            places = [each._replace(text=text) for text, each in texts if text]
+            places = (each._replace(text=text) for text, each in texts if text)
         try:
             like = compile_regex(self.like).search if self.like else None
-            return [
+            found = (
                 (value, offset, place)
                 for place in places
                 if like is None or like(place.text, timeout=REGEX_SECONDS)
                 for value, offset in self.cut.values(place.text)
-            ]
+            )
+            return list(islice(found, limit))
         except TimeoutError as error:
             cause = f"a regular expression of the pattern ran for over {REGEX_SECONDS:g} s"
             raise PageError(cause, cure=f"simplify it in the rule for {css or reading}") from error
@@ -101,21 +104,23 @@ class Rule:
 
     def _places(
         self, scan: Scan, css: str, where: Callable[[Element], object] | None
-    ) -> list[Place]:
+    ) -> Iterator[Place]:
         page, reading = scan.page, self.reading
         if not css:
-            places = [
-                each for each in reading.schema_places(page) if not where or where(each.element)
-            ]
-            return [place for place in places if self._admits(place, scan)]
-        elements: Iterable[Element] = page.document.select(css)
-        if where:
-            elements = filter(where, elements)
-        if reading == TEXT:  # a text is dear to read, and the tests do not need it
-            blanks = (Place("", each, TEXT, each, each) for each in elements)
-            admitted = (each.element for each in blanks if self._admits(each, scan))
-            return [place for each in admitted for place in reading.places(each, page)]
-        return [p for each in elements for p in reading.places(each, page) if self._admits(p, scan)]
+            for place in reading.schema_places(page):
+                if (not where or where(place.element)) and self._admits(place, scan):
+                    yield place
+            return
+        for element in page.document.select(css):
+            if where and not where(element):
+                continue
+            if reading.kind != "text":
+                yield from (p for p in reading.places(element, page) if self._admits(p, scan))
+            # A text is dear to read, and the tests do not need it.
+            elif self._admits(Place("", element, TEXT, element, element), scan) and (
+                text := visible_text(element)
+            ):
+                yield Place(text, element, TEXT, element, element)
 
     def _admits(self, place: Place, scan: Scan) -> bool:
         if self.part and self.part not in place.parts:

@@ -188,6 +188,8 @@ class Weights:
     shape_before_row: float = 0.2  # it comes before the row
     shape_near: float = 0.5  # its amounts are the old ones
     shape_drift: float = 0.8  # taken off that, times how far they have moved
+    shape_other_scale: float = 0.6  # its amounts are of another size altogether
+    shape_other_label: float = 0.4  # it has other words, and amounts that bear no relation
 
 
 WEIGHTS = Weights()

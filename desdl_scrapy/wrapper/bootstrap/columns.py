@@ -4,12 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from math import log2
 from statistics import mean
 from typing import NamedTuple
 
-from desdl_scrapy.page.tree import ancestors
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.bootstrap.indexed_pages import PlaceContext, Slot
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, ValueMatch, ValueMatcher
@@ -17,7 +15,7 @@ from desdl_scrapy.wrapper.bootstrap.records import KnownValue
 from desdl_scrapy.wrapper.bootstrap.row_areas import ZONES, Zone
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length
-from desdl_scrapy.wrapper.places import TEXT
+from desdl_scrapy.wrapper.struck import without_struck
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 Cells = dict[RowLink, list[ValueMatch]]
@@ -26,7 +24,10 @@ _ZONE_WORTH: dict[Zone, float] = {"inside": 1, "after": 0.95, "before": 0.9, "ab
 _CONTENDERS = 200
 _MATCHES_TRIED = 200  # of one value in one zone
 _LONGEST_OFFER = 100
-_STRUCK = re.compile(r"(?i)(?<![a-z])(old|was|strike\w*|struck|crossed|line-through|rrp)(?![a-z])")
+_WAS = re.compile(r"(?i)\b(?:was|rrp|statt|uvp|antes|avant)\W*$")
+FORMER = re.compile(
+    r"(?i)old|was|list|regular|orig|rrp|before|prev|compare|strike"
+)  # in a column's name
 
 
 class ColumnLocation(NamedTuple):
@@ -183,14 +184,10 @@ def is_named(slot: Slot, name: str) -> bool:
 def is_struck(match: ValueMatch) -> bool:
     """A price that is crossed out may be the last harvest's, and the one beside it today's."""
     slot = match.slot
-    if slot.label.endswith(("was", "rrp")) and match.start <= label_length(slot.text):
+    is_first = match.start <= label_length(slot.text)
+    if _WAS.search(slot.text[max(match.start - 12, 0) : match.start]) or (
+        is_first and _WAS.search(slot.label)
+    ):
         return True
-    element = slot.place.element
-    around = [element, *islice(ancestors(element), 1)]
-    is_short = slot.place.reading == TEXT and len(slot.text) < _LONGEST_OFFER
-    inside = [each for each in element.select("*") if match.text in each.text] if is_short else []
-    return any(
-        each.tag in ("del", "s", "strike")
-        or _STRUCK.search(f"{each.attr('class')} {each.attr('style')}")
-        for each in around + inside
-    )
+    is_figure = any(map(str.isdecimal, match.text)) and len(slot.text) < _LONGEST_OFFER
+    return is_figure and match.text not in without_struck(slot.text, slot.place.element)

@@ -26,6 +26,7 @@ class TooLittleOverlapError(DesdlError):
             f"the pages have too little overlap with the source ({finding})",
             cure="give pages that show more of its objects, or teach with `desdl learn`",
         )
+        self.finding = finding
 
 
 @dataclass

@@ -1,18 +1,16 @@
 """Works out a template's layout: a location for each column, such that they make sense together."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median_high
 
-from desdl_scrapy.wrapper.bootstrap.columns import ColumnPlacer, Placement, is_struck
+from desdl_scrapy.wrapper.bootstrap.columns import FORMER, ColumnPlacer, Placement, is_struck
 from desdl_scrapy.wrapper.bootstrap.formats import has_currency
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, ValueMatch, ValueMatcher
 from desdl_scrapy.wrapper.bootstrap.shapes import Shape, place_by_shape
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 
 _LOCATIONS = 3  # of one column
-_FORMER = re.compile(r"(?i)old|was|list|regular|orig|rrp|before|prev|compare|strike")
 
 
 @dataclass
@@ -141,7 +139,7 @@ class ColumnLayout:
         source = self.matcher.source
         shape = Shape(column, source)
         locations = self.locations.get(column, [])
-        is_former = _FORMER.search(source.names[column]) is not None
+        is_former = FORMER.search(source.names[column]) is not None
 
         def is_barred(link: RowLink, match: ValueMatch) -> bool:
             return self.is_taken(link, match) or (not is_former and is_struck(match))

@@ -7,17 +7,28 @@ from math import log
 from statistics import mean, median
 from typing import NamedTuple
 
-from desdl_scrapy.wrapper.bootstrap.columns import ColumnLocation, Placement, is_named, is_struck
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.bootstrap.columns import (
+    FORMER,
+    ColumnLocation,
+    Placement,
+    is_named,
+    is_struck,
+)
 from desdl_scrapy.wrapper.bootstrap.formats import Format, format_of, has_currency, written
 from desdl_scrapy.wrapper.bootstrap.indexed_pages import Slot, is_link
 from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch
 from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
-from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
+from desdl_scrapy.wrapper.bootstrap.words import Words, label_length, words_of
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\s+|.")
 _FILE_KIND = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|avif|svg)\b")
+_PRICE_WORD = re.compile(
+    r"\b(?:price|cost|now|preis|prix|precio|preco|prezzo|prijs|pris|cena|hinta)\b"
+)
+_NEAR, _OTHER_SCALE = 0.3, 1.2  # as logarithms: about a third, and about three times
 _ROWS_STUDIED = 40
 _VALUES_STUDIED = 300
 _LONGEST_OUTLINE = 80
@@ -93,6 +104,8 @@ class Shape:
         signed = {(start, end) for start, end in extents if has_currency(slot.text[start:end])}
         if signed:
             extents, weight = signed, 0.9
+        if len(extents) > 1:
+            extents = {each for each in extents if not is_struck(ValueMatch(slot, *each, 0))}
         if len(extents) != 1 or (format == "number" and has_currency(slot.text)):
             return None
         return ShapeMatch(ValueMatch(slot, *extents.pop(), 0), weight)
@@ -167,10 +180,9 @@ def _score(shape: Shape, fits: dict[RowLink, ShapeMatch], location: ColumnLocati
     is_constant = len(set(new)) == 1
     if is_constant and len(set(old)) > 1 and new[0] not in shape.profile.counts:
         return 0  # a delivery charge, or a label
+    called = mean(_is_called(match, shape) for match in matches)
     score = mean(fit.weight for fit in fits.values()) + WEIGHTS.shape_varies * (not is_constant)
-    score += WEIGHTS.shape_named * mean(
-        is_named(match.slot, shape.profile.name) for match in matches
-    )
+    score += WEIGHTS.shape_named * called
     score += (
         WEIGHTS.shape_headline
         * shape.is_title
@@ -183,20 +195,53 @@ def _score(shape: Shape, fits: dict[RowLink, ShapeMatch], location: ColumnLocati
     score -= WEIGHTS.shape_before_row * (location.zone == "before") + 0.05 * (
         location.zone == "after"
     )
-    return score + (_nearness(old, new) if shape.format not in ("url", "code") else 0)
+    nearness = None if shape.format in ("url", "code") else _nearness(old, new)
+    if nearness is not None and nearness <= 0 and called < 0.5:
+        # Nothing speaks for it, so words of its own say that it is something else, such as a fee.
+        is_labelled = (
+            len(matches) > 1
+            and len({each.slot.label for each in matches}) == 1
+            and matches[0].slot.label
+        )
+        score -= WEIGHTS.shape_other_label * bool(is_labelled or all(map(_has_words, matches)))
+    return score + (nearness or 0)
 
 
-def _nearness(old: Collection[str], new: Collection[str]) -> float:
-    """Amounts drift, so each stays near its own former self."""
-    drifts = [
-        abs(log((1 + one) / (1 + other)))
-        for one, other in zip(map(_amount, old), map(_amount, new), strict=True)
+def _has_words(match: ValueMatch) -> bool:
+    return any(map(str.isalpha, match.slot.text.replace(match.text, "")))
+
+
+def _nearness(old: Collection[str], new: Collection[str]) -> float | None:
+    """The evidence that amounts are the old ones, moved. It is 0 where they bear no relation."""
+    amounts = zip(map(_amount, old), map(_amount, new), strict=True)
+    pairs = [
+        (log(1 + one), log(1 + other))
+        for one, other in amounts
         if one is not None and other is not None
     ]
+    if 2 * len(pairs) <= len(old):
+        return None
+    drift = median(abs(one - other) for one, other in pairs)
+    if drift < _NEAR:
+        return WEIGHTS.shape_near - WEIGHTS.shape_drift * drift
+    before, after = zip(*pairs, strict=True)
+    return -WEIGHTS.shape_other_scale if abs(median(before) - median(after)) > _OTHER_SCALE else 0
+
+
+def _words_before(match: ValueMatch) -> Words:
+    return words_of(match.slot.text[: match.start])[-2:]
+
+
+def _is_called(match: ValueMatch, shape: Shape) -> bool:
+    """Whether the page calls it what the source does, or, for a price, what shops do."""
+    before = " ".join(_words_before(match))
+    if is_named(match.slot, shape.profile.name) or names.resembles(before, shape.profile.name):
+        return True
+    near = f"{before or match.slot.label[-30:]} {' '.join(names.words(match.slot.names))}"
     return (
-        max(WEIGHTS.shape_near - WEIGHTS.shape_drift * median(drifts), -0.6)
-        if 2 * len(drifts) > len(old)
-        else 0
+        shape.format == "price"
+        and not FORMER.search(shape.profile.name)
+        and _PRICE_WORD.search(near) is not None
     )
 
 

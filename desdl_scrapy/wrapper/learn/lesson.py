@@ -144,10 +144,13 @@ class ColumnLesson:
             self._looks[place.element] = look
         return self._looks[place.element]
 
-    def texts_like(self, seed: Place) -> list[str]:
+    def texts_like(self, seed: Place, *, with_label: bool = True) -> list[str]:
         """A sample of the texts that stand as the seed does, one for each way of punctuating."""
         indexed = self.dom.place_index(seed.reading)
         alike = indexed.matching(names.step(seed.element)) & indexed.within(self.frame.region)
+        for feature in self.labels(seed) if with_label else ():
+            if feature.is_name and feature.label and feature.label.relation == "after":
+                alike = indexed.bearing(feature.label, alike)
         texts: dict[str | None, str] = {None: seed.text}
         for index in islice(members(alike & indexed.filled), 1000):
             place = indexed.places[index]

@@ -183,9 +183,7 @@ def _best_cutters(
         )
         outputs = tuple(values(cutter, probe) for probe in probes)
         barren = sum(not (each and is_alike(each[0], lesson.values)) for each in outputs)
-        if _has_own_words(
-            cutter, lesson, is_lone=sum(map(bool, outputs)) <= 1 and misses == len(examples) - 1
-        ):
+        if misses == len(examples) - 1 and _has_own_words(cutter, lesson, sum(map(bool, outputs))):
             continue
         cost = cutter.cost + WEIGHTS.odd_cuts * _oddness(outputs, lesson.values)
         score = cost + WEIGHTS.cut_misses_example * misses + barren / len(probes)
@@ -197,13 +195,12 @@ def _best_cutters(
     ]
 
 
-def _has_own_words(cutter: Cutter, lesson: ColumnLesson, is_lone: bool) -> bool:
-    """Whether a cut that fits one text only rests on a sentence, which no other page will have."""
-    if not is_lone:
-        return False
-    if lesson.is_list and lesson.taken:  # an item that the column's first rule left over
+def _has_own_words(cutter: Cutter, lesson: ColumnLesson, texts_cut: int) -> bool:
+    """Whether a cut that gives one example rests on a sentence that other pages will lack."""
+    if lesson.is_list and len(lesson.examples) > 1 and not cutter.cut.split:
         return bool(cutter.words)
-    return len(cutter.words) > 2 + 2 * (":" in cutter.cut.regex.replace("(?:", ""))
+    is_label = ":" in cutter.cut.regex.replace("(?:", "")
+    return texts_cut <= 1 and len(cutter.words) > (4 if is_label else 2)
 
 
 def _oddness(outputs: Sequence[tuple[str, ...]], values: Sequence[str]) -> float:
@@ -219,7 +216,7 @@ def _uncut(lesson: ColumnLesson, seed: Occurrence) -> list[Cutter]:
     """A text node ends at a label or a link. Where an editor left that tag out, the words do."""
     left, right = "^", "$"
     if seed.place.reading == OWN_TEXT:
-        texts = lesson.texts_like(seed.place)
+        texts = lesson.texts_like(seed.place, with_label=False)
         for label in filter(None, (each.label for each in lesson.labels(seed.place))):
             if label.relation == "after" and any(each.startswith(label.text) for each in texts):
                 left = f"^(?:{literal(label.text)})?"
