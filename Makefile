@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+QUICK := tests/page tests/script tests/health tests/runs tests/store tests/wrapper
 
-.PHONY: demo test lint bench
+.PHONY: demo quick test lint bench
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -12,6 +13,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 demo: $(INSTALLED)
 	$(BIN)/desdl demo
+
+quick: $(INSTALLED)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -q -m "not slow" $(QUICK)
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --dist worksteal

@@ -22,21 +22,27 @@ def watch_peak(process: int) -> float:
     return kilobytes / 1024
 
 
-def peak_megabytes(pages: int, server: Postgres | None) -> float:
+def peak_megabytes(pages: int, server: Postgres | None) -> list[float]:
+    """Of a first run, and of a second, which compares each page with the first."""
+    peaks = []
     with open_bench(pages, server, branching=math.isqrt(pages) + 1) as bench:
-        worker = bench.start_worker(bench.open_run())
-        megabytes = watch_peak(worker.pid)
-        usage = bench.finish(worker)
-        if any(bench.lost_and_doubled()):
-            sys.exit("The records are not the site's")
-    cost = (usage.ru_utime + usage.ru_stime) / pages
-    print(f"{pages:,} pages: {megabytes:.0f} MB at the peak, {cost * 1e3:.2f} ms of CPU a page")
-    return megabytes
+        for name in ("first", "second"):
+            worker = bench.start_worker(bench.open_run())
+            peaks.append(watch_peak(worker.pid))
+            usage = bench.finish(worker)
+            if any(bench.lost_and_doubled()):
+                sys.exit("The records are not the site's")
+            cost = (usage.ru_utime + usage.ru_stime) / pages * 1e3
+            print(f"{pages:,} pages, {name} run: {peaks[-1]:.0f} MB, {cost:.2f} ms of CPU a page")
+    return peaks
 
 
 def compare(pages: int, server: Postgres | None) -> None:
     small, large = (peak_megabytes(size, server) for size in (pages // 10, pages))
-    print(f"Ten times the pages take {large / small:.2f} times the memory")
+    first, second = (more / less for less, more in zip(small, large, strict=True))
+    print(
+        f"Ten times the pages take {first:.2f} times the memory, and {second:.2f} on a second run"
+    )
 
 
 def main() -> None:

@@ -19,6 +19,14 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "postgresql" in item.name or {"chromium", "postgres", "desdl", "serve"}.intersection(
+            item.fixturenames
+        ):
+            item.add_marker("slow")
+
+
 @pytest.fixture
 def desdl(tmp_path):
     """Runs the real command in the test's folder."""

@@ -93,14 +93,20 @@ def has_markup(page: Page, markup: str) -> bool:
 
 
 def stand_in_column(records: Sequence[Object]) -> str | None:
-    """The column that best tells records apart: the most varied, and then the longest."""
+    """The column that best tells records apart: the most varied, and then the longest.
 
-    def telling(column: str) -> tuple[int, int]:
-        texts = {str(each[column]) for each in records if column in each}
-        return len(texts), sum(min(len(text), LONGEST_LABEL) for text in texts)
+    Text goes before a number that is hardly more varied, since a number may well be a price.
+    """
+
+    def telling(column: str) -> tuple[float, int]:
+        cells = [each[column] for each in records if column in each]
+        texts, weight = set(map(str, cells)), 1 if isinstance(cells[0], str) else 0.5
+        return weight * len(texts), sum(min(len(text), LONGEST_LABEL) for text in texts)
 
     atoms = (name for each in records for name, cell in each.items() if type(cell) in (str, int))
-    return max(dict.fromkeys(atoms), key=telling, default=None)
+    return max(
+        (name for name in dict.fromkeys(atoms) if name[:1] != "_"), key=telling, default=None
+    )
 
 
 def shown_labels(page: Page, labels: Iterable[str]) -> list[str]:

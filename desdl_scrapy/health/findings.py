@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from desdl_scrapy.health.facts import stand_in_column
 from desdl_scrapy.health.fit import Memory
 from desdl_scrapy.health.shapes import cells_of, rows_of, shape_of
 from desdl_scrapy.tables.scheme import Object, is_blank
@@ -36,8 +37,9 @@ class Finding:
 class TableProfile:
     """A table's size, and how a sample of its objects fills each column."""
 
-    def __init__(self, size: int, sample: list[Object]) -> None:
+    def __init__(self, size: int, sample: list[Object], key: Sequence[str] = ()) -> None:
         self.size = size
+        self.key = key
         self.sample = sample
         self.rows: Counter[str] = Counter()  # by inner table; "" is the top
         self.shapes: dict[str, Counter[str]] = defaultdict(Counter)
@@ -116,16 +118,15 @@ def _shape_problem(now: TableProfile, before: TableProfile, column: str) -> str 
 
 def _changed_values(now: TableProfile, before: TableProfile) -> dict[str, tuple[str, str | None]]:
     """The columns in which most known objects have changed in a way that no sale explains."""
-    memory = Memory(before.sample)
-    displaced = memory.displaced_columns(now.sample).items() if before.sample else ()
+    if not before.sample:
+        return {}
+    displaced = Memory(before.sample).displaced_columns(now.sample).items()
     found = {column: ("it holds another column's values", url) for column, url in displaced}
     compared: Counter[str] = Counter()
     odd: dict[tuple[str, str], list[str | None]] = defaultdict(list)
-    for new in now.sample if before.sample else ():
-        if (number := memory.recognise(cells := cells_of(new))) is None:
-            continue
-        currencies = new.get("_currency", {}), memory.objects[number].get("_currency", {})
-        for column, old in memory.cells[number].items():
+    for new, former in _pairs(now, before):
+        cells, currencies = cells_of(new), (new.get("_currency", {}), former.get("_currency", {}))
+        for column, old in cells_of(former).items():
             if figures := _figures(cells.get(column, set()), old):
                 compared[column] += 1
                 if problem := _oddity(figures, *(each.get(column) for each in currencies)):
@@ -134,6 +135,16 @@ def _changed_values(now: TableProfile, before: TableProfile) -> dict[str, tuple[
         if len(urls) >= FEWEST_VALUES and 2 * len(urls) > compared[column]:
             found[column] = problem, urls[0]
     return found
+
+
+def _pairs(now: TableProfile, before: TableProfile) -> Iterator[tuple[Object, Object]]:
+    """Each object with its former self, known by the key or by the column that stands in for it."""
+    key = now.key or [stand_in_column(before.sample) or ""]
+    formers = {str([each.get(name) for name in key]): each for each in before.sample}
+    for each in now.sample:
+        identity = [each.get(name) for name in key]
+        if any(identity) and (former := formers.get(str(identity))):
+            yield each, former
 
 
 def _figures(new: set[object], old: set[object]) -> tuple[float, float] | None:

@@ -126,7 +126,8 @@ def may_be_error_page(page: PageEvidence) -> bool:
 
 def _judge_giving(page: PageEvidence) -> PageVerdict:
     facts, known = page.facts, page.known
-    if page.lacks_keys and ((known and known.has_key) or (page.lacking >= 0.5 and not facts.links)):
+    had_key = page.former is not None and page.former.facts.has_key
+    if page.lacks_keys and (had_key or (page.lacking >= 0.5 and not facts.links)):
         return PageVerdict(Outcome.FAILED, "its records lack their KEY")
     if page.former and len(page.former.facts.records) == 1 == len(facts.records):
         is_other = set(facts.values).isdisjoint(page.former.facts.values)

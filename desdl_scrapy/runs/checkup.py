@@ -1,6 +1,7 @@
 """A run's health check: what its tables become, against what they were."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -31,8 +32,8 @@ class Checkup:
     def findings(self, counts: Counts, *, is_cut: bool) -> list[Finding]:
         found: list[Finding] = []
         sizes = []
-        for table in keys_by_table(self._connection, self._run):
-            now = self._profile(table)
+        for table, key in keys_by_table(self._connection, self._run).items():
+            now = self._profile(table, key)
             sizes.append(now.size)
             if self._is_output(table) or counts.records[table]:
                 before = self._before.get(table, TableProfile(0, []))
@@ -58,8 +59,8 @@ class Checkup:
             ]
         return found
 
-    def _profile(self, table: str) -> TableProfile:
-        return TableProfile(*sample_objects(self._connection, table, self._run.scope, _SAMPLE))
+    def _profile(self, table: str, key: Sequence[str] = ()) -> TableProfile:
+        return TableProfile(*sample_objects(self._connection, table, self._run.scope, _SAMPLE), key)
 
     def _fills(self, table: str) -> dict[str, list[float]]:
         """How each column was filled in the runs since the last one that a person accepted."""

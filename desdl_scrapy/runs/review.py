@@ -16,6 +16,7 @@ from desdl_scrapy.runs.invocations import PendingInvocation, Purpose, Trail
 from desdl_scrapy.runs.memory import SiteMemory
 from desdl_scrapy.runs.packing import Packer
 from desdl_scrapy.runs.site import Site
+from desdl_scrapy.script.syntax import Invoke, fold, walk
 from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.store.counts import Counts
 from desdl_scrapy.store.history.visits import (
@@ -85,6 +86,7 @@ class Review:
         delete_visits(self._connection, self._of_run, visits.c.outcome == Outcome.CHECKED.value)
         if self._previous:
             self._mark_moved_listings()
+            self._mark_shorter_listings_of_format_1()
         return findings
 
     def _settle_doubts(self) -> None:
@@ -179,9 +181,12 @@ class Review:
 
     def _former_next_pages(self) -> Iterator[PendingInvocation]:
         """A listing that ends sooner than it did is asked for the page that used to come next."""
-        today = visits.alias()
-        is_lost = ~exists().where(today.c.address == visits.c.address, today.c.run + 0 == self._run)
-        lost = is_good(self._previous), visits.c.follows.is_not(None), visits.c.gives > 0, is_lost
+        lost = (
+            is_good(self._previous),
+            visits.c.follows.is_not(None),
+            visits.c.gives > 0,
+            self._is_lost(),
+        )
         spare = SPARE_REQUESTS + self._open_run.counts.done // 20
         for listing in self._connection.scalars(
             select(visits.c.listing).where(*lost).distinct()
@@ -252,6 +257,39 @@ class Review:
                 self._hold_for_a_while(
                     next(read_visits(self._connection, *own, limit=1)), listings.MOVED
                 )
+
+    def _mark_shorter_listings_of_format_1(self) -> None:
+        """Format 1 kept no address to ask for, so a listing that has lost a page is in doubt."""
+        old = (
+            is_good(self._previous),
+            visits.c.service.is_(None),
+            visits.c.gives > 1,
+            self._is_lost(),
+        )
+        lost = self._connection.execute(
+            select(visits.c.address, visits.c.listing).where(*old)
+        ).all()
+        addresses, held_by = {each.address for each in lost}, {each.listing for each in lost}
+        for some in _chunks(self._visits(visits.c.gives > 0) if lost else ()):
+            stops = [
+                each for each in some if not each.facts.own_links and self._is_paged(each.service)
+            ]
+            formers = visits_at(self._connection, self._previous, (each.address for each in stops))
+            for stop in stops:
+                links = {link for each in formers[stop.address] for link in each.facts.links}
+                if stop.listing in held_by or links & addresses:
+                    self._hold_for_a_while(stop, listings.CUT_SHORT)
+
+    def _is_paged(self, service: str | None) -> bool:
+        steps = walk(self._site.script.services[service or ""].body)
+        return any(
+            isinstance(each, Invoke) and fold(each.service or "") == service for each in steps
+        )
+
+    def _is_lost(self) -> ColumnElement[bool]:
+        """For a former visit: this run has not come to its address."""
+        today = visits.alias()
+        return ~exists().where(today.c.address == visits.c.address, today.c.run + 0 == self._run)
 
     def _may_ask(self, pending: PendingInvocation) -> bool:
         return pending.is_plain_get and not pending.held and not self._site.script.strict

@@ -3,6 +3,11 @@ import pytest
 from tests.runs.harness import Harvester
 
 
+@pytest.fixture(autouse=True)
+def quick_turns(monkeypatch):
+    monkeypatch.setattr("desdl_scrapy.runs.worker.BATCH_SECONDS", 0.005)
+
+
 @pytest.fixture
 def harvester(tmp_path):
     return Harvester(f"sqlite:///{tmp_path / 'harvest.db'}", tmp_path)

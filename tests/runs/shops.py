@@ -109,7 +109,12 @@ class Shop:
 
 
 def redesigned(page):
-    return page.replace('"tile"', '"card"').replace("b>", "u>").replace('"items"', '"hits"')
+    return (
+        page.replace('"tile"', '"card"')
+        .replace("b>", "u>")
+        .replace("<i>", "<s>")
+        .replace('"items"', '"hits"')
+    )
 
 
 def without_pager(page):

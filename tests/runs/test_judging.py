@@ -306,8 +306,9 @@ def test_a_column_that_was_filled_only_during_a_sale_may_go(harvester):
     assert harvester.run().exit_code == 0
 
 
-def test_figures_that_move_by_a_factor_of_ten_are_withheld(harvester):
-    shop = harvested(harvester)
+@pytest.mark.parametrize("key", ["Sku", None])
+def test_figures_that_move_by_a_factor_of_ten_are_withheld(harvester, key):
+    shop = harvested(harvester, key=key)
     shop.prices = {number: price * 10 for number, price in shop.prices.items()}
     assert "factor of ten" in harvester.run().summary()
     assert harvester.run(checks_health=False).exit_code == 0

@@ -18,7 +18,7 @@ PAGE_FAULTS = [
     "",
     shops.redesigned,
 ]
-FAULTY_DAYS = 4  # a fault that lasts for five runs is believed
+KINDS = ["pages", "pages", "pager", "order", "logout", "currency"]
 
 
 def drift(shop, chance, day):
@@ -33,8 +33,9 @@ def spoil(shop, harvester, chance, kind, has_details):
     lists = shop.listing_pages()
     paths = lists + [f"/p/{each}" for each in shop.prices if has_details]
     if kind == "pages":
-        for path in {chance.choice(lists), *chance.sample(paths, chance.randint(0, 3))}:
-            shop.faults[path] = chance.choice(PAGE_FAULTS)
+        shop.faults = {chance.choice(lists): chance.choice(PAGE_FAULTS)}
+        if has_details:
+            shop.faults |= zip(chance.sample(paths[len(lists) :], 6), PAGE_FAULTS, strict=True)
     elif kind == "pager":
         shop.faults[chance.choice(shop.starts)] = shops.without_pager
     elif kind == "order":
@@ -54,21 +55,20 @@ def spoil(shop, harvester, chance, kind, has_details):
         )
 
 
-def harvest_a_week(url, folder, seed, workers=1):
+def harvest_eight_days(url, folder, seed, workers=1):
     chance = random.Random(seed)
     services = (shops.LISTING, shops.DETAIL, shops.API)[seed % 3]
     categories = ("desk", "wall")[: chance.randint(1, 2)]
-    shop = shops.Shop(36, categories, chance.randint(3, 5), is_api=services is shops.API)
+    shop = shops.Shop(28, categories, chance.randint(3, 5), is_api=services is shops.API)
     key = chance.choice(["Sku", "Sku", None])
     harvester = Harvester(url, folder).use(services, shop, key=key, starts=shop.starts)
-    kinds = ["pages", "pages", "pager", "order", "logout", "currency"]
     sound, before = dict(vars(shop)), []
-    for day, kind in enumerate([None, *chance.choices(kinds, k=FAULTY_DAYS), None]):
+    for day, kind in enumerate([None, *chance.sample(KINDS, len(KINDS)), None]):
         drift(shop, chance, day)
         shop.faults, shop.money, shop.order = {}, sound["money"], sound["order"]
         if kind:
             spoil(shop, harvester, chance, kind, services is shops.DETAIL)
-        report = harvester.run(workers=workers)
+        report = harvester.run(workers=workers, gone_after=10)  # a fault that lasts is believed
         now = harvester.table("Sku", "Price")
         place = f"seed {seed}, day {day}, {kind}\n{report.summary()}"
         lost = ({sku for sku, _ in before} & set(shop.skus)) - {sku for sku, _ in now}
@@ -82,16 +82,19 @@ def harvest_a_week(url, folder, seed, workers=1):
         before = now
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "seed", [0, 1, 2, *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 9))]
+)
 def test_nothing_on_sale_is_removed_and_a_good_run_restores_the_truth(tmp_path, seed):
-    harvest_a_week(f"sqlite:///{tmp_path}/harvest.db", tmp_path, seed)
+    harvest_eight_days(f"sqlite:///{tmp_path}/harvest.db", tmp_path, seed)
 
 
-@pytest.mark.parametrize("seed", range(12, 15))
+@pytest.mark.parametrize("seed", range(9, 12))
 def test_the_same_holds_for_two_workers_on_postgresql(postgres_url, tmp_path, seed):
-    harvest_a_week(postgres_url, tmp_path, seed, workers=2)
+    harvest_eight_days(postgres_url, tmp_path, seed, workers=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("owner", "rule", "broken"),
     [
@@ -106,5 +109,5 @@ def test_the_same_holds_for_two_workers_on_postgresql(postgres_url, tmp_path, se
 def test_a_broken_rule_is_caught(tmp_path, monkeypatch, owner, rule, broken):
     monkeypatch.setattr(owner, rule, broken)
     with pytest.raises(AssertionError, match="seed"):
-        for seed in range(12):
-            harvest_a_week(f"sqlite:///{tmp_path}/{seed}.db", tmp_path, seed)
+        for seed in (1, 0, 2, 3, 4, 5):
+            harvest_eight_days(f"sqlite:///{tmp_path}/{seed}.db", tmp_path, seed)

@@ -117,7 +117,12 @@ def _pages_of(
             for _, kind, item in group:
                 items[kind].append(item or 0)
             records, links = items["record"], items["link"] + waiting.get(address, [])
-            facts = {"records": records, "links": links, "values": records[:1]}
+            facts = {
+                "records": records,
+                "links": links,
+                "values": records[:1],
+                "has_key": any(records),
+            }
             for outcome, hold in (_OUTCOMES[each] for each in _OUTCOMES if each in items):
                 yield run, address, address, outcome, hold, 0, "{}", run, run, 0, 0
             if items.keys() & {"read", "remembered"} or ("failed" in items and (records or links)):
