@@ -62,6 +62,7 @@ COMPONENTS: dict[str, dict[str, int | str | None]] = {
         f"{_OURS}.middlewares.robots.RobotsMiddleware": 100,
         f"{_OURS}.middlewares.headers.HeadersMiddleware": 310,
         f"{_OURS}.middlewares.retries.PatientRetryMiddleware": 550,
+        f"{_OURS}.middlewares.proxies.ProxiesMiddleware": 560,
         f"{_OURS}.middlewares.redirects.RedirectMiddleware": 600,
         f"{_OURS}.middlewares.compression.CompressionMiddleware": 610,
         f"{_OURS}.middlewares.session.SessionMiddleware": 700,
@@ -118,6 +119,8 @@ class Addon:
         if not isinstance(self._spider, ScriptSpider):
             return
         settings.setdict(MANNERS | LIMITS | ENGINE, "addon")
+        if self._spider.site.has_files:
+            settings.set("FILES_STORE", "files", "addon")
         _keep_download_delay(settings)
         provide_authorities()
         for setting, components in COMPONENTS.items():

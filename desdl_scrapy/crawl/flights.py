@@ -8,8 +8,9 @@ from typing import Any
 from scrapy import FormRequest, Request
 from scrapy.http import Response
 
-from desdl_scrapy.crawl.responses import headers_of
+from desdl_scrapy.crawl.responses import OWN_HEADERS, headers_of
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.page.page import MAX_UNPACKED_BYTES
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation
 from desdl_scrapy.runs.reader import Reader
@@ -18,7 +19,7 @@ from desdl_scrapy.script.targets import Fetch
 # Keys of a request's meta.
 FLIGHT = "desdl_flight"  # the Flight that it belongs to
 CHILD = "desdl_child"  # the PendingInvocation that it proposes, which is queued and not yet sent
-_OURS = (FLIGHT, CHILD, "verbatim_url")
+_OURS = (FLIGHT, CHILD, OWN_HEADERS, "verbatim_url")
 
 _MOST_PRIORITY = 2**30
 
@@ -42,6 +43,11 @@ def request_for(pending: PendingInvocation, meta: dict[str, Any], **options: Any
     headers = pending.headers | (
         {"content-type": target.content_type} if target.content_type else {}
     )
+    if target.headers:
+        headers |= dict(target.headers)
+        meta[OWN_HEADERS] = [name for name, _ in target.headers]
+    if pending.sitemap is not None:
+        meta.setdefault("download_maxsize", MAX_UNPACKED_BYTES)
     return (FormRequest if target.is_form else Request)(
         without_fragment(target.url),
         method=target.method,

@@ -17,6 +17,8 @@ from desdl_scrapy.web.messages import HttpResponse, name_status, read_headers
 
 # In a request's meta: it is for a page's script or data, or for robots.txt.
 NOT_A_PAGE = "desdl_not_a_page"
+# In a request's meta: the names of the headers that no other origin is sent.
+OWN_HEADERS = "desdl_own_headers"
 
 _pages: WeakKeyDictionary[Response, Page] = WeakKeyDictionary()
 
@@ -43,7 +45,8 @@ def page_of(response: Response) -> Page:
         content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
         if response.url.startswith("file:"):
             content_type = mimetypes.guess_type(response.url)[0] or ""
-        _pages[response] = Page(response.body, response.url, content_type)
+        page = _pages[response] = Page(response.body, response.url, content_type)
+        page.headers = headers_of(response)
     return _pages[response]
 
 

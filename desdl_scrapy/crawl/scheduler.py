@@ -15,6 +15,7 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from desdl_scrapy.crawl import internals
+from desdl_scrapy.crawl.file_store import FileStore
 from desdl_scrapy.crawl.flights import CHILD, FLIGHT, Flight, as_sent, request_for
 from desdl_scrapy.crawl.logs import quieten_closing
 from desdl_scrapy.crawl.responses import describe_error
@@ -22,6 +23,7 @@ from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.errors import DesdlError, Keep, PageError
 from desdl_scrapy.health.visits import Outcome
 from desdl_scrapy.runs.desdlets import Desdlets
+from desdl_scrapy.runs.downloads import Downloads
 from desdl_scrapy.runs.invocations import LeasedInvocation
 from desdl_scrapy.runs.options import Options
 from desdl_scrapy.runs.queue import RunQueue
@@ -41,6 +43,7 @@ class DatabaseScheduler(BaseScheduler):
         self._follow_ups: deque[Request] = deque()
         self._most_unread = crawler.settings.getint("CONCURRENT_REQUESTS") or MAX_LEASES
         self._is_open = False
+        self._sitemap: LeasedInvocation | None = None  # the one that is being read
         crawler.signals.connect(self._fail_invocation, signals.item_error)
         crawler.signals.connect(self._fail_invocation, signals.spider_error)
 
@@ -81,10 +84,12 @@ class DatabaseScheduler(BaseScheduler):
                 flight.sent.append(request)
             return request
         is_behind = internals.count_unread(self._crawler.engine) >= self._most_unread
+        is_behind |= self._sitemap is not None  # each may have 50,000 addresses to hold in memory
         if not (
             self._is_open and (invocation := self._worker.next_invocation(is_behind=is_behind))
         ):
             return None
+        self._sitemap = None if invocation.pending.sitemap is None else invocation
         flight = self._flights[invocation] = Flight(invocation, self._reader)
         callbacks = {"callback": self._spider.read, "errback": self._spider.give_up}
         flight.sent.append(request_for(invocation.pending, {FLIGHT: flight}, **callbacks))
@@ -114,6 +119,8 @@ class DatabaseScheduler(BaseScheduler):
 
     def let_go(self, invocation: LeasedInvocation) -> None:
         flight = self._flights.pop(invocation)
+        if invocation is self._sitemap:
+            self._sitemap = None
         if not flight.is_answered:  # a user's code has refused its redirect or its retry
             invocation.counts.skipped += 1
             invocation.visit.conclude(Outcome.KEPT, "an extension refused its request")
@@ -139,8 +146,9 @@ class DatabaseScheduler(BaseScheduler):
         except DesdlError:
             quieten_closing()
             raise
+        downloads = Downloads(site.script, FileStore(crawler).download) if site.has_files else None
         self._reader = Reader(
-            site, options, queue.memory, queue.extractor, self._desdlets, spider.items
+            site, options, queue.memory, queue.extractor, self._desdlets, spider.items, downloads
         )
         self._worker = Worker(queue, options, spider.session, spider.report, self)
         self._is_open = True

@@ -1,13 +1,14 @@
 """The one spider: it runs whichever script it is given."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from twisted.python.failure import Failure
 
 from desdl_scrapy.crawl.flights import CHILD, FLIGHT, Flight, request_for
@@ -24,13 +25,16 @@ from desdl_scrapy.logs import logger
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation
 from desdl_scrapy.runs.items import Items
+from desdl_scrapy.runs.options import Options
 from desdl_scrapy.runs.reader import Outgoing
 from desdl_scrapy.runs.repeats import Repeats
 from desdl_scrapy.runs.report import Report
 from desdl_scrapy.runs.site import Site
+from desdl_scrapy.runs.stored_tables import stored_objects
 from desdl_scrapy.script.parser import load_script
 from desdl_scrapy.script.syntax import Script
 from desdl_scrapy.script.targets import Click
+from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.web.session import Session
 
 if TYPE_CHECKING:
@@ -40,15 +44,18 @@ if TYPE_CHECKING:
 class ScriptSpider(Spider):
     script: ClassVar[Script]
 
-    def __init__(self, **arguments: str) -> None:
+    def __init__(self, settings: BaseSettings, /, **arguments: str) -> None:
         # Arguments are the script's parameters, not attributes: one may well be called "name".
         super().__init__()
         self.scrapyd_job = arguments.pop("_job", None)
         own = {name: value for name, value in arguments.items() if not name.startswith("_")}
-        self.site = Site(self.script, own)
+        self.site = Site(self.script, own, partial(_stored_objects, settings))
         self.items = Items(self.site)
         self.flights: dict[LeasedInvocation, Flight] = {}
         self.session = Session()
+        cookies = [f"{name}={value}; Path=/" for name, value in self.site.access.cookies.items()]
+        for url in self.site.first_urls if cookies else ():
+            self.session.accept_cookies(url, map(str.encode, cookies))
         self.report = Report(self.script)
         self._paged = Repeats()
         self._browser: CrawlBrowser | None = None
@@ -59,7 +66,7 @@ class ScriptSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
+        spider = super().from_crawler(crawler, crawler.settings, *args, **kwargs)
         if spider.site.secrets:
             redact_logs(spider.site.secrets)
         for warning in cls.script.warnings:
@@ -77,9 +84,12 @@ class ScriptSpider(Spider):
         flight: Flight = response.meta[FLIGHT]
         flight.is_answered, flight.response = True, response
         invocation, reader, pending = flight.invocation, flight.reader, flight.invocation.pending
-        redirects, outgoing = response.meta.get("redirect_reasons", ()), []
+        redirects = response.meta.get("redirect_reasons", ())
+        outgoing: Iterable[Outgoing] = []
         if not is_readable(response.status, self.settings):
             reader.note_status(invocation, response.status, describe_status(response))
+        elif pending.sitemap is not None:
+            outgoing = reader.read_sitemap(invocation, page_of(response))
         elif pending.held:
             outgoing = await reader.read_held(invocation)
         elif isinstance(pending.target, Click):
@@ -121,6 +131,11 @@ class ScriptSpider(Spider):
 
     def _is_running(self) -> bool:
         return self.crawler.engine.running
+
+
+def _stored_objects(settings: BaseSettings, table: str) -> Iterator[Object]:
+    options = Options.from_settings(settings, None, SETTINGS_PRIORITIES["cmdline"])
+    return stored_objects(options, table)
 
 
 def _for_scrapy(flight: Flight, outgoing: Outgoing) -> Any:

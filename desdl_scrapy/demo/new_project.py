@@ -5,6 +5,7 @@ from pathlib import Path
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.project import CONFIG_FILE, SITES_FOLDER
+from desdl_scrapy.script.reference import SCHEMA_FILE, xml_schema
 
 _HERE = Path(__file__).parent
 # The checkout is itself a project. A wheel carries that project's files here: see pyproject.toml.
@@ -32,18 +33,19 @@ def create_project(folder: Path, *, demo: bool = False) -> ProjectFiles:
     else:
         parts[f"{SITES_FOLDER}/example"] = _HERE / "starter"
     files = {
-        Path(name, file.relative_to(source)): file
+        Path(name, file.relative_to(source)): file.read_bytes()
         for name, source in parts.items()
         for file in (source, *sorted(source.rglob("*")))
         if file.is_file() and _PRIVATE.isdisjoint(file.relative_to(source).parts)
     }
+    files[Path(SCHEMA_FILE)] = xml_schema()
     created = ProjectFiles()
-    for path, source in files.items():
-        (created.written if _create(folder / path, source) else created.kept).append(path)
+    for path, content in files.items():
+        (created.written if _create(folder / path, content) else created.kept).append(path)
     return created
 
 
-def _create(file: Path, source: Path) -> bool:
+def _create(file: Path, content: bytes) -> bool:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -51,7 +53,7 @@ def _create(file: Path, source: Path) -> bool:
         raise InputError(cause, at=error.filename, cure="choose another place") from error
     try:
         with file.open("xb") as new:
-            new.write(source.read_bytes())
+            new.write(content)
     except FileExistsError:
         return False
     except OSError as error:

@@ -20,7 +20,26 @@ def parse_html(source: bytes | str, charset: str | None = None) -> Document:
         if not isinstance(source, str):
             source = charsets.decode(source, document.encoding or "UTF-8")
         _return_inputs_to_tables(document, source)
+    if (b"shadowrootmode" in source) if isinstance(source, bytes) else "shadowrootmode" in source:
+        _flatten_shadow_roots(document)
     return document
+
+
+def _flatten_shadow_roots(document: Document) -> None:
+    """Makes each open shadow root's content the children of its host, with its slots filled."""
+    hosts = [each for each in document.select("*") if each.shadow_root]
+    while hosts:
+        host = hosts.pop()
+        root = host.shadow_root
+        assert root is not None
+        hosts += [each for each in root.select("*") if each.shadow_root]
+        for slot, nodes in [(each, each.assigned_nodes()) for each in root.select("slot")]:
+            if nodes:
+                slot.clear()
+                slot.extend([each.extract() for each in nodes])
+            slot.unwrap()
+        host.clear()
+        host.extend([each.extract() for each in list(root.children)])
 
 
 def place_in_source(element: Element) -> tuple[int, int]:

@@ -6,6 +6,7 @@ import json
 import mimetypes
 import re
 import zlib
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.files import MEGABYTE, read_bytes
 from desdl_scrapy.page import charsets, urls
+from desdl_scrapy.page.embedded_json import find_json, json_lines
 from desdl_scrapy.page.html_pages import parse_html
 from desdl_scrapy.page.tree import Document
 from desdl_scrapy.page.xml_pages import declared_encoding, looks_like_xml, parse_xml_page
@@ -25,6 +27,7 @@ MAX_UNPACKED_BYTES = 50 * MEGABYTE  # what the protocol allows a sitemap
 
 _CHARSET = re.compile(r"""(?i);\s*charset\s*=\s*["']?([^"';\s]+)""")
 _JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')
+_LINES_TYPES = ("ndjson", "jsonl", "jsonlines")
 _GZIP_START = b"\x1f\x8b\x08"
 _SNIFFED_LENGTH = 1024
 
@@ -37,10 +40,13 @@ class Page:
     its links and forms are sent in.
     """
 
+    noise = urls.Noise()  # left out of the addresses that are read from it
+
     def __init__(self, body: bytes | str, url: str = "", content_type: str = "") -> None:
         self.body = body
         self.url = url
         self.content_type = content_type
+        self.headers: Mapping[str, str] = {}  # of its response, by lower-case name
 
     @classmethod
     def read(cls, path: Path, url: str | None = None) -> Self:
@@ -63,13 +69,17 @@ class Page:
 
     @cached_property
     def document(self) -> Document:
-        if isinstance(self._unpacked, PageError):
-            raise self._unpacked
+        self.check_unpacked()
         if self.is_xml:
             return parse_xml_page(self.text)
         if isinstance(self._source, str):
             return parse_html(self.text)
         return parse_html(self._source, self._declared_charset)
+
+    def check_unpacked(self) -> None:
+        """Raises PageError for a gzip file that is damaged, or unpacks past the limit."""
+        if isinstance(self._unpacked, PageError):
+            raise self._unpacked
 
     @property
     def is_readable(self) -> bool:
@@ -98,11 +108,15 @@ class Page:
 
     @cached_property
     def json(self) -> Any:
-        if isinstance(self._unpacked, PageError):
-            raise self._unpacked
+        self.check_unpacked()
+        if self.media_type.endswith(_LINES_TYPES) and (lines := json_lines(self.text)):
+            return lines
         try:
             return json.loads(self.text)
         except (ValueError, RecursionError) as error:
+            is_script = self.media_type.endswith("javascript")
+            if data := json_lines(self.text) or (is_script and find_json(self.text)):
+                return data
             raise PageError(f"the page is not JSON ({error})") from error
 
     @cached_property

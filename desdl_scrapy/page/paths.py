@@ -82,6 +82,10 @@ class Path:
     def variables(self) -> list[str]:
         return [reference.name for reference in self._for_html.references.values()]
 
+    @cached_property
+    def node_variables(self) -> list[str]:
+        return [each.name for each in self._for_html.references.values() if each.as_nodes]
+
     def select(self, page: Page, context: Match, bind: Binder) -> list[Match]:
         if self.source == ".":
             return [context]

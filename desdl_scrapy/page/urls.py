@@ -1,7 +1,9 @@
 """Addresses, read as a browser reads them."""
 
 import re
-from urllib.parse import quote_from_bytes
+from collections.abc import Sequence
+from fnmatch import translate
+from urllib.parse import quote_from_bytes, unquote
 
 import ada_url
 
@@ -11,6 +13,21 @@ _QUERY = re.compile(r"(?s)([^?#]*\?)([^#]*)(.*)")
 _BLANKS = "".join(map(chr, range(0x21)))
 _LINE_BREAKS = str.maketrans("", "", "\t\n\r")
 _PRINTABLE = bytes(range(0x21, 0x7F)).replace(b"#", b"")
+
+
+class Noise:
+    """The query parameters that say nothing of which page an address is. `*` is any text."""
+
+    def __init__(self, names: Sequence[str] = ()) -> None:
+        patterns = (translate(re.sub(r"[\[?]", r"[\g<0>]", name)) for name in names)
+        self._name = re.compile("|".join(patterns)) if names else None
+
+    def strip(self, url: str) -> str:
+        if self._name is None or not (parts := _QUERY.fullmatch(url)):
+            return url
+        pairs = parts[2].split("&")
+        query = "&".join(p for p in pairs if not self._name.match(unquote(p.partition("=")[0])))
+        return (parts[1] + query if query else parts[1][:-1]) + parts[3]
 
 
 def resolve(reference: str, base: str = "", charset: str = "utf-8") -> str | None:

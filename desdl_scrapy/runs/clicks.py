@@ -108,16 +108,24 @@ class Clicks:
         # A "More" button that its own click has hidden has come to its end.
         if not await self._perform(gesture, if_visible=not is_first):
             return None
+        while gesture.scrolls and (await self._in_time(tab.snapshot())).text == before.text:
+            self._note_gesture(gesture)
+            self._check_chain(0)
+            if not await self._perform(gesture):
+                return None
         if await self._follow(pending):
             page = await self._look(pending)
             is_repeat = self._was_paged_to(pending, page)
         else:
-            scene = self._scene
-            self._scene = Scene(scene.document, (*scene.gestures, gesture), scene.given)
+            self._note_gesture(gesture)
             page = await self._look(pending)
             is_repeat = page.text == before.text and fold(pending.service) == pending.invoker
         self._invocation.counts.skipped += is_repeat
         return None if is_repeat else page
+
+    def _note_gesture(self, gesture: Gesture) -> None:
+        scene = self._scene
+        self._scene = Scene(scene.document, (*scene.gestures, gesture), scene.given)
 
     def _was_paged_to(self, pending: PendingInvocation, page: Page) -> bool:
         """A scripted pager's "2" is another click on every page; only its answer is the same."""
@@ -172,6 +180,7 @@ class Clicks:
                     await self._in_time(self._tab.settle())
                     page = await self._in_time(self._tab.snapshot())
                 await self._in_time(self._tab.share_session())
+                page.headers = self._scene.document.headers
                 return page
             if time.monotonic() > deadline:
                 cause = f"WAIT {service.wait} did not match within {self._timeout:g} s"

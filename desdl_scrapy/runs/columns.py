@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from desdl_scrapy.script.effects import Output
-from desdl_scrapy.script.syntax import Emit, Extract, Script, Service, Step, Var, fold, walk
+from desdl_scrapy.script.syntax import Emit, Extract, Script, Service, Step, Var, binds, fold, walk
 from desdl_scrapy.script.template import Template
 from desdl_scrapy.tables.scheme import Object, is_blank
 
@@ -62,5 +62,9 @@ def key_of(script: Script, step: Step, table: str, names: tuple[str, ...]) -> tu
 
 
 def _read_from_page(service: Service) -> set[str]:
-    variables = (step for step in walk(service.body) if isinstance(step, Var))
-    return {fold(each.name) for each in variables if not isinstance(each.source, Template)}
+    def is_telling(step: Step) -> bool:
+        return not (
+            isinstance(step, Var) and (isinstance(step.source, Template) or step.is_volatile)
+        )
+
+    return {fold(name) for step in walk(service.body) if (name := binds(step)) and is_telling(step)}

@@ -9,6 +9,7 @@ from typing import Any
 from desdl_scrapy.errors import InputError, Keep, PageError
 from desdl_scrapy.logs import NOTICE, logger, printable
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.runs.fingerprints import identity_of
 from desdl_scrapy.runs.invocations import LeasedInvocation
 from desdl_scrapy.runs.plugins import Desdlet, Invocation
 from desdl_scrapy.runs.repeats import Repeats
@@ -48,7 +49,7 @@ class Desdlets:
             elif fold(name) == REMOVE_REPEATED:
                 call.once = True  # the database decides, so that it holds across workers
                 # The DESDLets after this one cannot wait for that.
-                identity = call.target.identity if call.target and names[place:] else None
+                identity = call.target and names[place:] and identity_of(self._site, call.target)
                 if identity and self._requests.is_repeat(identity, invocation):
                     invocation.counts.skipped += 1
                     return ruling

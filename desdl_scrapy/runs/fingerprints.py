@@ -1,19 +1,27 @@
 """The hashes by which invocations and pages are known. They are stored, so they never change."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from desdl_scrapy.digests import digest, short_hash
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.runs.invocations import PendingInvocation
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.script.syntax import fold
-from desdl_scrapy.script.targets import Click
+from desdl_scrapy.script.targets import Click, Target
 from desdl_scrapy.script.variables import Value
 
 
 def fingerprint_of(site: Site, pending: PendingInvocation) -> tuple[object, ...]:
     """Two invocations that agree in these give the same records."""
-    return fold(pending.service), pending.target.identity, sorted(_values(site, pending).items())
+    service = fold(pending.service) if pending.sitemap is None else pending.sitemap
+    return service, identity_of(site, pending.target), sorted(_values(site, pending).items())
+
+
+def identity_of(site: Site, target: Target) -> str:
+    """What tells a request from another. The noise in its address does not."""
+    url = site.script.noise.strip(target.url)
+    return target.identity if url == target.url else replace(target, url=url).identity
 
 
 def click_name(site: Site, pending: PendingInvocation, click: Click) -> str:
@@ -27,7 +35,7 @@ def click_name(site: Site, pending: PendingInvocation, click: Click) -> str:
 def address_of(site: Site, pending: PendingInvocation) -> int:
     """What a page is remembered by from run to run. A changed password does not change it."""
     target = pending.target
-    address = without_fragment(target.url)
+    address = site.script.noise.strip(without_fragment(target.url))
     if isinstance(target, Click):
         clicks = len(pending.scene.gestures) if pending.scene else 0
         typed = [(each.value, each.checked, each.selected) for each in target.gesture.entries]

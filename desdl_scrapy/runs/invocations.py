@@ -71,6 +71,8 @@ class PendingInvocation:
     trail: Trail | None = None
     held: HeldPage | None = None
     purpose: Purpose = Purpose.HARVEST
+    sitemap: int | None = None  # the number of the INIT, if this is one of its sitemaps
+    stamp: str = ""  # its page is taken to be unchanged while this is
     # What a user's Scrapy components have put on its request.
     meta: dict[str, Any] = field(default_factory=dict)
     cookies: Any = None

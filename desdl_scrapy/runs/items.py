@@ -1,7 +1,7 @@
 """Records on their way through Scrapy's item pipelines, where a user's code may change them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from desdl_scrapy.errors import DesdlError, Keep
@@ -105,11 +105,13 @@ class Items:
         used = found.extraction and found.extraction.used
         known = (step, table, key, used and used.label, *types.items())
         if known not in self._layouts:
-            self._layouts[known] = (
+            types, volatile = self._site.script.inner_types | types, self._site.script.volatile
+            layout = (
                 Layout(table, key, {**types, **used.pattern.types}, used.pattern.scheme, used.label)
                 if used
                 else Layout(table, key, types)
             )
+            self._layouts[known] = replace(layout, volatile=volatile)
         return self._layouts[known]
 
 

@@ -7,15 +7,16 @@ from desdl_scrapy.health.visits import Hold, Outcome, Visit
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.runs import payloads
 from desdl_scrapy.runs.encryption import Cipher
-from desdl_scrapy.runs.fingerprints import address_of, context_of, fingerprint_of
+from desdl_scrapy.runs.fingerprints import address_of, context_of, fingerprint_of, identity_of
 from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation, Purpose, Trail
 from desdl_scrapy.runs.site import Site
+from desdl_scrapy.script.arguments import first_requests
 from desdl_scrapy.script.syntax import fold
-from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.store.queue.invocations import QueuedInvocation
 from desdl_scrapy.store.queue.turns import FinishedInvocation
 
 _LONGEST_CAUSE = 1000
+_SITEMAPS = " sitemaps"  # in place of a service, whose name cannot begin with a space
 
 
 class Packer:
@@ -24,8 +25,9 @@ class Packer:
         self._cipher = cipher
 
     def first(self) -> Iterator[QueuedInvocation]:
-        for init, url in self._site.first_pages:
-            yield self.queued(PendingInvocation(init.service, Fetch(url)), depth=0)
+        for init, fetch, values in first_requests(self._site.interpreter):
+            sitemap = self._site.script.inits.index(init) if init.is_sitemap else None
+            yield self.queued(PendingInvocation(init.service, fetch, values, sitemap=sitemap), 0)
 
     def queued(
         self, pending: PendingInvocation, depth: int, scene: str | None = None
@@ -44,7 +46,7 @@ class Packer:
             if not pending.repeat:
                 queued.fingerprint = cipher.name_of(*fingerprint_of(site, pending))
             if site.removes_repeated:
-                queued.mark = cipher.name_of(pending.target.identity)
+                queued.mark = cipher.name_of(identity_of(site, pending.target))
         return queued
 
     def pending(self, queued: QueuedInvocation) -> PendingInvocation:
@@ -63,9 +65,8 @@ class Packer:
         else:
             address, context = address_of(self._site, pending), context_of(self._site, pending)
         trail = pending.trail or Trail(address)
-        visit = Visit(
-            address, fold(pending.service), trail.listing, context, trail.follows, trail.position
-        )
+        service = fold(pending.service) if pending.sitemap is None else _SITEMAPS
+        visit = Visit(address, service, trail.listing, context, trail.follows, trail.position)
         visit.invocation = (pending.held and pending.held.retry) or queued.id
         return LeasedInvocation(queued, pending, visit)
 

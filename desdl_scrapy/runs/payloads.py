@@ -17,11 +17,11 @@ from desdl_scrapy.script.variables import Value
 Json = dict[str, Any]
 
 # The members that are stored as they are. Those that format 1 had come first, in its order.
-_INVOCATION = ("headers", "invoker", "repeat", "meta", "cookies")
+_INVOCATION = ("headers", "invoker", "repeat", "meta", "cookies", "stamp")
 _VALUE = ("name", "content", "is_column", "type", "currency", "unconverted")
-_FETCH = ("url", "method", "body", "content_type", "is_form")
+_FETCH = ("url", "method", "body", "content_type", "is_form", "headers")
 _CLICK = ("url", "gesture", "identity", "surroundings")
-_GESTURE = ("element", "entries")
+_GESTURE = ("element", "entries", "scrolls")
 _ENTRY = ("control", "value", "checked", "selected")
 _LOCATOR = ("likeness", "ordinal", "css")
 _LIKENESS = ("tag", "attributes", "text")
@@ -56,7 +56,13 @@ _MEMBERS: dict[type, tuple[str, ...]] = {
 def write_invocation(pending: PendingInvocation) -> bytes:
     kind = "click" if isinstance(pending.target, Click) else "fetch"
     members = {name: getattr(pending, name) for name in (*_INVOCATION, "values", "trail", "held")}
-    stored = {"service": pending.service, kind: pending.target, "purpose": pending.purpose.value}
+    stored: Json = {
+        "service": pending.service,
+        kind: pending.target,
+        "purpose": pending.purpose.value,
+    }
+    if pending.sitemap is not None:
+        stored["sitemap"] = pending.sitemap
     return _encode(stored | {name: each for name, each in members.items() if each}).encode()
 
 
@@ -77,6 +83,7 @@ def read_invocation(payload: bytes) -> PendingInvocation:
         {name: Value(**_named(each, _VALUE)) for name, each in values.items()},
         trail=Trail(**stored["trail"]) if "trail" in stored else None,
         held=HeldPage(**stored["held"]) if stored.get("held") else None,
+        sitemap=stored.get("sitemap"),
         purpose=Purpose(stored.get("purpose", Purpose.HARVEST)),
         **{name: stored[name] for name in _INVOCATION if name in stored},
     )
@@ -119,6 +126,7 @@ def _target(invocation: Json) -> Target:
             click["url"], _gesture(click["gesture"]), click["identity"], click["surroundings"]
         )
     fetch = _named(invocation["fetch"], _FETCH)
+    fetch["headers"] = tuple(map(tuple, fetch.get("headers", ())))
     return Fetch(**fetch | {"body": fetch["body"].encode("latin-1")})
 
 
@@ -130,7 +138,8 @@ def _page(stored: Any) -> Page:
 
 def _gesture(stored: Any) -> Gesture:
     gesture = _named(stored, _GESTURE)
-    return Gesture(_locator(gesture["element"]), tuple(map(_entry, gesture["entries"])))
+    entries = tuple(map(_entry, gesture["entries"]))
+    return Gesture(_locator(gesture["element"]), entries, gesture.get("scrolls", False))
 
 
 def _entry(stored: Any) -> Entry:

@@ -1,7 +1,7 @@
 """A fetched page is read, it is judged, and only then do its records and links go on."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from desdl_scrapy.health.facts import Facts
@@ -10,6 +10,7 @@ from desdl_scrapy.health.visits import Outcome, Visit
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.runs.describing import Describer, Description
 from desdl_scrapy.runs.desdlets import Desdlets
+from desdl_scrapy.runs.downloads import Downloads
 from desdl_scrapy.runs.extraction import Extractor
 from desdl_scrapy.runs.fingerprints import address_of, click_name, context_of
 from desdl_scrapy.runs.invocations import (
@@ -25,9 +26,17 @@ from desdl_scrapy.runs.memory import SiteMemory
 from desdl_scrapy.runs.options import Options
 from desdl_scrapy.runs.packing import may_retry
 from desdl_scrapy.runs.pagers import Pagers, record_name
-from desdl_scrapy.runs.reading import FoundLink, FoundRecords, Reading, ServiceRunner
+from desdl_scrapy.runs.reading import (
+    FoundLink,
+    FoundRecords,
+    Reading,
+    ServiceRunner,
+    lacking_required,
+)
 from desdl_scrapy.runs.site import Site
+from desdl_scrapy.runs.sitemaps import follow_sitemap
 from desdl_scrapy.runs.trace import Tracer
+from desdl_scrapy.script.effects import GonePageError, RejectedPageError
 from desdl_scrapy.script.syntax import Extract, fold
 from desdl_scrapy.script.targets import Click, Fetch
 from desdl_scrapy.tables.scheme import Object
@@ -46,6 +55,7 @@ class Reader:
         extractor: Extractor,
         desdlets: Desdlets,
         items: Items,
+        downloads: Downloads | None = None,
     ) -> None:
         self.site = site
         self.options = options
@@ -53,17 +63,20 @@ class Reader:
         self._memory = memory
         self._extractor = extractor
         self._tracer = Tracer(site.script, site.secrets, verbose=options.trace)
-        self._runner = ServiceRunner(site, desdlets, extractor, self._tracer)
+        self._runner = ServiceRunner(site, desdlets, extractor, self._tracer, downloads)
         self._describer = Describer(site)
         self._pagers = Pagers(site, options.max_barren_pages)
         self._items = items
 
     def note_status(self, invocation: LeasedInvocation, status: int, cause: str) -> None:
         """For an answer that is not to be read."""
-        if status in _GONE:
+        if status in _GONE and invocation.pending.sitemap is None:
             self._judge.judge_gone(invocation, cause)
         else:
             invocation.fail(cause)
+
+    def read_sitemap(self, invocation: LeasedInvocation, page: Page) -> Iterable[Outgoing]:
+        return follow_sitemap(self.site, invocation, page)
 
     async def read_page(
         self, invocation: LeasedInvocation, page: Page, redirects: Sequence[object] = ()
@@ -92,6 +105,8 @@ class Reader:
         if invocation.pending.purpose is Purpose.CHECK:
             return []
         invocation.counts.pages += not reading.pending.held
+        if reading.rejection:
+            return _rejected(invocation, reading.rejection)
         if reading.keep:
             invocation.counts.kept += 1
             visit.conclude(Outcome.KEPT, reason_of(reading.keep))
@@ -105,6 +120,8 @@ class Reader:
         evidence = await self._judge.gather(reading, description) if is_judged else None
         is_elsewhere = evidence is not None and leads_elsewhere(evidence)
         is_whole = is_elsewhere or self._settle_extractions(reading, description)
+        if not (is_elsewhere or invocation.held) and (lack := lacking_required(reading)):
+            return _rejected(invocation, lack)
         invocation.is_judged |= is_whole
         if evidence and is_whole and (is_elsewhere or not reading.is_broken_off):
             await self._judge.judge(reading, description, evidence)
@@ -273,6 +290,17 @@ class Reader:
                 f"it is {options.max_depth:,} pages deep, and leads on (DESDL_MAX_DEPTH)"
             )
         return depth < options.max_depth
+
+
+def _rejected(invocation: LeasedInvocation, error: RejectedPageError) -> list[Outgoing]:
+    """The script's own word on a page outranks the rules that would judge it."""
+    invocation.is_judged = True
+    if isinstance(error, GonePageError):
+        invocation.visit.conclude(Outcome.GONE, str(error))
+        invocation.counts.gone += 1
+    else:
+        invocation.fail(error)
+    return []
 
 
 def _only_new(

@@ -8,16 +8,17 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Snippet
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.runs.desdlets import Desdlets, Ruling
+from desdl_scrapy.runs.downloads import Downloads
 from desdl_scrapy.runs.extraction import Extraction, Extractor
 from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation, Purpose, Scene
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.runs.trace import Tracer
-from desdl_scrapy.script.effects import Call, Failure, Output
+from desdl_scrapy.script.effects import Call, Failure, Output, RejectedPageError
 from desdl_scrapy.script.rounds import Rounds
 from desdl_scrapy.script.syntax import Extract, If, Invoke, Service, Step, Var, fold, outputs, walk
 from desdl_scrapy.script.targets import Click, source_headers
-from desdl_scrapy.script.variables import Item, record_of
-from desdl_scrapy.tables.scheme import Object
+from desdl_scrapy.script.variables import Item, Value, record_of
+from desdl_scrapy.tables.scheme import Object, is_blank
 
 _NOTES = ("_currency", "_unconverted")
 
@@ -52,6 +53,7 @@ class Reading:
     first_value: Element | None = None
     has_false_test: bool = False  # an IF has passed over a step that gives something
     is_broken_off: bool = False
+    rejection: RejectedPageError | None = None  # by the script's own test
     keep: Keep | None = None  # a DESDLet distrusts the whole page
     live_click: PendingInvocation | None = None  # the next click, which is made on the open page
 
@@ -68,21 +70,30 @@ class ServiceRunner:
     """Runs services, with their DESDLets and patterns."""
 
     def __init__(
-        self, site: Site, desdlets: Desdlets, extractor: Extractor, tracer: Tracer
+        self,
+        site: Site,
+        desdlets: Desdlets,
+        extractor: Extractor,
+        tracer: Tracer,
+        downloads: Downloads | None,
     ) -> None:
         self._site = site
         self._desdlets = desdlets
         self._extractor = extractor
         self._tracer = tracer
+        self._downloads = downloads
         self._filters = {step for each in site.script.services.values() for step in _filters(each)}
 
     async def find(self, reading: Reading) -> None:
+        reading.page.noise = self._site.script.noise
         try:
             if (held := reading.pending.held) is not None:
                 values = list(reading.pending.values.values())
                 await self._output(reading, Output(self._extractor.steps[held.step], values))
             else:
                 await self._run_service(reading)
+        except RejectedPageError as error:
+            reading.found, reading.rejection = [], error
         except DesdlError as error:
             reading.invocation.fail(error)
             reading.is_broken_off = True
@@ -91,9 +102,13 @@ class ServiceRunner:
         self, output: Output, page: Page, objects: list[Object] | None = None
     ) -> list[Object]:
         """An output's record or, given the objects of an EXTRACT, each of them joined with it."""
-        engines = {"_table": self._site.script.table_of(output.step), "_page": page.url}
+        script = self._site.script
+        engines = {"_table": script.table_of(output.step), "_page": script.noise.strip(page.url)}
         record = record_of(output.values) | engines
         return [record] if objects is None else [_joined(record, each) for each in objects]
+
+    async def downloaded(self, value: Value, reading: Reading) -> Value:
+        return await self._downloads.of(value, reading.page.url) if self._downloads else value
 
     async def _run_service(self, reading: Reading) -> None:
         invocation, page, tracer = reading.invocation, reading.page, self._tracer
@@ -140,6 +155,11 @@ class ServiceRunner:
         self._link(reading, call, None if ruling.goes_on else ruling)
 
     async def _output(self, reading: Reading, output: Output) -> None:
+        output = (
+            Output(output.step, [await self.downloaded(each, reading) for each in output.values])
+            if self._downloads and not reading.pending.held
+            else output
+        )
         extraction = None
         if isinstance(output.step, Extract):
             extraction = await self._extractor.extract(output.step, reading.page)
@@ -153,9 +173,21 @@ class ServiceRunner:
         invoker = fold(reading.pending.service)
         pending = PendingInvocation(call.service, call.target, call.values, headers, invoker)
         pending.repeat, pending.once = call.step.repeat, call.once
+        pending.stamp = reading.pending.stamp if call.stamp is None else call.stamp
         if isinstance(call.target, Click):
             pending.scene = reading.scene
         reading.found.append(FoundLink(call.step, pending, ruling))
+
+
+def lacking_required(reading: Reading) -> RejectedPageError | None:
+    """For the first EXTRACT that has given no object, or one without a REQUIRED value."""
+    for found in reading.records:
+        if isinstance(step := found.output.step, Extract) and step.required:
+            for record in found.records or [{}]:
+                filled = {fold(name) for name, cell in record.items() if not is_blank(cell)}
+                for name in (each for each in step.required if fold(each) not in filled):
+                    return RejectedPageError(f"the REQUIRED {name} has no value", at=step.at)
+    return None
 
 
 def _filters(service: Service) -> Iterator[If]:

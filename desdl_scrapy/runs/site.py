@@ -2,25 +2,46 @@
 
 import os
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 
 from desdl_scrapy.runs.plugins import find_plugins
-from desdl_scrapy.script.arguments import bind_parameters, first_pages
+from desdl_scrapy.script.access import access_of
+from desdl_scrapy.script.arguments import bind_parameters, first_requests
+from desdl_scrapy.script.grammar import FILE_TYPE
 from desdl_scrapy.script.interpreter import Interpreter
+from desdl_scrapy.script.loops import TableReader
 from desdl_scrapy.script.secrets import Secrets
-from desdl_scrapy.script.syntax import REMOVE_REPEATED, Script, fold
+from desdl_scrapy.script.syntax import REMOVE_REPEATED, Script, Var, fold, walk
 
 
 class Site:
-    def __init__(self, script: Script, arguments: Mapping[str, str]) -> None:
+    def __init__(
+        self, script: Script, arguments: Mapping[str, str], tables: TableReader = lambda _: ()
+    ) -> None:
         self.script = script
         self.folder = Path(script.at.file).parent
         self.parameters = bind_parameters(script, arguments, os.environ)
-        self.first_pages = list(first_pages(script, self.parameters))
-        self.secrets = Secrets(script.params, self.parameters, (url for _, url in self.first_pages))
-        self.interpreter = Interpreter(script, self.parameters)
+        self.access = access_of(script, self.parameters)
+        self.first_urls = self._first_urls(tables)
+        self.secrets = Secrets(script.params, self.parameters, self.first_urls)
+        self.interpreter = Interpreter(script, self.parameters, tables)
         self.plugins = find_plugins(script)
         self.removes_repeated = REMOVE_REPEATED in map(fold, script.desdlets())
+
+    def _first_urls(self, tables: TableReader) -> list[str]:
+        """One for each host that the script trusts.
+
+        A table holds what sites have said, so only its first object tells where the run begins.
+        """
+        sampler = Interpreter(self.script, self.parameters, lambda name: islice(tables(name), 1))
+        urls = (each.fetch.url for each in first_requests(sampler))
+        return list({tuple(url.split("/", 3)[:3]): url for url in urls}.values())
+
+    @property
+    def has_files(self) -> bool:
+        steps = (*walk(self.script.start.body), *self.script.steps())
+        return any(isinstance(step, Var) and step.type == FILE_TYPE for step in steps)
 
     @property
     def public_parameters(self) -> dict[str, str]:

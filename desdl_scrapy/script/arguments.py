@@ -3,13 +3,20 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from desdl_scrapy.errors import InputError, Location, suggest
+from desdl_scrapy.errors import InputError, Location, PageError, suggest
 from desdl_scrapy.files import is_file, read_text
 from desdl_scrapy.page import urls
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.script.effects import Start
+from desdl_scrapy.script.interpreter import Interpreter
 from desdl_scrapy.script.syntax import Init, Script, fold
+from desdl_scrapy.script.targets import Fetch
+from desdl_scrapy.script.template import Lookup
+from desdl_scrapy.script.variables import Value, content_of, first_text
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 
@@ -35,26 +42,64 @@ def bind_parameters(
     return values
 
 
+class FirstPage(NamedTuple):
+    init: Init
+    fetch: Fetch
+    values: dict[str, Value]
+
+
 def first_pages(script: Script, parameters: Mapping[str, str]) -> Iterator[tuple[Init, str]]:
-    lookup = {fold(name): value for name, value in parameters.items()}
-    secrets = {fold(param.name) for param in script.params if param.secret}
-    for init in script.inits:
-        if not init.is_list:
-            reference = init.url.url(lambda name: lookup[fold(name)]) or ""
-            has_secret = not secrets.isdisjoint(map(fold, init.url.variables))
-            yield init, _address(reference, script, init.at, init.url.source if has_secret else "")
-            continue
-        file = _path_of(script.folder_url) / init.url.text(lambda name: lookup[fold(name)])
-        if not is_file(file):
-            raise InputError(
-                f"there is no file {file}", at=init.at, cure="put it beside the script"
-            )
-        lines = (_COMMENT.sub("", line).strip() for line in read_text(file).splitlines())
-        listed = [(number, line) for number, line in enumerate(lines, 1) if line]
-        if not listed:
-            raise InputError("it lists no address", at=file, cure="write one on each line")
-        for number, line in listed:
-            yield init, _address(line.strip('"'), script, Location(str(file), number))
+    """Without those that come from a stored table."""
+    return ((each.init, each.fetch.url) for each in first_requests(Interpreter(script, parameters)))
+
+
+def first_requests(interpreter: Interpreter) -> Iterator[FirstPage]:
+    script = interpreter.script
+    try:
+        for start in interpreter.run(script.start, Page("", script.folder_url), {}):
+            assert isinstance(start, Start)
+            yield from _requests_of(start, script)
+    except PageError as error:
+        raise InputError(error.cause, at=error.at, cure=error.cure) from error
+
+
+def _requests_of(start: Start, script: Script) -> Iterator[FirstPage]:
+    init = start.step
+
+    def lookup(name: str) -> str | None:
+        return first_text(start.variable(name))
+
+    for url in _listed(init, script, lookup) if init.is_list else _named(init, script, lookup):
+        fetch = init.request.applied_to(
+            Fetch(url), lookup, lambda name: content_of(start.variable(name))
+        )
+        yield FirstPage(init, fetch, start.values)
+
+
+def _named(init: Init, script: Script, lookup: Lookup) -> Iterator[str]:
+    params = {fold(param.name): param for param in script.params}
+    names, reference = list(map(fold, init.url.variables)), init.url.url(lookup)
+    has_secret = any(params[name].secret for name in names if name in params)
+    shown = init.url.source if has_secret else ""
+    if not names or init.url.literals[0] or names[0] in params:
+        yield _address(reference or "", script, init.at, shown)
+    elif reference:  # it is from a file or a table, where a blank cell means that there is no page
+        if urls.scheme_of(reference) not in ("http", "https"):
+            cause = f"{shown or reference[:200]!r} is not an address"
+            raise InputError(cause, at=init.at, cure="start it with https://")
+        yield _address(reference, script, init.at, shown)
+
+
+def _listed(init: Init, script: Script, lookup: Lookup) -> Iterator[str]:
+    file = _path_of(script.folder_url) / init.url.text(lookup)
+    if not is_file(file):
+        raise InputError(f"there is no file {file}", at=init.at, cure="put it beside the script")
+    lines = (_COMMENT.sub("", line).strip() for line in read_text(file).splitlines())
+    listed = [(number, line) for number, line in enumerate(lines, 1) if line]
+    if not listed:
+        raise InputError("it lists no address", at=file, cure="write one on each line")
+    for number, line in listed:
+        yield _address(line.strip('"'), script, Location(str(file), number))
 
 
 def _address(reference: str, script: Script, at: Location, shown: str = "") -> str:

@@ -3,18 +3,22 @@
 from collections.abc import Iterable, Iterator
 
 from desdl_scrapy.errors import InputError, Location, suggest
+from desdl_scrapy.script.loops import FileRows, NumberRange
 from desdl_scrapy.script.syntax import (
     BUILT_IN_DESDLETS,
+    PAGE_VARIABLE,
     Block,
     Emit,
     Extract,
     ForEach,
     FormParam,
     If,
+    Init,
     Invoke,
+    Reject,
     Script,
     Step,
-    Var,
+    binds,
     fold,
     outputs,
     reads,
@@ -28,8 +32,8 @@ def check_script(script: Script) -> list[str]:
     """Raises the first error, and returns the warnings."""
     _check_declarations(script)
     params = {fold(param.name): param.name for param in script.params}
-    for init in script.inits:
-        _require(init.url.variables, params, init.at, "declare it with a PARAM")
+    _check_start(script, params)
+    params[PAGE_VARIABLE] = PAGE_VARIABLE
     inherited = _inherited_names(script)
     # A user's DESDLet may bind variables that the script does not show.
     is_closed = set(map(fold, script.desdlets())) <= BUILT_IN_DESDLETS
@@ -39,12 +43,14 @@ def check_script(script: Script) -> list[str]:
             warnings.append(f"{service.at}: nothing invokes the service {service.name}")
             continue
         _check_fills(service.body)
+        _check_inner_tables(service.body)
         try:
             if service.wait:
                 _require(service.wait.variables, params | inherited[name], service.at)
             for step, names in _with_scopes(service.body, dict(inherited[name])):
                 _require(reads(step), params | names, step.at)
                 _check_record(script, step, names)
+                _check_required(step, names)
         except InputError as error:
             if is_closed:
                 raise
@@ -73,22 +79,62 @@ def _check_declarations(script: Script) -> None:
             raise InputError("a secret cannot be output", at=step.at, cure="take it out of VARS")
 
 
+def _check_start(script: Script, params: Names) -> None:
+    cure = "declare it with a PARAM"
+    for template in (script.proxy, script.user, script.password):
+        _require(template.variables, params, script.at, cure)
+    for header in (*script.headers, *script.cookies):
+        _require(header.value.variables, params, header.at, cure)
+    for step, names in _with_scopes(script.start.body, {}):
+        is_list = isinstance(step, Init) and step.is_list
+        _require(reads(step), params if is_list else params | names, step.at, cure)
+    for step in (*walk(script.start.body), *script.steps()):
+        if isinstance(step, ForEach) and isinstance(step.source, FileRows):
+            _require(reads(step), params, step.at, "only a PARAM may name a FILE")
+
+
+def _check_inner_tables(block: Block) -> None:
+    for loop in (step for step in walk(block) if isinstance(step, ForEach) and step.into):
+        for step in walk(loop.body):
+            if not (isinstance(step, If | Reject) or binds(step)):
+                cause = f"the loop INTO {loop.into} only gathers values"
+                cure = "give this one an INTO" if isinstance(step, ForEach) else "move this out"
+                raise InputError(cause, at=step.at, cure=cure)
+
+
+def _check_required(step: Step, names: Names) -> None:
+    if isinstance(step, Extract):
+        columns = [*names.values(), *_extracted_columns(step)]
+        for name in (each for each in step.required if fold(each) not in map(fold, columns)):
+            cause = f"the REQUIRED {name} is not a column of this record"
+            raise InputError(cause, at=step.at, cure=suggest(name, columns))
+
+
+def _extracted_columns(step: Extract) -> list[str]:
+    return [column.name for variant in step.pattern.scheme.variants for column in variant]
+
+
 def _with_scopes(block: Block, names: Names) -> Iterator[tuple[Step, Names]]:
     """Each step, with the variables that may be bound when it runs."""
     for step in block:
         yield step, names
         match step:
-            case Var():
-                names[fold(step.name)] = step.name
             case If():
                 yield from _with_scopes(step.body, names)
+            case ForEach(source=NumberRange(name=number)):
+                yield from _with_scopes(step.body, names | {fold(number): number})
             case ForEach():
                 yield from _with_scopes(step.body, dict(names))
+        if name := binds(step):
+            names[fold(name)] = name
 
 
 def _inherited_names(script: Script) -> dict[str, Names]:
     """For each service that can be reached, what any of its invokers may hand down."""
-    inherited: dict[str, Names] = {fold(init.service): {} for init in script.inits}
+    inherited: dict[str, Names] = {}
+    for step, names in _with_scopes(script.start.body, {}):
+        if isinstance(step, Init):
+            inherited.setdefault(fold(step.service), {}).update(names)
     waiting = list(inherited)
     while waiting:
         name = waiting.pop()
@@ -122,7 +168,7 @@ def _check_record(script: Script, step: Step, names: Names) -> None:
     if isinstance(step, Emit) and step.variables:
         columns = list(step.variables)
     elif isinstance(step, Extract):
-        columns += [column.name for variant in step.pattern.scheme.variants for column in variant]
+        columns += _extracted_columns(step)
     for name in key or (script.key if table in (None, script.name) else ()):
         if fold(name) not in map(fold, columns):
             cause = f"the KEY {name} is not a column of this record"

@@ -1,11 +1,12 @@
 """What running a service gives: records, pages to extract, calls and failures."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from desdl_scrapy.errors import DesdlError
-from desdl_scrapy.script.syntax import Emit, Extract, Invoke
+from desdl_scrapy.errors import DesdlError, PageError
+from desdl_scrapy.script.syntax import Emit, Extract, Init, Invoke
 from desdl_scrapy.script.targets import Target
-from desdl_scrapy.script.variables import Value
+from desdl_scrapy.script.variables import Value, Variable
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,16 @@ class Call:
     values: dict[str, Value]  # by folded name; parameters are not among them
     once: bool = False  # RemoveRepeated has asked that its address be new to the run
     changed: set[str] = field(default_factory=set)
+    stamp: str | None = None  # None if the INVOKE has no STAMP; empty if its values are null
+
+
+@dataclass(frozen=True)
+class Start:
+    """An INIT, in one round of the loops around it."""
+
+    step: Init
+    variable: Callable[[str], Variable | None]
+    values: dict[str, Value]
 
 
 @dataclass(frozen=True)
@@ -35,4 +46,12 @@ class Failure:
     error: DesdlError
 
 
-Effect = Output | Call | Failure
+class RejectedPageError(PageError):
+    """By a FAIL or a REQUIRED. Nothing that was found on the page goes on."""
+
+
+class GonePageError(RejectedPageError):
+    """By a GONE."""
+
+
+Effect = Output | Call | Failure | Start

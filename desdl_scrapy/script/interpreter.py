@@ -1,34 +1,51 @@
 """Runs one service on one page: a page and variables in; records and invocations out."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+import pathlib
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
+from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.forms import Fill
+from desdl_scrapy.page.link_headers import linked_addresses
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Binder, Computed, Css, Match, Path, Snippet
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.xpath_habits import Reference
-from desdl_scrapy.script.effects import Call, Effect, Failure, Output
+from desdl_scrapy.script.effects import (
+    Call,
+    Effect,
+    Failure,
+    GonePageError,
+    Output,
+    RejectedPageError,
+    Start,
+)
 from desdl_scrapy.script.liveness import cursors_in, iterated_in, service_needs
+from desdl_scrapy.script.loops import FileRows, NumberRange, TableReader, TableRows
 from desdl_scrapy.script.navigation import Navigator
 from desdl_scrapy.script.rounds import Rounds, row_loops
 from desdl_scrapy.script.syntax import (
+    PAGE_VARIABLE,
     Block,
     Emit,
     Extract,
     ForEach,
     FormParam,
     If,
+    Init,
     Invoke,
+    Reject,
+    ResponseHeader,
     Script,
     Service,
     Step,
     Var,
     fold,
 )
-from desdl_scrapy.script.targets import Target
+from desdl_scrapy.script.targets import Fetch, Target
 from desdl_scrapy.script.template import Template
 from desdl_scrapy.script.variables import (
     Item,
@@ -37,12 +54,15 @@ from desdl_scrapy.script.variables import (
     Value,
     Variable,
     as_snippet,
+    content_of,
     first_address,
     first_text,
     holds_number,
     item_text,
+    record_of,
     refine,
 )
+from desdl_scrapy.tables.scheme import Object
 
 T = TypeVar("T")
 
@@ -51,15 +71,19 @@ Observer = Callable[[Step, Sequence[Item]], None]
 
 
 class Interpreter:
-    def __init__(self, script: Script, parameters: Mapping[str, str]) -> None:
+    def __init__(
+        self, script: Script, parameters: Mapping[str, str], tables: TableReader = lambda _: ()
+    ) -> None:
         self.script = script
+        self.tables = tables
         self.parameters = {fold(name): Value(name, text) for name, text in parameters.items()}
         self.needs = service_needs(script)
         self.cursors = {
             step: names for each in script.services.values() for step, names in cursors_in(each)
         }
-        self.iterated = {service: iterated_in(service) for service in script.services.values()}
-        self.row_loops = {each: row_loops(each, self.needs) for each in script.services.values()}
+        services = (script.start, *script.services.values())
+        self.iterated = {each: iterated_in(each) for each in services}
+        self.row_loops = {each: row_loops(each, self.needs) for each in services}
 
     def run(
         self,
@@ -75,6 +99,7 @@ class Interpreter:
         """
         if rounds:
             rounds.begin_state()
+        page.noise = self.script.noise
         visit = _Visit(self, service, page, observe, rounds)
         return visit.block(service.body, visit.scope(inherited))
 
@@ -90,15 +115,22 @@ class Interpreter:
 @dataclass
 class _Scope:
     variables: dict[str, Variable]
+    tree: Page  # the page, or the markup inside it that `node` is in
     node: Match | None = None  # None: the document, which is parsed only if a path asks
     element: JsonElement | None = None
     fills: list[tuple[FormParam, Item | None, str]] = field(default_factory=list)
     has_bound: bool = False
 
-    def inside(self, item: Item) -> "_Scope":
-        if isinstance(item, JsonElement):
-            return _Scope(dict(self.variables), self.node, item, list(self.fills))
-        return _Scope(dict(self.variables), item, None, list(self.fills))
+    def inside(self, item: Item | Value, tree: Page) -> "_Scope":
+        """A round of a loop, which is for a node, a JSON element or a number."""
+        inner = _Scope(dict(self.variables), self.tree, self.node, self.element, list(self.fills))
+        if isinstance(item, Value):
+            inner.variables[fold(item.name)] = item
+        elif isinstance(item, JsonElement):
+            inner.element = item
+        else:
+            inner.tree, inner.node, inner.element = tree, item, None
+        return inner
 
 
 class _Visit:
@@ -124,7 +156,8 @@ class _Visit:
             {
                 name: replace(value, is_column=False) if name in self._iterated else value
                 for name, value in inherited.items()
-            }
+            },
+            self._page,
         )
 
     def block(self, steps: Block, scope: _Scope) -> Iterator[Effect]:
@@ -145,6 +178,11 @@ class _Visit:
                     scope.fills.append((step, next(iter(found), None), value))
                 case Invoke():
                     yield from self._invoke(step, scope)
+                case Reject():
+                    self._check(step, scope)
+                case Init():
+                    variable = partial(self._variable, scope=scope)
+                    yield Start(step, variable, self._handed_down(step.service, scope))
                 case Emit(is_implied=True) if not scope.has_bound:
                     pass
                 case Emit(variables=tuple(names)):
@@ -167,26 +205,77 @@ class _Visit:
                 is_computed = all(holds_number(self._variable(name, scope)) for name in names)
                 text = var.source.text(self._lookup(scope))
                 found = [Computed(text) if is_computed else Snippet(text)]
+            case ResponseHeader(name=name, rel=rel):
+                found = list(map(Snippet, self._header(name, rel)))
             case _:
                 found = self._evaluate(var.source, scope)
         items = refine(var, found)
         self._observe(var, items)
-        scope.variables[fold(var.name)] = Selection(
-            var, items, self._page, var not in self._iterated
-        )
+        is_column, tree = var not in self._iterated, self._tree_of(var.source, scope)
+        selection = Selection(var, items, self._page, is_column, tree)
+        if var.is_required and selection.value.content in (None, []):
+            raise RejectedPageError(f"the REQUIRED {var.name} has no value", at=var.at)
+        scope.variables[fold(var.name)] = selection
+        scope.has_bound = True
+
+    def _header(self, name: str, rel: str | None) -> list[str]:
+        if (value := self._page.headers.get(name)) is None:
+            return []
+        return linked_addresses(value, rel, self._page.url) if rel else [value]
+
+    def _check(self, step: Reject, scope: _Scope) -> None:
+        if not self.holds(step.test, scope):
+            return
+        if step.message is None:
+            raise GonePageError(f"the GONE of line {step.at.line} is true")
+        if message := step.message.text(self._lookup(scope)).strip():
+            raise RejectedPageError(message)
+        raise RejectedPageError(f"the FAIL {step.test} is true", at=step.at)
+
+    def _rounds_of(self, loop: ForEach, scope: _Scope) -> Iterator[tuple[Item | Value, _Scope]]:
+        items: Iterable[Item | Value]
+        match source := loop.source:
+            case str():
+                variable = self._variable(source, scope)
+                items = variable.items if variable else []
+            case NumberRange():
+                numbers = source.numbers(self._lookup(scope), loop.at)
+                items = (Value(source.name, each, False, "integer") for each in numbers)
+            case FileRows():
+                items = map(JsonElement, self._file_objects(source))
+            case TableRows():
+                items = map(JsonElement, self._interpreter.tables(source.table))
+            case _:
+                items = self._select(loop, source, scope)
+        tree = self._tree_of(source, scope)
+        return ((item, scope.inside(item, tree)) for item in items)
+
+    def _file_objects(self, source: FileRows) -> Iterable[Object]:
+        from desdl_scrapy.tables.repository import read_repository  # slow to import
+
+        parameters = self._interpreter.parameters  # so that no page can choose the file
+        name = source.file.text(lambda name: first_text(parameters[fold(name)]))
+        return read_repository(pathlib.Path(self._interpreter.script.at.file).parent / name)
+
+    def _gather(self, loop: ForEach, into: str, scope: _Scope) -> Iterator[Effect]:
+        rows = []
+        for _, inner in self._rounds_of(loop, scope):
+            yield from self.block(loop.body, inner)
+            bound = (v for name, v in inner.variables.items() if v is not scope.variables.get(name))
+            values = [each.value for each in bound if each.is_column]
+            if any(each.content not in (None, []) or each.unconverted for each in values):
+                rows.append(record_of(values))
+        scope.variables[fold(into)] = Value(into, rows)
         scope.has_bound = True
 
     def _for_each(self, loop: ForEach, scope: _Scope) -> Iterator[Effect]:
-        if isinstance(loop.source, str):
-            variable = self._variable(loop.source, scope)
-            items = variable.items if variable else []
-        else:
-            items = self._select(loop, loop.source, scope)
+        if loop.into:
+            yield from self._gather(loop, loop.into, scope)
+            return
         # Controls that were filled before the loop are filled for the first click of every round.
         unused = scope.fills
         setting = self._setting_of(loop, scope)
-        for item in items:
-            inner = scope.inside(item)
+        for item, inner in self._rounds_of(loop, scope):
             effects = self.block(loop.body, inner)
             if self._rounds and setting and isinstance(item, Element):
                 effects = self._rounds.unless_repeated((setting, item.html), effects)
@@ -208,25 +297,39 @@ class _Visit:
         if cursors and not any(map(self._lookup(scope), cursors)):
             return
         try:
-            target = self._target(step, scope)
+            target = self._with_request(step, self._target(step, scope), scope)
         except PageError as error:
             yield Failure(PageError(error.cause, at=step.at, cure=error.cure))
             return
         if step.service and target is None:
             return
-        needs = step.service and self._interpreter.needs[fold(step.service)]
-        values = {
-            name: replace(variable.value, is_column=False) if name in cursors else variable.value
-            for name, variable in scope.variables.items()
-            if variable.is_column or (needs and name in needs.read)
-        }
+        values = self._handed_down(step.service, scope)
+        values |= {name: replace(values[name], is_column=False) for name in values.keys() & cursors}
         call = Call(step, step.service, target, values)
+        if step.stamp:
+            parts = [self._variable(name, scope) for name in step.stamp.variables]
+            contents = [part and (part.value.content, part.value.currency) for part in parts]
+            is_blank = bool(parts) and all(content_of(part) in (None, []) for part in parts)
+            call.stamp = "" if is_blank else digest(step.stamp.source, contents)
         yield call
         for name in () if step.service else call.changed:
             if name in call.values:
                 scope.variables[name] = call.values[name]
             else:
                 scope.variables.pop(name, None)
+
+    def _handed_down(self, service: str | None, scope: _Scope) -> dict[str, Value]:
+        read = self._interpreter.needs[fold(service)].read if service else ()
+        return {name: v.value for name, v in scope.variables.items() if v.is_column or name in read}
+
+    def _with_request(self, step: Invoke, target: Target | None, scope: _Scope) -> Target | None:
+        if not step.request or target is None:
+            return target
+        if not isinstance(target, Fetch):
+            raise PageError("a click takes no METHOD, HEADER or BODY", cure="invoke a URL")
+        return step.request.applied_to(
+            target, self._lookup(scope), lambda name: content_of(self._variable(name, scope))
+        )
 
     def _target(self, step: Invoke, scope: _Scope) -> Target | None:
         if step.target is None:
@@ -241,6 +344,8 @@ class _Visit:
             return None
         pending, scope.fills = scope.fills, []
         node = Snippet(item_text(found[0])) if isinstance(found[0], JsonElement) else found[0]
+        if step.scrolls:
+            return self._navigator.scroll(node)
         return self._navigator.act(node, [_fill(*each) for each in pending])
 
     def _select(self, step: Step, path: Path, scope: _Scope) -> Sequence[Item]:
@@ -261,8 +366,10 @@ class _Visit:
         scope: _Scope,
     ) -> T:
         """A loop asks for `//h1` once: searching the page for every row would be quadratic."""
-        if path.reads_context:
-            return evaluate(self._page, context, lambda name: self._bound(name, scope))
+        tree = self._tree_of(path, scope)
+        if path.reads_context or tree is not self._page:
+            context = context if tree is scope.tree else tree.document
+            return evaluate(tree, context, lambda name: self._bound(name, scope))
         variables = [self._variable(name, scope) for name in path.variables]
         if path not in self._answers or self._answers[path][0] != variables:
             found = evaluate(self._page, self._page.document, lambda name: self._bound(name, scope))
@@ -270,10 +377,23 @@ class _Visit:
         answer: T = self._answers[path][1]
         return answer
 
+    def _tree_of(self, source: object, scope: _Scope) -> Page:
+        """A path looks in the tree of the first variable whose nodes it uses, if it has one."""
+        names = source.node_variables if isinstance(source, Path) else ()
+        for name in [source] if isinstance(source, str) else names:
+            variable = scope.variables.get(fold(name))
+            if isinstance(variable, Selection) and any(
+                isinstance(each, Element) for each in variable.items[:1]
+            ):
+                return variable.tree
+        return scope.tree
+
     def _context(self, scope: _Scope) -> Match:
         return self._page.document if scope.node is None else scope.node
 
     def _variable(self, name: str, scope: _Scope) -> Variable | None:
+        if fold(name) == PAGE_VARIABLE:
+            return Value(name, self._page.noise.strip(self._page.url), is_column=False)
         return scope.variables.get(fold(name)) or self._interpreter.parameters.get(fold(name))
 
     def _lookup(self, scope: _Scope) -> Callable[[str], str | None]:
@@ -283,6 +403,8 @@ class _Visit:
         variable = self._variable(reference.name, scope)
         if variable is None:
             return []
+        if reference.as_nodes and variable.type == "boolean":
+            return [Snippet("true")] * (variable.value.content is True)
         if reference.as_nodes and isinstance(variable, Selection):
             return [_as_match(item) for item in variable.items if not _is_nothing(item)]
         content = variable.value.content

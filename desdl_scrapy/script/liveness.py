@@ -4,6 +4,7 @@ output before they are bound again. Two invocations that agree on these give the
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from desdl_scrapy.script.loops import NumberRange
 from desdl_scrapy.script.syntax import (
     BUILT_IN_DESDLETS,
     Block,
@@ -15,6 +16,7 @@ from desdl_scrapy.script.syntax import (
     Service,
     Step,
     Var,
+    binds,
     fold,
     outputs,
     reads,
@@ -88,8 +90,8 @@ def service_needs(script: Script) -> dict[str, Needs]:
 def _of_block(block: Block, services: dict[str, Needs]) -> Needs:
     needs = Needs()
     for step in reversed(block):
-        if isinstance(step, Var):
-            needs = needs.after_binding(frozenset({fold(step.name)}))
+        if name := binds(step):
+            needs = needs.after_binding(frozenset({fold(name)}))
         needs |= _of_step(step, services)
     return needs
 
@@ -99,6 +101,9 @@ def _of_step(step: Step, services: dict[str, Needs]) -> Needs:
     if isinstance(step, Invoke):
         sees_all |= not set(map(fold, step.desdlets)) <= BUILT_IN_DESDLETS
     needs = Needs(frozenset(map(fold, reads(step))), frozenset() if sees_all else None)
+    if isinstance(step, ForEach) and isinstance(step.source, NumberRange):
+        number = frozenset({fold(step.source.name)})
+        return needs | _of_block(step.body, services).after_binding(number)
     if isinstance(step, ForEach | If):
         return needs | _of_block(step.body, services)
     if isinstance(step, Invoke) and step.service:
@@ -107,7 +112,7 @@ def _of_step(step: Step, services: dict[str, Needs]) -> Needs:
 
 
 def cursors_in(service: Service) -> Iterator[tuple[Invoke, frozenset[str]]]:
-    """For each INVOKE of its own service by URL: the variables there that only lead on.
+    """For each INVOKE of its own service by URL: the variables of its request that only lead on.
 
     They are bound anew on every page, after its last record and its last call of another service.
     """
@@ -120,4 +125,5 @@ def cursors_in(service: Service) -> Iterator[tuple[Invoke, frozenset[str]]]:
             if outputs(inner) or (isinstance(inner, Invoke) and not is_pager):
                 cursors.clear()
             elif isinstance(inner, Invoke) and isinstance(inner.target, Template):
-                yield inner, frozenset(cursors.intersection(map(fold, inner.target.variables)))
+                sent = (*inner.target.variables, *inner.request.body_variables)
+                yield inner, frozenset(cursors.intersection(map(fold, sent)))

@@ -1,19 +1,20 @@
 """A script's XML: names that match in any case, and plain words for what is ill-formed."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeVar, cast
 
 import webencodings
 from lxml import etree
 
-from desdl_scrapy.errors import InputError, Location, suggest
+from desdl_scrapy.errors import InputError, Location
 from desdl_scrapy.page.xml import parse_xml
 
 T = TypeVar("T")
 
 MAX_NESTING = 50
 
+_SCHEMA_LINK = "{http://www.w3.org/2001/XMLSchema-instance}"  # such attributes are for editors
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
 _ATTRIBUTE = re.compile(r"""[\w:.-]+\s*=\s*("[^"\n]*"|'[^'\n]*'|\S*)""")
 _CURLY_QUOTE = re.compile("[“”„‘’]")
@@ -28,14 +29,11 @@ class Tag:
         self.at = Location(file, cast(int, element.sourceline))
         if depth > MAX_NESTING:
             raise self.error(f"elements nest past the limit of {MAX_NESTING}", "use more services")
-        self.attributes = {str(name).upper(): str(value) for name, value in element.items()}
-        if len(self.attributes) < len(element.items()):
+        given = [each for each in element.items() if not str(each[0]).startswith(_SCHEMA_LINK)]
+        self.attributes = {str(name).upper(): str(value) for name, value in given}
+        if len(self.attributes) < len(given):
             raise self.error(f"{self.name} has an attribute twice", "keep one")
-        texts = [element.text, *(child.tail for child in element)]
-        if stray := next((text.strip() for text in texts if text and text.strip()), None):
-            raise self.error(
-                f"{self.name} holds the text {stray[:30]!r}", "make it an attribute or a comment"
-            )
+        self.text = "".join(filter(None, (element.text, *(each.tail for each in element)))).strip()
         self.children = [Tag(child, file, depth + 1) for child in element.iterchildren("*")]
 
     def outline(self) -> list[object]:
@@ -44,57 +42,36 @@ class Tag:
             self.name,
             sorted(self.attributes.items()),
             [each.outline() for each in self.children],
+            *filter(None, [self.text]),
         ]
 
     def error(self, cause: str, cure: str) -> InputError:
         return InputError(cause, at=self.at, cure=cure)
 
-    def allow(self, attributes: str, children: Sequence[str] = ()) -> None:
-        known = attributes.split()
-        for name in self.attributes:
-            if name not in known:
-                raise self.error(f"{self.name} has no attribute {name}", suggest(name, known))
-        for child in self.children:
-            if child.name not in children:
-                cure = suggest(child.name, children) if children else f"close {self.name} with />"
-                raise child.error(f"{child.name} cannot stand inside {self.name}", cure)
-
     def optional(self, name: str) -> str | None:
-        value = self.attributes.get(name)
-        if value is not None and not value.strip():
-            raise self.error(f"{name} is empty", "give it a value, or remove it")
-        return value and value.strip()
+        return self.attributes.get(name, "").strip() or None
 
     def required(self, name: str) -> str:
-        if (value := self.optional(name)) is None:
-            raise self.error(f"{self.name} has no {name}", f'add {name}="…"')
-        return value
+        """An attribute that the grammar has found to be there."""
+        return self.attributes[name].strip()
 
     def words(self, name: str) -> tuple[str, ...] | None:
         value = self.optional(name)
         return None if value is None else tuple(value.replace(",", " ").split())
 
-    def choice(self, name: str, choices: Sequence[str], default: str = "") -> str:
-        value = self.optional(name)
-        if value is not None and value.lower() not in choices:
-            raise self.error(f'{name} cannot be "{value}"', f"choose from {', '.join(choices)}")
-        return value.lower() if value else default
+    def choice(self, name: str, default: str = "") -> str:
+        return (self.optional(name) or default).lower()
 
     def flag(self, name: str) -> bool:
-        return self.choice(name, ("true", "false")) == "true"
+        return self.choice(name) == "true"
 
-    def one_of(self, *names: str, required: bool = True) -> str | None:
-        given = [name for name in names if name in self.attributes]
-        if len(given) > 1:
-            raise self.error(f"{self.name} has both {given[0]} and {given[1]}", "keep one")
-        if required and not given:
-            raise self.error(f"{self.name} has no {' or '.join(names)}", "add one")
-        return given[0] if given else None
+    def inside(self, name: str) -> list["Tag"]:
+        return [each for each in self.children if each.name == name]
 
     def compiled(self, name: str, compile_: Callable[[str], T]) -> T:
         """An attribute in a language of its own, whose errors are given this line."""
         try:
-            return compile_(self.attributes[name])
+            return compile_(self.attributes.get(name, ""))
         except InputError as error:
             cause = f"{error.at}: {error.cause}" if error.at else error.cause
             raise self.error(cause, error.cure) from error

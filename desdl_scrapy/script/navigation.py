@@ -8,7 +8,7 @@ from functools import cached_property
 from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page import forms
-from desdl_scrapy.page.locators import Locators
+from desdl_scrapy.page.locators import Likeness, Locator, Locators
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Match, Snippet
 from desdl_scrapy.page.tree import Element
@@ -66,6 +66,14 @@ class Navigator:
                     return self._click(node, form, fills)
         return self._click(node, None, fills)
 
+    def scroll(self, node: Match) -> Click:
+        if not isinstance(node, Element):
+            raise PageError("SCROLL selects no element", cure="for the window, write //body")
+        # It is known by its place alone, since scrolling changes its text.
+        place = Locator(Likeness(node.tag, (), ""), 0, self._locators.of(node).css)
+        identity = digest(self._page_digest, "scroll", place.css)
+        return Click(self._page.url, Gesture(place, (), scrolls=True), identity, "")
+
     def _leave(self, reference: str, fills: Sequence[forms.Fill]) -> Fetch | None:
         """A link sends no control, but one that is named must still be there."""
         if fills:
@@ -109,7 +117,7 @@ class Navigator:
             for state in forms.settle_fills(self._page, form, fills)
         )
         gesture = Gesture(self._locators.of(node), entries)
-        identity = identity or digest(self._page_digest, astuple(gesture))
+        identity = identity or digest(self._page_digest, astuple(gesture)[:2])
         return Click(self._page.url, gesture, identity, self._surroundings(node))
 
     def _surroundings(self, node: Element) -> str:

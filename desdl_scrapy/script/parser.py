@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urlsplit
 
 import jmespath
@@ -18,21 +19,37 @@ from desdl_scrapy.files import MEGABYTE, is_file, read_bytes
 from desdl_scrapy.page import urls
 from desdl_scrapy.page.paths import Css, Path
 from desdl_scrapy.page.regexes import compile_regex
-from desdl_scrapy.page.values import TYPES
 from desdl_scrapy.page.xpath_habits import has_zero_index
 from desdl_scrapy.page.xpath_tokens import tokenize
 from desdl_scrapy.project import SITE_FILE, SITES_FOLDER
 from desdl_scrapy.script import syntax
 from desdl_scrapy.script.checks import check_script
+from desdl_scrapy.script.grammar import check_grammar
+from desdl_scrapy.script.loops import FileRows, NumberRange, TableRows, parse_range
 from desdl_scrapy.script.markup import Tag, parse_markup
+from desdl_scrapy.script.requests import Body, Header, RequestTemplate, parse_body
 from desdl_scrapy.script.settings import check_setting
-from desdl_scrapy.script.syntax import Block, Browser, Script, Service, Step, fold, outputs, walk
+from desdl_scrapy.script.syntax import (
+    Block,
+    Browser,
+    Script,
+    Service,
+    Step,
+    binds,
+    fold,
+    outputs,
+    walk,
+)
 from desdl_scrapy.script.template import Template, parse_template
 from desdl_scrapy.wrapper.pattern import Pattern
 
 MAX_SCRIPT_BYTES = MEGABYTE
 
-_STEPS = ("VAR", "FOREACH", "IF", "FORMPARAM", "INVOKE", "EMIT", "EXTRACT")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_COMPUTED_HEADERS = {
+    "cookie": "write a COOKIE inside DESDL",
+    **dict.fromkeys(("content-length", "transfer-encoding", "connection"), "leave it out"),
+}
 _VARIABLE_NAME = re.compile(r"[^\W\d_][^${}]*")
 
 
@@ -63,13 +80,11 @@ def _default_name(file: pathlib.Path) -> str:
 
 class _Parser:
     def __init__(self, root: Tag, file: pathlib.Path) -> None:
-        if root.name != "DESDL":
-            raise root.error(f"the root element is {root.name}", "a script starts with <DESDL>")
-        root.allow("NAME INDEX ORDER BROWSER KEY DESDLET", ("SETTING", "PARAM", "INIT", "SERVICE"))
+        check_grammar(root)
         self._root = root
         self._file = file
-        self._browser = root.choice("BROWSER", list(Browser), Browser.AUTO)
-        index = root.choice("INDEX", ("0", "1"))
+        self._browser = root.choice("BROWSER", Browser.AUTO)
+        index = root.choice("INDEX")
         self._zero_at = None if index else next(_zero_indexes(root), None)
         self._from_zero = index == "0" or self._zero_at is not None
 
@@ -84,14 +99,21 @@ class _Parser:
             }
         patterns = "".join(s.pattern.to_json() for s in steps if isinstance(s, syntax.Extract))
         warning = f'{self._zero_at}: [0] makes every path count from 0; add INDEX="0" to DESDL'
+        first = (tag for tag in root.children if tag.name in ("INIT", "FOREACH"))
         return Script(
             name=root.optional("NAME") or _default_name(self._file),
-            strict=root.choice("ORDER", ("concurrent", "strict")) == "strict",
+            strict=root.choice("ORDER") == "strict",
             key=root.words("KEY") or (),
             pipelines=_desdlets(root),
-            settings=dict(map(_setting, self._tags("SETTING"))),
-            params=tuple(map(_param, self._tags("PARAM"))),
-            inits=tuple(map(_init, self._tags("INIT"))),
+            settings=dict(map(_setting, root.inside("SETTING"))),
+            params=tuple(map(_param, root.inside("PARAM"))),
+            headers=tuple(map(_header, root.inside("HEADER"))),
+            cookies=tuple(map(_header, root.inside("COOKIE"))),
+            proxy=root.compiled("PROXY", parse_template),
+            user=root.compiled("USER", parse_template),
+            password=root.compiled("PASSWORD", parse_template),
+            noise=urls.Noise(root.words("STRIP") or ()),
+            start=Service("", tuple(map(self._step, first)), Browser.NEVER, None, root.at),
             services=services,
             folder_url=self._file.resolve().as_uri().rpartition("/")[0] + "/",
             digest=digest(root.outline(), patterns),
@@ -100,21 +122,18 @@ class _Parser:
             at=root.at,
         )
 
-    def _tags(self, name: str) -> list[Tag]:
-        return [tag for tag in self._root.children if tag.name == name]
-
     def _services(self) -> dict[str, Service]:
         services: dict[str, Service] = {}
-        for tag in self._tags("SERVICE"):
-            tag.allow("NAME BROWSER WAIT", _STEPS)
+        for tag in self._root.inside("SERVICE"):
             name = tag.required("NAME")
             if fold(name) in services:
                 raise tag.error(f"there are two services named {name}", "rename one")
-            browser = Browser(tag.choice("BROWSER", list(Browser), self._browser))
+            browser = Browser(tag.choice("BROWSER", self._browser))
             wait = self._optional_path(tag, "WAIT")
-            if wait and browser is Browser.NEVER:
-                raise tag.error("WAIT needs a browser", 'remove WAIT or BROWSER="never"')
-            services[fold(name)] = Service(name, self._block(tag), browser, wait, tag.at)
+            service = services[fold(name)] = Service(name, self._block(tag), browser, wait, tag.at)
+            if service.is_rendered and browser is Browser.NEVER:
+                needy = "WAIT" if wait else "SCROLL"
+                raise tag.error(f"{needy} needs a browser", f'remove {needy} or BROWSER="never"')
         return services
 
     def _block(self, parent: Tag) -> Block:
@@ -125,63 +144,78 @@ class _Parser:
             case "VAR":
                 return self._var(tag)
             case "FOREACH":
-                tag.allow("FROM PATH", _STEPS)
-                if tag.one_of("FROM", "PATH") == "PATH":
-                    return syntax.ForEach(self._path(tag, "PATH"), self._block(tag), tag.at)
-                return syntax.ForEach(_bare(tag.required("FROM")), self._block(tag), tag.at)
+                into = _variable_name(tag, "INTO") if tag.optional("INTO") else None
+                return syntax.ForEach(self._loop_source(tag), self._block(tag), tag.at, into)
             case "IF":
-                tag.allow("TEST", _STEPS)
                 return syntax.If(self._path(tag, "TEST"), self._block(tag), tag.at)
             case "FORMPARAM":
-                tag.allow("NAME PATH VALUE")
-                tag.one_of("VALUE")
                 name, path = tag.optional("NAME"), self._optional_path(tag, "PATH")
-                if not (name or path):
-                    raise tag.error("FORMPARAM has no NAME or PATH", "name the control to fill")
                 return syntax.FormParam(name, path, tag.compiled("VALUE", parse_template), tag.at)
             case "INVOKE":
                 return self._invoke(tag)
             case "EMIT":
-                tag.allow("TABLE VARS KEY")
                 names = tag.words("VARS")
                 variables = names and tuple(map(_bare, names))
                 return syntax.Emit(tag.optional("TABLE"), variables, tag.words("KEY"), tag.at)
+            case "FAIL" | "GONE":
+                message = tag.compiled("MESSAGE", parse_template) if tag.name == "FAIL" else None
+                return syntax.Reject(self._path(tag, "TEST"), message, tag.at)
+            case "INIT":
+                return _init(tag)
         return self._extract(tag)
 
+    def _loop_source(self, tag: Tag) -> Path | str | NumberRange | FileRows | TableRows:
+        if tag.optional("RANGE"):
+            name, step = _variable_name(tag), tag.optional("STEP") or "1"
+            return tag.compiled("RANGE", lambda ends: parse_range(name, ends, step))
+        if file := tag.optional("FILE"):
+            template = tag.compiled("FILE", _url)
+            if not (template.variables or is_file(self._file.parent / template.text(str))):
+                raise tag.error(f"there is no file {file}", "put it beside the script")
+            return FileRows(template)
+        if table := tag.optional("TABLE"):
+            return TableRows(table)
+        return self._optional_path(tag, "PATH") or _bare(tag.required("FROM"))
+
     def _var(self, tag: Tag) -> syntax.Var:
-        tag.allow("NAME PATH CSS VALUE JSON REGEX LIST TYPE")
-        has_json = "JSON" in tag.attributes
-        match tag.one_of("PATH", "CSS", "VALUE", required=not has_json):
-            case "PATH":
-                source: Path | Css | Template | None = self._path(tag, "PATH")
-            case "CSS":
-                source = tag.compiled("CSS", Css)
-            case "VALUE":
-                source = tag.compiled("VALUE", parse_template)
-            case _:
-                source = None
+        source: Path | Css | Template | syntax.ResponseHeader | None
+        if tag.optional("CSS"):
+            source = tag.compiled("CSS", Css)
+        elif "VALUE" in tag.attributes:
+            source = tag.compiled("VALUE", parse_template)
+        elif header := tag.optional("HEADER"):
+            source = syntax.ResponseHeader(header.lower(), tag.choice("REL") or None)
+        else:
+            source = self._optional_path(tag, "PATH")
         return syntax.Var(
             name=_variable_name(tag),
             source=source,
-            json=tag.compiled("JSON", _jmespath) if has_json else None,
+            json=tag.compiled("JSON", _jmespath) if tag.optional("JSON") else None,
             regex=tag.compiled("REGEX", compile_regex) if tag.attributes.get("REGEX") else None,
             is_list=tag.flag("LIST"),
-            type=tag.choice("TYPE", list(TYPES)) or None,
+            type=tag.choice("TYPE") or None,
             at=tag.at,
+            markup=tag.choice("AS") or None,
+            is_required=tag.flag("REQUIRED"),
+            is_volatile=tag.flag("VOLATILE"),
         )
 
     def _invoke(self, tag: Tag) -> syntax.Invoke:
-        tag.allow("SERVICE URL PATH DESDLET REPEAT")
-        service, desdlets = tag.optional("SERVICE"), _desdlets(tag)
-        target = tag.one_of("URL", "PATH", required=service is not None)
-        if service is None and (target or not desdlets):
-            raise tag.error("INVOKE has no SERVICE", "name the service to run on the page")
+        service, request = tag.optional("SERVICE"), _request(tag)
+        scrolled = self._optional_path(tag, "SCROLL")
         url = tag.compiled("URL", _url) if tag.optional("URL") else None
-        path = self._optional_path(tag, "PATH")
-        return syntax.Invoke(service, url or path, desdlets, tag.flag("REPEAT"), tag.at)
+        target = url or self._optional_path(tag, "PATH") or scrolled
+        stamp = tag.compiled("STAMP", parse_template) if tag.optional("STAMP") else None
+        if service and not target:
+            raise tag.error("INVOKE has no URL or PATH or SCROLL", "add one")
+        if (request or stamp) and (scrolled or not service):
+            raise tag.error("this INVOKE makes no request", "remove METHOD, STAMP, HEADER and BODY")
+        desdlets, repeat = _desdlets(tag), tag.flag("REPEAT")
+        return syntax.Invoke(
+            service, target, desdlets, repeat, tag.at, request, stamp, scrolls=bool(scrolled)
+        )
 
     def _extract(self, tag: Tag) -> syntax.Extract:
-        tag.allow("PATTERN TABLE KEY REPAIR")
         file = tag.required("PATTERN")
         path = self._file.parent / file.replace("\\", "/")
         if not is_file(path):
@@ -193,12 +227,12 @@ class _Parser:
             file=file,
             table=tag.optional("TABLE"),
             key=tag.words("KEY"),
-            repair=tag.choice("REPAIR", ("auto", "never")) != "never",
+            repair=tag.choice("REPAIR") != "never",
             at=tag.at,
+            required=tag.words("REQUIRED") or (),
         )
 
     def _path(self, tag: Tag, name: str) -> Path:
-        tag.required(name)
         return tag.compiled(name, lambda source: Path(source.strip(), from_zero=self._from_zero))
 
     def _optional_path(self, tag: Tag, name: str) -> Path | None:
@@ -210,7 +244,6 @@ def _desdlets(tag: Tag) -> tuple[str, ...]:
 
 
 def _setting(tag: Tag) -> tuple[str, str]:
-    tag.allow("NAME VALUE")
     name, value = tag.required("NAME").upper(), tag.required("VALUE")
     value = value.capitalize() if value.lower() in ("true", "false") else value
     tag.compiled("VALUE", lambda _: check_setting(name, value))
@@ -218,7 +251,6 @@ def _setting(tag: Tag) -> tuple[str, str]:
 
 
 def _param(tag: Tag) -> syntax.Param:
-    tag.allow("NAME DEFAULT ENV SECRET HOSTS")
     secret, hosts = tag.flag("SECRET"), tag.words("HOSTS") or ()
     if hosts and not secret:
         raise tag.error("HOSTS limits where a secret is sent", 'add SECRET="true"')
@@ -236,18 +268,51 @@ def _host(tag: Tag, written: str) -> str:
 
 
 def _init(tag: Tag) -> syntax.Init:
-    tag.allow("SERVICE URL URLS")
-    given = tag.one_of("URL", "URLS") or ""
-    tag.required(given)
-    return syntax.Init(tag.required("SERVICE"), tag.compiled(given, _url), given == "URLS", tag.at)
+    [given] = tag.attributes.keys() & {"URL", "URLS", "SITEMAP"}
+    if (request := _request(tag)) and given == "SITEMAP":
+        raise tag.error("a SITEMAP takes no METHOD, HEADER or BODY", "put a HEADER inside DESDL")
+    return syntax.Init(
+        service=tag.required("SERVICE"),
+        url=tag.compiled(given, _url),
+        is_list=given == "URLS",
+        at=tag.at,
+        request=request,
+        is_sitemap=given == "SITEMAP",
+        match=tag.compiled("MATCH", compile_regex) if tag.optional("MATCH") else None,
+        is_stamped="STAMP" in tag.attributes,
+    )
+
+
+def _request(tag: Tag) -> RequestTemplate:
+    method, body = tag.choice("METHOD").upper() or None, None
+    for each in tag.inside("BODY"):
+        if body:
+            raise each.error("a request has one BODY", "keep one")
+        if method == "GET":
+            raise each.error("a GET has no BODY", "remove METHOD, or put the values in URL")
+        body = each.compiled("TYPE", partial(_body, each))
+    return RequestTemplate(method, tuple(map(_header, tag.inside("HEADER"))), body)
+
+
+def _body(tag: Tag, type: str) -> Body:
+    return parse_body(type.strip().lower(), tag.text)
+
+
+def _header(tag: Tag) -> Header:
+    name = tag.required("NAME")
+    if not _HEADER_NAME.fullmatch(name):
+        raise tag.error(f"{name!r} cannot name a {tag.name}", "leave out spaces, colons and =")
+    if tag.name == "HEADER" and (cure := _COMPUTED_HEADERS.get(name.lower())):
+        raise tag.error(f"the run writes the header {name} itself", cure)
+    return Header(name, tag.compiled("VALUE", parse_template), tag.at)
 
 
 def _url(source: str) -> Template:
     return parse_template(source.strip())
 
 
-def _variable_name(tag: Tag) -> str:
-    name = tag.required("NAME")
+def _variable_name(tag: Tag, attribute: str = "NAME") -> str:
+    name = tag.required(attribute)
     if not _VARIABLE_NAME.fullmatch(name):
         raise tag.error(f"{name} cannot name a variable", "start with a letter, and leave out $")
     return name
@@ -267,7 +332,7 @@ def _jmespath(source: str) -> ParsedResult:
 
 
 def _zero_indexes(tag: Tag) -> Iterator[Location]:
-    for name in ("PATH", "TEST", "WAIT"):
+    for name in ("PATH", "TEST", "WAIT", "SCROLL"):
         with suppress(InputError):  # reported when the path is compiled
             if has_zero_index(tokenize(tag.attributes.get(name, ""))):
                 yield tag.at
@@ -279,18 +344,19 @@ def _with_implied_output(block: Block, at: Location) -> Block:
     """The paper's Figure 2 has no output element: its innermost blocks print their variables."""
     steps = list(walk(block))
     leads_on = any(
-        isinstance(step, syntax.ForEach) or (isinstance(step, syntax.Invoke) and step.service)
+        (isinstance(step, syntax.ForEach) and not step.into)
+        or (isinstance(step, syntax.Invoke) and step.service)
         for step in steps
     )
     if leads_on:
         return _with_inner_outputs(block)
-    binds = any(isinstance(step, syntax.Var) for step in steps)
-    return (*block, syntax.Emit(None, None, None, at, is_implied=True)) if binds else block
+    has_bound = any(map(binds, steps))
+    return (*block, syntax.Emit(None, None, None, at, is_implied=True)) if has_bound else block
 
 
 def _with_inner_outputs(block: Block) -> Block:
     def rewritten(step: Step) -> Step:
-        if isinstance(step, syntax.ForEach):
+        if isinstance(step, syntax.ForEach) and not step.into:
             return replace(step, body=_with_implied_output(step.body, step.at))
         if isinstance(step, syntax.If):
             return replace(step, body=_with_inner_outputs(step.body))

@@ -6,9 +6,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from desdl_scrapy.page.paths import Path
 from desdl_scrapy.script.effects import Call, Effect, Output
 from desdl_scrapy.script.liveness import Needs
-from desdl_scrapy.script.syntax import Emit, ForEach, If, Invoke, Service, Var, fold, walk
+from desdl_scrapy.script.syntax import Emit, ForEach, If, Invoke, Service, Var, fold, reads, walk
 from desdl_scrapy.script.targets import Fetch
-from desdl_scrapy.script.template import Template
 
 
 class Rounds:
@@ -45,7 +44,7 @@ class Rounds:
 
 def row_loops(service: Service, needs: Mapping[str, Needs]) -> dict[ForEach, set[str]]:
     """The loops that look no further than their row, each with the variables that it reads."""
-    loops = (step for step in walk(service.body) if isinstance(step, ForEach))
+    loops = (step for step in walk(service.body) if isinstance(step, ForEach) and not step.into)
     found = ((loop, _variables_read(loop, service, needs)) for loop in loops)
     return {loop: names for loop, names in found if names is not None}
 
@@ -62,7 +61,7 @@ def _variables_read(loop: ForEach, service: Service, needs: Mapping[str, Needs])
             case If():
                 source = step.test
             case Emit():
-                read.update(step.variables or ())
+                pass
             case Invoke(service=str(name), desdlets=(), repeat=False) if fold(name) != fold(
                 service.name
             ):
@@ -70,8 +69,7 @@ def _variables_read(loop: ForEach, service: Service, needs: Mapping[str, Needs])
                 read.update(needs[fold(name)].read)
             case _:
                 return None
-        if isinstance(source, Path | Template):
-            read.update(source.variables)
+        read.update(reads(step))
         # A variable from outside may hold nodes, from which a path could go anywhere.
         if isinstance(source, Path) and not (
             source.stays_inside and bound.issuperset(map(fold, source.variables))

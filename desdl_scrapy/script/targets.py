@@ -14,10 +14,13 @@ class Fetch:
     body: bytes = b""
     content_type: str | None = None
     is_form: bool = False
+    headers: tuple[tuple[str, str], ...] = ()  # the script's own, which stay within its origin
 
     @property
     def identity(self) -> str:
         url = without_fragment(self.url)
+        if self.headers:
+            return digest(self.method, url, self.body.hex(), self.headers)
         return url if self.method == "GET" else digest(self.method, url, self.body.hex())
 
 
@@ -33,10 +36,11 @@ class Entry:
 
 @dataclass(frozen=True)
 class Gesture:
-    """Filling some controls, and then clicking an element or submitting a form."""
+    """Filling some controls, and then clicking an element, submitting a form, or scrolling."""
 
     element: Locator
     entries: tuple[Entry, ...]
+    scrolls: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,6 @@ def source_headers(page_url: str, target: Target) -> dict[str, str]:
         return {}
     authority, slash, path = source.partition("://")[2].partition("/")
     origin = f"{scheme}://{authority.rpartition('@')[2]}"
-    if isinstance(target, Fetch) and target.method == "POST":
+    if isinstance(target, Fetch) and target.method != "GET":
         return {"referer": origin + slash + path, "origin": origin}
     return {"referer": origin + slash + path}

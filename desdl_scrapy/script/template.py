@@ -22,7 +22,7 @@ class Template:
         return self.source
 
     def text(self, lookup: Lookup) -> str:
-        return self._joined([lookup(name) or "" for name in self.variables])
+        return self.joined([lookup(name) or "" for name in self.variables])
 
     def url(self, lookup: Lookup, address: Lookup | None = None) -> str | None:
         """A variable at the start is an address, and without it there is none."""
@@ -31,9 +31,9 @@ class Template:
             if not (start := (address or lookup)(self.variables[0])):
                 return None
             values[0] = start.removesuffix("/") if self.literals[1].startswith("/") else start
-        return self._joined(values)
+        return self.joined(values)
 
-    def _joined(self, values: list[str]) -> str:
+    def joined(self, values: list[str]) -> str:
         pairs = zip(self.literals, [*values, ""], strict=True)
         return "".join(literal + value for literal, value in pairs)
 

@@ -2,17 +2,21 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.embedded_json import decode_entities, find_json
+from desdl_scrapy.page.fragments import parse_fragments
+from desdl_scrapy.page.next_payloads import payload_data, payload_rows
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Computed, Match, Snippet, text_of
 from desdl_scrapy.page.tree import Element, collapse
 from desdl_scrapy.page.values import apply_types
 from desdl_scrapy.page.values.markup import NUMERIC_TYPES, Notation, Sourced, notation_of
+from desdl_scrapy.script.grammar import FILE_TYPE
 from desdl_scrapy.script.syntax import Var
 from desdl_scrapy.tables.scheme import Object
 
@@ -40,7 +44,7 @@ class Value:
     """A variable away from its page: what a record holds and an invoked service inherits."""
 
     name: str
-    content: Any  # None, a scalar, or a list of scalars
+    content: Any  # None, a scalar, a list of scalars, or an inner table's rows
     is_column: bool = True
     type: str | None = None
     currency: Any = None
@@ -54,7 +58,9 @@ class Value:
     def items(self) -> Sequence[Item]:
         scalars = self.content if isinstance(self.content, list) else [self.content]
         return [
-            (Computed if _is_number(each) else Snippet)(_json_text(each))
+            JsonElement(each)
+            if isinstance(each, dict | bool)
+            else (Computed if _is_number(each) else Snippet)(_json_text(each))
             for each in scalars
             if each is not None
         ]
@@ -63,12 +69,26 @@ class Value:
 class Selection:
     """A variable on its own page. Its text is read only if something asks for it."""
 
-    def __init__(self, var: Var, items: Sequence[Item], page: Page, is_column: bool) -> None:
+    def __init__(
+        self, var: Var, items: Sequence[Item], page: Page, is_column: bool, tree: Page
+    ) -> None:
+        """`tree` is the page that its nodes are in, which may be markup inside `page`."""
+        if var.markup:
+            sources = filter(str.strip, map(_source_in, items))
+            tree, items = parse_fragments(sources, var.markup, page.base_url)
         self.name = var.name
+        self.type = var.type
         self.is_column = is_column
         self.items = items
+        self.tree = tree
         self._var = var
         self._page = page
+
+    @property
+    def address(self) -> str | None:
+        """With its noise, which is sent though it is in no value."""
+        written = next(filter(None, map(_address_in, self.items)), None)
+        return self._page.resolve(written) if written and self._var.type else written
 
     @cached_property
     def value(self) -> Value:
@@ -77,6 +97,12 @@ class Selection:
         content = list(scalars) if var.is_list else next(scalars, None)
         if var.type in (None, "text"):
             return Value(var.name, content, self.is_column)
+        if var.type == FILE_TYPE:  # its address, until a record is output and the run downloads it
+            found = filter(
+                None, map(self._page.resolve, filter(None, map(_address_in, self.items)))
+            )
+            content = list(found) if var.is_list else next(found, None)
+            return Value(var.name, content, self.is_column, var.type)
         typed = apply_types({"cell": content}, {"cell": var.type}, self._page)
         notes = (typed.get(note, {}).get("cell") for note in ("_currency", "_unconverted"))
         return Value(var.name, typed.get("cell"), self.is_column, var.type, *notes)
@@ -136,9 +162,17 @@ def first_text(variable: Variable | None) -> str | None:
 
 
 def first_address(variable: Variable | None) -> str | None:
-    if isinstance(variable, Selection) and variable.value.type is None:
-        return next(filter(None, map(_address_in, variable.items)), None)
+    if isinstance(variable, Selection) and variable.value.type in (None, "url"):
+        return variable.address
     return first_text(variable)
+
+
+def content_of(variable: Variable | None) -> Any:
+    return variable.value.content if variable else None
+
+
+def _source_in(item: Item) -> str:
+    return _json_text(item.data) if isinstance(item, JsonElement) else item.text
 
 
 def _address_in(item: Item) -> str:
@@ -163,6 +197,20 @@ def refine(var: Var, items: Sequence[Item]) -> Sequence[Item]:
     if var.json is None:
         return _matched(var, items) if var.regex else items
     documents = [item for item in items if isinstance(item, JsonElement) or item_text(item)]
+    scripts = (each.text for each in documents if not isinstance(each, JsonElement))
+    if not (rows := list(payload_rows(scripts))):
+        return _queried(var, documents)
+    with suppress(PageError):  # a query that reads the scripts as they stand keeps its meaning
+        if found := _queried(var, documents):
+            return found
+    if var.regex and (cut := _matched(var, list(map(Snippet, rows)))):
+        with suppress(PageError):
+            if found := _searched(var, cut):
+                return found
+    return _queried(var, [JsonElement(each) for row in rows for each in payload_data(row)])
+
+
+def _queried(var: Var, documents: Sequence[Item]) -> Sequence[Item]:
     if var.regex and not any(map(_is_json, documents)):
         return _searched(var, _matched(var, documents))
     found = _searched(var, documents)

@@ -13,9 +13,10 @@ from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import writing
 from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.script.arguments import first_pages
+from desdl_scrapy.script.loops import FileRows
 from desdl_scrapy.script.markup import Tag, parse_markup
 from desdl_scrapy.script.parser import parse_script
-from desdl_scrapy.script.syntax import Param, Script, fold
+from desdl_scrapy.script.syntax import ForEach, Param, Script, fold, walk
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.errors import NothingStoredError
 
@@ -65,6 +66,9 @@ class Workspace:
         for init in script.inits:
             if init.is_list:
                 self.inside(file.parent / init.url.text(lambda name: values[fold(name)]))
+        for step in (*walk(script.start.body), *script.steps()):
+            if isinstance(step, ForEach) and isinstance(step.source, FileRows):
+                self.inside(file.parent / step.source.file.text(lambda name: values[fold(name)]))
         first = list(first_pages(script, parameters))
         for init, url in first:
             if urlsplit(url).scheme == "file":

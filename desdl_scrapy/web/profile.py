@@ -9,6 +9,7 @@ from urllib.request import getproxies, proxy_bypass
 
 from desdl_scrapy.agent import USER_AGENT
 from desdl_scrapy.page.urls import scheme_of
+from desdl_scrapy.script.access import Access
 from desdl_scrapy.web.addresses import login_of, origin_of
 
 # Scrapy's own defaults, for when there is no crawl to give them.
@@ -43,8 +44,13 @@ def is_on(settings: Mapping[str, Any], name: str) -> bool:
 class Profile:
     """The user agent, headers and logins, from a project's settings and its first addresses."""
 
-    def __init__(self, settings: Mapping[str, Any], first_urls: Iterable[str]) -> None:
-        self.user_agent: str = setting(settings, "USER_AGENT") or USER_AGENT
+    def __init__(
+        self, settings: Mapping[str, Any], first_urls: Iterable[str], access: Access | None = None
+    ) -> None:
+        self.access = access or Access()
+        self.user_agent: str = (
+            self.access.headers.get("user-agent") or setting(settings, "USER_AGENT") or USER_AGENT
+        )
         self.robots_agent: str = setting(settings, "ROBOTSTXT_USER_AGENT") or self.user_agent
         self.sends_referer = is_on(settings, "REFERER_ENABLED")
         self.verifies_certificates = is_on(settings, "DOWNLOAD_VERIFY_CERTIFICATES")
@@ -53,13 +59,23 @@ class Profile:
         self.headers = {name.lower(): str(value) for name, value in headers.items() if value}
         self.first_hosts: set[str | None] = set()
         self._logins: dict[str, str] = {}  # by origin
+        self._first_origins: set[str] = set()
         for url in first_urls:
+            origin = origin_of(url)  # a site may move to HTTPS, but not away from it
+            self._first_origins |= {origin, origin.replace("http://", "https://", 1)}
             self.first_hosts.add(urlsplit(url).hostname)
             if login := login_of(url):
                 self._logins.setdefault(origin_of(url), login)
 
+    def site_headers(self, url: str) -> Mapping[str, str]:
+        """The script's own headers, which only its first pages' hosts are sent."""
+        headers = self.access.headers
+        return headers if headers and origin_of(url) in self._first_origins else {}
+
     def authorization(self, url: str) -> str | None:
-        """The header for the address's own login, or else for that of a first page beside it."""
+        """For the address's own login, or else the script's, or that of a first page beside it."""
+        if self.access.login and not login_of(url) and origin_of(url) in self._first_origins:
+            return f"Basic {b64encode(self.access.login.encode()).decode()}"
         login = login_of(url) or (self._logins and self._logins.get(origin_of(url)))
         if not login:
             return None
@@ -67,7 +83,9 @@ class Profile:
         return f"Basic {b64encode(unquote_to_bytes(f'{user}:{password}')).decode()}"
 
     def proxy(self, url: str) -> str | None:
-        """The proxy that the environment names for this address, as Scrapy reads it."""
+        """The script's, or else the one that the environment names, as Scrapy reads it."""
+        if self.access.proxies:
+            return self.access.proxies.take()
         proxy = getproxies().get(scheme_of(url))
         if not proxy or proxy_bypass(urlsplit(url).hostname or ""):
             return None

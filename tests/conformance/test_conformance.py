@@ -18,6 +18,7 @@ CASES = run.load_cases(HERE / "cases")
 
 @pytest.mark.parametrize("label", CASES)
 def test_case(label, request):
-    if label.startswith("browser/") or label == "paper/figure-5":
+    in_browser = label.startswith("browser/") or 'BROWSER="always"' in CASES[label].script
+    if in_browser or label == "paper/figure-5":
         request.getfixturevalue("chromium")
     assert run.run_case([str(BIN / "desdl")], CASES[label], threading.Event()) == []

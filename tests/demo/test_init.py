@@ -21,6 +21,7 @@ def test_a_new_project_runs_offline_and_passes_its_own_test(desdl, tmp_path):
         "patterns",
         "pipelines",
         "deploy",
+        "desdl.xsd",
     }
     assert desdl("run", "example", cwd=project).returncode == 0
     walks = plain(json_lines(desdl("export", "example", cwd=project).stdout))

@@ -10,7 +10,7 @@ import click
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--demo", is_flag=True, help="Begin with the demo's three shops.")
 def command(folder: Path, demo: bool) -> None:
-    """Lay out a project: scrapy.cfg, patterns/, pipelines/ and deploy/.
+    """Lay out a project: scrapy.cfg, patterns/, pipelines/, deploy/ and the schema desdl.xsd.
 
     A file that is there already is left as it is.
     """

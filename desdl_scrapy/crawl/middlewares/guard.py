@@ -14,8 +14,7 @@ from desdl_scrapy.web.guard import Guard, PrivateAddresses
 def guard_for(crawler: Crawler) -> Guard:
     site, settings = site_of(crawler), crawler.settings
     allowed = settings.getbool("DESDL_ALLOW_PRIVATE_ADDRESSES") or settings["DESDL_REPLAY"]
-    first_urls = (url for _, url in site.first_pages)
-    return Guard(site.secrets, PrivateAddresses(first_urls, _resolve, allowed=bool(allowed)))
+    return Guard(site.secrets, PrivateAddresses(site.first_urls, _resolve, allowed=bool(allowed)))
 
 
 class GuardMiddleware:

@@ -11,7 +11,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from desdl_scrapy.crawl.internals import forget_scheme_proxy
 from desdl_scrapy.crawl.middlewares.pace import sleep_while_running
-from desdl_scrapy.crawl.responses import NOT_A_PAGE, headers_of, message_of
+from desdl_scrapy.crawl.responses import NOT_A_PAGE, OWN_HEADERS, headers_of, message_of
 from desdl_scrapy.web.addresses import origin_of
 from desdl_scrapy.web.redirects import Redirect, RedirectRules
 
@@ -64,6 +64,8 @@ class RedirectMiddleware:
             if not redirect.keeps_header(name, value):
                 del following.headers[name]
         if origin_of(redirect.url) != origin_of(request.url):
+            for name in following.meta.pop(OWN_HEADERS, ()):
+                following.headers.pop(name, None)
             forget_scheme_proxy(following)
             if following.meta.get("download_slot") == urlparse_cached(request).hostname:
                 del following.meta["download_slot"]  # or it would keep the other host's pace

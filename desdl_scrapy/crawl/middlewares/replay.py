@@ -18,6 +18,7 @@ from desdl_scrapy.files import read_bytes, writing
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
 from desdl_scrapy.runs.recording import Recorded, Recording
 from desdl_scrapy.runs.site import Site
+from desdl_scrapy.script.syntax import ResponseHeader, Var
 
 # Cookies are left out: a recording is committed, and a session's token must not be.
 _KEPT_HEADERS = ("Content-Type", "Content-Encoding", "Location", "Access-Control-Allow-Origin")
@@ -28,6 +29,9 @@ class ReplayMiddleware:
 
     def __init__(self, site: Site, folder: Path, limit: int | None, *, replays: bool) -> None:
         self._site = site
+        sources = (step.source for step in site.script.steps() if isinstance(step, Var))
+        read = {each.name.title() for each in sources if isinstance(each, ResponseHeader)}
+        self._kept_headers = (*_KEPT_HEADERS, *sorted(read - {"Set-Cookie"}))
         self._folder = folder
         self._replays = replays
         self._unplayed: dict[str, list[Recorded]] = defaultdict(list)
@@ -70,7 +74,7 @@ class ReplayMiddleware:
 
     def _record(self, request: Request, response: Response) -> None:
         redact, responses = self._site.secrets.redact, self._recording.responses
-        values = {name: response.headers.get(name) for name in _KEPT_HEADERS}
+        values = {name: b", ".join(response.headers.getlist(name)) for name in self._kept_headers}
         headers = redact({name: value.decode("latin-1") for name, value in values.items() if value})
         suffix = mimetypes.guess_extension(headers.get("Content-Type", "").partition(";")[0])
         name = f"{len(responses):04}{suffix or '.txt'}"

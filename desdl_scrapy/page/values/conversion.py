@@ -17,8 +17,9 @@ from desdl_scrapy.page.values.numbers import parse_integer, parse_number
 from desdl_scrapy.page.values.prices import parse_price
 from desdl_scrapy.page.values.unreadable import Reason, UnreadableError
 
-TYPES = ("text", "url", "integer", "number", "price", "date")
+TYPES = ("text", "url", "integer", "number", "price", "date", "boolean")
 
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 _date_orders: WeakKeyDictionary[Page, str] = WeakKeyDictionary()
 
 
@@ -50,7 +51,11 @@ def _parse(text: str, type: str, page: Page | None) -> Converted:
         case "url":
             if (url := page.resolve(text) if page else urls.resolve(text)) is None:
                 raise UnreadableError(Reason.NO_ADDRESS)
-            return Converted(url)
+            return Converted(page.noise.strip(url) if page else url)
+        case "boolean":
+            if (truth := _TRUTHS.get(text.strip().lower())) is None:
+                raise UnreadableError(Reason.NO_BOOLEAN)
+            return Converted(truth)
         case "integer":
             return Converted(parse_integer(text, _language(page)))
         case "number":
@@ -112,7 +117,7 @@ def _typed_cell(cell: Any, type: str, page: Page | None) -> tuple[Any, Any, Any]
 
 
 def _convert_atom(atom: Any, type: str, page: Page | None) -> Converted | None:
-    if isinstance(atom, str) or type == "text":
+    if isinstance(atom, str) or type in ("text", "boolean"):
         return convert(_as_text(atom), type, page)
     if isinstance(atom, bool) or not isinstance(atom, int | float) or type == "url":
         return None

@@ -24,6 +24,7 @@ class Reason(StrEnum):
     SEVERAL_DATES = "it holds several dates"
     DAY_OR_MONTH = "it can be read day first or month first"
     NO_ADDRESS = "it is not an address"
+    NO_BOOLEAN = "it is neither true nor false"
     LANGUAGE = "it can be read in two ways in the page's language"
 
 

@@ -30,6 +30,7 @@ class Layout:
     types: Mapping[str, str] = field(default_factory=dict, hash=False)
     scheme: Table | None = None
     pattern: str | None = None
+    volatile: frozenset[str] = frozenset()  # columns, at any depth, that tell no versions apart
 
 
 class Record(NamedTuple):
@@ -106,7 +107,8 @@ class _TableWriter:
         mappers = {identity: self._mapper(layout) for identity, layout in layouts.items()}
         contents = [_content(record.values) for record in found]
         cleans = [cleaned(content) for content in contents]
-        digests = [_digest(self.salt + canonical(clean)) for clean in cleans]
+        steady = map(_without, (record.layout.volatile for record in found), cleans)
+        digests = [_digest(self.salt + canonical(each)) for each in steady]
         known = self._look_up(connection, digests)
         copy_digests, copies = _number_copies(digests, known)
         known |= self._look_up(connection, list(copy_digests.values()))
@@ -208,6 +210,14 @@ def _content(values: Object) -> Object:
     if PROVENANCE.isdisjoint(values):
         return values
     return {name: cell for name, cell in values.items() if name not in PROVENANCE}
+
+
+def _without(columns: frozenset[str], cell: Any) -> Any:
+    """A row or a cell without these columns, and without the notes on them."""
+    if columns and isinstance(cell, dict):
+        kept = {name: _without(columns, each) for name, each in cell.items() if name not in columns}
+        return {name: each for name, each in kept.items() if each != {}}
+    return [_without(columns, each) for each in cell] if columns and type(cell) is list else cell
 
 
 def _digest(data: bytes) -> bytes:

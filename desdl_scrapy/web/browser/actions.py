@@ -52,7 +52,7 @@ async def activate(element: ElementHandle, tag: str) -> None:
 
 
 async def snapshot_of(page: async_api.Page, url: str) -> Page:
-    text = await page.content()
+    text = await page.evaluate("window.__desdl?.withShadowRoots()") or await page.content()
     if len(text) > MAX_PAGE_BYTES:
         raise PageError("the rendered page is over the size limit")
     charset = await page.evaluate("document.characterSet")

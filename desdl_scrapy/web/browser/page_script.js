@@ -102,8 +102,63 @@
     }
   }
 
+  function shadowRootsIn(root) {
+    const own = [...root.querySelectorAll("*")].map((each) => each.shadowRoot).filter(Boolean);
+    return own.flatMap((each) => [each, ...shadowRootsIn(each)]);
+  }
+
+  // The document with its open shadow roots written as templates, or null if it has none.
+  function withShadowRoots() {
+    const shadowRoots = shadowRootsIn(document);
+    if (!shadowRoots.length) return null;
+    const root = document.documentElement;
+    const start = root.cloneNode().outerHTML.replace(/<\/html>$/, "");
+    const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
+    return `${doctype}${start}${root.getHTML({ shadowRoots })}</html>`;
+  }
+
+  // The element, or else the nearest one around it that has more than it shows, or the window's.
+  function scroller(css) {
+    let element = document.querySelector(css);
+    const scrolls = (each) =>
+      each.scrollHeight > each.clientHeight && /auto|scroll/.test(getComputedStyle(each).overflowY);
+    if (!element) return null;
+    while (element && !scrolls(element)) element = element.parentElement;
+    const isWindow = [null, document.documentElement].includes(element);
+    return isWindow || (element === document.body && !canScroll(element))
+      ? document.scrollingElement
+      : element;
+  }
+
+  // A body usually hands its overflow to the window, and then does not move itself.
+  function canScroll(element) {
+    if (element.scrollTop) return true;
+    element.scrollTo({ top: 1, behavior: "instant" });
+    return element.scrollTop > 0;
+  }
+
+  function extent(css) {
+    const element = scroller(css);
+    return element && [Math.round(element.scrollTop), element.scrollHeight];
+  }
+
+  // By less than is in view, so that a list which drops its old rows shows each of them.
+  async function scroll(css) {
+    const element = scroller(css);
+    lastChange = performance.now();
+    element.scrollBy({ top: Math.min(element.clientHeight, innerHeight) * 0.9, behavior: "instant" });
+    // At the end nothing moves, but a page may wait for one more turn of the wheel.
+    const target = element === document.scrollingElement ? document : element;
+    target.dispatchEvent(new Event("scroll", { bubbles: target === document }));
+    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  }
+
   function find({ likeness, ordinal, css }) {
-    const ofTag = [...document.getElementsByTagName(likeness.tag)];
+    const shadowed = shadowRootsIn(document).flatMap((root) => [...root.querySelectorAll("*")]);
+    const ofTag = [
+      ...document.getElementsByTagName(likeness.tag),
+      ...shadowed.filter((element) => element.localName === likeness.tag),
+    ];
     const hasText = (element) =>
       [...element.textContent.replace(/\s+/g, "")].slice(0, TEXT_LENGTH).join("") === likeness.text;
     const has = (element, attributes) =>
@@ -146,6 +201,9 @@
       touch,
       stored,
       restore,
+      extent,
+      scroll,
+      withShadowRoots,
       activity: () => ({
         isBusy:
           timers.size + reads > 0 ||

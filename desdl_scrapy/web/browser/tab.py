@@ -123,7 +123,8 @@ class Tab:
 
     async def _proxy(self) -> ProxySettings | None:
         """The user's proxy, which must not be passed by, or else the gate."""
-        if self._chromium.has_own_route:
+        is_own = bool(self._network.profile.access.proxies)
+        if self._chromium.has_own_route and not is_own:
             return None
         if address := self._network.profile.proxy(self._document.url):
             # Chromium would find it in the environment by itself, but not its login.
@@ -132,7 +133,7 @@ class Tab:
                 "server": origin_of(address),
                 "username": unquote(login.username or ""),
                 "password": unquote(login.password or ""),
-                "bypass": getproxies().get("no", ""),
+                "bypass": "<-loopback>" if is_own else getproxies().get("no", ""),
             }
         if getproxies().keys() & {"all", "http", "https"}:
             return None  # it is for other addresses, which Chromium tells apart by itself

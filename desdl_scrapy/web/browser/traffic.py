@@ -103,7 +103,9 @@ class Traffic:
             return
         # The browser follows redirects unseen, so neither a secret nor a login travels by it.
         has_secret = network.guard.secrets.redact(carried) != carried
-        if network.is_recorded or has_secret or network.profile.authorization(request.url):
+        profile = network.profile
+        is_private = profile.authorization(request.url) or profile.site_headers(request.url)
+        if network.is_recorded or has_secret or is_private:
             await self._relay(route, _taken(request, headers, is_page=False))
         else:
             await route.continue_(headers=headers)
@@ -115,7 +117,7 @@ class Traffic:
         headers = (profile.headers if is_site else {}) | request.headers
         if language := profile.headers.get("accept-language"):
             headers["accept-language"] = language
-        return headers
+        return headers | dict(profile.site_headers(request.url))
 
     async def _relay(self, route: Route, request: HttpRequest) -> None:
         await self.take_cookies()

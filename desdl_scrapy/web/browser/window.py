@@ -8,6 +8,7 @@ from typing import Self
 from playwright import async_api
 from playwright.async_api import Error, ProxySettings
 
+from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.script.targets import Gesture
 from desdl_scrapy.web.addresses import without_login
@@ -79,6 +80,8 @@ class Window:
     async def perform(self, gesture: Gesture, patience: float, *, if_visible: bool) -> bool:
         await self._close_popups()
         self.traffic.popup = None
+        if gesture.scrolls:
+            return await self._scroll(gesture.element.css, patience)
         led_by_filling = None  # as by a menu that submits its form when it changes
         for entry in gesture.entries:
             self._begin_action()
@@ -129,6 +132,16 @@ class Window:
     async def close(self) -> None:
         with suppress(Exception):  # it has died already
             await self._page.context.close()
+
+    async def _scroll(self, css: str, patience: float) -> bool:
+        """One step down. False at the end, if that has brought nothing more."""
+        self._begin_action()
+        before = await self._page.evaluate("css => __desdl.extent(css)", css)
+        if before is None:
+            raise PageError(f"the browser has no element {css} to scroll")
+        await self._page.evaluate("css => __desdl.scroll(css)", css)
+        await self.settle(patience)
+        return bool(await self._page.evaluate("css => __desdl.extent(css)", css) != before)
 
     def _begin_action(self) -> None:
         """Where the page had set out for by itself is not where this action leads."""
