@@ -1,5 +1,6 @@
 """Reads columns from aligned records: their texts, links and images, and the headings over them."""
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +14,9 @@ from desdl_scrapy.wrapper.suggest.outline import CELLS, HEADINGS, TEXT_TAG, Box,
 from desdl_scrapy.wrapper.suggest.records import RecordBoxes
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn, SuggestedValue
 
+_SHARING = re.compile(r"(?i)^mailto:\?|[?&](?:u|url|text)=https?(?::|%3A)")
 _USUAL = 0.6  # the share of rows that have a part, for it to be a field and not an emphasis
+_JOINING_REACH = 10  # columns
 _HEADING_REACH = 14  # leaves before the first record
 # Words of class names that say how a thing is built, and not what it is.
 _EMPTY_WORDS = frozenset(
@@ -35,7 +38,7 @@ def _joined(columns: Iterable[SuggestedColumn]) -> list[SuggestedColumn]:
     """Makes one column of neighbours that no row has both of, as when markup is edited by hand."""
     joined: list[SuggestedColumn] = []
     for column in filter(lambda each: each.cells, columns):
-        near = [each for each in joined if _is_like(each, column)][-2:]
+        near = [each for each in joined[-_JOINING_REACH:] if _is_like(each, column)][-2:]
         if other := next(
             (each for each in near if each.cells.keys().isdisjoint(column.cells)), None
         ):
@@ -68,13 +71,14 @@ def _read_all(parts: Sequence[Part], label: str, hint: str) -> Iterator[Suggeste
 
 def _read(part: Part, label: str, hint: str) -> Iterator[SuggestedColumn]:
     """`label` is what the page calls the part, and `hint` is what the markup around it does."""
-    hint = _markup_name(part.first) or hint
+    hint = _markup_name(part) or hint
     if part.is_list:
         yield from _lists(part, label or hint)
         return
     boxes = [(row, boxes[0]) for row, boxes in part.boxes.items()]
     whole = SuggestedColumn.of(label or hint, ((row, box.value) for row, box in boxes))
-    inner = list(_read_all(part.children, label, hint))
+    is_wide = sum(bool(child.first.size) for child in part.children) > 2
+    inner = list(_read_all(part.children, label, "" if is_wide else hint))
     texts = [column for column in inner if column.type != "url"]
     if whole.cells and _is_one_text(part, whole):
         for column in texts:
@@ -152,7 +156,8 @@ def _with_attributes(
         shown.is_spare = True  # such as "Read more"
     addresses = ((row, box.address) for row, box in boxes if box.address)
     column = SuggestedColumn.of("url" if is_link else "image", addresses, "url")
-    column.is_spare = len(column.cells) > 2 and 3 * len(set(column.texts)) <= len(column.cells)
+    is_repeated = len(column.cells) > 2 and 3 * len(set(column.texts)) <= len(column.cells)
+    column.is_spare = is_repeated or (is_link and all(map(_SHARING.search, column.texts)))
     return [*inner, titles, column]
 
 
@@ -182,13 +187,19 @@ def _first_address(box: Box) -> SuggestedValue | None:
     return box.address
 
 
-def _markup_name(box: Box) -> str:
+def _markup_name(part: Part) -> str:
+    """A class names a part if all its boxes have it, and their neighbours do not."""
+    box = part.first
     if box.run:
         return ""
     if name := box.element.attr("itemprop"):
         return " ".join(names.words(name))
+    own_boxes = [each for boxes in part.boxes.values() for each in boxes]
+    beside = [] if part.is_list or not box.parent else box.parent.children
+    others = {name for each in beside if each is not box for name in each.classes}
     for name in reversed(box.classes):
-        if names.kind_of(name) is names.NameKind.MEANINGFUL:
+        is_own = name not in others and all(name in each.classes for each in own_boxes)
+        if is_own and names.kind_of(name) is names.NameKind.MEANINGFUL:
             own = names.words(name.rpartition("__")[2].partition("--")[0])
             if words := [word for word in own if word not in _EMPTY_WORDS and len(word) > 1]:
                 return " ".join(words[-2:])

@@ -20,6 +20,7 @@ from desdl_scrapy.wrapper.suggest.values import SuggestedColumn, SuggestedValue
 _LEAST_PRICE_SCORE = -1.5
 _STOCK_REACH = 60  # leaves after the headline
 _CODE = re.compile(r"[\s:：#.–-]*((?=[\w./-]*\d)[A-Za-z0-9][\w./-]{2,39})(?<![./-])(?!\S*\w)")
+_LABEL_END = re.compile(r"(?: [^\W\d]+[:：])?[ :：#.–-]*")
 _GONE = re.compile(r"(?i)out_? ?of_? ?stock|sold_? ?out|discontinued|^oos$")
 _PRODUCT_PROPERTIES = ("brand", "gtin13", "gtin", "gtin12", "isbn", "mpn", "image", "description")
 _UNTOLD_PROPERTIES = frozenset(
@@ -62,8 +63,10 @@ class Subject:
             if 0 < box.size < 300 and not box.run
             if box.tag in HEADINGS or box.words & {"title", "name"}
         ]
-        best = max(headings, key=fit, default=None)
-        return best if best and fit(best) > 0.5 else None
+        if (best := max(headings, key=fit, default=None)) and fit(best) > 0.5:
+            return best
+        start = re.split(r" [-–—|:] ", collapse(title.text))[0] if title else ""
+        return next((leaf for leaf in self._texts if leaf.run == start), None)
 
     @cached_property
     def amounts(self) -> list[Amount]:
@@ -139,6 +142,9 @@ class Subject:
         stated = [value_of(fact) for fact in facts]
         stated = [each.cut(each.text.removeprefix("sku:").split()[0]) for each in stated]
         shown = list(self._labelled_codes())
+        is_unlabelled = any(leaf.run == each.text for leaf in self._texts for each in stated[:1])
+        if len({each.text for each in shown}) > 1 and is_unlabelled:
+            shown = [each for each in shown if each.text == stated[0].text]  # the rest are of parts
         agreed = [each for each in shown if any(each.text == other.text for other in stated)]
         return next(iter(agreed or shown[:1] or stated or self._form_codes()), None)
 
@@ -150,7 +156,7 @@ class Subject:
             rest = leaf.run[label.end() :]
             if code := _CODE.match(rest):
                 yield leaf.value.cut(code[1])
-            elif following and not rest.strip(" :：#.–-") and (code := _CODE.match(following.run)):
+            elif following and _LABEL_END.fullmatch(rest) and (code := _CODE.match(following.run)):
                 yield following.value.cut(code[1])
 
     def _form_codes(self) -> list[SuggestedValue]:
@@ -170,8 +176,12 @@ class Subject:
         stated = stated or self._meta("product:availability", "og:availability")
         if stated:
             fact = min(stated, key=lambda each: bool(_GONE.search(each.text)))
-            is_gone = _GONE.search(fact.text) or vocabulary.SOLD_OUT.search(fact.text)
-            return replace(value_of(fact), meaning="OutOfStock" if is_gone else "InStock")
+            if not (_GONE.search(fact.text) or vocabulary.SOLD_OUT.search(fact.text)):
+                return replace(value_of(fact), meaning="InStock")
+            # The markup is often of one size alone, while the page sells the others.
+            can_buy = any(each.element.closest("[disabled]") is None for each in self.buttons)
+            if not can_buy or any(vocabulary.SOLD_OUT.search(each.run) for each in self._texts):
+                return replace(value_of(fact), meaning="OutOfStock")
         start = self.headline.start if self.headline else 0
         for leaf in self._texts:
             if 0 <= leaf.start - start < _STOCK_REACH and len(leaf.run) < 50 and not leaf.zone:

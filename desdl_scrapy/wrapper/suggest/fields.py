@@ -56,10 +56,16 @@ def _without_fixed_words(column: SuggestedColumn) -> list[SuggestedColumn]:
     cuts_a_date = form is not TextForm.DATE and DATE.search(texts[0])
     if not (before or after) or len(inner.cells) < len(texts) or cuts_a_date:
         return [bare, *_spare(column, bare)]
-    if form is TextForm.WORDS or share < _MOST:
+    is_phrase = form is TextForm.CODE and any(" " in text for text in inner.texts)
+    if form is TextForm.WORDS or share < _MOST or is_phrase or _is_title(bare):
         return [bare, *_spare(inner, bare)]
     inner.name = " ".join(before + after)
     return [inner, *_spare(bare, inner)]
+
+
+def _is_title(column: SuggestedColumn) -> bool:
+    """The titles on one page may all start alike, and those on the next will not."""
+    return column.firsts[0][1].element.closest("h1, h2, h3, h4") is not None
 
 
 def _spare(column: SuggestedColumn, beside: SuggestedColumn) -> list[SuggestedColumn]:

@@ -10,16 +10,20 @@ from desdl_scrapy.page.values.prices import currency_of
 
 _MONTH = r"[^\W\d_]{3,10}\.?"
 DATE = re.compile(
-    rf"""(?x)(?<![\w/.-])(?:
+    rf"""(?x)(?<![\w/.-])(?<!\d:)(?:
     (?:19|20)\d\d([-/.])\d\d?\1\d\d? | \d\d?([-/.])\d\d?\2(?:19|20)?\d\d
     | (?:19|20)\d\d\ ?[年년]\ ?\d\d?\ ?[月월]\ ?\d\d?\ ?[日일]
-    | \d\d?(?:st|nd|rd|th|er|\.)?[ -](?:de\ )?{_MONTH},?[ -](?:de\ )?(?:19|20)\d\d
+    | [0-3]?\d(?:st|nd|rd|th|er|\.)?[ -](?:de\ )?{_MONTH},?[ -](?:de\ )?(?:19|20)\d\d
     | {_MONTH}\ \d\d?(?:st|nd|rd|th)?(?:,\ ?|\ )(?:19|20)\d\d
     )(?![\d/]|-\d)"""
 )
 _AMOUNT = re.compile(r"\d{1,3}(?:[ .,']\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:[.,]\d+)?")
-_SIGN_BEFORE = re.compile(r"(?:[A-Z]{0,3} ?[^\w\s.,:;()/+*~|-]|(?<![^\W\d])[^\W\d]{1,4}\.?) ?$")
-_SIGN_AFTER = re.compile(r"(?:[.,:]-+)? ?([^\w\s.,:;()/+*~|-]|[^\W\d]{1,5}(?![^\W\d])|[円元원])")
+_SIGN_BEFORE = re.compile(
+    r"(?:[A-Z]{0,3} ?[^\w\s.,:;()/+*~|-]|(?<![^\W\d])(?:[^\W\d]\.)?[^\W\d]{1,4}\.?) ?$"
+)
+_SIGN_AFTER = re.compile(
+    r"(?:[.,:]-+)? ?([^\w\s.,:;()/+*~|-]|(?:[^\W\d]\.)?[^\W\d]{1,5}(?![^\W\d])|[円元원])"
+)
 _CLOCK = re.compile(r"\d\d?[:.h]\d\d(?::\d\d)?|\b\d\d? ?[aApP]\.?[mM]")
 _NUMBER = re.compile(r"[-+]?\d[\d ,.']*%?")
 _LETTER = re.compile(r"[^\W\d_]")

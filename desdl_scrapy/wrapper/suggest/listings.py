@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.values import convert
 from desdl_scrapy.wrapper.suggest.alignment import Aligner
 from desdl_scrapy.wrapper.suggest.columns import (
@@ -14,7 +15,7 @@ from desdl_scrapy.wrapper.suggest.columns import (
 )
 from desdl_scrapy.wrapper.suggest.fields import with_fields
 from desdl_scrapy.wrapper.suggest.forms import TextForm, form_of, usual_form
-from desdl_scrapy.wrapper.suggest.outline import HEADINGS, Outline
+from desdl_scrapy.wrapper.suggest.outline import HEADINGS, Outline, Zone
 from desdl_scrapy.wrapper.suggest.prices import record_prices
 from desdl_scrapy.wrapper.suggest.records import (
     RecordBoxes,
@@ -30,7 +31,9 @@ MOST_COLUMNS = 25
 _SETS_ALIGNED = 10
 _ROWS_JUDGED = 60  # of each set, to choose among them
 _ROWS_TYPED = 12
+_PAGER_REACH = 30  # leaves
 _TYPES = {TextForm.PRICE: "price", TextForm.DATE: "date", TextForm.NUMBER: "number"}
+_MENU_FORMS = (TextForm.WORDS, TextForm.MARKS)
 _VAGUE_NAMES = ("", "group")
 
 
@@ -41,9 +44,16 @@ class Listing(NamedTuple):
     worth: float
 
 
-def best_listing(outline: Outline) -> Listing | None:
-    sets = likely_record_sets(outline, _SETS_ALIGNED)
-    listings = [Listing(records, _worth(outline, records)) for records in sets]
+def best_listing(outline: Outline, pager: Element | None) -> Listing | None:
+    """`pager` is the link to the next page, which stands by the listing that it continues."""
+    address = pager.attr("href") if pager is not None else None
+    pagers = [e.start for e in outline.leaves if e.address and e.address.text == address]
+    listings = []
+    for records in likely_record_sets(outline, _SETS_ALIGNED):
+        start, end = records[0][0].start, records[-1][-1].end
+        is_paged = any(0 <= gap <= _PAGER_REACH for at in pagers for gap in (start - at, at - end))
+        standing = 2 if is_paged and not records[0][0].zone & Zone.FRAME else prominence(records)
+        listings.append(Listing(records, _worth(outline, records) * standing))
     best = max(listings, key=lambda listing: listing.worth, default=None)
     return best and Listing(_without_strays(outline, best.records), best.worth)
 
@@ -55,8 +65,7 @@ def _worth(outline: Outline, records: Sequence[RecordBoxes]) -> float:
     texts = [each for each in usual if each.type != "url" and len(set(each.texts)) > 1]
     if not texts:
         return 0
-    is_menu = all(each.firsts[0][1].element.closest("a") for each in texts) and len(texts) == 1
-    breadth = (0.25 if is_menu else 0.35, 0.75, 0.9, 1)[min(len(texts), 4) - 1]
+    breadth = 0.15 if _is_menu(outline, judged) else (0.35, 0.75, 0.9, 1)[min(len(texts), 4) - 1]
     if any(_is_of_labels(each.texts) for each in texts):
         breadth *= 0.4
     if len(records) == 2 or all(map(_is_prose, usual)):
@@ -65,7 +74,15 @@ def _worth(outline: Outline, records: Sequence[RecordBoxes]) -> float:
         breadth *= 1.1  # a run could as well be cut before any of its other siblings
     each_row = sum(map(_column_worth, usual)) / len(judged)
     # Of two readings of the same text, the one with more rows has not taken several for one.
-    return float(each_row * len(records) ** 1.15 * breadth * prominence(records))
+    return float(each_row * len(records) ** 1.15 * breadth)
+
+
+def _is_menu(outline: Outline, records: Sequence[RecordBoxes]) -> bool:
+    """Whether the records are links and nothing else, with no pictures, dates or prices."""
+    leaves = [leaf for each in records for leaf in outline.leaves[each[0].start : each[-1].end]]
+    shown = [leaf for leaf in leaves if leaf.tag != "a"]
+    plain = (leaf for leaf in shown if leaf.run and form_of(leaf.run) in _MENU_FORMS)
+    return sum(leaf.element.closest("a") is not None for leaf in plain) >= 0.9 * len(shown)
 
 
 def _is_prose(column: SuggestedColumn) -> bool:
@@ -123,7 +140,7 @@ def listing_columns(outline: Outline, records: Sequence[RecordBoxes]) -> list[Su
         for field in ([column] if column.type == "url" else with_fields(column))
     ]
     price = SuggestedColumn.of("price", record_prices(outline, records))
-    columns = _distinct(_with_price(columns, price, len(records)))
+    columns = _with_price(_distinct(columns), price, len(records))
     ranked = sorted(columns, key=lambda each: _rank(each, len(records)))[:MOST_COLUMNS]
     columns = sorted((each for each in columns if each in ranked), key=lambda each: each.is_spare)
     for column in columns:
@@ -166,7 +183,8 @@ def _with_price(
     texts = [each for each in columns if each.type == "text" and not each.is_spare]
     if texts and not any(column_name(each.name) in ("name", "title") for each in texts):
         max(texts, key=_likeness_to_title).name = "title"
-    return [*columns[:place], price, *columns[place:]]
+    columns = [*columns[:place], price, *columns[place:]]
+    return [each for each in columns if each is price or each.texts != price.texts]
 
 
 def _likeness_to_title(column: SuggestedColumn) -> float:
@@ -207,10 +225,18 @@ def column_name(words: str) -> str:
     return name if name[:1].isalpha() else ""
 
 
+def _likeness_to_own_link(column: SuggestedColumn) -> tuple[int, int]:
+    """A record's own page is linked from its title, and from no other record."""
+    words = sum(len(value.element.text.split()) for _, value in column.firsts)
+    return len(set(column.texts)), words
+
+
 def _name(columns: Sequence[SuggestedColumn]) -> None:
     """A column that the page does not name is named for its type. A second one gets a number."""
     taken: set[str] = set()
-    for column in columns:
+    links = [each for each in columns if each.name == "url" and not each.is_spare]
+    main_link = max(links, key=_likeness_to_own_link, default=None)
+    for column in sorted(columns, key=lambda each: each is not main_link):
         name = column_name(column.name)
         is_words = usual_form(column.texts)[0] is TextForm.WORDS
         if name in _VAGUE_NAMES and column.type in ("price", "date"):

@@ -171,8 +171,8 @@ def _after_current(holder: Element, row: Sequence[NextLink]) -> tuple[NextLink, 
     texts = (each.data for each in islice(holder.descendants, 300) if isinstance(each, Text))
     unlinked = [span for span in map(_span, texts) if span and span[0] not in starts]
     for _, last in marked or unlinked:
-        if last + 1 in starts and (len(starts) > 1 or last == 1):
-            return starts[last + 1], 2.5
+        if last + 1 in starts:
+            return starts[last + 1], 2.5 if len(starts) > 1 or last == 1 else 1.5
     if not marked and not unlinked and min(starts, default=0) == 2:
         return starts[2], 1.5
     return None

@@ -28,6 +28,9 @@ _OFFER_PATHS = (
     "Product.price",
     "Offer.price",
 )
+_SCRIPTED = re.compile(r"""[pP]rice["']?\s?[:=]\s?["']?(\d{1,9}(?:\.\d\d?)?)(?![\d.]|,\d)""")
+# An amount, or a range of them, with no sign or an unknown one. A style sheet may draw the sign.
+_BARE = re.compile(r"[^\d%-]{0,4}?(\d(?:[\d., ]*\d)?)(?: ?[-–] ?\d[\d., ]*)?[^\d%]{0,5}")
 _META_NAMES = ("product:sale_price:amount", "product:price:amount", "og:price:amount")
 
 
@@ -41,12 +44,20 @@ class Amount:
     traits: dict[str, float] = field(default_factory=dict)
 
     @property
+    def is_struck(self) -> bool:
+        return bool(self.box and self.box.zone & Zone.STRUCK)
+
+    @property
+    def is_former(self) -> bool:
+        return self.is_struck or bool(self.traits.get("former"))
+
+    @property
     def score(self) -> float:
         return sum(PRICE_WEIGHTS[trait] * degree for trait, degree in self.traits.items())
 
 
 def amounts_on(outline: Outline, headline: Box | None) -> list[Amount]:
-    """Each amount with its traits, which `PRICE_WEIGHTS` weighs."""
+    """Each amount that is not crossed out, with the traits that `PRICE_WEIGHTS` weighs."""
     shown = list(islice(_shown(outline, outline.leaves), _MOST_AMOUNTS))
     data = structured_data(outline.page)
     offered = _stated(outline, [fact for path in _OFFER_PATHS for fact in data.schema(path)])
@@ -56,6 +67,8 @@ def amounts_on(outline: Outline, headline: Box | None) -> list[Amount]:
     _add_places(shown, outline, headline)
     _compare_neighbours(shown)
     counts = Counter(each.value.meaning for each in shown)
+    scripts = (each.text for each in outline.page.document.select("script:not([type*='ld+json'])"))
+    scripted = {float(found[1]) for text in scripts for found in _SCRIPTED.finditer(text)}
     for amount in (*offered, *tagged):
         amount.traits["unshown"] = 1
     amounts = [*shown, *offered, *tagged]
@@ -65,12 +78,14 @@ def amounts_on(outline: Outline, headline: Box | None) -> list[Amount]:
             "offered": any(each.value.meaning == number for each in offered),
             "first_offered": any(each.value.meaning == number for each in offered[:1]),
             "tagged": any(each.value.meaning == number for each in tagged),
+            "scripted": number in scripted,
             "repeated": log2(min(counts[number], 4) or 1),
             "former_elsewhere": any(
-                each.value.meaning == number and each.traits["former"] for each in shown[:12]
+                each is not amount and each.value.meaning == number and each.is_former
+                for each in shown[:12]
             ),
         }
-    return amounts
+    return [amount for amount in amounts if not amount.is_struck]
 
 
 def record_prices(
@@ -83,7 +98,7 @@ def record_prices(
             amount.traits = _own_traits(amount, amount.box, outline) if amount.box else {}
         _compare_neighbours(amounts)
         if amounts := [each for each in amounts if not each.traits["in_sentence"]]:
-            best = max(amounts, key=lambda each: each.score).value
+            best = max(amounts, key=lambda each: (not each.is_former, each.score)).value
             yield row, replace(best, meaning=None)
 
 
@@ -114,20 +129,37 @@ def _shown(outline: Outline, leaves: Sequence[Box]) -> Iterator[Amount]:
         if leaf.start < end or not re.search(r"\d", leaf.run) or len(leaf.run) > 120:
             continue
         around = takewhile(lambda box: box.size <= _LONGEST_PRICE, leaf.ancestors())
-        priced = [box for box in (leaf, *around) if is_lone_price(box.text) or _is_bare_price(box)]
+        priced = [box for box in (leaf, *around) if is_lone_price(box.text)]
         if read := [amount for box in priced if (amount := _amount(outline, box.value, box))]:
             widest = read[-1].value.meaning, read[-1].currency
             amount = next(each for each in read if (each.value.meaning, each.currency) == widest)
             end = amount.box.end if amount.box else end
             yield amount
+        elif (bare := _BARE.fullmatch(leaf.run)) and _is_called_price(leaf):
+            yield from filter(None, [_amount(outline, leaf.value.cut(bare[1]), leaf)])
         else:
-            found = (_amount(outline, leaf.value.cut(text), leaf) for text in prices_in(leaf.run))
+            box = leaf if prices_in(leaf.run) else _phrase_around(leaf)
+            found = (_amount(outline, box.value.cut(text), box) for text in prices_in(box.text))
             yield from filter(None, found)
+            end = box.end if prices_in(box.text) else end
 
 
-def _is_bare_price(box: Box) -> bool:
-    """A style sheet may draw the currency's sign."""
-    return bool(box.words & vocabulary.PRICE_NAMES and re.fullmatch(r"[\d., ]+-?", box.text))
+def _phrase_around(leaf: Box) -> Box:
+    """In "from $<b>99</b> each", the sign is in the text around the number."""
+    around = takewhile(lambda box: box.size <= _LONGEST_PRICE, leaf.ancestors())
+    phrase = next((box for box in around if box.size > leaf.size), leaf)
+    prices = prices_in(phrase.text)
+    return phrase if len(prices) == 1 and leaf.run in prices[0] else leaf
+
+
+def _is_called_price(leaf: Box) -> bool:
+    """Whether the markup calls a number a price. One that has other digits by it may be a part."""
+    around = islice(leaf.ancestors(), 2)
+    digits = re.findall(r"\d", leaf.run)
+    return any(
+        box.words & vocabulary.PRICE_NAMES and re.findall(r"\d", box.text) == digits
+        for box in around
+    )
 
 
 def _add_places(amounts: Sequence[Amount], outline: Outline, headline: Box | None) -> None:
@@ -141,9 +173,7 @@ def _add_places(amounts: Sequence[Amount], outline: Outline, headline: Box | Non
             amount.traits["from_button"] = _distance(box, buttons)
             amount.traits["from_headline"] = _distance(box, [headline] if headline else [])
             amount.traits["above_headline"] = bool(headline and box.start < headline.start)
-    plain = (
-        each for each in amounts if each.box and not each.box.zone and not each.traits["former"]
-    )
+    plain = (each for each in amounts if each.box and not each.box.zone and not each.is_former)
     if first := next(
         (e for e in plain if not e.traits["above_headline"] and not e.traits["other"]), None
     ):
@@ -157,7 +187,7 @@ def _compare_neighbours(amounts: Sequence[Amount]) -> None:
             ratio = float(low.value.meaning or 0) / float(high.value.meaning or 1)
             if 0.25 < ratio < 1 and not low.traits["other"]:
                 high.traits["above_neighbour"] = 1
-                low.traits["beside_former"] = high.traits["former"]
+                low.traits["beside_former"] = high.is_former
 
 
 def _own_traits(amount: Amount, box: Box, outline: Outline) -> dict[str, float]:
@@ -168,14 +198,13 @@ def _own_traits(amount: Amount, box: Box, outline: Outline) -> dict[str, float]:
     before = outline.leaves[box.start - 1].run if box.start else ""
     if not wording and len(before) < 24 and not prices_in(before):
         wording = before
-    is_struck = (
-        outline.leaves[box.start].zone & Zone.STRUCK or words & vocabulary.FORMER_PRICE_NAMES
-    )
+    classes = " ".join(name for each in alone for name in each.classes)
+    is_former = words & vocabulary.FORMER_PRICE_NAMES or re.search(r"(?i)list[-_]?price", classes)
     wider = {word for each in islice(box.ancestors(), 4) for word in each.words}
     return {
         "named": bool((words | wider) & vocabulary.PRICE_NAMES),
         "present": bool(words & vocabulary.PRESENT_PRICE_NAMES),
-        "former": bool(is_struck or vocabulary.FORMER_PRICE.search(wording)),
+        "former": bool(is_former or vocabulary.FORMER_PRICE.search(wording)),
         "other": bool(
             words & vocabulary.OTHER_AMOUNT_NAMES or vocabulary.OTHER_AMOUNT.search(wording)
         ),
@@ -194,9 +223,12 @@ def _distance(box: Box, others: Sequence[Box]) -> float:
 
 
 def buy_buttons(outline: Outline) -> list[Box]:
-    """Where the page's own product is bought. An `input` shows no text, so its form stands in."""
+    """Where the page's own product is bought. An `input` has no box, so its parent stands in."""
     found = [leaf for leaf in outline.leaves if leaf.size < 40 and vocabulary.BUY.search(leaf.run)]
-    inputs = outline.page.document.select("input[type=submit i], input[type=button i]")
-    holders = {each.parent for each in inputs if vocabulary.BUY.search(each.attr("value") or "")}
+    inputs = outline.page.document.select(
+        "input:is([type=submit i], [type=button i], [type=image i]), a > img, button > img"
+    )
+    labelled = ((each, each.attr("value") or each.attr("alt") or "") for each in inputs)
+    holders = {each.parent for each, label in labelled if vocabulary.BUY.search(label[:40])}
     found += [box for box in outline.boxes if not box.run and box.element in holders]
     return [box for box in found if not box.zone & (Zone.RELATED | Zone.FRAME)]

@@ -18,7 +18,8 @@ FRAME_NAMES = _names(
 )
 RELATED_NAMES = _names(
     """related recommended recommendation recommendations recs similar upsell upsells crosssell
-    recently viewed suggestions carousel slider swiper slick owl sponsored accessories"""
+    recently viewed suggestions carousel slider swiper slick owl sponsored accessories
+    comments commentlist"""
 )
 RELATED_HEADING = _phrases(
     r"you (?:may|might) (?:also )?(?:like|be interested|need)|also (?:bought|viewed|like)",
@@ -57,7 +58,7 @@ BUY = _phrases(
     r"einkauf)|au panier|acheter|(?:al|a la|ao) (?:carr\w+|cesta|cesto|bolsa)|à sacola|comprar",
     r"carrello|acquista|in (?:de |het )?winkel|do koszyka|do košíku|kosárba|în coș|i (?:varu",
     r"handle)?k[ou]r[gv]|ostoskoriin|sepete ekle|в корзину|купить|купити|καλάθι|לסל|السلة|カートに",
-    r"加入购物车|加入購物車|장바구니|vào giỏ|ke keranjang",
+    r"加入购物车|加入購物車|購買|购买|장바구니|vào giỏ|ke keranjang",
 )
 SOLD_OUT = _phrases(
     r"out of stock|sold out|(?:currently|temporarily) unavailable|no longer available|not in stock",
@@ -65,7 +66,7 @@ SOLD_OUT = _phrases(
     r"rupture de stock|indisponible|agotado|sin (?:stock|existencias)|no disponible|esgotado",
     r"indisponível|esaurito|non disponibile|uitverkocht|niet (?:op voorraad|leverbaar)|niedostępny",
     r"vyprodáno|slut i lager|utsolgt|udsolgt|tükendi|stokta yok|нет в наличии|немає в наявності",
-    r"εξαντλήθηκε|אזל|غير متوفر|在庫切れ|売り切れ|缺货|售罄|품절|hết hàng",
+    r"εξαντλήθηκε|אזל|غير متوفر|在庫切れ|売り切れ|缺货|售罄|품절|hết hàng|אינו במלאי",
 )
 IN_STOCK = _phrases(
     r"\bin stock|^available\b|auf lager|lieferbar|vorrätig|en stock|^disponible|em estoque",
@@ -86,7 +87,7 @@ SKU_LABEL = _phrases(
 
 FORMER_PRICE_NAMES = _names(
     """old was before original orig previous former compare compared strike strikethrough struck
-    crossed through rrp msrp uvp list retail"""
+    crossed through rrp msrp uvp retail"""
 )
 PRESENT_PRICE_NAMES = _names("now current sale special final our new actual offer selling reduced")
 OTHER_AMOUNT_NAMES = _names(
@@ -97,7 +98,7 @@ PRICE_NAMES = _names("price prices pricing prix preis precio preco prezzo prijs 
 FORMER_PRICE = _phrases(
     r"\b(?:was|rrp|msrp|list price|reg(?:ular)?|original(?:ly)?|retail|compare at|uvp|statt",
     r"alter preis|old price|vorher|avant|au lieu de|antes|pvp|normal|listino|invece di|van",
-    r"adviesprijs|было|старая цена)\b|^de:?$|定価|原价",
+    r"adviesprijs|было|старая цена)\b|^de:?$|定価|原價|原价",
 )
 OTHER_AMOUNT = _phrases(
     r"\b(?:sav(?:e|ings?)|off|shipping|delivery|postage|orders?|over|above|under|month(?:ly)?|mo",

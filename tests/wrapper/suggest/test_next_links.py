@@ -1,0 +1,46 @@
+import pytest
+
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.wrapper.suggest.next_links import next_link
+
+HERE = "https://shop.example/teas?page=2"
+
+
+def following(body, url=HERE):
+    link = next_link(Page(body, url))
+    return link and link.url
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        *(
+            f"<a href=?page=3>{word}</a>"
+            for word in ("Next", "Weiter", "Далее", "下一页", "التالي", "›")
+        ),
+        "<link rel=next href=?page=3>",
+        "<a href=?page=3><img src=/arrow.png alt=Suivant></a>",
+        "<a class=pager-next href=?page=3></a>",
+        "<p><a href=?page=1>1</a> <b>2</b> <a href=?page=3>3</a> <a href=?page=9>»</a>",
+        "<p><a href=?page=1>1</a> [2] <a href=?page=3>3</a>",
+        "<ul><li class=active><a href=?page=2>2</a><li><a href=?page=3>3</a>",
+        "<p><b>11-20</b> <a href=?page=3>21-30</a> <a href=?page=4>31-40</a>",
+    ],
+)
+def test_the_next_page_is_found_by_words_markup_or_numbers(pager):
+    assert following(f"<a href=?page=1>Previous</a>{pager}") == "https://shop.example/teas?page=3"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p><a href=?page=1>Previous</a> <a href=?page=1>1</a> <b>2</b>",
+        "<a href=#>Next</a>",
+        "<a href=/delivery>Next day delivery</a>",
+        "<a rel=next href=/how-to-brew>Next article</a>",
+        "<table class=calendar><tr><td><a href=?month=6>Next</a></table>",
+        "<a href=https://other.example/?page=3>Next</a>",
+    ],
+)
+def test_a_link_to_something_else_is_no_next_page(body):
+    assert following(body) is None
