@@ -131,8 +131,8 @@ def cheapest_first(listings: Iterable[Listing], rates: Mapping[str, float]) -> l
     for each in listings:
         if each.amount is None:
             unpriced.append(each)
-        elif each.currency and each.currency in rates:
-            comparable[False, ""].append(replace(each, worth=each.amount * rates[each.currency]))
+        elif rate := rates.get(each.currency or ""):
+            comparable[False, ""].append(replace(each, worth=each.amount * rate))
         else:
             comparable[True, each.currency or ""].append(each)
     ordered = []

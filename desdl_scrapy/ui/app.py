@@ -12,8 +12,8 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from desdl_scrapy.errors import DesdlError, InputError, Location
-from desdl_scrapy.ui.guard import Guard
-from desdl_scrapy.ui.routes import compare, navigate, pages, query, runs, teach
+from desdl_scrapy.ui.guard import OriginGuard
+from desdl_scrapy.ui.routes import compare, navigate, pages, query, runs, suggestions, teach
 from desdl_scrapy.ui.state import Desk
 from desdl_scrapy.ui.workspace import Workspace
 
@@ -31,10 +31,10 @@ def create_app(workspace: Workspace) -> FastAPI:
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.state.desk = desk
-    app.add_middleware(Guard)
+    app.add_middleware(OriginGuard)
     app.add_exception_handler(DesdlError, _show_error)
     app.add_exception_handler(RequestValidationError, _show_error)
-    for screen in (pages, teach, navigate, runs, query, compare):
+    for screen in (pages, suggestions, teach, navigate, runs, query, compare):
         app.include_router(screen.router)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app

@@ -1,15 +1,19 @@
 """Where an address or a click leads a person, with scripts run where the page needs them."""
 
 import re
+from itertools import islice
 
 from desdl_scrapy.errors import InputError, PageError
+from desdl_scrapy.explore import xpaths
+from desdl_scrapy.explore.walls import wall_of
 from desdl_scrapy.page import urls
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.paths import Path
 from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.script.targets import Click, Fetch, Target, source_headers
+from desdl_scrapy.ui.client import PersonClient
 from desdl_scrapy.ui.rendering import Renderer
 from desdl_scrapy.ui.sources import Source
-from desdl_scrapy.ui.visits import Visit
 from desdl_scrapy.web.messages import HttpRequest
 
 MAX_SCRIPTED_REDIRECTS = 10
@@ -33,33 +37,76 @@ def web_address(typed: str) -> str:
 
 async def go(
     renderer: Renderer,
-    visit: Visit,
+    client: PersonClient,
     target: Target,
     origin: Source | None = None,
     *,
     render: bool | None = None,
+    wait: str = "",
 ) -> Source:
-    """With `render` unset, a page's scripts run if they add text."""
+    """With `render` unset, a page's scripts run if they add text. `wait` is a service's WAIT."""
+    source = await _arrive(renderer, client, target, origin, True if wait else render)
+    if wait:
+        path = Path(wait)
+        shown = await renderer.show(
+            client, source.page, until=lambda page: path.holds(page, page.document, lambda _: [])
+        )
+        source = Source(shown, client, is_rendered=True) if isinstance(shown, Page) else source
+    source.notes += await _notes(client, target.url, source.page)
+    return source
+
+
+async def wait_for_more(renderer: Renderer, source: Source) -> tuple[Source, str]:
+    """The page once it has more text, and a path that only then matches."""
+    assert source.client
+    before = source.page
+    words = set(visible_text(before.document).split())
+
+    def path_to_news(page: Page) -> str:
+        leaves = (each for each in page.document.select("body *") if not each.select_one("*"))
+        news = (each for each in leaves if set(visible_text(each).split()) - words)
+        paths = (path for each in islice(news, 20) for path in xpaths.general_paths(each))
+        return next((path for path in paths if not xpaths.select(before, path)), "")
+
+    after = await renderer.show(source.client, before, until=lambda page: bool(path_to_news(page)))
+    if not isinstance(after, Page):
+        raise PageError("the page leads to another meanwhile", cure="tick Run scripts")
+    return Source(after, source.client, is_rendered=True), path_to_news(after)
+
+
+async def _arrive(
+    renderer: Renderer,
+    client: PersonClient,
+    target: Target,
+    origin: Source | None,
+    render: bool | None,
+) -> Source:
     if isinstance(target, Click):
         assert origin is not None
-        outcome = await renderer.show(visit, origin.page, target.gesture)
+        outcome = await renderer.show(client, origin.page, target.gesture)
         if isinstance(outcome, Page):
-            return Source(outcome, visit, is_rendered=origin.is_rendered)
+            return Source(outcome, client, is_rendered=origin.is_rendered)
         request = outcome
     else:
         request = _request_for(target, origin)
-    source = await _load(renderer, visit, request, render)
-    if not _amount_of_text(source.page) and source.page.document.select_one(_WORDLESS) is None:
-        source.notes.append("This page is blank. The site may keep its content from crawlers.")
-    for url in dict.fromkeys((request.url, source.page.url)):
-        if await visit.is_forbidden_by_robots(url):
-            source.notes.append(
-                f"The site’s robots.txt forbids {visit.redact(url)}, so a run will not fetch it. "
+    return await _load(renderer, client, request, render)
+
+
+async def _notes(client: PersonClient, asked: str, page: Page) -> list[str]:
+    notes = []
+    if not _amount_of_text(page) and page.document.select_one(_WORDLESS) is None:
+        notes.append("This page is blank. The site may keep its content from crawlers.")
+    if wall_of(page) == "a block page":
+        notes.append("This looks like a block page, and a run is likely to be given the same.")
+    for url in dict.fromkeys((asked, page.url)):
+        if await client.is_forbidden_by_robots(url):
+            notes.append(
+                f"The site’s robots.txt forbids {client.redact(url)}, so a run will not fetch it. "
                 "With the site’s permission, give the script "
                 '<SETTING NAME="ROBOTSTXT_OBEY" VALUE="False"/>.'
             )
             break
-    return source
+    return notes
 
 
 def _request_for(target: Fetch, origin: Source | None) -> HttpRequest:
@@ -70,34 +117,37 @@ def _request_for(target: Fetch, origin: Source | None) -> HttpRequest:
 
 
 async def _load(
-    renderer: Renderer, visit: Visit, request: HttpRequest, render: bool | None
+    renderer: Renderer, client: PersonClient, request: HttpRequest, render: bool | None
 ) -> Source:
     for _ in range(MAX_SCRIPTED_REDIRECTS):
-        plain = await visit.fetch(request)
+        plain = await client.fetch(request)
         if not _READABLE.fullmatch(plain.media_type):
             cause = f"is {plain.media_type}, not a web page"
-            raise PageError(cause, at=visit.redact(plain.url), cure="check the address")
-        if render is False or plain.is_xml or not (render or _may_need_script(plain)):
-            return Source(plain, visit)
+            raise PageError(cause, at=client.redact(plain.url), cure="check the address")
+        if render is False or plain.is_xml or not (render or _may_need_script(plain, client)):
+            return Source(plain, client)
         try:
-            outcome = await renderer.show(visit, plain)
+            outcome = await renderer.show(client, plain)
         except PageError as error:
             if render:
                 raise
-            return Source(plain, visit, notes=[f"Its scripts were not run: {error}"])
+            return Source(plain, client, notes=[f"Its scripts were not run: {error}"])
         if isinstance(outcome, Page):
-            is_needed = render or _amount_of_text(outcome) >= 1.1 * _amount_of_text(plain) + 10
-            return Source(outcome, visit, is_rendered=True) if is_needed else Source(plain, visit)
+            is_longer = _amount_of_text(outcome) >= 1.1 * _amount_of_text(plain) + 10
+            is_other = visible_text(outcome.document) != visible_text(plain.document)
+            is_needed = render or is_longer or (client.has_storage and is_other)
+            return Source(outcome, client, is_rendered=True) if is_needed else Source(plain, client)
         # A run needs a browser to be sent on by a script, and will then render what follows too.
         request, render = outcome, True
-    raise PageError("its scripts redirect without end", at=visit.redact(request.url))
+    raise PageError("its scripts redirect without end", at=client.redact(request.url))
 
 
-def _may_need_script(page: Page) -> bool:
+def _may_need_script(page: Page, client: PersonClient) -> bool:
     document = page.document
     if document.select_one(_SCRIPTS) is None:
         return False
-    return _amount_of_text(page) < SPARSE_TEXT or document.select_one(_EMPTY_MOUNTS) is not None
+    is_sparse = _amount_of_text(page) < SPARSE_TEXT
+    return client.has_storage or is_sparse or document.select_one(_EMPTY_MOUNTS) is not None
 
 
 def _amount_of_text(page: Page) -> int:

@@ -1,8 +1,8 @@
 """The example table as the Teach screen holds it, and as the learner and the files do."""
 
-import codecs
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -15,25 +15,29 @@ from desdl_scrapy.files import read_text, writing
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import Object
+from desdl_scrapy.ui.client import PersonClient
+from desdl_scrapy.ui.open_pages import OpenPages
+from desdl_scrapy.ui.picking import choices
 from desdl_scrapy.ui.schemes import Heading
-from desdl_scrapy.ui.sources import Source, Sources
+from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.workspace import Workspace
 from desdl_scrapy.wrapper import assembly
 from desdl_scrapy.wrapper.declarations import read_types
 from desdl_scrapy.wrapper.documents import Part
 from desdl_scrapy.wrapper.examples import Example, Examples, Pinned, Wrong
+from desdl_scrapy.wrapper.learn import Learned, learn
 
 PAGES_FOLDER = "pages"
 
 
-class Value(BaseModel):
+class ScreenValue(BaseModel):
     text: str
     node: int | None = None  # None: it was typed
     attribute: str | None = None
 
 
-class Row(BaseModel):
-    cells: dict[str, "Value | list[Value] | list[Row]"]
+class ScreenRow(BaseModel):
+    cells: dict[str, "ScreenValue | list[ScreenValue] | list[ScreenRow]"]
 
 
 class Mistake(BaseModel):
@@ -41,22 +45,25 @@ class Mistake(BaseModel):
     node: int
 
 
-class Sheet(BaseModel):
+class ScreenSheet(BaseModel):
     """One page's examples. With no rows, and not complete, the page is only a sample."""
 
     page: str
-    rows: list[Row] = []
+    rows: list[ScreenRow] = []
     wrong: list[Mistake] = []
     complete: bool = False
     partial: bool = True
 
 
-class Lesson(BaseModel):
+class ScreenLesson(BaseModel):
     scheme: Heading
     types: dict[str, str] = {}
-    sheets: list[Sheet]
+    sheets: list[ScreenSheet]
 
-    def examples(self, sources: Sources) -> Examples:
+    def learn(self, sources: OpenPages) -> Learned:
+        return learn(self.examples(sources), [sources[each.page].page for each in self.sheets])
+
+    def examples(self, sources: OpenPages) -> Examples:
         """One for each sheet that teaches something, named for its tab."""
         examples = []
         for number, sheet in enumerate(self.sheets, 1):
@@ -93,9 +100,10 @@ def save_examples(
     taught = {id(each.page): each for each in examples.examples}
     saved = []
     for source in pages:
-        body = _saved_form(source)
+        body = source.saved_form()
         suffix = "xml" if source.page.is_xml else "html"
-        name = f"{PAGES_FOLDER}/{hashlib.sha256(body).hexdigest()[:12]}.{suffix}"
+        stem = re.sub(r"[^\w-]+", "_", Path(source.name).stem)[:40] + "." * bool(source.name)
+        name = f"{PAGES_FOLDER}/{stem}{hashlib.sha256(body).hexdigest()[:12]}.{suffix}"
         with writing(workspace.inside(file.parent / name)) as out:
             out.write(body)
         page = Page(body, source.describe()["url"])
@@ -103,14 +111,16 @@ def save_examples(
     replace(examples, examples=saved).save(file)
 
 
-def open_examples(file: Path, workspace: Workspace, sources: Sources) -> dict[str, Any]:
+def open_examples(file: Path, workspace: Workspace, sources: OpenPages) -> dict[str, Any]:
     for name in _page_names(file):
         workspace.inside(file.parent / name.replace("\\", "/"))
     examples = Examples.load(file)
     sheets = []
     for example in examples.examples:
         is_file = example.page.url.startswith("file:")
-        source = sources.add(Source(example.page, name=example.name if is_file else ""))
+        name = re.sub(r"\b[0-9a-f]{12}\.", "", Path(example.name).name) if is_file else ""
+        client = None if is_file else PersonClient(example.page.url, workspace.settings)
+        source = sources.add(Source(example.page, client, name if "." in name else ""))
         wrong = [
             {"column": each.column, "node": _node_at(each.at, source)} for each in example.wrong
         ]
@@ -131,7 +141,7 @@ def open_examples(file: Path, workspace: Workspace, sources: Sources) -> dict[st
 def _plain(cell: Any, source: Source) -> Any:
     if isinstance(cell, list):
         return [_plain(each, source) for each in cell]
-    if isinstance(cell, Row):
+    if isinstance(cell, ScreenRow):
         row: Object = {name: _plain(each, source) for name, each in cell.cells.items()}
         return row
     if cell.node is None:
@@ -145,7 +155,10 @@ def _editable(cell: Any, source: Source) -> Any:
     if isinstance(cell, dict):
         return {"cells": {name: _editable(each, source) for name, each in cell.items()}}
     if isinstance(cell, Pinned):
-        return {"text": str(cell), "node": _node_at(cell.at, source), "attribute": cell.attribute}
+        node = _node_at(cell.at, source)
+        offered = [] if node is None else choices(source, source.element(node), "")
+        kind = next((each.kind for each in offered if each.text == cell), None)
+        return {"text": str(cell), "node": node, "attribute": cell.attribute, "kind": kind}
     return {"text": cell, "node": None, "attribute": None}
 
 
@@ -163,12 +176,3 @@ def _page_names(file: Path) -> list[str]:
             case {"examples": list(entries)}:
                 return [str(each.get("page")) for each in entries if isinstance(each, dict)]
     return []
-
-
-def _saved_form(source: Source) -> bytes:
-    """A file has no header to name its charset, so where that matters a byte-order mark does."""
-    page = source.page
-    text = source.visit.redact(page.text) if source.visit else page.text
-    if isinstance(page.body, bytes) and Page(page.body).text == text:
-        return page.body
-    return codecs.BOM_UTF8 + text.encode(errors="replace")

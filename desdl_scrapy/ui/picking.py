@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from desdl_scrapy.page.tree import Element, ancestors, visible_text
+from desdl_scrapy.page.tree import Element, Text, ancestors, visible_text
+from desdl_scrapy.page.values.prices import read_price
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.places import OWN_TEXT, ReadMode
 
 _SEPARATORS = " ~|•·-–—:;,/"
 _BRACKETED = re.compile(r"\(([^()]+)\)|\[([^\[\]]+)\]|“([^“”]+)”")
+_LABEL = re.compile(r"([^\W\d_][\w .()-]{0,29}?)\s*[:：]")
 _NUMBER = re.compile(r"\d(?:[\d.,]*\d)?")
 _LONGEST_WIDER_TEXT = 400
 _ADDRESSES = {"href": "Link address", "data-src": "Image address", "src": "Image address"}
@@ -25,7 +27,9 @@ class Choice:
     attribute: str | None = None
 
 
-def choices(source: Source, element: Element, piece: str, *, is_selection: bool) -> list[Choice]:
+def choices(
+    source: Source, element: Element, piece: str, *, is_selection: bool = False
+) -> list[Choice]:
     """The likeliest first. `piece` is the selected text, or the text node under the pointer."""
     found = [*_texts(source, element, piece, is_selection), *_attributes(source, element)]
     whole = visible_text(element)
@@ -42,6 +46,11 @@ def choices(source: Source, element: Element, piece: str, *, is_selection: bool)
 
 def column_name(element: Element) -> str:
     """What the page itself calls the element, if anything."""
+    if label := _label_of(element):
+        return label
+    text = visible_text(element)
+    if len(text.split()) <= 2 and (price := read_price(text)) and price.currency:
+        return "Price"
     for each in (element, *list(ancestors(element))[:1]):
         own = [
             name for name in names.classes(each) if names.kind_of(name) == names.NameKind.MEANINGFUL
@@ -50,6 +59,21 @@ def column_name(element: Element) -> str:
             return words[-1].capitalize()
         if each.tag in ("h1", "h2", "h3", "h4", "img"):
             return "Image" if each.tag == "img" else "Title"
+    return ""
+
+
+def _label_of(element: Element) -> str:
+    """The words before a value: "ISBN:", a row's heading, or a term of a definition list."""
+    if own := _LABEL.match(visible_text(element)):
+        return own[1] if _has_parts(element) else ""
+    for each in (element, *list(ancestors(element))[:1]):
+        siblings = list(each.parent.children) if each.parent else [each]
+        for before in reversed(siblings[: siblings.index(each)]):
+            is_heading = isinstance(before, Element) and before.tag in ("th", "dt")
+            text = visible_text(before) if isinstance(before, Element) else ""
+            if text := (before.data.strip() if isinstance(before, Text) else text):
+                found = _LABEL.fullmatch(text.rstrip(":") + ":" if is_heading else text)
+                return found[1] if found else ""
     return ""
 
 

@@ -1,162 +1,276 @@
-"""Writes what a person does on a page into a script's text, and keeps their own edits of it."""
+"""Writes what a person does on a page into a script. A step that it has is not added again."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from urllib.parse import urlsplit
 
-from lxml import etree
-
-from desdl_scrapy.errors import InputError
-from desdl_scrapy.project import SITE_FILE
-from desdl_scrapy.script.markup import parse_markup
+from desdl_scrapy.errors import DesdlError, InputError
+from desdl_scrapy.explore import xpaths
+from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.paths import Css, Match, Path, Snippet
+from desdl_scrapy.page.tree import Element
+from desdl_scrapy.ui.script_text import ScriptElement
 
 FIRST_SERVICE = "Start"
 
-Node = etree._Element
+_new = ScriptElement.new
 
 
 @dataclass(frozen=True)
 class Typed:
-    """A control, by its name or else its path, and the text or the secret PARAM that fills it."""
+    """A control, by its name or else its path, and the texts that it is given."""
 
     name: str
     path: str
-    value: str
-    secret: str = ""
+    values: Sequence[str]
+    is_password: bool = False
 
 
 class Recorder:
     def __init__(self, text: str) -> None:
-        source = text.encode()
-        parse_markup(source, SITE_FILE)  # for its messages, which name the line and the cure
-        parser = etree.XMLParser(remove_blank_text=True, resolve_entities=False, encoding="utf-8")
-        self._root = etree.fromstring(source, parser)
-        if _get(self._root, "INDEX") == "0":
-            raise InputError("this script counts from 0", cure="add its steps by hand")
+        self._root = ScriptElement.parse(text)
 
     @classmethod
-    def starting_at(cls, site: str, url: str, *, is_rendered: bool) -> "Recorder":
-        recorder = cls("<DESDL/>")
-        recorder._root.set("NAME", _plain(site))
-        recorder._root.append(_node("INIT", SERVICE=FIRST_SERVICE, URL=url.replace("$", "$$")))
-        recorder._root.append(_node("SERVICE", NAME=FIRST_SERVICE))
-        recorder.set_rendered(FIRST_SERVICE, is_rendered)
+    def starting_at(cls, site: str, url: str) -> "Recorder":
+        recorder = cls("<DESDL/>\n")
+        recorder._root["NAME"] = site
+        recorder.entrance(url)
         return recorder
 
     @property
     def text(self) -> str:
-        etree.indent(self._root)
-        return etree.tostring(self._root.getroottree(), encoding="unicode") + "\n"
+        return str(self._root)
 
-    def set_rendered(self, service: str, is_rendered: bool) -> None:
-        if is_rendered:
-            _set(self._service(service), "BROWSER", "always")
+    @property
+    def counts_from_zero(self) -> bool:
+        return self._root["INDEX"] == "0"
 
-    def follow(self, service: str, path: str, name: str, typed: Sequence[Typed] = ()) -> str:
-        """Returns the service that the next page runs. A step that is there is not added again."""
-        block = self._service(service)
-        if (known := _with(block, "INVOKE", PATH=path)) is None:
-            known = _node("INVOKE", SERVICE=self._new_service(name), PATH=path)
-            self._add(block, known)
-        while (earlier := known.getprevious()) is not None and _is(earlier, "FORMPARAM"):
-            block.remove(earlier)
-        for each in typed:
-            control = {"NAME": each.name} if each.name else {"PATH": each.path}
-            value = f"${each.secret}" if each.secret else each.value.replace("$", "$$")
-            known.addprevious(_node("FORMPARAM", **control, VALUE=value))
-        return _get(known, "SERVICE") or service
-
-    def follow_all(self, service: str, path: str, name: str, column: str = "") -> str:
-        block = self._service(service)
-        loop = _with(block, "FOREACH", PATH=path)
-        if loop is not None and (known := _with(loop, "INVOKE")) is not None:
-            return _get(known, "SERVICE") or service
-        loop = _node("FOREACH", PATH=path)
-        if column:
-            loop.append(_node("VAR", NAME=column, PATH="."))
-        loop.append(_node("INVOKE", SERVICE=(following := self._new_service(name)), PATH="."))
-        self._add(block, loop)
-        return following
-
-    def turn_page(self, service: str, path: str, *, is_numbered: bool) -> None:
-        """A numbered pager is followed to every page. The crawl skips those that it has seen."""
-        block = self._service(service)
-        step = _node("INVOKE", SERVICE=service, PATH="." if is_numbered else path)
-        if is_numbered:
-            invoke, step = step, _node("FOREACH", PATH=path)
-            step.append(invoke)
-        if _with(block, str(step.tag), PATH=path) is None:
-            block.append(step)
-
-    def extract(self, service: str, pattern: str, key: Sequence[str]) -> None:
-        block = self._service(service)
-        if (step := _with(block, "EXTRACT", PATTERN=pattern)) is None:
-            self._add(block, step := _node("EXTRACT", PATTERN=pattern))
-        if key:
-            _set(step, "KEY", " ".join(key))
-
-    def secret(self, control: str, form_url: str) -> str:
-        """Declares the PARAM for a password, and returns its name."""
-        name = control if re.fullmatch(r"[A-Za-z]\w*", control) else "password"
-        if _with(self._root, "PARAM", NAME=name) is None:
-            variable = re.sub(r"\W+", "_", f"{_get(self._root, 'NAME')}_{name}").upper()
-            param = _node("PARAM", NAME=name, ENV=variable.lstrip("_0123456789"), SECRET="true")
-            inits = (each for each in self._root if _is(each, "INIT"))
-            host = urlsplit(form_url).hostname
-            if host and host not in {urlsplit(_get(init, "URL")).hostname for init in inits}:
-                param.set("HOSTS", host)
-            self._root.insert(0, param)
-        return name
-
-    def _add(self, block: Node, step: Node) -> None:
-        """Before the turn to the next page, so that the script reads in the order of the work."""
-        service = _get(block, "NAME")
-        pager = _with(block, "INVOKE", SERVICE=service)
-        if pager is None or any(_is(each, "FORMPARAM") for each in block):
-            block.append(step)
-        else:
-            pager.addprevious(step)
-
-    def _service(self, name: str) -> Node:
-        if (service := _with(self._root, "SERVICE", NAME=name)) is None:
+    def service(self, name: str) -> ScriptElement:
+        if (service := self._root.find("SERVICE", NAME=name)) is None:
             cure = "give the service its name back, or undo the edit"
             raise InputError(f"the script has no service {name} for this page", cure=cure)
         return service
 
+    def entrance(self, url: str) -> str:
+        """The service that a first address runs. One that the script lacks is added."""
+        if known := self._root.find("INIT", URL=_verbatim(url)):
+            return known["SERVICE"]
+        name = self._new_service(FIRST_SERVICE)
+        self._root.add(_new("INIT", SERVICE=name, URL=_verbatim(url)), self._root.find("SERVICE"))
+        return name
+
+    def rendering(self, service: str) -> bool | None:
+        """Whether a run gives the service's pages to a browser. None: the script does not say."""
+        block = self.service(service)
+        said = (block["BROWSER"] or self._root["BROWSER"]).lower()
+        return bool(block["WAIT"]) or {"always": True, "never": False}.get(said)
+
+    def set_rendered(self, service: str, is_rendered: bool) -> None:
+        block = self.service(service)
+        if is_rendered != bool(self.rendering(service)):
+            del block["WAIT"], block["BROWSER"]
+        if is_rendered != bool(self.rendering(service)):
+            block["BROWSER"] = "always" if is_rendered else "auto"
+
+    def step_to(self, service: str, page: Page, element: Element) -> ScriptElement | None:
+        """The service's INVOKE that clicks this element, however its path is spelt."""
+        steps = self.service(service).find_all("INVOKE")
+        wanted = _destination(page, element)
+        return next((each for each in steps if wanted in self._reached(each, page)), None)
+
+    def follow(self, service: str, page: Page, element: Element, name: str) -> ScriptElement:
+        return self.step_to(service, page, element) or self._add(
+            service,
+            _new("INVOKE", SERVICE=self._new_service(name), PATH=xpaths.path_to(page, element)),
+        )
+
+    def follow_all(
+        self, service: str, page: Page, element: Element, group: xpaths.Group, name: str
+    ) -> ScriptElement:
+        """A step that follows only some of the group is widened to all of it."""
+        known = self.step_to(service, page, element)
+        wanted = {_destination(page, each) for each in group.members}
+        if known and wanted <= self._reached(known, page):
+            return known
+        if known and (loop := _loop_of(known)) and loop["PATH"] and known["PATH"] in (".", "@href"):
+            loop["PATH"] = group.path
+            return known
+        following = known["SERVICE"] if known else self._new_service(name)
+        loop = self._add(service, _new("FOREACH", PATH=group.path))
+        if known and not _loop_of(known):
+            known.remove()
+        return loop.add(_new("INVOKE", SERVICE=following, PATH="."))
+
+    def turn_page(self, service: str, page: Page, element: Element, numbers: str = "") -> None:
+        """`numbers` is the path to a numbered pager's links, which are all followed."""
+        block = self.service(service)
+        if (known := self.step_to(service, page, element)) and not _loop_of(known):
+            if known["SERVICE"].casefold() == service.casefold():
+                return
+            known.remove()  # it was recorded as a page of another kind
+            self._drop_if_unused(known["SERVICE"])
+        elif known and known["SERVICE"].casefold() == service.casefold():
+            return
+        if numbers:
+            block.add(_new("FOREACH", PATH=numbers)).add(_new("INVOKE", SERVICE=service, PATH="."))
+        else:
+            block.add(_new("INVOKE", SERVICE=service, PATH=xpaths.path_to(page, element)))
+
+    def keep_text(self, step: ScriptElement, column: str) -> None:
+        """Gives the text of the link that a step follows to a column."""
+        assert step.parent
+        path = step["PATH"].removesuffix("@href").rstrip("/") or "."
+        known = step.parent.find("VAR", PATH=path)
+        if known and self.text.casefold().count(known["NAME"].casefold()) == 1:  # nothing uses it
+            known["NAME"] = column
+        if not step.parent.find("VAR", NAME=column):
+            step.parent.add(_new("VAR", NAME=column, PATH=path), next(iter(fills_of(step)), step))
+
+    def fill(self, step: ScriptElement, typed: Typed, form_url: str) -> str:
+        """Corrects or adds a control's FORMPARAMs. Returns the PARAM that fills it, if one does."""
+        assert step.parent
+        control = {"NAME": typed.name} if typed.name else {"PATH": typed.path}
+        known = [each for each in fills_of(step) if all(each[k] == control[k] for k in control)]
+        if known and "$" in known[0]["VALUE"].replace("$$", ""):
+            param = self._root.find("PARAM", NAME=known[0]["VALUE"].strip("${}"))
+            return param["NAME"] if param else ""
+        secret = self._secret(typed.name, form_url) if typed.is_password else ""
+        values = [f"${secret}"] if secret else list(map(_verbatim, typed.values))
+        for each in known[len(values) :]:
+            each.remove()
+        known += [step.parent.add(_new("FORMPARAM", **control), step) for _ in values[len(known) :]]
+        for each, value in zip(known, values, strict=False):
+            each["VALUE"] = value
+        return secret
+
+    def params(self) -> list[ScriptElement]:
+        return list(self._root.find_all("PARAM"))
+
+    def extraction(self, pattern: str) -> ScriptElement | None:
+        return self._root.find("EXTRACT", PATTERN=pattern)
+
+    def extract(self, service: str, pattern: str, *, replacing: str = "") -> ScriptElement:
+        block = self.service(service)
+        step = block.find("EXTRACT", PATTERN=pattern) or block.find("EXTRACT", PATTERN=replacing)
+        step = step or self._add(service, _new("EXTRACT"))
+        step["PATTERN"] = pattern
+        return step
+
+    def key_of(self, pattern: str) -> list[str]:
+        step = self.extraction(pattern)
+        return _words(self._key_holder(step)["KEY"]) if step else []
+
+    def set_columns(
+        self, pattern: str, key: Sequence[str] | None, renamed: Mapping[str, str]
+    ) -> None:
+        """Makes the script follow a pattern's new names, and its new key if one is given."""
+        names = {old.casefold(): new for old, new in renamed.items()}
+        steps = list(self._root.find_all("EXTRACT", PATTERN=pattern))
+        holders = [self._key_holder(each) for each in steps]
+        lists = {*((each, "KEY") for each in holders), *((each, "REQUIRED") for each in steps)}
+        for element, attribute in lists:
+            former = _words(element[attribute])
+            words = [names.get(each.casefold(), each) for each in former]
+            if attribute == "KEY" and key is not None and set(key) != set(words):
+                words = list(key)
+            if not words:
+                del element[attribute]
+            elif words != former:
+                element[attribute] = " ".join(words)
+
+    def _key_holder(self, step: ScriptElement) -> ScriptElement:
+        is_main_table = step["TABLE"] in ("", self._root["NAME"])
+        return self._root if self._root["KEY"] and is_main_table and not step["KEY"] else step
+
+    def _reached(self, step: ScriptElement, page: Page) -> set[object]:
+        with suppress(DesdlError):  # a path that is being typed leads nowhere
+            found = self._select(step, page) if step["PATH"] else self._source(step, "URL", page)
+            elements = (each.owner if isinstance(each, Snippet) else each for each in found)
+            return {_destination(page, each) for each in elements if isinstance(each, Element)}
+        return set()
+
+    def _select(self, step: ScriptElement, page: Page) -> Iterator[Match]:
+        """What a step's path matches, in every turn of the loops around it."""
+        if not (step["PATH"] or step["CSS"]):
+            yield from self._source(step, "FROM", page)
+            return
+        path = Path(step["PATH"]) if step["PATH"] else Css(step["CSS"])
+        loop = _loop_of(step)
+        for context in self._select(loop, page) if loop else [page.document]:
+            yield from path.select(page, context, lambda reference: [])
+
+    def _source(self, step: ScriptElement, attribute: str, page: Page) -> Iterator[Match]:
+        """What the VAR matches that an attribute names, if one stands before the step."""
+        name, inner = step[attribute].strip("${}").casefold(), step
+        while name and (block := inner.parent):
+            for each in reversed(block.children[: block.children.index(inner)]):
+                if each.tag == "VAR" and each["NAME"].casefold() == name:
+                    return self._select(each, page)
+            inner = block
+        return iter(())
+
+    def _secret(self, control: str, form_url: str) -> str:
+        """Declares the PARAM for a password, and returns its name."""
+        name = control if re.fullmatch(r"[A-Za-z]\w*", control) else "password"
+        if self._root.find("PARAM", NAME=name) is None:
+            variable = re.sub(r"\W+", "_", f"{self._root['NAME']}_{name}").upper()
+            param = _new("PARAM", NAME=name, ENV=variable.lstrip("_0123456789"), SECRET="true")
+            starts = {urlsplit(each["URL"]).hostname for each in self._root.find_all("INIT")}
+            if (host := urlsplit(form_url).hostname) and host not in starts:
+                param["HOSTS"] = host
+            self._root.add(param, self._root.find("INIT"))
+        return name
+
+    def _add(self, service: str, step: ScriptElement) -> ScriptElement:
+        """Before the turn to the next page, so that the script reads in the order of the work."""
+        block = self.service(service)
+        pager = block.find("INVOKE", SERVICE=service)
+        is_last = pager is None or pager.parent is not block or block.find("FORMPARAM")
+        return block.add(step, None if is_last else pager)
+
     def _new_service(self, name: str) -> str:
         choices = (f"{name}{number if number > 1 else ''}" for number in count(1))
-        free = next(each for each in choices if _with(self._root, "SERVICE", NAME=each) is None)
-        self._root.append(_node("SERVICE", NAME=free))
+        free = next(each for each in choices if self._root.find("SERVICE", NAME=each) is None)
+        self._root.add(_new("SERVICE", NAME=free))
         return free
 
-
-def _node(tag: str, **attributes: str) -> Node:
-    return etree.Element(tag, {name: _plain(value) for name, value in attributes.items()})
-
-
-def _plain(text: str) -> str:
-    """Without the control characters that XML cannot hold."""
-    return re.sub("[\0-\b\v\f\x0e-\x1f\ud800-\udfff\ufffe\uffff]", "", text)
+    def _drop_if_unused(self, name: str) -> None:
+        service = self._root.find("SERVICE", NAME=name)
+        is_used = any(self._root.find(tag, SERVICE=name) for tag in ("INIT", "INVOKE"))
+        if service and not service.children and not is_used:
+            service.remove()
 
 
-def _is(node: Node, tag: str) -> bool:
-    return str(node.tag).upper() == tag
+def fills_of(step: ScriptElement) -> list[ScriptElement]:
+    """The FORMPARAMs that an INVOKE sends: those since the INVOKE before it."""
+    assert step.parent
+    fills: list[ScriptElement] = []
+    for each in step.parent.children[: step.parent.children.index(step)]:
+        if each.tag == "INVOKE":
+            fills.clear()
+        elif each.tag == "FORMPARAM":
+            fills.append(each)
+    return fills
 
 
-def _get(node: Node, name: str) -> str:
-    return next((str(value) for key, value in node.items() if key.upper() == name), "")
+def _loop_of(step: ScriptElement) -> ScriptElement | None:
+    outer = step.parent
+    return outer if outer is None or outer.tag == "FOREACH" else _loop_of(outer)
 
 
-def _set(node: Node, name: str, value: str) -> None:
-    node.set(next((key for key in node.attrib if key.upper() == name), name), _plain(value))
+def _destination(page: Page, element: Element) -> object:
+    """Two links to one address are one step, as a picture and the title under it are."""
+    element = xpaths.clickable(element)
+    href = element.attr("href") or "#"
+    return element if href.startswith(("#", "javascript:")) else page.resolve(href)
 
 
-def _with(parent: Node, tag: str, **wanted: str) -> Node | None:
-    for node in parent:
-        if _is(node, tag) and all(
-            _get(node, name).casefold() == value.casefold() for name, value in wanted.items()
-        ):
-            return node
-    return None
+def _words(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def _verbatim(text: str) -> str:
+    return text.replace("$", "$$")

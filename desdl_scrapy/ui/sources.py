@@ -4,20 +4,17 @@ The copy is sent as a tree, not as markup. The browser does not parse it again, 
 frame is element N of the tree that the learner and the crawler read.
 """
 
+import codecs
 import re
 import secrets
-from collections import OrderedDict
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from desdl_scrapy.errors import InputError, PageError
+from desdl_scrapy.errors import InputError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, Node, Text, visible_text
-from desdl_scrapy.ui.visits import Visit
-
-MAX_OPEN_PAGES = 100
-MAX_ELEMENTS = 200_000
+from desdl_scrapy.ui.client import PersonClient
 
 _ACTIVE = frozenset(
     """applet base embed fencedframe frame frameset iframe meta noembed noframes noscript object
@@ -30,7 +27,7 @@ _DOCTYPE = re.compile(r"(?i)<!doctype[^<>]{0,200}>")
 @dataclass(eq=False)
 class Source:
     page: Page
-    visit: Visit | None = None  # None: a file
+    client: PersonClient | None = None  # None: a file
     name: str = ""
     is_rendered: bool = False
     notes: list[str] = field(default_factory=list)
@@ -64,12 +61,20 @@ class Source:
         url = self.page.url if self.is_on_web else ""
         return {
             "id": self.id,
-            "url": self.visit.redact(url) if self.visit else url,
+            "url": self.client.redact(url) if self.client else url,
             "title": self.name or (title and visible_text(title)) or url,
-            "isLive": self.visit is not None,
+            "isLive": self.client is not None,
             "isRendered": self.is_rendered,
             "notes": self.notes,
         }
+
+    def saved_form(self) -> bytes:
+        """Without passwords. A file has no header, so a byte-order mark names its charset."""
+        page = self.page
+        text = self.client.redact(page.text) if self.client else page.text
+        if isinstance(page.body, bytes) and Page(page.body).text == text:
+            return page.body
+        return codecs.BOM_UTF8 + text.encode(errors="replace")
 
     def inert_tree(self) -> list[list[Any]]:
         """In page order: [parent, text] or [parent, tag, namespace, attributes, number]."""
@@ -88,28 +93,6 @@ class Source:
                 nodes.append([parent, node.tag, namespace, _attributes(node), number])
                 waiting += [(child, number) for child in reversed(node.children)]
         return nodes
-
-
-class Sources:
-    """The pages that are open. Those that have gone unused longest are let go."""
-
-    def __init__(self) -> None:
-        self._open: OrderedDict[str, Source] = OrderedDict()
-
-    def add(self, source: Source) -> Source:
-        if len(source.elements) > MAX_ELEMENTS:
-            cause = f"the page has over {MAX_ELEMENTS:,} elements, and cannot be shown"
-            raise PageError(cause, cure="use a shorter page of the same kind")
-        self._open[source.id] = source
-        if len(self._open) > MAX_OPEN_PAGES:
-            self._open.popitem(last=False)
-        return source
-
-    def __getitem__(self, id: str) -> Source:
-        if id not in self._open:
-            raise InputError("this page is no longer open", cure="open it again")
-        self._open.move_to_end(id)
-        return self._open[id]
 
 
 def _is_active(element: Element) -> bool:

@@ -1,7 +1,10 @@
 """The project that the interface works on. Nothing that a request names lies outside it."""
 
+import codecs
+import hashlib
 import os
 import re
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -49,6 +52,14 @@ class Workspace:
             if not _FILE_NAME.fullmatch(part):
                 raise InputError(f'"{part}" cannot name a file', cure="use letters, digits and -")
         return self.inside(self.sites / site / name)
+
+    def scratch(self, name: str, most: int) -> Path:
+        """A private folder for unsaved work, in which only the `most` recent entries are kept."""
+        folder = self.inside(self.root / ".scrapy" / "ui" / name)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for stale in sorted(folder.iterdir(), key=lambda each: -each.stat().st_mtime)[most:]:
+            (shutil.rmtree if stale.is_dir() else os.remove)(stale)
+        return folder
 
     def parse(self, source: bytes, file: Path) -> Script:
         """A script whose patterns are the project's."""
@@ -103,6 +114,13 @@ def describe_param(param: Param) -> dict[str, Any]:
     }
 
 
+def version_of(*files: Path) -> str:
+    """Tells whether files have changed since they were read."""
+    contents = (each.read_bytes() if each.is_file() else b"" for each in files)
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
+
+
 def write_script(file: Path, text: str) -> None:
+    has_mark = file.is_file() and file.read_bytes().startswith(codecs.BOM_UTF8)
     with writing(file) as out:
-        out.write(text.encode())
+        out.write(text.encode("utf-8-sig" if has_mark else "utf-8"))

@@ -44,7 +44,8 @@ def person(tab, ui):
 
     tab.on("pageerror", note)
     yield Person(tab, ui)
-    tab.goto("about:blank")
+    tab.goto(f"{ui}/icon.svg")
+    tab.evaluate("sessionStorage.clear()")
     tab.remove_listener("pageerror", note)
     assert errors == []
 

@@ -12,19 +12,19 @@ from playwright.sync_api import expect
 from tests.support import BIN, environment
 
 LAPTOP = {"width": 1366, "height": 768}
-PATIENCE = 60_000
+PATIENCE = 25_000
 
 expect.set_options(timeout=PATIENCE)
 
 
 @contextmanager
-def interface(folder):
+def interface(folder, *options, **variables):
     """Gives its address. The project's crawls do not wait between pages."""
     (folder / "scrapy.cfg").write_text("[settings]\ndefault = quick\n")
     (folder / "quick.py").write_text("AUTOTHROTTLE_ENABLED = False\nDOWNLOAD_DELAY = 0\n")
-    command = [BIN / "desdl", "ui", "--port", "0"]
+    command = [BIN / "desdl", "ui", "--port", "0", *options]
     with subprocess.Popen(
-        command, cwd=folder, env=environment(), stderr=subprocess.PIPE, text=True
+        command, cwd=folder, env=environment(**variables), stderr=subprocess.PIPE, text=True
     ) as process:
         try:
             yield re.search(r"http://\S+(?=/)", process.stderr.readline())[0]

@@ -12,8 +12,8 @@ from desdl_scrapy.script.navigation import Navigator
 from desdl_scrapy.script.syntax import Browser
 from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.ui.browsing import go
+from desdl_scrapy.ui.client import PersonClient
 from desdl_scrapy.ui.rendering import Renderer
-from desdl_scrapy.ui.visits import Visit
 from desdl_scrapy.web.guard import PrivateAddresses
 from desdl_scrapy.web.messages import HttpRequest
 from tests.support import Reply
@@ -27,12 +27,12 @@ class Browsing:
         self.renderer = Renderer()
 
     def open(self, url, render=None, **settings):
-        return self.run(go(self.renderer, Visit(url, settings), Fetch(url), render=render))
+        return self.run(go(self.renderer, PersonClient(url, settings), Fetch(url), render=render))
 
     def click(self, source, css):
         element = source.page.document.select_one(css)
         target = Navigator(source.page, Browser.AUTO).act(element, [])
-        return self.run(go(self.renderer, source.visit, target, source))
+        return self.run(go(self.renderer, source.client, target, source))
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,7 @@ def test_a_server_that_refuses_or_never_answers_is_given_up_on(browsing):
             browsing.open(url)
         ours.listen()
         with pytest.raises(PageError, match=r"took over 0\.05 s"):
-            browsing.run(Visit(url, {}).download(HttpRequest(url), seconds=0.05))
+            browsing.run(PersonClient(url, {}).download(HttpRequest(url), seconds=0.05))
 
 
 def test_a_form_is_sent_and_its_redirects_are_followed_as_in_a_run(browsing, serve):

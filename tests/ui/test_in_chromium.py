@@ -37,7 +37,7 @@ def test_clicks_lead_from_an_address_to_a_script_a_pattern_a_run_and_a_query(
         person.choose("like this")
     source.get_by_text("Next").click()
     person.choose("Next page")
-    expect(page.get_by_label("Script")).to_have_value(re.compile("Next"))
+    expect(page.get_by_label("Script", exact=True)).to_have_value(re.compile("Next"))
 
     person.press("Teach this page")
     expect(person.screen.locator(".page-tab").nth(2)).to_be_visible()
@@ -58,7 +58,7 @@ def test_clicks_lead_from_an_address_to_a_script_a_pattern_a_run_and_a_query(
     person.dialog.get_by_label("Name", exact=True).check()
     person.press("Save and add to the script")
 
-    expect(page.get_by_label("Script")).to_have_value(re.compile("EXTRACT"))
+    expect(page.get_by_label("Script", exact=True)).to_have_value(re.compile("EXTRACT"))
     person.press("Try")
     expect(person.column(3).first).to_be_visible()
     person.press("Save")
@@ -76,7 +76,11 @@ def test_clicks_lead_from_an_address_to_a_script_a_pattern_a_run_and_a_query(
         f"{each.brand} {each.model} {each.english}" for each in cheap
     }
     assert (project / "patterns/harbour/site.desdl").read_text() == SCRIPT.format(shops=shops)
-    assert not [each for each in project.rglob("*.*") if b"open-sesame" in each.read_bytes()]
+    assert not [
+        each
+        for each in project.rglob("*")
+        if each.is_file() and b"open-sesame" in each.read_bytes()
+    ]
 
 
 SCRIPT = """\
@@ -178,7 +182,7 @@ def test_the_papers_figure_2_is_built_with_its_three_variants_and_opens_again(pe
     assert run_program("desdl", "learn", examples, "-o", "again", cwd=project).returncode == 0
     assert (project / "again").read_text() == saved.read_text()
 
-    person.page.reload()
+    person.press("New")
     person.press("market / items")
     expect(person.page.get_by_label("Time", exact=True).first).to_have_value("1 days, 20:14:03")
     expect(person.column(1)).to_have_text(["Popular Music", "Books", "Auctions"])
@@ -232,8 +236,8 @@ def test_the_papers_grisham_query_with_refine(person, project):
 
 def test_a_wrong_and_a_missed_value_are_corrected_with_a_click(person, serve):
     page = """<ul><li><b>Anvil</b> <i class=price>$1</i> <li><b>Bell</b> <i class=price>$2</i>
-    <li><b>Cog</b> <em class=sale>$3</em> <li><b>Drum</b> <i class="price old">$4</i>
-    <li><b>Eel</b> <em class=sale>$5</em> <li><b>Fan</b> <i class="price old">$6</i></ul>"""
+    <li><b>Cog</b> <em class=sale>$3</em> <li><b>Drum</b> <i class="price boxed">$4</i>
+    <li><b>Eel</b> <em class=sale>$5</em> <li><b>Fan</b> <i class="price boxed">$6</i></ul>"""
     person.open("teach")
     style = Reply("b { font-size: 30px }", headers={"Content-Type": "text/css"})
     site = serve({"/": f"<link rel=stylesheet href=look.css>{page}", "/look.css": style})
@@ -374,7 +378,7 @@ def test_offers_are_compared_with_their_history_and_a_doubt_is_settled(person, p
     person.screen.get_by_text("Doubtful matches").click()
     expect(person.screen.locator(".pair")).to_contain_text(["Pellam kettle lid"])
     person.press("Not the same")
-    expect(person.screen).to_contain_text("No match is doubtful")
+    expect(person.screen.locator(".pair [aria-pressed=true]")).to_have_text("Not the same")
     with Database(f"sqlite:///{project}/harvest.db") as database:
         products = OfferComparison(database, ["offers"]).products
     assert [len(each.offers) for each in products] == [2, 1, 1]

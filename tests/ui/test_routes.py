@@ -168,15 +168,11 @@ def test_recording_keeps_what_was_written_by_hand(api, serve):
     walk["script"] = """<!-- mine --><desdl><init service="start" url="http://127.0.0.1/"/>
         <service name="start"><var name="x" value="1"/></service></desdl>"""
     assert take_step(api, walk, "a", "next").json()["script"].splitlines() == [
-        "<!-- mine --><desdl>",
-        '  <init service="start" url="http://127.0.0.1/"/>',
-        '  <service name="start">',
-        '    <var name="x" value="1"/>',
-        '    <FOREACH PATH="//a">',
-        '      <INVOKE SERVICE="Start" PATH="."/>',
-        "    </FOREACH>",
-        "  </service>",
-        "</desdl>",
+        '<!-- mine --><desdl><init service="start" url="http://127.0.0.1/"/>',
+        '        <service name="start"><var name="x" value="1"/>',
+        """          <FOREACH PATH="//a[number(translate(., '[]()', '')) &gt; 1]">""",
+        '            <INVOKE SERVICE="Start" PATH="."/>',
+        "          </FOREACH></service></desdl>",
     ]
 
 

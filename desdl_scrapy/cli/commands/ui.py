@@ -18,7 +18,7 @@ from desdl_scrapy.cli.options import database_option
 @click.option("--no-open", is_flag=True, help="Do not open a browser window.")
 @database_option
 def command(port: int, no_open: bool, db: str | None) -> None:
-    """Teach, navigate, run, query and compare, in the browser."""
+    """Start from an address, teach, run, query and compare, in the browser."""
     from desdl_scrapy.project import project_root, project_settings, sites_folder
     from desdl_scrapy.store.urls import database_url
     from desdl_scrapy.ui.app import HOST, create_app, listen, serve

@@ -14,14 +14,16 @@ from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.script.arguments import bind_parameters
 from desdl_scrapy.script.parser import MAX_SCRIPT_BYTES
 from desdl_scrapy.script.syntax import Script, outputs
+from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.ui import steps
-from desdl_scrapy.ui.browsing import go
+from desdl_scrapy.ui.browsing import go, wait_for_more
+from desdl_scrapy.ui.client import PersonClient
 from desdl_scrapy.ui.recorder import FIRST_SERVICE, Recorder
+from desdl_scrapy.ui.saving import ColumnChanges
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.state import Desk, TheDesk
 from desdl_scrapy.ui.trials import try_script
-from desdl_scrapy.ui.visits import Visit
-from desdl_scrapy.ui.workspace import describe_param, write_script
+from desdl_scrapy.ui.workspace import describe_param, version_of, write_script
 
 router = APIRouter(prefix="/api/navigate")
 
@@ -31,32 +33,45 @@ class Beginning(BaseModel):
     page: str
 
 
-class Pointing(BaseModel):
+class PointedLink(BaseModel):
     page: str
     node: int
 
 
-class Extraction(BaseModel):
+class Stop(BaseModel):
+    """A page of the walk, and the service that reads it."""
+
     script: str
     service: str
+    page: str
+
+
+class Showing(Stop):
+    render: bool
+
+
+class PatternUse(ColumnChanges):
+    script: str
     pattern: str
-    key: list[str] = []
+    service: str = ""  # none: only the EXTRACTs that the script has are changed
+    replacing: str = ""
+    is_rendered: bool = False
 
 
-class Draft(BaseModel):
+class ScriptDraft(BaseModel):
     site: str
     script: str
     arguments: dict[str, str] = {}
     replace: bool = False
+    version: str = ""  # of the file as it was opened or last saved
 
 
 @router.post("/begin")
 def begin(desk: TheDesk, beginning: Beginning) -> Any:
     desk.workspace.site_file(beginning.site)
     source = desk.sources[beginning.page]
-    recorder = Recorder.starting_at(
-        beginning.site, _visit_of(source).first_url, is_rendered=source.is_rendered
-    )
+    recorder = Recorder.starting_at(beginning.site, _client_of(source).first_url)
+    recorder.set_rendered(FIRST_SERVICE, source.is_rendered)
     return {"script": recorder.text, "service": FIRST_SERVICE}
 
 
@@ -65,17 +80,22 @@ def reopen(desk: TheDesk, site: str) -> Any:
     """The text, and the first page if the script can say it with no one's help."""
     file = desk.workspace.site_file(site)
     text = read_text(file, MAX_SCRIPT_BYTES)
+    opened = {"script": text, "version": version_of(file)}
     with suppress(InputError):
         script = desk.workspace.parse(text.encode(), file)
-        defaults = {each.name: each.default or "" for each in script.params}
-        url = desk.workspace.check_start(script, file, defaults)[0]
+        standing = {
+            each.name: "" if each.secret else os.environ.get(each.env or "", each.default or "")
+            for each in script.params
+        }
+        url = desk.workspace.check_start(script, file, standing)[0]
         first = script.service(script.inits[0].service)
-        return {"script": text, "url": url, "service": first.name, "isRendered": first.is_rendered}
-    return {"script": text}
+        how = {"isRendered": first.is_rendered, "wait": str(first.wait or "")}
+        return opened | how | {"url": url, "service": first.name}
+    return opened
 
 
 @router.post("/inspect")
-def inspect(desk: TheDesk, pointing: Pointing) -> Any:
+def inspect(desk: TheDesk, pointing: PointedLink) -> Any:
     source = desk.sources[pointing.page]
     element = xpaths.clickable(source.element(pointing.node))
     label = visible_text(element) or element.attr("value") or element.attr("aria-label")
@@ -91,34 +111,72 @@ def inspect(desk: TheDesk, pointing: Pointing) -> Any:
 
 
 @router.post("/step")
-async def step(desk: TheDesk, step: steps.Step) -> Any:
+async def step(desk: TheDesk, step: steps.RecordedStep) -> Any:
     """Does it on the site and, if that works, writes it into the script."""
     source, recorder = desk.sources[step.page], Recorder(step.script)
-    visit, target = _visit_of(source), steps.target_of(step, source)
-    typed = steps.typed_in(step, source, recorder, target.url)
-    passwords = {each.secret: each.value for each in typed if each.secret}
-    visit.keep_secret(passwords, target.url)
-    service, samples = steps.record(step, source, recorder, typed)
-    following = desk.sources.add(await go(desk.renderer, visit, target, source))
-    recorder.set_rendered(service, following.is_rendered)
+    client, move = _client_of(source), steps.record(step, source, recorder)
+    client.keep_secret(move.passwords, move.target.url)
+    if step.arrived:
+        following = desk.sources[step.arrived]
+    else:
+        render, wait = recorder.rendering(move.service), recorder.service(move.service)["WAIT"]
+        following = await go(desk.renderer, client, move.target, source, render=render, wait=wait)
+    if following.is_rendered:
+        recorder.set_rendered(move.service, True)
+    is_refused = move.signs_in and steps.is_asked_again(source, step.node, following.page)
+    if is_refused:
+        following.notes.append("The site asks for the password again, so nothing was recorded.")
     return {
-        "script": recorder.text,
-        "service": service,
-        "page": following.describe(),
-        "secrets": passwords,
-        "samples": samples,
+        "script": step.script if is_refused else recorder.text,
+        "service": step.service if is_refused else move.service,
+        "page": desk.sources.add(following).describe(),
+        "secrets": {} if is_refused else move.arguments,
+        "samples": move.samples,
+        "isRefused": is_refused,
     }
 
 
+@router.post("/show")
+async def show(desk: TheDesk, showing: Showing) -> Any:
+    """Opens the page again, with or without its scripts, and has a run do the same."""
+    source, recorder = desk.sources[showing.page], Recorder(showing.script)
+    recorder.set_rendered(showing.service, showing.render)
+    again = Fetch(source.page.url)
+    shown = await go(desk.renderer, _client_of(source), again, render=showing.render)
+    return {"script": recorder.text, "page": desk.sources.add(shown).describe()}
+
+
+@router.post("/wait")
+async def wait(desk: TheDesk, stop: Stop) -> Any:
+    """Waits until the page shows more, and has a run wait for the same."""
+    source, recorder = desk.sources[stop.page], Recorder(stop.script)
+    _client_of(source)
+    recorder.set_rendered(stop.service, True)
+    shown, recorder.service(stop.service)["WAIT"] = await wait_for_more(desk.renderer, source)
+    return {"script": recorder.text, "page": desk.sources.add(shown).describe()}
+
+
+@router.post("/pattern")
+def pattern_of(stop: Stop) -> Any:
+    """The file of the pattern that reads this page, if one does."""
+    recorder = Recorder(stop.script)
+    step = recorder.service(stop.service).find("EXTRACT")
+    return {"pattern": step["PATTERN"], "key": recorder.key_of(step["PATTERN"])} if step else {}
+
+
 @router.post("/extract")
-def extract(extraction: Extraction) -> Any:
-    recorder = Recorder(extraction.script)
-    recorder.extract(extraction.service, extraction.pattern, extraction.key)
+def extract(use: PatternUse) -> Any:
+    recorder = Recorder(use.script)
+    if use.service:
+        recorder.extract(use.service, use.pattern, replacing=use.replacing)
+        if use.is_rendered:
+            recorder.set_rendered(use.service, True)
+    use.apply(recorder, use.pattern)
     return {"script": recorder.text}
 
 
 @router.post("/check")
-def check(desk: TheDesk, draft: Draft) -> Any:
+def check(desk: TheDesk, draft: ScriptDraft) -> Any:
     script = _parse(desk, draft)
     return {
         "warnings": script.warnings,
@@ -128,27 +186,27 @@ def check(desk: TheDesk, draft: Draft) -> Any:
 
 
 @router.post("/try")
-def try_out(desk: TheDesk, draft: Draft) -> Any:
+def try_out(desk: TheDesk, draft: ScriptDraft) -> Any:
     file, script = desk.workspace.site_file(draft.site), _parse(desk, draft)
     desk.workspace.check_start(script, file, bind_parameters(script, draft.arguments, os.environ))
     return try_script(draft.script, file, draft.arguments, desk.trials)
 
 
 @router.post("/save")
-def save(desk: TheDesk, draft: Draft) -> Any:
+def save(desk: TheDesk, draft: ScriptDraft) -> Any:
     _parse(desk, draft)
     file = desk.workspace.site_file(draft.site)
-    if file.exists() and not draft.replace:
+    if file.exists() and not draft.replace and draft.version != version_of(file):
         return {"exists": desk.workspace.shown(file)}
     write_script(file, draft.script)
-    return {"file": desk.workspace.shown(file)}
+    return {"file": desk.workspace.shown(file), "version": version_of(file)}
 
 
-def _parse(desk: Desk, draft: Draft) -> Script:
+def _parse(desk: Desk, draft: ScriptDraft) -> Script:
     return desk.workspace.parse(draft.script.encode(), desk.workspace.site_file(draft.site))
 
 
-def _visit_of(source: Source) -> Visit:
-    if source.visit is None:
+def _client_of(source: Source) -> PersonClient:
+    if source.client is None:
         raise InputError("a saved page leads nowhere", cure="open it by its address")
-    return source.visit
+    return source.client

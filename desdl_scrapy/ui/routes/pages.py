@@ -15,9 +15,9 @@ from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
 from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.ui import picking
 from desdl_scrapy.ui.browsing import go, web_address
+from desdl_scrapy.ui.client import PersonClient
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.state import TheDesk
-from desdl_scrapy.ui.visits import Visit
 
 router = APIRouter()
 
@@ -26,9 +26,10 @@ class Opening(BaseModel):
     url: str
     beside: str | None = None  # an open page, whose cookies it shares
     render: bool | None = None
+    wait: str = ""
 
 
-class Pointing(BaseModel):
+class PointedValue(BaseModel):
     node: int
     piece: str = ""
     is_selection: bool = False
@@ -38,13 +39,13 @@ class Pointing(BaseModel):
 async def open_address(desk: TheDesk, opening: Opening) -> Any:
     url = web_address(opening.url)
     origin = desk.sources[opening.beside] if opening.beside else None
-    visit = (origin and origin.visit) or Visit(url, desk.workspace.settings)
-    source = await go(desk.renderer, visit, Fetch(url), render=opening.render)
+    client = (origin and origin.client) or PersonClient(url, desk.workspace.settings)
+    source = await go(desk.renderer, client, Fetch(url), render=opening.render, wait=opening.wait)
     return desk.sources.add(source).describe()
 
 
 @router.post("/api/pages/file")
-async def open_file(desk: TheDesk, request: Request, name: str) -> Any:
+async def open_file(desk: TheDesk, request: Request, name: str, beside: str = "") -> Any:
     """The browser sends the file's bytes, so no path is ever read."""
     body = bytearray()
     async for chunk in request.stream():
@@ -55,7 +56,11 @@ async def open_file(desk: TheDesk, request: Request, name: str) -> Any:
     media_type = mimetypes.guess_type(name)[0] or "text/html"
     if not body or not media_type.endswith(("html", "xml", "plain")):
         raise InputError("is not a web page", at=name, cure="save the page as HTML, and open that")
-    return desk.sources.add(Source(Page(bytes(body), "", media_type), name=name)).describe()
+    # A file does not say where it came from, and its links mean nothing without that.
+    url = desk.sources[beside].describe()["url"] if beside else ""
+    notes = [f"The links in this file are read as if it stood at {url}."] if url else []
+    source = Source(Page(bytes(body), url, media_type), name=name, notes=notes)
+    return desk.sources.add(source).describe()
 
 
 @router.get("/api/pages/{id}")
@@ -66,7 +71,7 @@ def tree(desk: TheDesk, id: str) -> JSONResponse:
 
 
 @router.post("/api/pages/{id}/choices")
-def choices(desk: TheDesk, id: str, pointing: Pointing) -> Any:
+def choices(desk: TheDesk, id: str, pointing: PointedValue) -> Any:
     source = desk.sources[id]
     element = source.element(pointing.node)
     found = picking.choices(source, element, pointing.piece, is_selection=pointing.is_selection)

@@ -3,7 +3,7 @@
 import io
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -22,7 +22,8 @@ from desdl_scrapy.tables.repository import (
     read_repository,
     write_objects,
 )
-from desdl_scrapy.tables.scheme import Table
+from desdl_scrapy.tables.scheme import Table, columns_of
+from desdl_scrapy.ui.conditions import read_condition
 from desdl_scrapy.ui.schemes import Heading
 from desdl_scrapy.ui.state import TheDesk
 from desdl_scrapy.ui.workspace import Workspace
@@ -30,6 +31,7 @@ from desdl_scrapy.ui.workspace import Workspace
 router = APIRouter(prefix="/api/query")
 
 PAGE_SIZE = 25
+_OBJECTS_SAMPLED = 500  # to tell what kind of values a column has
 COUNTED_AHEAD = 10_000  # so that a page of a huge table does not wait for its last row
 
 ColumnPath = Annotated[tuple[str, ...], Field(min_length=1)]
@@ -48,22 +50,41 @@ class Question(BaseModel):
     unnest: list[ColumnPath] = []
     page: int = Field(0, ge=0, le=10**9)
 
-    def operators(self, skeleton: Table) -> Iterator[query.Operator]:
-        def names(paths: list[tuple[str, ...]]) -> tuple[str, ...]:
-            return tuple(name_of(path, skeleton) for path in dict.fromkeys(paths))
+    def operators(self, skeleton: Repository) -> list[query.Operator]:
+        def names(paths: Iterable[tuple[str, ...]], scheme: Table) -> tuple[str, ...]:
+            return tuple(name_of(path, scheme) for path in dict.fromkeys(paths))
 
-        if conditions := [
-            query.condition_under(name_of(path, skeleton), typed)
-            for path, typed in self.conditions
-            if typed.strip()
-        ]:
-            yield query.parse_operator("where", f" {self.joiner} ".join(conditions))
+        scheme, operators = skeleton.scheme, list[query.Operator]()
+        if typed := [(path, text) for path, text in self.conditions if text.strip()]:
+            sample = list(islice(skeleton, _OBJECTS_SAMPLED))
+            tests = (
+                read_condition(name_of(path, scheme), path, text, sample) for path, text in typed
+            )
+            operators.append(query.parse_operator("where", f" {self.joiner} ".join(tests)))
         if self.project:
-            yield query.Project(names([*self.project, *self.nest]))
-        if self.unnest:
-            yield query.Unnest(names(self.unnest))
-        for table in dict.fromkeys(path[:-1] for path in self.nest):
-            yield query.Nest(names([path for path in self.nest if path[:-1] == table]))
+            kept = [*self.project, *self.nest]
+            kept += [each for each in self.unnest if all(k[: len(each)] != each for k in kept)]
+            operators.append(query.Project(names(kept, scheme)))
+        for path in sorted(dict.fromkeys(self.unnest), key=len, reverse=True):
+            operators.append(
+                query.Unnest(names([path], query.run_query(skeleton, operators).scheme))
+            )
+        # The marks are grouped by the tables that their columns are in after the unnests.
+        scheme = query.run_query(skeleton, operators).scheme
+        nested = [self._moved(path, scheme) for path in self.nest]
+        for table in dict.fromkeys(path[:-1] for path in nested):
+            operators.append(query.Nest(names((p for p in nested if p[:-1] == table), scheme)))
+        return operators
+
+    def _moved(self, path: tuple[str, ...], scheme: Table) -> tuple[str, ...]:
+        """Where a column is once the marked tables are unnested. A clash gives it a longer name."""
+        above = tuple(
+            name for end, name in enumerate(path[:-1], 1) if path[:end] not in self.unnest
+        )
+        longer = (*above, ".".join(path[-2:]))
+        return (
+            longer if any(each == longer for each, _ in columns_of(scheme)) else (*above, path[-1])
+        )
 
 
 @router.get("/sources")
@@ -113,8 +134,8 @@ def download(desk: TheDesk, question: Question, suffix: str) -> Response:
 
 def _plan(source: Repository, question: Question) -> tuple[Table, list[query.Operator]]:
     refined = [query.parse_operator(*each) for each in question.refined]
-    skeleton = query.run_query(source, refined).scheme
-    return skeleton, [*refined, *question.operators(skeleton)]
+    skeleton = query.run_query(source, refined)
+    return skeleton.scheme, [*refined, *question.operators(skeleton)]
 
 
 def _command(workspace: Workspace, question: Question, operators: list[query.Operator]) -> str:

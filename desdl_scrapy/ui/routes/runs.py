@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,19 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
+from desdl_scrapy.cluster.summaries import summarize
 from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.files import read_bytes
+from desdl_scrapy.project import SITE_FILE
+from desdl_scrapy.runs.trace import unmatched_paths
 from desdl_scrapy.script.arguments import bind_parameters
-from desdl_scrapy.script.parser import MAX_SCRIPT_BYTES
-from desdl_scrapy.script.sites import list_sites
+from desdl_scrapy.script.parser import MAX_SCRIPT_BYTES, site_name
 from desdl_scrapy.script.syntax import Script
-from desdl_scrapy.store.history.publishing import accept_run
+from desdl_scrapy.store.history.publishing import accept_run, keys_by_table
 from desdl_scrapy.store.history.reading import read_changes, read_scheme
 from desdl_scrapy.store.history.runs import Run, State, get_run, list_runs
-from desdl_scrapy.store.queue.open_runs import list_failures, read_open_run
+from desdl_scrapy.store.history.stories import read_story
+from desdl_scrapy.store.queue.open_runs import group_failures, list_failures, read_open_run
 from desdl_scrapy.store.queue.workers import live_workers
 from desdl_scrapy.ui.processes import Crawl
 from desdl_scrapy.ui.schemes import Heading
@@ -33,14 +36,19 @@ RUNS_SHOWN = 30
 CHANGES_SHOWN = 200
 
 
-class Named(BaseModel):
+class NamedSite(BaseModel):
     site: str
 
 
-class Start(Named):
+class RunStart(NamedSite):
     arguments: dict[str, str] = {}
     limit: int | None = Field(None, ge=1)
     resume: bool = False
+
+
+class WantedObject(NamedSite):
+    table: str
+    key: list[str]
 
 
 @router.get("/sites")
@@ -61,8 +69,10 @@ def sites(desk: TheDesk, chosen: str = "") -> Any:
             "folder": file.parent.name,
             "runs": runs[name],
             "process": _process(desk.crawls.get(name)),
+            "clash": _clash(workspace, name, files) if files[1:] else None,
         }
-        for name, file in scripts.items()
+        for name, files in scripts.items()
+        for file in files
     ]
 
 
@@ -72,21 +82,22 @@ def params(desk: TheDesk, site: str) -> Any:
 
 
 @router.post("/start")
-def start(desk: TheDesk, start: Start) -> None:
+def start(desk: TheDesk, start: RunStart) -> None:
     script, file = _load(desk.workspace, start.site)
     desk.workspace.check_start(script, file, bind_parameters(script, start.arguments, os.environ))
-    if (last := desk.crawls.get(start.site)) and last.is_running:
-        raise InputError(f"{start.site} is running already", cure="wait for it, or stop it")
     settings = {
         "DESDL_DB": desk.workspace.database_url,
         "DESDL_LIMIT": start.limit,
         "DESDL_RESUME": start.resume,
     }
-    desk.crawls[start.site] = Crawl(file, start.arguments, settings)
+    with desk.starting:
+        if (last := desk.crawls.get(start.site)) and last.is_running:
+            raise InputError(f"{start.site} is running already", cure="wait for it, or stop it")
+        desk.crawls[start.site] = Crawl(file, start.arguments, settings)
 
 
 @router.post("/stop")
-def stop(desk: TheDesk, named: Named) -> None:
+def stop(desk: TheDesk, named: NamedSite) -> None:
     if named.site not in desk.crawls:
         raise InputError(f"{named.site} was not started here", cure="stop it where it runs")
     desk.crawls[named.site].stop()
@@ -96,14 +107,23 @@ def stop(desk: TheDesk, named: Named) -> None:
 def details(desk: TheDesk, id: int) -> Any:
     with desk.workspace.database() as database, database.reading() as connection:
         run = get_run(connection, id)
-        is_open = run.state is State.RUNNING
+        summary, is_open = summarize(connection, run), run.state is State.RUNNING
         return _summary(connection, run) | {
-            "failures": list_failures(connection, id)
-            if is_open
-            else run.report.get("failures", []),
-            "health": run.report.get("health", []),
-            "repairs": run.report.get("repairs", []),
+            "failures": list_failures(connection, id) if is_open else summary.failures,
+            "causes": group_failures(connection, id) if is_open else summary.causes,
+            "keptObjects": summary.kept_objects,
+            "unmatched": _unmatched(desk.workspace, run),
+            "keys": keys_by_table(connection, run),
+            "health": summary.health,
+            "repairs": summary.repairs,
         }
+
+
+@router.post("/story")
+def story(desk: TheDesk, wanted: WantedObject) -> Any:
+    with desk.workspace.database() as database:
+        events = read_story(database, wanted.table, wanted.key, wanted.site)
+        return {"scheme": Heading.of(read_scheme(database, wanted.table)), "objects": events}
 
 
 @router.get("/{id}/changes")
@@ -124,15 +144,35 @@ def accept(desk: TheDesk, id: int) -> None:
         accept_run(connection, id)
 
 
-def _scripts(workspace: Workspace) -> dict[str, Path]:
-    found = list_sites(workspace.sites)
-    return {name: file for name, file in found.items() if workspace.holds(file)}
+def _scripts(workspace: Workspace) -> dict[str, list[Path]]:
+    """By name. Two sites of one name cannot run, but the others can."""
+    scripts: dict[str, list[Path]] = {}
+    for file in sorted(workspace.sites.glob("*/*")):
+        if file.name.lower() == SITE_FILE and workspace.holds(file):
+            scripts.setdefault(site_name(file), []).append(file)
+    return scripts
+
+
+def _clash(workspace: Workspace, name: str, files: list[Path]) -> str:
+    return f"{' and '.join(map(workspace.shown, files))} are both named {name}"
 
 
 def _load(workspace: Workspace, site: str) -> tuple[Script, Path]:
-    if (file := (scripts := _scripts(workspace)).get(site)) is None:
+    if (files := (scripts := _scripts(workspace)).get(site)) is None:
         raise InputError(f"there is no site {site}", cure=suggest(site, scripts))
-    return workspace.parse(read_bytes(file, MAX_SCRIPT_BYTES), file), file
+    if files[1:]:
+        raise InputError(_clash(workspace, site, files), cure="change the NAME of one")
+    return workspace.parse(read_bytes(files[0], MAX_SCRIPT_BYTES), files[0]), files[0]
+
+
+def _unmatched(workspace: Workspace, run: Run) -> list[str]:
+    """A run counts its steps by number, so they can be named only while its script is unchanged."""
+    with suppress(InputError):
+        script, _ = _load(workspace, run.site)
+        if run.script_hash == script.digest:
+            paths = unmatched_paths(script, run.counts)
+            return [each.removeprefix(f"{workspace.root}{os.sep}") for each in paths]
+    return []
 
 
 def _process(crawl: Crawl | None) -> Mapping[str, Any] | None:
@@ -161,6 +201,7 @@ def _summary(connection: Connection, run: Run) -> dict[str, Any]:
         "ended": run.ended,
         "workers": workers,
         "records": counts.records.total(),
+        "kept": run.report.get("kept", 0),
         "changes": run.report.get("changes", {}),
         **{
             name: getattr(counts, name)

@@ -1,37 +1,32 @@
 """Teach: learning from the example table, and saving and opening it."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel
 
-from desdl_scrapy.ui.lessons import Lesson, extracted_row, open_examples, save_examples
-from desdl_scrapy.ui.recorder import FIRST_SERVICE, Recorder
+from desdl_scrapy.errors import InputError
+from desdl_scrapy.files import read_text
+from desdl_scrapy.ui.lessons import ScreenLesson, extracted_row, open_examples
+from desdl_scrapy.ui.recorder import Recorder
+from desdl_scrapy.ui.saving import Saving, save_lesson
 from desdl_scrapy.ui.schemes import Heading
-from desdl_scrapy.ui.state import Desk, TheDesk
-from desdl_scrapy.ui.workspace import write_script
-from desdl_scrapy.wrapper.learn import Learned, learn
+from desdl_scrapy.ui.sources import Source
+from desdl_scrapy.ui.state import TheDesk
+from desdl_scrapy.ui.workspace import version_of
 
 router = APIRouter(prefix="/api/teach")
 
 PATTERN_SUFFIX, EXAMPLES_SUFFIX = ".oep.json", ".examples.json"
 _OBJECTS_SHOWN = 500
-
-
-class Saving(BaseModel):
-    lesson: Lesson
-    site: str
-    name: str
-    examples_file: str = ""  # the one that was opened, which may be named in another way
-    key: list[str] = []
-    replace: bool = False
-    with_script: bool = False
+_FEWEST_SINGLE_PAGES = 4
 
 
 @router.post("/learn")
-def learn_lesson(desk: TheDesk, lesson: Lesson) -> Any:
-    learned = _learn(desk, lesson)
+def learn_lesson(desk: TheDesk, lesson: ScreenLesson) -> Any:
+    learned = lesson.learn(desk.sources)
     pages = {}
     for sheet in lesson.sheets:
         source = desk.sources[sheet.page]
@@ -41,40 +36,32 @@ def learn_lesson(desk: TheDesk, lesson: Lesson) -> Any:
             "rows": [extracted_row(row, source) for row in rows],
             "objects": learned.pattern.extract(source.page)[:_OBJECTS_SHOWN],
         }
+    advice, sources = list(learned.advice), [desk.sources[each.page] for each in lesson.sheets]
+    if learned.pattern.table.rows == "page" and len(sources) < _FEWEST_SINGLE_PAGES:
+        advice.append(
+            "each page has one object, so a rule may fit these few alone; add more pages to try it"
+        )
     return {
         "scheme": Heading.of(learned.pattern.scheme),
         "columns": learned.columns,
         "faults": learned.faults,
-        "advice": learned.advice,
+        "advice": advice,
+        "doubts": [{"text": each, **_place_named(each, sources)} for each in advice],
         "pages": pages,
     }
 
 
 @router.post("/save")
 def save(desk: TheDesk, saving: Saving) -> Any:
-    workspace, lesson = desk.workspace, saving.lesson
+    workspace = desk.workspace
     pattern = workspace.site_file(saving.site, saving.name + PATTERN_SUFFIX)
     examples = workspace.site_file(
         saving.site, saving.examples_file or saving.name + EXAMPLES_SUFFIX
     )
-    if not saving.replace and (there := [each for each in (pattern, examples) if each.exists()]):
+    is_known = saving.replace or saving.version == version_of(pattern, examples)
+    if not is_known and (there := [each for each in (pattern, examples) if each.exists()]):
         return {"exists": workspace.shown(there[0])}
-    learned = _learn(desk, lesson)
-    pages = [desk.sources[sheet.page] for sheet in lesson.sheets]
-    save_examples(lesson.examples(desk.sources), pages, examples, workspace)
-    learned.pattern.save(pattern)
-    script, first = workspace.site_file(saving.site), pages[0]
-    if saving.with_script and first.is_on_web and not script.exists():
-        url = first.describe()["url"]
-        recorder = Recorder.starting_at(saving.site, url, is_rendered=first.is_rendered)
-        recorder.extract(FIRST_SERVICE, pattern.name, saving.key)
-        write_script(script, recorder.text)
-    return {
-        "pattern": pattern.name,
-        "examplesFile": examples.name,
-        "file": workspace.shown(pattern),
-        "hasScript": script.exists(),
-    }
+    return save_lesson(desk, saving, pattern, examples) | {"file": workspace.shown(pattern)}
 
 
 @router.get("/saved")
@@ -93,7 +80,13 @@ def saved(desk: TheDesk) -> Any:
 
 @router.get("/examples")
 def reopen(desk: TheDesk, site: str, file: str) -> Any:
-    return open_examples(desk.workspace.site_file(site, file), desk.workspace, desk.sources)
+    workspace = desk.workspace
+    examples = workspace.site_file(site, file)
+    pattern = workspace.site_file(site, _pattern_name(examples) + PATTERN_SUFFIX)
+    opened = {"version": version_of(pattern, examples), "key": []}
+    with suppress(InputError):  # a site may have no script, or one that is being mended
+        opened["key"] = Recorder(read_text(workspace.site_file(site))).key_of(pattern.name)
+    return opened | open_examples(examples, workspace, desk.sources)
 
 
 def _pattern_name(examples: Path) -> str:
@@ -106,6 +99,15 @@ def _pattern_name(examples: Path) -> str:
     return own or (beside[0] if len(beside) == 1 else "items")
 
 
-def _learn(desk: Desk, lesson: Lesson) -> Learned:
-    samples = [desk.sources[sheet.page].page for sheet in lesson.sheets]
-    return learn(lesson.examples(desk.sources), samples)
+def _place_named(advice: str, sources: list[Source]) -> dict[str, Any]:
+    """The page and the record that the learner's advice is about, where it names them."""
+    if not (
+        found := re.search(r"\b(?:for|on) (?:record (\d+) of )?(page \d+|https?://[^\s;]+)", advice)
+    ):
+        return {}
+    named = (
+        source.id
+        for number, source in enumerate(sources, 1)
+        if found[2] in (f"page {number}", source.page.url)
+    )
+    return {"page": next(named, None), "row": int(found[1] or 1) - 1}

@@ -2,7 +2,8 @@
 import { h } from "../shared/dom.js";
 
 const [WIDTH, HEIGHT] = [900, 190];
-const MARGIN = { left: 56, right: 16, top: 12, bottom: 26 };
+const MARGIN = { right: 16, top: 12, bottom: 26 };
+const LETTER_WIDTH = 7.5;
 const [MINUTE, DAY] = [60_000, 86_400_000];
 
 // A series is { label, colour, points: [{ value, text, since, until }] }, all in one unit.
@@ -18,20 +19,18 @@ export function priceChart(series, unit) {
     Math.min(...points.map(({ value }) => value)),
     Math.max(...points.map(({ value }) => value)),
   );
+  const labelOf = (value) => value.toLocaleString("en", { maximumSignificantDigits: 12 });
+  const left = 20 + LETTER_WIDTH * Math.max(4, ...levels.map((each) => labelOf(each).length));
   const x = (time) =>
-    MARGIN.left + ((new Date(time) - start) / (end - start)) * (WIDTH - MARGIN.left - MARGIN.right);
+    left + ((new Date(time) - start) / (end - start)) * (WIDTH - left - MARGIN.right);
   const y = (value) =>
     HEIGHT -
     MARGIN.bottom -
     ((value - levels[0]) / (levels.at(-1) - levels[0])) * (HEIGHT - MARGIN.top - MARGIN.bottom);
 
   const level = (value) => [
-    h("svg:path.rule", { d: `M${MARGIN.left} ${y(value)}H${WIDTH - MARGIN.right}` }),
-    h(
-      "svg:text",
-      { x: MARGIN.left - 10, y: y(value) + 4, "text-anchor": "end" },
-      value.toLocaleString("en"),
-    ),
+    h("svg:path.rule", { d: `M${left} ${y(value)}H${WIDTH - MARGIN.right}` }),
+    h("svg:text", { x: left - 10, y: y(value) + 4, "text-anchor": "end" }, labelOf(value)),
   ];
   const format =
     latest - start > 4 * DAY
@@ -70,22 +69,26 @@ export function priceChart(series, unit) {
     "figure.chart",
     h("figcaption", h("span.hint", unit), series.map(key)),
     h(
-      "svg:svg",
-      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": words.join(". ") },
-      levels.map(level),
-      dates,
-      series.map(line),
+      ".scroll",
+      h(
+        "svg:svg",
+        { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": words.join(". ") },
+        levels.map(level),
+        dates,
+        series.map(line),
+      ),
     ),
   );
 }
 
 // Round numbers around the prices. They span a tenth at least, so a small gap looks small.
-function ticks(lowest, highest) {
+export function ticks(lowest, highest) {
   const span = Math.max(highest - lowest, Math.abs(highest) / 10) || 1;
   const [least, most] = [(lowest + highest - span) / 2, (lowest + highest + span) / 2];
   const power = 10 ** Math.floor(Math.log10(span / 3));
   const step = [1, 2, 5, 10].map((each) => each * power).find((each) => span / each <= 4);
-  const [first, last] = [Math.ceil(least / step) - 1, Math.floor(most / step) + 1];
+  const first = Math.max(Math.ceil(least / step) - 1, lowest < 0 ? -Infinity : 0);
+  const last = Math.floor(most / step) + 1;
   return Array.from({ length: last - first + 1 }, (_, index) =>
     Number(((first + index) * step).toPrecision(12)),
   );

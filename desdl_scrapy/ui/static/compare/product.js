@@ -1,6 +1,6 @@
 // One product's offers and their history.
 import { busy, button, capitalised, externalLink, failure, h, notice } from "../shared/dom.js";
-import { money } from "../shared/nested.js";
+import { cellOf, money } from "../shared/nested.js";
 import { ask } from "../shared/overlays.js";
 import { COLOURS } from "../shared/page-copy.js";
 import { priceChart } from "./chart.js";
@@ -13,13 +13,12 @@ export const shopOf = ({ shop }, setup) => [
   shop,
 ];
 const unitOf = ({ rates }) => Object.keys(rates).find((currency) => rates[currency] === 1) ?? "";
-export const evidence = ({ score, reason }) =>
-  `${capitalised(reason)} · score ${score.toFixed(2)}`;
+export const evidence = ({ score, reason }) => `${capitalised(reason)} · score ${score.toFixed(2)}`;
 
-export function productPage(product, setup, history, { decide, setRates }) {
+export function productPage(product, setup, history, { decide, setRates, join, isBusy }) {
   const { offers } = product;
   const currencies = new Set(
-    offers.filter(({ amount }) => amount !== null).map(({ currency }) => currency),
+    offers.filter(({ amount }) => amount !== null).map(({ currency }) => currency ?? ""),
   );
   const isApart =
     currencies.size > 1 && [...currencies].some((each) => !Object.hasOwn(setup.rates, each));
@@ -43,7 +42,12 @@ export function productPage(product, setup, history, { decide, setRates }) {
       h(
         "td.aside",
         offer.cheapest &&
-          h("span.badge.good", isApart ? `Cheapest in ${offer.currency}` : "Cheapest"),
+          h(
+            "span.badge.good",
+            isApart
+              ? `Cheapest ${offer.currency ? `in ${offer.currency}` : "with no stated currency"}`
+              : "Cheapest",
+          ),
       ),
       h(
         "td.number",
@@ -54,9 +58,10 @@ export function productPage(product, setup, history, { decide, setRates }) {
       ),
       h(
         "td.aside",
-        offers.length > 1 &&
+        offers.some((each) => each._offer !== offer._offer) &&
           button("Not this product", () => part(offer), {
             look: "quiet.small",
+            disabled: isBusy,
             key: `part ${offer._offer}`,
           }),
       ),
@@ -72,7 +77,7 @@ export function productPage(product, setup, history, { decide, setRates }) {
   return [
     h(
       "div",
-      h("header.title", h("h1", product.product)),
+      h("header.title", h("h1", product.product), button("Same as…", join, { disabled: isBusy })),
       h("p.hint", offers.length > 1 ? evidence(product) : "No other shop has this product."),
     ),
     isApart &&
@@ -81,7 +86,7 @@ export function productPage(product, setup, history, { decide, setRates }) {
         h("p", "Prices in different currencies are ranked apart until each has a rate."),
         button("Set rates…", setRates, { look: "small" }),
       ),
-    h(".card", h("table.grid.offers", h("thead", headings), h("tbody", offers.map(line)))),
+    h(".card.scroll", h("table.grid.offers", h("thead", headings), h("tbody", offers.map(line)))),
     h(
       ".card",
       h(".bar", h("h2", "Price history")),
@@ -100,7 +105,7 @@ function charts(offers, history, setup) {
   for (const offer of offers) {
     for (const { amount, currency, since, until } of history[offer._offer] ?? []) {
       if (amount === null) continue;
-      const rate = Object.hasOwn(setup.rates, currency) ? setup.rates[currency] : null;
+      const rate = cellOf(setup.rates, currency ?? "");
       const unit = rate
         ? `In ${unitOf(setup) || "the unit of the rates"}`
         : `In ${currency ?? "no stated currency"}`;

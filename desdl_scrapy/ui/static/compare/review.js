@@ -16,7 +16,10 @@ function card({ offers }, setup, ...footer) {
   return h(".card.pair", offers.map(side), h("footer", footer));
 }
 
-export function doubtful({ doubts, doubtCount }, setup, decide) {
+// A card stays where it is once it is answered, so a second click cannot land on the next pair.
+export function doubtful({ doubts, doubtCount }, decisions, setup, decide) {
+  const nameOf = (pair) => String(keysOf(pair)[0].toSorted());
+  const said = new Map(decisions.map((each) => [nameOf(each), each.same]));
   if (!doubts.length)
     return empty(
       "check",
@@ -25,9 +28,10 @@ export function doubtful({ doubts, doubtCount }, setup, decide) {
     );
   const question = (doubt, index) => {
     const answer = (label, same) =>
-      button(label, () => decide(keysOf(doubt), same), {
+      button(label, () => said.get(nameOf(doubt)) === same || decide(keysOf(doubt), same), {
         icon: same ? "check" : "close",
         key: `${label} ${index}`,
+        "aria-pressed": said.get(nameOf(doubt)) === same,
       });
     const answers = [answer("Same", true), answer("Not the same", false)];
     return card(doubt, setup, h("span.hint", evidence(doubt)), answers);

@@ -10,8 +10,9 @@ export function scriptEditor(onEdit) {
   const area = h("textarea", {
     "aria-label": "Script",
     spellcheck: "false",
-    oninput: () => onEdit(area.value),
+    oninput: () => onEdit(area.value.replaceAll("\n", lineEnd)),
   });
+  let lineEnd = "\n"; // a text area knows only \n, and the file keeps its own
   let shown = [];
   let fresh = new Set();
 
@@ -24,7 +25,9 @@ export function scriptEditor(onEdit) {
     element: h(".editor", h(".editor-text", coloured, area)),
 
     // Lines that were recorded, not typed, are tinted.
-    show(text, faultyLine) {
+    show(script, faultyLine) {
+      lineEnd = script.includes("\r\n") ? "\r\n" : "\n";
+      const text = script.replaceAll("\r\n", "\n");
       const lines = text.split("\n");
       const isRecorded = area.value !== text;
       if (isRecorded) {

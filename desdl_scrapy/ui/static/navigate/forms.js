@@ -3,11 +3,11 @@
 export const isSubmitter = (element) =>
   element.localName === "form" || /^(submit|image)$/.test(element.type);
 
-// The changed controls of the element's form, or of the whole page, as { node, value }.
+// The changed controls of the element's form, or those in no form, as { node, value }.
 export function entriesFor(copy, element) {
   const form = element.localName === "form" ? element : element.form;
   const controls = [...copy.document.querySelectorAll("input, select, textarea")].filter(
-    (each) => !form || each.form === form,
+    (each) => each.form === (form ?? null),
   );
   const isBox = (control) => /^(checkbox|radio)$/.test(control.type);
   const entry = (control, value) => ({ node: copy.numberOf(control), value });

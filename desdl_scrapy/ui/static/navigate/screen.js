@@ -1,45 +1,48 @@
 // Navigate: walking a site writes the script that walks it again.
 import { debounced, get, post, Task } from "../shared/api.js";
+import { ScreenDocument } from "../shared/document.js";
 import { busy, button, clipped, empty, failure, fill, h, icon, notice } from "../shared/dom.js";
-import { History } from "../shared/history.js";
 import { ask, checkbox, field, menu, saveOrAsk, toast } from "../shared/overlays.js";
 import { argumentsOf, known, paramFields, remember, siteNameOf } from "../shared/params.js";
-import { go } from "../shared/router.js";
+import { go, hear } from "../shared/router.js";
 import { SourceView } from "../shared/source-view.js";
 import { split } from "../shared/split.js";
+import { undoButtons, undoByKey } from "../shared/undo.js";
 import { scriptEditor } from "./editor.js";
 import { entriesFor, isSubmitter } from "./forms.js";
 import { trialPanel } from "./trial.js";
 
-// A stop of the trail is { service, pages, samples }: its first page is the one shown.
-let walk = null; // { site, script, trail, current }
-let savedScript = null;
+// A walk is { site, script, trail, current }. A stop of its trail is { service, pages, samples },
+// and its first page is the one shown.
+export const doc = new ScreenDocument("navigate", { walk: null });
+let { walk } = doc.state;
+let checked = null; // the script that the verdict is about
 let sites = [];
 let trialTab = "records";
 
 const moving = new Task(drawSource);
 const checking = new Task(drawScript);
-const trying = new Task(drawTrial);
-const history = new History(
-  () => walk,
-  (earlier) => {
-    walk = earlier;
-    moving.reset();
-    changed();
-  },
-);
+const trying = new Task(() => [drawScript(), drawTrial()]);
 const view = new SourceView({
   onPoint: point,
   hasLiveControls: true,
-  onShortcut: (event) => history.handleKey(event),
+  onShortcut: (event) => undoByKey(doc, event),
 });
 const checkSoon = debounced(check);
-const editor = scriptEditor((text) => {
-  history.record("typing");
-  walk.script = text;
-  drawScript();
-  checkSoon();
+const editor = scriptEditor((text) => doc.change(() => (walk.script = text), "typing"));
+
+doc.listen((why) => {
+  ({ walk } = doc.state);
+  if (why === "undo" || why === "redo") moving.reset();
+  if (why === "typing") {
+    drawScript();
+    checkSoon();
+  } else {
+    draw();
+    check();
+  }
 });
+hear("pattern saved", usePattern);
 
 const parts = {
   bar: h("div"),
@@ -51,33 +54,31 @@ const parts = {
 };
 export const element = h(
   "section.screen.navigate",
-  { "aria-label": "Navigate", onkeydown: (event) => walk && history.handleKey(event) },
+  { "aria-label": "Navigate" },
   split(
     h(".pane", parts.bar, parts.state, view.element),
     h(".pane", parts.tools, parts.intro, editor.element, parts.verdict, parts.trial),
   ),
 );
 
-export const hasUnsavedWork = () => Boolean(walk) && walk.script !== savedScript;
+export const hasUnsavedWork = () => Boolean(walk) && walk.script !== doc.file(walk.site).content;
 const stop = () => walk?.trail[walk.current];
 const draft = () => ({ site: walk.site, script: walk.script });
 
 export async function enter(errand) {
-  if (errand?.folder && (await leave())) return reopen(errand.folder);
-  if (walk) return;
-  if (!parts.bar.firstChild) draw();
+  draw();
+  check();
+  if (errand?.folder) return reopen(errand.folder);
   sites = await get("runs/sites");
   drawSource();
 }
 
-async function leave() {
-  const question = h("p", "The script is not saved.");
-  if (hasUnsavedWork() && !(await ask("Discard this script?", question, "Discard"))) return false;
-  walk = savedScript = null;
-  [moving, checking, trying].forEach((task) => task.reset());
-  history.clear();
-  draw();
-  return true;
+// Another walk takes the screen. That is one step, so Undo brings back what was there.
+function replaceWalk(another) {
+  if (hasUnsavedWork()) toast("The script that was here is not saved. Undo brings it back.");
+  for (const task of [moving, checking, trying]) task.reset();
+  checked = null;
+  doc.change((state) => (state.walk = another));
 }
 
 async function begin(url, named, render) {
@@ -88,18 +89,18 @@ async function begin(url, named, render) {
   });
   if (!isOpen) return;
   const { site, page, script, service } = moving.value;
-  walk = { site, script, trail: [{ service, pages: [page], samples: [] }], current: 0 };
-  changed();
+  doc.noteFile(site, {}); // a file of this name is not this script's, so saving asks first
+  replaceWalk({ site, script, trail: [{ service, pages: [page], samples: [] }], current: 0 });
 }
 
 async function reopen(site) {
-  const { script, url, service, isRendered } = await get("navigate/script", { site });
-  [walk, savedScript] = [{ site, script, trail: [], current: 0 }, script];
-  changed();
-  const opening = { url, render: isRendered || null };
-  if (!url || !(await moving.run(() => post("pages", opening)))) return;
-  walk.trail = [{ service, pages: [moving.value], samples: [] }];
-  draw();
+  const opened = await get("navigate/script", { site });
+  const { script, version, url, service, isRendered, wait } = opened;
+  replaceWalk({ site, script, trail: [], current: 0 });
+  doc.noteFile(site, { content: script, version });
+  if (!url || !(await moving.run(() => post("pages", { url, wait, render: isRendered || null }))))
+    return;
+  doc.adjust(() => (walk.trail = [{ service, pages: [moving.value], samples: [] }]));
 }
 
 async function point({ node: pointed, box }) {
@@ -117,17 +118,18 @@ async function point({ node: pointed, box }) {
     placeholder: "Optional, such as Category",
     pattern: "\\p{L}[^$\\{\\}]*",
   });
+  const named = () => column.querySelector("input").value;
   const all = ({ path, nodes }, index) => ({
     label: index ? `Or a group of ${nodes.length}` : `All ${nodes.length} like this`,
     hint: path,
     preview: outline(nodes),
-    run: () => step({ action: "all", node, path, column: column.querySelector("input").value }),
+    run: () => step({ action: "all", node, path, column: named() }),
   });
   const items = [
     h("p.menu-title", clipped(label, 70)),
     ...groups.slice(0, 3).map(all),
-    groups.length > 0 && column,
-    groups.length > 0 && "-",
+    column,
+    "-",
     {
       label: "Next page",
       hint: "Does the same there, until the last page",
@@ -138,48 +140,81 @@ async function point({ node: pointed, box }) {
       label: "Just this one",
       hint: "Goes where it leads",
       preview: outline([node]),
-      run: () => step({ action: "one", node, entries }),
+      run: () => step({ action: "one", node, entries, column: named() }),
     },
   ];
   menu(box, items, outline([]));
 }
 
-async function step(action) {
-  const here = stop();
-  const request = { ...action, script: walk.script, service: here.service, page: here.pages[0].id };
-  if (!(await moving.run(() => post("navigate/step", request)))) return;
-  const { script, service, page, secrets, samples } = moving.value;
-  history.record();
-  remember(walk.site, secrets);
-  walk.script = script;
-  if (action.action === "next") {
-    here.pages = [here.pages[0], page];
-    toast("The next page opened, and the script will follow it to the last.");
-  } else {
-    walk.trail.splice(++walk.current, Infinity, { service, pages: [page], samples });
-  }
-  changed();
+const here = () => ({ script: walk.script, service: stop().service, page: stop().pages[0].id });
+
+// What is typed in the editor while a page loads stays: `again` writes the step into the new text.
+async function record(first, again) {
+  const isDone = await moving.run(async () => {
+    let request = here();
+    let result = await first(request);
+    while (walk && request.script !== walk.script) {
+      request = { ...request, script: walk.script };
+      result = await again(request, result);
+    }
+    return result;
+  });
+  return isDone ? moving.value : null;
 }
 
-function teach() {
-  const [mine, { service, pages, samples }] = [walk, stop()];
-  const onSaved = async ({ pattern, key }) => {
-    go("navigate");
-    if (walk?.site !== mine.site) return;
-    const { script } = await post("navigate/extract", {
-      script: walk.script,
-      service,
-      pattern,
-      key,
+async function step(action) {
+  const send = (request, earlier) =>
+    post("navigate/step", {
+      ...request,
+      ...action,
+      arguments: known(walk.site),
+      arrived: earlier?.page.id,
     });
-    history.record();
+  const result = await record(send, send);
+  if (!result) return;
+  const { script, service, page, secrets, samples, isRefused } = result;
+  remember(walk.site, secrets);
+  doc.change(() => {
     walk.script = script;
-    changed();
-  };
-  go("teach", { site: walk.site, name: service.toLowerCase(), pages, samples, onSaved });
+    if (isRefused) stop().pages = [page];
+    else if (action.action === "next") stop().pages = [stop().pages[0], page];
+    else walk.trail.splice(++walk.current, Infinity, { service, pages: [page], samples });
+  });
+  if (action.action === "next")
+    toast("The next page opened, and the script will follow it to the last.");
+}
+
+// `route` shows the same page in another way: with its scripts, after a wait, or scrolled.
+async function showAgain(route, more) {
+  const send = (request) => post(`navigate/${route}`, { ...request, ...more });
+  const result = await record(send, send);
+  if (!result) return drawBar();
+  doc.change(() => {
+    walk.script = result.script;
+    stop().pages = [result.page];
+  });
+}
+
+async function teach() {
+  const { service, pages, samples } = stop();
+  const taught = await post("navigate/pattern", here());
+  go("teach", { site: walk.site, service, pages, samples, ...taught });
+}
+
+// Teach has saved a pattern, and may have changed the script's file to follow it.
+async function usePattern({ site, use, script: file }) {
+  if (walk?.site !== site) return;
+  const { content, version } = doc.file(site);
+  const isCurrent = version === file.before;
+  const from = isCurrent && walk.script === content ? file.content : walk.script;
+  const renamed = from === walk.script ? use.renamed : {};
+  const { script } = await post("navigate/extract", { ...use, renamed, script: from });
+  if (isCurrent) doc.noteFile(site, { content: file.content, version: file.version });
+  doc.change(() => (walk.script = script));
 }
 
 async function tryOut() {
+  if (trying.isBusy) return;
   const { params } = await post("navigate/check", draft());
   let given = Object.fromEntries(
     Object.entries(known(walk.site)).filter(([name]) => params.some((each) => each.name === name)),
@@ -189,18 +224,18 @@ async function tryOut() {
       argumentsOf(walk.site, params, form),
     );
   }
-  if (given) trying.run(() => post("navigate/try", { ...draft(), arguments: given }));
+  if (given && !trying.isBusy)
+    trying.run(() => post("navigate/try", { ...draft(), arguments: given }));
 }
 
 async function save() {
   const saving = draft();
-  const result = await saveOrAsk(
-    (replace) => post("navigate/save", { ...saving, replace }),
-    savedScript !== null,
+  const { version } = doc.file(saving.site);
+  const result = await saveOrAsk((replace) =>
+    post("navigate/save", { ...saving, version, replace }),
   );
   if (!result) return;
-  savedScript = saving.script;
-  drawScript();
+  doc.noteFile(saving.site, { content: saving.script, version: result.version });
   toast(
     "Saved ",
     h("code", result.file),
@@ -209,18 +244,19 @@ async function save() {
 }
 
 function check() {
-  if (walk) checking.run(() => post("navigate/check", draft()));
-}
-
-function changed() {
-  draw();
-  check();
+  if (!walk || (walk.script === checked && !checking.error)) return;
+  checked = walk.script;
+  checking.run(() => post("navigate/check", draft()));
 }
 
 function draw() {
-  fill(parts.bar, walk ? trail() : addressBar());
-  [drawSource, drawScript, drawTrial].forEach((each) => each());
+  if (element.hidden) return;
+  for (const each of [drawBar, drawSource, drawScript, drawTrial]) each();
   view.show(stop()?.pages[0]);
+}
+
+function drawBar() {
+  if (walk || !parts.bar.querySelector("form")) fill(parts.bar, walk ? trail() : addressBar());
 }
 
 function addressBar() {
@@ -244,9 +280,8 @@ function addressBar() {
 
 function trail() {
   const visit = (index) => {
-    walk.current = index;
     moving.reset(); // a step that is under way would be added to the wrong stop
-    draw();
+    doc.adjust(() => (walk.current = index));
   };
   const crumb = ({ service, pages }, index) => [
     index > 0 && icon("forward"),
@@ -261,12 +296,29 @@ function trail() {
       service,
     ),
   ];
-  return h(
-    ".bar",
-    h("nav.trail", { "aria-label": "Pages so far" }, walk.trail.map(crumb)),
-    h("span.location", stop()?.pages[0].url),
-    button("Teach this page", teach, { icon: "table", disabled: !stop() }),
-  );
+  const page = stop()?.pages[0];
+  const act = (route) => () => moving.isBusy || showAgain(route);
+  return [
+    h(
+      ".bar",
+      h("nav.trail", { "aria-label": "Pages so far" }, walk.trail.map(crumb)),
+      button("Teach this page", teach, { icon: "table", disabled: !page }),
+    ),
+    page &&
+      h(
+        ".page-strip",
+        h("span.location", page.url),
+        checkbox("Run scripts", {
+          key: "scripts",
+          checked: page.isRendered,
+          onchange: ({ target }) => showAgain("show", { render: target.checked }),
+        }),
+        button("Wait for more", act("wait"), {
+          look: "quiet.small",
+          title: "For a list that comes late",
+        }),
+      ),
+  ];
 }
 
 function drawSource() {
@@ -276,7 +328,9 @@ function drawSource() {
   const recent = h(
     ".recent",
     h("h3", "Or go on with a site"),
-    sites.map(({ name, folder }) => button(name, () => reopen(folder), { look: "small" })),
+    sites.map(({ name, folder, clash }) =>
+      button(clash ? `${name} (${folder})` : name, () => reopen(folder), { look: "small" }),
+    ),
   );
   fill(
     parts.state,
@@ -308,9 +362,9 @@ function drawScript() {
   fill(
     parts.tools,
     h("h1", "Script", walk && h("small", walk.site, hasUnsavedWork() && " · not saved")),
-    history.buttons(),
-    button("New", async () => (await leave()) && enter(), { look: "quiet", disabled: !walk }),
-    button("Try", tryOut, { icon: "play", disabled: !isReady }),
+    undoButtons(doc),
+    button("New", () => replaceWalk(null) ?? enter(), { look: "quiet", disabled: !walk }),
+    button("Try", tryOut, { icon: "play", disabled: !isReady || trying.isBusy }),
     button("Save", save, { look: "primary", disabled: !isReady }),
   );
   editor.element.hidden = !walk;
@@ -353,7 +407,7 @@ function drawTrial() {
   };
   const close = () => {
     trying.reset();
-    drawTrial();
+    draw();
   };
   parts.trial.hidden = !(trying.value || trying.error || trying.isBusy);
   fill(parts.trial, trialPanel(trying, trialTab, choose, close));

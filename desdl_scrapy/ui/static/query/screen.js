@@ -1,9 +1,11 @@
 // Query: QSByE, the paper's querying by example (DEByE, section 5).
 import { debounced, get, post, send, Task } from "../shared/api.js";
+import { ScreenDocument } from "../shared/document.js";
 import { busy, button, empty, failure, fill, h, iconButton } from "../shared/dom.js";
-import { nestedTable, pageColumn } from "../shared/nested.js";
+import { nestedTable, pageColumn, siteColumn } from "../shared/nested.js";
 import { menu, toast } from "../shared/overlays.js";
 import { go } from "../shared/router.js";
+import { undoButtons } from "../shared/undo.js";
 import { skeleton } from "./skeleton.js";
 
 const FORMATS = {
@@ -15,29 +17,36 @@ const FORMATS = {
   xml: "DTOR (XML)",
 };
 
-const noMarks = () => ({
-  conditions: new Map(),
-  project: new Set(),
-  nest: new Set(),
-  unnest: new Set(),
-  joiner: "and",
-});
+// Each mark is a column's path, written as JSON.
+const noMarks = () => ({ conditions: {}, project: [], nest: [], unnest: [], joiner: "and" });
 
-let source = null; // { name, isFile }
-let marks = noMarks();
-let earlier = []; // for each Refine, { marks, operators }
-let page = 0;
+export const doc = new ScreenDocument("query", {
+  source: null, // { name, isFile }
+  marks: noMarks(),
+  earlier: [], // for each Refine, { marks, operators }
+  page: 0,
+});
+let { source, marks, earlier, page } = doc.state;
+let answered = null; // the source that the last answer is about
 
 const listing = new Task(draw);
 const asking = new Task(draw);
+const downloading = new Task(draw);
 const askSoon = debounced(ask, 350);
+
+doc.listen((why) => {
+  ({ source, marks, earlier, page } = doc.state);
+  if (why === "typing") askSoon();
+  else ask();
+});
 
 export const element = h("section.screen.query", { "aria-label": "Query" });
 
 export async function enter(errand) {
   if (!(await listing.run(() => get("query/sources")))) return;
   const wanted = sources().find(({ name }) => name === errand?.table);
-  if (wanted || !source) choose(wanted ?? sources()[0]);
+  if (wanted || !sources().some(({ name }) => name === source?.name))
+    choose(wanted ?? sources()[0]);
   else ask();
 }
 
@@ -49,19 +58,26 @@ function sources() {
   ];
 }
 
-function choose(chosen) {
-  [source, marks, earlier] = [chosen, noMarks(), []];
-  asking.reset();
-  if (source) ask();
+// A change to the question leads back to the result's first page.
+const change = (mutate, kind) =>
+  doc.change((state) => {
+    mutate(state);
+    state.page = 0;
+  }, kind);
+
+function choose(chosen = null) {
+  const fresh = (state) => Object.assign(state, { source: chosen, marks: noMarks(), earlier: [] });
+  if (source) change(fresh);
+  else doc.adjust(fresh);
 }
 
 function question() {
-  const paths = (marked) => [...marked].map((path) => JSON.parse(path));
+  const paths = (marked) => marked.map((path) => JSON.parse(path));
   return {
     source: source.name,
     is_file: source.isFile,
     refined: earlier.at(-1)?.operators ?? [],
-    conditions: [...marks.conditions].map(([path, typed]) => [JSON.parse(path), typed]),
+    conditions: Object.entries(marks.conditions).map(([path, typed]) => [JSON.parse(path), typed]),
     joiner: marks.joiner,
     project: paths(marks.project),
     nest: paths(marks.nest),
@@ -70,45 +86,41 @@ function question() {
   };
 }
 
-function ask(wantedPage = 0) {
+function ask() {
   askSoon.cancel(); // or it would overtake this question, and a Refine would be lost
-  page = wantedPage;
-  return asking.run(() => post("query", question()));
+  if (answered !== source?.name) asking.reset();
+  answered = source?.name;
+  return source ? asking.run(() => post("query", question())) : draw();
 }
 
 async function refine() {
   if (!(await ask())) return;
-  earlier.push({ marks, operators: asking.value.operators });
-  marks = noMarks();
-  ask();
+  change((state) => {
+    earlier.push({ marks, operators: asking.value.operators });
+    state.marks = noMarks();
+  });
 }
 
-function goBack() {
-  ({ marks } = earlier.pop());
-  ask();
-}
+const goBack = () => change((state) => (state.marks = earlier.pop().marks));
+const turnTo = (wanted) => doc.adjust((state) => (state.page = wanted));
 
 function toggle(operator, path) {
-  if (!marks[operator].delete(path)) marks[operator].add(path);
-  ask();
+  const others = marks[operator].filter((each) => each !== path);
+  change(() => (marks[operator] = marks[operator].includes(path) ? others : [...others, path]));
 }
 
 function type(path, text) {
-  if (text) marks.conditions.set(path, text);
-  else marks.conditions.delete(path);
-  askSoon();
+  change(() => (text ? (marks.conditions[path] = text) : delete marks.conditions[path]), path);
 }
 
 async function download(suffix) {
+  const name = source.name
+    .split("/")
+    .at(-1)
+    .replace(/\.\w+$/, "");
   const response = await send("query/download", { body: question(), query: { suffix } });
   const href = URL.createObjectURL(await response.blob());
-  h("a", {
-    href,
-    download: `${source.name
-      .split("/")
-      .at(-1)
-      .replace(/\.\w+$/, "")}.${suffix}`,
-  }).click();
+  h("a", { href, download: `${name}.${suffix}` }).click();
   setTimeout(() => URL.revokeObjectURL(href));
 }
 
@@ -133,23 +145,37 @@ function draw() {
     element,
     toolbar(),
     answer?.skeleton.variants.flat().length > 0 &&
-      h(".question", { key: "question" }, skeleton(answer.skeleton, marks, toggle, type), legend()),
+      h(
+        ".question",
+        { key: "question" },
+        skeleton(withSite(answer.skeleton), { marks, error, onMark: toggle, onType: type }),
+        legend(),
+      ),
     h(
       ".results",
       h(
         ".bar",
         h("h2", "Result"),
         isBusy && busy("Querying…"),
+        downloading.isBusy && busy("Writing the file…"),
         answer && !error && [pager(answer), downloads()],
       ),
       h(
         ".scroll",
         { key: `result ${answer?.start}`, "aria-busy": isBusy },
+        downloading.error && failure(downloading.error),
         error ? failure(error) : answer && result(answer),
       ),
     ),
     answer && !error && command(answer.command),
   );
+}
+
+// A stored table may be filled by several sites.
+function withSite(table) {
+  if (source.isFile || earlier.length) return table;
+  const site = { name: "_site", kind: "atom", variants: [] };
+  return { ...table, variants: table.variants.map((columns) => [...columns, site]) };
 }
 
 function toolbar() {
@@ -173,13 +199,10 @@ function toolbar() {
       all.filter(({ isFile }) => isFile),
     ),
   );
-  const isMarked = [marks.conditions, marks.project, marks.nest, marks.unnest].some(
-    ({ size }) => size,
+  const isMarked = [Object.keys(marks.conditions), marks.project, marks.nest, marks.unnest].some(
+    ({ length }) => length,
   );
-  const clear = () => {
-    marks = noMarks();
-    ask();
-  };
+  const clear = () => change((state) => (state.marks = noMarks()));
   return h(
     ".bar",
     picker,
@@ -189,7 +212,8 @@ function toolbar() {
         .at(-1)
         ?.operators.map(([flag, argument]) => h("span.chip", h("small", flag), argument)),
     ),
-    earlier.length > 0 && button("Back", goBack, { look: "quiet", icon: "undo" }),
+    undoButtons(doc),
+    earlier.length > 0 && button("Back", goBack, { look: "quiet", icon: "back" }),
     button("Clear", clear, { look: "quiet", disabled: !isMarked }),
     button("Refine", refine, {
       look: "primary",
@@ -200,18 +224,17 @@ function toolbar() {
 }
 
 function legend() {
-  const onchange = ({ target }) => {
-    marks.joiner = target.value;
-    ask();
-  };
+  const onchange = ({ target }) => change(() => (marks.joiner = target.value));
   const options = [
     h("option", { value: "and" }, "All conditions"),
     h("option", { value: "or" }, "Any condition"),
   ];
-  const examples = ["Books", "~ grisham", "< 30", "exists"].map((each) => h("code", each));
+  const examples = ["Books", "~ grisham", "> 50 and < 1,000", "exists"].map((each) =>
+    h("code", each),
+  );
   return h(
     "p.legend",
-    marks.conditions.size > 1 &&
+    Object.keys(marks.conditions).length > 1 &&
       h(
         "select",
         { key: "joiner", "aria-label": "Conditions to meet", value: marks.joiner, onchange },
@@ -233,8 +256,8 @@ function pager({ start, objects, total, hasMore }) {
         ? `${number(start + 1)}–${number(start + objects.length)} of ${number(total)}${hasMore ? "+" : ""}`
         : "",
     ),
-    iconButton("back", "Previous page", () => ask(page - 1), { disabled: !page }),
-    iconButton("forward", "Next page", () => ask(page + 1), {
+    iconButton("back", "Previous page", () => turnTo(page - 1), { disabled: !page }),
+    iconButton("forward", "Next page", () => turnTo(page + 1), {
       disabled: start + objects.length >= total,
     }),
   ];
@@ -243,11 +266,12 @@ function pager({ start, objects, total, hasMore }) {
 function downloads() {
   const items = Object.entries(FORMATS).map(([suffix, label]) => ({
     label,
-    run: () => download(suffix),
+    run: () => downloading.run(() => download(suffix)),
   }));
   return button("Download", (event) => menu(event.currentTarget, items), {
     look: "small",
     icon: "download",
+    disabled: downloading.isBusy,
     "aria-haspopup": "menu",
   });
 }
@@ -262,7 +286,10 @@ function result({ scheme, objects, operators }) {
       "A bare value must be equal. Put ~ before it to match a part, in any case.",
     );
   return nestedTable(scheme, objects, {
-    after: objects.some((each) => each._page) ? [pageColumn] : [],
+    after: [
+      objects.some((each) => each._site) && siteColumn,
+      objects.some((each) => each._page) && pageColumn,
+    ].filter(Boolean),
   });
 }
 

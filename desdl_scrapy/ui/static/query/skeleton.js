@@ -7,9 +7,10 @@ const MARKS = [
   ["unnest", "u", "Unnest", (column) => column.kind !== "atom"],
 ];
 
-// `marks` has a Map of conditions and a Set for each operator, all by a path written as JSON.
+// `form` is { marks, error, onMark, onType }. An error at a column is shown under its field.
 // Columns of one path in different variants are one column to a query, so they are marked together.
-export function skeleton(table, marks, onMark, onType, above = [], place = "") {
+export function skeleton(table, form, above = [], place = "") {
+  const { marks, error, onMark, onType } = form;
   const variant = (columns, number) =>
     h(
       ".variant",
@@ -28,7 +29,7 @@ export function skeleton(table, marks, onMark, onType, above = [], place = "") {
           key: key + operator,
           title: label,
           "aria-label": `${label} ${title}`,
-          "aria-pressed": marks[operator].has(path),
+          "aria-pressed": marks[operator].includes(path),
           onclick: () => onMark(operator, path),
         },
         letter,
@@ -39,17 +40,19 @@ export function skeleton(table, marks, onMark, onType, above = [], place = "") {
       MARKS.filter((each) => each[3](column)).map(mark),
     );
     if (column.kind === "table")
-      return h(".column.table", heading, skeleton(column, marks, onMark, onType, names, key));
+      return h(".column.table", heading, skeleton(column, form, names, key));
     const condition = h("input.condition", {
       key,
-      value: marks.conditions.get(path) ?? "",
+      value: marks.conditions[path] ?? "",
       placeholder: "any",
       "aria-label": `Condition on ${title}`,
+      "aria-invalid": error?.at === title,
       spellcheck: "false",
       oninput: ({ target, isComposing }) => isComposing || onType(path, target.value),
       oncompositionend: ({ target }) => onType(path, target.value),
     });
-    return h(".column", heading, condition);
+    const refusal = error?.at === title && h("p.refusal", `${error.cause}; ${error.cure}`);
+    return h(".column", heading, condition, refusal);
   }
 
   return h(".skeleton", table.variants.map(variant));

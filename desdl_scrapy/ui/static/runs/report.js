@@ -1,14 +1,19 @@
 // One run: how far it is, what failed, how healthy its columns are, and what it changed.
+import { post } from "../shared/api.js";
 import { button, capitalised, counted, externalLink, failure, h, notice } from "../shared/dom.js";
 import { nestedTable, pageColumn } from "../shared/nested.js";
+import { inform } from "../shared/overlays.js";
 import { go } from "../shared/router.js";
 
 const TONES = { running: "live", published: "good", withheld: "bad", interrupted: "warn" };
+const CAUSES_SHOWN = 8;
 const CHANGE_TONES = { added: "good", changed: "warn", removed: "bad" };
 
-export function stateBadge({ state, failed }) {
+export function stateBadge({ state, failed, kept, records }) {
   if (state === "published" && failed)
     return h("span.badge.warn", `${failed.toLocaleString("en")} failed`);
+  if (state === "published" && !records) return h("span.badge.warn", "No records");
+  if (state === "published" && kept) return h("span.badge.warn", `${counted(kept, "page")} kept`);
   return h(`span.badge.${TONES[state] ?? "plain"}`, capitalised(state));
 }
 
@@ -60,8 +65,26 @@ export function progress({ state, done, invoked, workers }) {
   );
 }
 
+// Why pages gave nothing, the commonest cause first, and what was kept because of that.
+export function troubles({ unmatched, causes, keptObjects }) {
+  const cause = ({ cause: text, pages, url }) =>
+    h("p", h("strong", counted(pages, "page")), `: ${text}. `, externalLink(url, "See one"));
+  const lines = [
+    ...causes.slice(0, CAUSES_SHOWN).map(cause),
+    ...unmatched.map((text) => h("p", text)),
+    ...(keptObjects ? [h("p", `${counted(keptObjects, "object")} kept from earlier runs.`)] : []),
+  ];
+  return lines.length > 0 && notice("warn", lines);
+}
+
 export function withheld(run, accept) {
   if (run.state !== "withheld") return null;
+  if (!run.records && run.causes.length)
+    return notice(
+      "bad",
+      h("strong", "This run is withheld"),
+      h("p", "It could read no record, so the last good data stays current. Run it again later."),
+    );
   const explanation =
     "It failed its health check, so the last good data stays current. If the site has really changed, accept it.";
   return notice(
@@ -146,20 +169,51 @@ export function repairs(run) {
   );
 }
 
+const kind = {
+  name: "Change",
+  draw: ({ _change: change }) =>
+    h(`span.badge.${CHANGE_TONES[change] ?? "plain"}`, capitalised(change)),
+};
+
+async function showStory(site, name, key) {
+  const { scheme, objects } = await post("runs/story", { site, table: name, key });
+  const run = { name: "Run", draw: ({ _run: id, _time: time }) => `${id} · ${when(time)}` };
+  const why = objects.filter((each) => each._evidence);
+  inform(`History of ${key.join(", ")}`, [
+    h(".scroll", nestedTable(scheme, objects, { before: [run, kind], after: [pageColumn] })),
+    why.map((each) =>
+      h("p", `${capitalised(each._change)} in run ${each._run}: ${each._evidence}`),
+    ),
+  ]);
+}
+
 // `loaded` is the task that fetches each table's changed objects.
-export function changes(run, loaded) {
+export function changes(run, loaded, site) {
   if (run.state !== "published") return nothing("Changes show once a run is published.");
   if (run.isPruned) return nothing("This run’s history has been pruned.");
   if (loaded.error) return failure(loaded.error);
-  const kind = {
-    name: "Change",
-    draw: ({ _change: change }) => h(`span.badge.${CHANGE_TONES[change]}`, capitalised(change)),
-  };
   return (loaded.value ?? []).map(({ name, scheme, objects }) => {
-    const { added, changed, removed, removals_withheld: kept } = run.changes[name];
+    const { added, changed, removed } = run.changes[name];
+    const key = run.keys[name] ?? [];
+    const story = {
+      name: "",
+      draw: (object, index) =>
+        button(
+          "History",
+          () =>
+            showStory(
+              site,
+              name,
+              key.map((column) => String(object[column])),
+            ),
+          { look: "link", key: `story ${name} ${index}` },
+        ),
+    };
     const all = added + changed + removed;
     const summary = !all
-      ? "Nothing has changed since the run before."
+      ? run.records
+        ? "Nothing has changed since the run before."
+        : "This run found no records."
       : all > objects.length
         ? `${objects.length} of ${counted(all, "change")} are shown.`
         : "";
@@ -172,9 +226,10 @@ export function changes(run, loaded) {
           key: `query ${name}`,
         }),
       ),
-      kept > 0 &&
-        notice("warn", `${counted(kept, "object")} stayed, as their pages were not reached.`),
-      nestedTable(scheme, objects, { before: [kind], after: [pageColumn] }),
+      nestedTable(scheme, objects, {
+        before: [kind, ...(key.length ? [story] : [])],
+        after: [pageColumn],
+      }),
     ];
   });
 }

@@ -1,5 +1,6 @@
 // Runs: the project's sites, and their runs as they go.
 import { get, post, Task } from "../shared/api.js";
+import { ScreenDocument } from "../shared/document.js";
 import { busy, button, counted, empty, failure, fill, h, notice, tabs } from "../shared/dom.js";
 import { ask, field } from "../shared/overlays.js";
 import { argumentsOf, paramFields } from "../shared/params.js";
@@ -8,32 +9,35 @@ import * as report from "./report.js";
 
 const POLL_MILLISECONDS = { busy: 500, idle: 3000 };
 
+export const doc = new ScreenDocument("runs", {
+  folder: "", // the site that is shown
+  pinned: null, // the id of the run that is shown, unless that is the newest
+  tab: null, // until one is chosen, the most urgent
+});
 let sites = null;
-let chosen = ""; // a site's name
-let pinned = null; // the id of the run that is shown, unless that is the newest
 let run = null;
-let tab = null; // until one is chosen, the most urgent
 let error = null;
 let timer;
 let lastSeen = "";
 let turn = 0;
 
 const changes = new Task(draw);
+const starting = new Task(draw);
 
 export const element = h("section.screen.runs", { "aria-label": "Runs" });
 
-const site = () => sites?.find(({ name }) => name === chosen);
+const site = () => sites?.find(({ folder }) => folder === doc.state.folder);
 const isLive = ({ process, runs }) => process?.isRunning || runs[0]?.state === "running";
 
 export async function enter(errand) {
   draw();
-  await refresh();
-  const wanted = sites?.find(({ folder }) => folder === errand?.folder);
-  if (wanted) choose(wanted.name);
+  await (errand?.folder ? choose(errand.folder) : refresh());
+  if (errand?.isToRun && site()?.folder === errand.folder) start(site());
 }
 
-function choose(name, id = null) {
-  [chosen, pinned, tab] = [name, id, null];
+function choose(folder, pinned = null) {
+  doc.adjust((state) => Object.assign(state, { folder, pinned, tab: null }));
+  starting.reset();
   return refresh();
 }
 
@@ -41,9 +45,16 @@ async function refresh() {
   const mine = ++turn;
   clearTimeout(timer);
   try {
+    const chosen = site()?.name ?? "";
     const listed = await get("runs/sites", { chosen });
-    if (listed.length && !listed.some(({ name }) => name === chosen)) return choose(listed[0].name);
-    const id = pinned ?? listed.find(({ name }) => name === chosen)?.runs[0]?.id;
+    if (mine !== turn) return;
+    const shown = listed.find(({ folder }) => folder === doc.state.folder);
+    if (listed.length && !shown) return choose(listed[0].folder);
+    if (shown && shown.name !== chosen) {
+      sites = listed;
+      return refresh();
+    }
+    const id = shown?.runs.find((each) => each.id === doc.state.pinned)?.id ?? shown?.runs[0]?.id;
     const details = id ? await get(`runs/${id}`) : null;
     if (mine !== turn) return;
     const isOther = details?.id !== run?.id || details?.state !== run?.state;
@@ -52,7 +63,7 @@ async function refresh() {
   } catch (refusal) {
     error = refusal;
   }
-  const seen = JSON.stringify([sites, run, chosen, error?.message]);
+  const seen = JSON.stringify([sites, run, doc.state, error?.message]);
   if (seen !== lastSeen) draw();
   lastSeen = seen;
   clearTimeout(timer);
@@ -68,7 +79,11 @@ function loadChanges() {
   changes.run(() => Promise.all(Object.keys(run.changes).map(load)));
 }
 
-async function start({ name, folder }, { resumed, withOptions } = {}) {
+async function start(shown, how) {
+  if (!starting.isBusy && (await starting.run(() => launch(shown, how)))) choose(shown.folder);
+}
+
+async function launch({ name, folder }, { resumed, withOptions } = {}) {
   const params = await get("runs/params", { site: name });
   const send = (form) =>
     post("runs/start", {
@@ -87,7 +102,7 @@ async function start({ name, folder }, { resumed, withOptions } = {}) {
     });
     await ask(`Run ${name}`, [paramFields(folder, asked), !resumed && limit], "Start", send);
   } else await send(new FormData());
-  return choose(name);
+  await refresh();
 }
 
 async function accept() {
@@ -107,13 +122,13 @@ function draw() {
   if (!sites)
     return fill(element, error ? h(".padded", failure(error)) : busy("Looking for sites…"));
   if (!sites.length) {
-    const action = button("Go to Navigate", () => go("navigate"), { look: "primary" });
+    const action = button("Go to Start", () => go("start"), { look: "primary" });
     return fill(
       element,
       empty(
         "play",
         "There is no site to run yet",
-        "Record one by clicking through it. It will be saved in patterns/.",
+        "Give its address, and check the suggested table. It will be saved in patterns/.",
         action,
       ),
     );
@@ -126,22 +141,35 @@ function draw() {
       h("h2", "Sites"),
       sites.map(siteEntry),
     ),
-    h(".detail", { key: `site ${chosen}` }, error && failure(error), site() && sitePage(site())),
+    h(
+      ".detail",
+      { key: `site ${doc.state.folder}` },
+      [error, starting.error].map((each) => each && failure(each)),
+      site() && sitePage(site()),
+    ),
   );
 }
 
-function siteEntry({ name, runs: [last], process }) {
+function siteEntry({ name, folder, runs: [last], process, clash }) {
   return h(
     "button.entry",
-    { key: `entry ${name}`, "aria-current": name === chosen, onclick: () => choose(name) },
+    {
+      key: `entry ${folder}`,
+      "aria-current": folder === doc.state.folder,
+      onclick: () => choose(folder),
+    },
     h("strong", name),
-    process?.isRunning ? report.stateBadge({ state: "running" }) : last && report.stateBadge(last),
+    clash
+      ? h("span.badge.bad", "Same name")
+      : process?.isRunning
+        ? report.stateBadge({ state: "running" })
+        : last && report.stateBadge(last),
     h("small", last ? report.when(last.started) : "Never run"),
   );
 }
 
 function sitePage(shown) {
-  const { name, folder, runs, process } = shown;
+  const { name, folder, runs, process, clash } = shown;
   const isStarting = process?.isRunning && runs[0]?.state !== "running" && !process.isStopping;
   // A run that ended has its own report. The log is for one that never began or never closed.
   const isUnexplained = process?.log && !process.log.includes(`Run ${runs[0]?.id}`);
@@ -150,8 +178,9 @@ function sitePage(shown) {
       "header.title",
       h("h1", name),
       button("Edit the script", () => go("navigate", { folder }), { look: "quiet" }),
-      actions(shown),
+      !clash && actions(shown),
     ),
+    clash && notice("bad", h("strong", clash), h("p", "Change the NAME of one.")),
     isStarting && busy("Starting…"),
     isUnexplained &&
       notice("bad", h("strong", "The run could not be made"), h("pre.log", process.log)),
@@ -180,6 +209,8 @@ function actions(shown) {
       disabled: process.isStopping,
     });
   }
+  if (starting.isBusy)
+    return button("Run", null, { look: "primary", icon: "play", key: "action", disabled: true });
   if (isLive(shown)) return h("span.hint", "Started elsewhere");
   return [
     button("Options…", () => start(shown, { withOptions: true })),
@@ -198,9 +229,9 @@ function runCard(runs) {
     ["repairs", ["Repairs", badge(run.repairs.length, "warn")]],
     ["history", ["All runs", badge(runs.length, "plain")]],
   ];
-  const shown = tab ?? (problems ? "health" : run.failed ? "failures" : "changes");
+  const shown = doc.state.tab ?? (run.failed ? "failures" : problems ? "health" : "changes");
   const chooseTab = (id) => {
-    tab = id;
+    doc.adjust((state) => (state.tab = id));
     draw();
   };
   const parameters = Object.entries(run.parameters).map(([name, value]) => `${name}=${value}`);
@@ -222,6 +253,7 @@ function runCard(runs) {
       ),
       report.progress(run),
       report.figures(run),
+      report.troubles(run),
       report.withheld(run, accept),
     ),
     h(
@@ -230,7 +262,7 @@ function runCard(runs) {
       h(
         ".report",
         { key: `report ${shown}` },
-        shown === "history" ? history(runs) : report[shown](run, changes),
+        shown === "history" ? history(runs) : report[shown](run, changes, site().name),
       ),
     ),
   ];
@@ -248,7 +280,9 @@ function history(runs) {
       "tr",
       h(
         "td",
-        button(`Run ${each.id}`, () => choose(chosen, index ? each.id : null), { look: "link" }),
+        button(`Run ${each.id}`, () => choose(doc.state.folder, index ? each.id : null), {
+          look: "link",
+        }),
       ),
       h("td", report.stateBadge(each)),
       h("td.nowrap", report.when(each.started)),

@@ -2,7 +2,7 @@
 export class Refusal extends Error {
   constructor({ at = "", line = null, cause, cure = "" }) {
     super(at ? `${at}: ${cause}` : cause);
-    Object.assign(this, { line, cause, cure });
+    Object.assign(this, { at, line, cause, cure });
   }
 }
 
@@ -20,8 +20,15 @@ export async function send(path, { query, body } = {}) {
   throw new Refusal({ cause: `the server failed (${response.status})`, cure: "see its terminal" });
 }
 
-export const get = async (path, query) => (await send(path, { query })).json();
-export const post = async (path, body = {}, query) => (await send(path, { body, query })).json();
+// A whole number too long for JavaScript, such as an id, keeps its digits as text.
+const exactly = (_, value, context) =>
+  typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source)
+    ? context.source
+    : value;
+const read = async (response) => JSON.parse(await response.text(), exactly);
+
+export const get = async (path, query) => read(await send(path, { query }));
+export const post = async (path, body = {}, query) => read(await send(path, { body, query }));
 
 // The state of a request that is made again and again, of which only the latest counts.
 export class Task {

@@ -14,8 +14,8 @@ export function h(selector, ...rest) {
     if (value === undefined || value === null) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name === "style")
-      Object.entries(value).forEach((each) => element.style.setProperty(...each));
-    else if (name === "value") element.value = value;
+      for (const each of Object.entries(value)) element.style.setProperty(...each);
+    else if (name === "value") Object.assign(element, { defaultValue: value, value });
     else if (name === "key") element.dataset.key = value;
     else if (name.startsWith("aria-")) element.setAttribute(name, value);
     else if (value !== false) element.setAttribute(name, value === true ? "" : value);
@@ -29,13 +29,17 @@ const present = (children) => children.flat(Infinity).filter((each) => each || e
 let pressed = null;
 const postponed = new Map();
 
-addEventListener("pointerdown", ({ target }) => (pressed = target.closest("button, a")), true);
+addEventListener(
+  "pointerdown",
+  ({ target }) => (pressed = target.closest("button, a, [type=checkbox]")),
+  true,
+);
 for (const type of ["pointerup", "pointercancel", "contextmenu", "blur"]) {
   addEventListener(type, () => {
     pressed = null;
-    setTimeout(() =>
-      postponed.forEach((children, container) => pressed || fill(container, children)),
-    );
+    setTimeout(() => {
+      for (const [container, children] of postponed) if (!pressed) fill(container, children);
+    });
   });
 }
 

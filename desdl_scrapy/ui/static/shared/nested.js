@@ -54,6 +54,8 @@ export const pageColumn = {
     typeof url === "string" && externalLink(url, URL.parse(url)?.pathname ?? url),
 };
 
+export const siteColumn = { name: "_site", draw: ({ _site: site }) => site };
+
 function cell(variant, object, name) {
   const value = cellOf(object, name);
   const inner = variant.find((column) => column.name === name && column.kind === "table");

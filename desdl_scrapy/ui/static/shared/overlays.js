@@ -26,7 +26,8 @@ export function menu(anchor, items, closed = () => {}) {
       role: item.checked === undefined ? "menuitem" : "menuitemcheckbox",
       "aria-checked": item.checked,
       onfocus: () => item.preview?.(),
-      onpointermove: (event) => event.currentTarget.focus(),
+      // A mouse that drifts over the menu must not take the keys from a field.
+      onpointermove: (event) => list.querySelector("input:focus") || event.currentTarget.focus(),
       onclick: () => {
         close();
         item.run();
@@ -92,6 +93,17 @@ export function ask(title, content, action, submit = () => true) {
   });
 }
 
+export function inform(title, content) {
+  const footer = h(
+    "footer",
+    button("Close", () => dialog.close()),
+  );
+  const attributes = { "aria-label": title, onclose: () => dialog.remove() };
+  const dialog = h("dialog.wide", attributes, h("form", h("h2", title), content, footer));
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
 export const field = (label, attributes, hint) =>
   h(
     "label.field",
@@ -103,11 +115,12 @@ export const field = (label, attributes, hint) =>
 export const checkbox = (label, attributes) =>
   h("label.check", h("input", { type: "checkbox", ...attributes }), label);
 
-// Saves with `save(replace)`, and asks first if that would replace a file.
-export async function saveOrAsk(save, isOwn) {
-  const result = await save(isOwn);
+// Saves with `save(replace)`, and asks first if that would replace what the screen has not seen.
+export async function saveOrAsk(save) {
+  const result = await save(false);
   if (!result.exists) return result;
-  const question = h("p", h("code", result.exists), " exists. Its content will be lost.");
+  const warning = " has content that this tab did not open or save. That will be lost.";
+  const question = h("p", h("code", result.exists), warning);
   return ask("Replace the file?", question, "Replace", () => save(true));
 }
 

@@ -101,8 +101,9 @@ export class PageCopy {
   // Scrolls to the first of these elements, unless it is in sight.
   reveal(nodes) {
     const first = nodes.map((node) => this.elements[node]).find((each) => each?.checkVisibility());
-    if (first?.getBoundingClientRect().bottom > this.window.innerHeight)
-      first.scrollIntoView({ block: "center" });
+    const box = first?.getBoundingClientRect();
+    if (box && (box.top < 0 || box.bottom > this.window.innerHeight))
+      this.window.scrollBy(0, box.top - this.window.innerHeight / 2);
   }
 
   // The elements that the arrow keys stop at: those with text of their own, images and controls.

@@ -1,4 +1,4 @@
-// A script's PARAMs as fields. Passwords are remembered only by this tab, until it is closed.
+// A script's PARAMs as fields. Passwords stay out of every document, so a reload forgets them.
 import { field } from "./overlays.js";
 
 const passwords = new Map();

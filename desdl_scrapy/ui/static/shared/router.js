@@ -11,3 +11,9 @@ export function takeErrand() {
   errand = undefined;
   return details;
 }
+
+const hearers = new Map();
+
+// News for a screen that need not be shown.
+export const hear = (news, hearer) => hearers.set(news, hearer);
+export const tell = (news, details) => hearers.get(news)?.(details);

@@ -54,12 +54,20 @@ export class SourceView {
       frame.addEventListener("load", resolve, { once: true }),
     );
     this.#frames.append(frame);
-    const [tree] = await Promise.all([get(`pages/${page.id}`), loaded]);
+    const [tree] = await Promise.all([get(`pages/${page.id}`), loaded]).catch((error) => {
+      frame.remove();
+      this.#pageId = null;
+      throw error;
+    });
     if (!frame.isConnected) return;
     this.copy = new PageCopy(frame, tree, this.#options.hasLiveControls);
     this.#listen(this.copy.document);
     this.#fit();
     this.#options.onShown?.();
+  }
+
+  focus() {
+    this.copy?.document.documentElement.focus({ preventScroll: true });
   }
 
   point(element, piece = "", isSelection = false) {
@@ -95,6 +103,7 @@ export class SourceView {
     if (!target.closest("summary")) event.preventDefault();
     const page = this.copy.document;
     const selection = page.getSelection();
+    if (event.detail > 1) return selection.removeAllRanges(); // a double click is one click
     if (!this.#options.hasLiveControls && selection.toString().trim()) {
       const range = selection.getRangeAt(0);
       this.point(range.commonAncestorContainer, range.toString(), true);

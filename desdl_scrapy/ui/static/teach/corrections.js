@@ -3,6 +3,7 @@ import { cellOf } from "../shared/nested.js";
 import {
   columnsIn,
   itemsOf,
+  itemsToChange,
   newRow,
   plainRows,
   rowFrom,
@@ -23,45 +24,65 @@ export function reject(root, sheet, path, { node, text }) {
   sheet.wrong.push({ column: columns[0].id, node, text });
 }
 
-// The example row for an object that the pattern found, which is added if there is none.
-export function adopt(table, rows, found) {
-  const place = ({ path, node, text }) => `${path} ${node ?? text}`;
-  const places = new Set(
-    [...valuesIn([found])].flatMap((value) => [place(value), place({ ...value, node: null })]),
-  );
-  const isSame = (row) => {
-    const values = [...valuesIn(plainRows(table, [row]))];
-    return 2 * values.filter((value) => places.has(place(value))).length > values.length;
-  };
-  return rows.find(isSame) ?? rows[rows.push(rowFrom(table, found)) - 1];
+// A value that is taken for a column is no longer said to be wrong there.
+export function forgive(sheet, column, node) {
+  sheet.wrong = sheet.wrong.filter((each) => each.column !== column.id || each.node !== node);
 }
 
-// Puts a missed value into the record that it stands in, or else into a new one.
-// `found` are the pattern's rows at this level, and `names` lead from here to the column.
+// The example row for one of the objects that the pattern found, which is added if there is none.
+export function adopt(table, rows, object, found) {
+  const placesOf = (objects) =>
+    [...valuesIn(objects)].flatMap(({ path, node, text }) => [
+      `${path} ${node}`,
+      `${path} "${text}`,
+    ]);
+  // A heading that several objects take their category from tells none of them apart.
+  const shared = new Set(placesOf(found.filter((each) => each !== object)));
+  const own = new Set(placesOf([object]).filter((place) => !shared.has(place)));
+  const isSame = (row) =>
+    [...valuesIn(plainRows(table, [row]))].some(({ path, node, text }) =>
+      own.has(node === null ? `${path} "${text}` : `${path} ${node}`),
+    );
+  return rows.find(isSame) ?? rows[rows.push(rowFrom(table, object)) - 1];
+}
+
+// Puts a value into the record that it stands in, in the place of the one that it corrects, or else
+// into a new record. `found` are the pattern's rows at this level, and `names` lead to the column.
 export function supply(copy, table, rows, found, [name, ...deeper], value) {
   const columnIn = (variant) => variant.columns.find((column) => column.name === name);
-  const mine = plainRows(table, rows);
-  const near = nearest(copy, found.length ? found : mine, value.node);
-  const hasRoom = near && !deeper.length && !cellOf(near.row.cells, name);
+  const records = found.length ? found : plainRows(table, rows);
+  const near = nearest(copy, records, value.node);
+  const former = near && !deeper.length ? cellOf(near.row.cells, name) : null;
+  const hasRoom = near && !deeper.length && !former;
+  const isOwn = near?.isAround && !(former && isAnothers(copy, near.row, former, value));
   const known = rows.length;
-  let row = near && (near.isAround || hasRoom) ? adopt(table, rows, near.row) : null;
+  let row = isOwn || hasRoom ? adopt(table, rows, near.row, records) : null;
   let column = row && columnIn(variantOf(table, row));
-  const wasTaught = column?.kind === "atom" && rows.length === known && itemsOf(row, column).length;
-  if (!column || wasTaught) {
+  if (!column) {
     rows.length = known;
     const variant = table.variants.find(columnIn);
-    rows.push((row = newRow(variant)));
+    row = rows[rows.push(newRow(variant)) - 1];
     column = columnIn(variant);
     row.cells[column.id] = [];
   }
-  const items = itemsOf(row, column);
   if (deeper.length) {
-    const inner = items.length ? (cellOf(near.row.cells, name) ?? []) : [];
-    return supply(copy, column, items, inner, deeper, value);
+    const inner = itemsOf(row, column).length ? (cellOf(near.row.cells, name) ?? []) : [];
+    return supply(copy, column, itemsToChange(row, column), inner, deeper, value);
   }
+  const others = itemsOf(row, column).filter(({ node }) => node !== value.node);
   row.cells[column.id] =
-    column.kind === "list" ? [...items, value].sort((a, b) => a.node - b.node) : [value];
+    column.kind === "list" ? [...others, value].sort((a, b) => a.node - b.node) : [value];
   return { row, column };
+}
+
+// A value that stands outside a record, just where the record has its own, is a missed record's.
+function isAnothers(copy, record, former, { node }) {
+  if (!Number.isInteger(former.node)) return false;
+  const nodes = [...valuesIn([record])].map((value) => value.node).filter(Number.isInteger);
+  const lines = nodes.map((each) => copy.lineOf(each));
+  const extent = lines[0].find((outer) => lines.every((line) => line.includes(outer)));
+  const tags = (each) => String(copy.lineOf(each).map((outer) => copy.elements[outer].localName));
+  return !copy.lineOf(node).includes(extent) && tags(node) === tags(former.node);
 }
 
 // The row that shares the smallest element with a node. `isAround`: no other row shares it too.

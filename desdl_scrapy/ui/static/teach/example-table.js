@@ -13,8 +13,8 @@ const TYPES = {
   url: "Address",
 };
 
-// `editor` has the lesson, the active cell's key, and change(), edit(), focus() and activate().
-export function exampleTable(editor, table, rows, above = "") {
+// `editor` has the lesson and its colours, and change(), edit(), focus(), activate() and toPage().
+export function exampleTable(editor, table, rows, above = "", holder = null) {
   const runs = [];
   for (const row of rows) {
     if (runs.at(-1)?.variant.id !== row.variant)
@@ -60,7 +60,7 @@ export function exampleTable(editor, table, rows, above = "") {
   const addRow = () =>
     editor.change(() => {
       const row = lessons.newRow(runs.at(-1).variant);
-      rows.push(row);
+      (holder ? lessons.itemsToChange(holder, table) : rows).push(row);
       return lessons.valueCells(table, [row])[0]?.key;
     });
   const label = above ? `Add a row to ${table.name}` : "Add an example";
@@ -71,15 +71,22 @@ export function exampleTable(editor, table, rows, above = "") {
   );
 }
 
+export const nameField = (editor, variant, column, key) =>
+  h("input.name", {
+    key,
+    value: column.name,
+    "aria-label": `Name of the column ${column.name}`,
+    spellcheck: "false",
+    onfocus: ({ target }) => target.select(),
+    onchange: ({ target }) => {
+      editor.edit(() => lessons.rename(variant, column, target.value.trim().replace(/^_+/, "")));
+      target.value = column.name;
+    },
+  });
+
 function heading(place, column, row) {
   const { editor, variant, above, run } = place;
   const colour = COLOURS[editor.colours.get(above + column.name) % COLOURS.length];
-  const rename = ({ target }) => {
-    const name = target.value.trim().replace(/^_+/, "");
-    if (name && name !== column.name)
-      editor.edit(() => (column.name = lessons.freeName(variant, name)));
-    target.value = column.name;
-  };
   const badge = { list: "list", table: "table" }[column.kind] ?? column.type;
   return h(
     "th",
@@ -92,14 +99,7 @@ function heading(place, column, row) {
     },
     h(
       ".heading",
-      h("input.name", {
-        key: `name ${run}:${column.id}`,
-        value: column.name,
-        "aria-label": `Name of the column ${column.name}`,
-        spellcheck: "false",
-        onfocus: ({ target }) => target.select(),
-        onchange: rename,
-      }),
+      nameField(editor, variant, column, `name ${run}:${column.id}`),
       badge && h("span.kind", badge),
       iconButton(
         "down",
@@ -153,7 +153,11 @@ function columnMenu(anchor, place, column, row) {
     !isTable && {
       label: "A list of values",
       checked: column.kind === "list",
-      run: change(() => lessons.setIsList(editor.lesson, variant, column, column.kind !== "list")),
+      run: () =>
+        editor.change(() => {
+          lessons.setIsList(editor.lesson, variant, column, column.kind !== "list");
+          return row && column.kind === "list" ? `${row.id}:${column.id}` : null;
+        }),
     },
     ...(isTable ? [] : ["-", ...types]),
     "-",
@@ -226,7 +230,7 @@ function rowMenu(anchor, { editor, table, rows, variant }, row) {
 function cell({ editor, above }, row, column) {
   const items = lessons.itemsOf(row, column);
   if (column.kind === "table")
-    return h("td.inner", exampleTable(editor, column, items, `${above}${column.name}.`));
+    return h("td.inner", exampleTable(editor, column, items, `${above}${column.name}.`, row));
   const key = `${row.id}:${column.id}`;
   const slots = column.kind === "list" ? items.length + 1 : 1;
   const input = (_, index) =>
@@ -238,9 +242,15 @@ function cell({ editor, above }, row, column) {
       "aria-label": column.name,
       spellcheck: "false",
       dir: "auto",
-      onfocus: () => editor.activate(key),
+      // Focus alone does not choose the cell, or Tab could not pass over it.
+      onkeydown: (event) => {
+        if (event.key !== "Enter" || event.target.value !== event.target.defaultValue) return;
+        editor.activate(key);
+        editor.toPage();
+      },
       onclick: () => editor.activate(key),
-      onchange: ({ target }) => editor.edit(() => retype(items, index, target.value.trim())),
+      onchange: ({ target }) =>
+        editor.edit(() => retype(lessons.itemsToChange(row, column), index, target.value.trim())),
     });
   return h("td.cell", { "data-cell": key }, Array.from({ length: slots }, input));
 }

@@ -1,19 +1,20 @@
-// The example table: its columns, and each page's rows. Plain data, so that undo can copy it.
+// The example table: its columns, and each page's rows. Plain data, as it is in a document.
 //
 //   column  { id, name, kind: "atom" | "list" | "table", type, variants: [{ id, columns }] }
+//           It may be `isKey`, `isOff` (unticked) or `isUnnamed`, and `prefers` a kind of choice.
 //   row     { id, variant, cells }, with cells by column id: each a list of values, or of rows
 //   value   { text, node, attribute }
 import { cellOf, fittest } from "../shared/nested.js";
 
-let lastId = 0;
+const newId = () => crypto.randomUUID().slice(0, 13);
 
 export const newColumn = (name, kind = "atom", variants = []) => ({
-  id: ++lastId,
+  id: newId(),
   name,
   kind,
   variants,
 });
-const newVariant = (columns) => ({ id: ++lastId, columns });
+const newVariant = (columns) => ({ id: newId(), columns });
 
 export const newLesson = () => ({ root: newColumn("", "table", [newVariant([])]), sheets: [] });
 export const newSheet = (page) => ({ page, rows: [], wrong: [], complete: false, partial: true });
@@ -21,11 +22,12 @@ export const newSheet = (page) => ({ page, rows: [], wrong: [], complete: false,
 export function newRow(variant) {
   const tables = variant.columns.filter((column) => column.kind === "table");
   const cells = Object.fromEntries(tables.map((table) => [table.id, [newRow(table.variants[0])]]));
-  return { id: ++lastId, variant: variant.id, cells };
+  return { id: newId(), variant: variant.id, cells };
 }
 
 export const variantOf = (table, row) => table.variants.find(({ id }) => id === row.variant);
-export const itemsOf = (row, column) => (row.cells[column.id] ??= []);
+export const itemsOf = (row, column) => row.cells[column.id] ?? [];
+export const itemsToChange = (row, column) => (row.cells[column.id] ??= []);
 
 // Every column at any depth, with its dotted path.
 export function* columnsIn(table, above = []) {
@@ -80,9 +82,25 @@ export function freeName(variant, wanted) {
 
 export function insertColumn(variant, index, name) {
   const column = newColumn(freeName(variant, name));
+  column.isUnnamed = column.name !== name;
   variant.columns.splice(index, 0, column);
   return column;
 }
+
+// A script's KEY is a list of words, so a key's name is one word.
+export function rename(variant, column, wanted) {
+  const name = column.isKey ? wanted.replace(/[\s,]+/g, "_") : wanted;
+  if (name && name !== column.name)
+    Object.assign(column, { name: freeName(variant, name), isUnnamed: false });
+}
+
+export const ticked = (table) => ({
+  ...table,
+  variants: table.variants.map(({ id, columns }) => ({
+    id,
+    columns: columns.filter(({ isOff }) => !isOff).map(ticked),
+  })),
+});
 
 export function setIsList(lesson, variant, column, isList) {
   column.kind = isList ? "list" : "atom";
@@ -106,7 +124,7 @@ export function group(lesson, variant, columns, name) {
 export function splitOff(lesson, table, row) {
   const copy = (column) => ({
     ...column,
-    id: ++lastId,
+    id: newId(),
     variants: column.variants.map(copyVariant),
   });
   const copyVariant = (variant) => newVariant(variant.columns.map(copy));
@@ -184,7 +202,8 @@ function hasGaps(table, rows) {
   );
 }
 
-export function toServer({ root, sheets }) {
+export function toServer({ root: whole, sheets }) {
+  const root = ticked(whole);
   const heading = ({ name, kind, variants }) => ({
     name,
     kind,
@@ -227,6 +246,9 @@ export function fromServer({ scheme, types, sheets }) {
     const isMeant = ({ column, path }) =>
       [column.name, path].some((each) => each.toLowerCase() === name.toLowerCase());
     for (const { column } of columns.filter(isMeant)) column.type = type;
+  }
+  for (const { path, kind } of valuesIn(sheets.flatMap(({ rows }) => rows))) {
+    for (const { column } of columns.filter((each) => each.path === path)) column.prefers ??= kind;
   }
   const idOf = (named) => columns.find(({ path }) => path === named)?.column.id;
   return {

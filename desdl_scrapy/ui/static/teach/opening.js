@@ -20,7 +20,7 @@ export function addressBar(open, isFirst, beside) {
   };
   const onchange = async ({ target }) => {
     for (const file of [...target.files])
-      await open(() => post("pages/file", file, { name: file.name }));
+      await open(() => post("pages/file", file, { name: file.name, beside: beside?.id ?? "" }));
   };
   const files = h("input", {
     type: "file",

@@ -2,9 +2,9 @@
 import { post } from "../shared/api.js";
 import { clipped, h } from "../shared/dom.js";
 import { menu } from "../shared/overlays.js";
-import { reject, supply } from "./corrections.js";
+import { forgive, reject, supply } from "./corrections.js";
 import * as lessons from "./lesson.js";
-import { cells, change, emptyCellAfter, found, learning, sheet, state } from "./state.js";
+import { cells, change, doc, emptyCellAfter, found, learning, sheet } from "./state.js";
 
 export async function pick({ node, piece, isSelection, box }, screen) {
   const { page } = sheet();
@@ -14,16 +14,17 @@ export async function pick({ node, piece, isSelection, box }, screen) {
     is_selection: isSelection,
   });
   if (!choices.length || sheet()?.page.id !== page.id) return;
-  if (!state.active && learning.value) offerCorrections(screen, { node, box, choices, name });
-  else take(choices, () => cells().find(({ key }) => key === state.active) ?? nextCell(name));
+  if (!doc.state.active && learning.value) offerCorrections(screen, { node, box, choices, name });
+  else if (doc.state.showsExamples)
+    take(choices, () => cells().find(({ key }) => key === doc.state.active) ?? nextCell(name));
 }
 
 // The first example makes the columns. After it, a click starts another example.
 function nextCell(name) {
-  const { root } = state.lesson;
+  const { root } = doc.state.lesson;
   const { rows } = sheet();
   const isFirst =
-    state.lesson.sheets.flatMap((each) => each.rows).length <= rows.length && rows.length <= 1;
+    doc.state.lesson.sheets.flatMap((each) => each.rows).length <= rows.length && rows.length <= 1;
   if (!rows.length || !isFirst) rows.push(lessons.newRow(root.variants[0]));
   const [row, variant] = [rows.at(-1), lessons.variantOf(root, rows.at(-1))];
   const first = !isFirst && lessons.valueCells(root, [row])[0];
@@ -34,7 +35,7 @@ function take(choices, findCell, isCorrection = false) {
   change(() => {
     const { row, column } = findCell();
     const others = Object.entries(row.cells).flatMap(([id, items]) =>
-      Number(id) === column.id ? [] : items,
+      id === column.id ? [] : items,
     );
     const isFree = (choice) =>
       !others.some(({ node, text }) => node === choice.node && text === choice.text);
@@ -47,11 +48,17 @@ function take(choices, findCell, isCorrection = false) {
       nameForAddress(column, value);
     row.cells[column.id] =
       column.kind === "list" ? [...lessons.itemsOf(row, column), value] : [value];
-    const key = `${row.id}:${column.id}`;
-    state.lastPick = { value, choices, column };
+    const key = notePick({ row, column }, value, choices);
     if (isCorrection) return null;
     return column.kind === "list" ? key : emptyCellAfter(key);
   });
+}
+
+function notePick({ row, column }, { node, text }, choices) {
+  const cell = `${row.id}:${column.id}`;
+  forgive(sheet(), column, node);
+  doc.state.lastPick = { cell, node, text, choices };
+  return cell;
 }
 
 const preferred = (choices, column, otherwise) =>
@@ -60,22 +67,22 @@ const preferred = (choices, column, otherwise) =>
   choices[0];
 
 export function nameForAddress(column, { kind }) {
-  const { variant } = [...lessons.columnsIn(state.lesson.root)].find(
+  const { variant } = [...lessons.columnsIn(doc.state.lesson.root)].find(
     (each) => each.column === column,
   );
   column.prefers = kind;
-  if (/\d$/.test(column.name)) column.name = lessons.freeName(variant, kind.split(" ")[0]);
+  if (column.isUnnamed) lessons.rename(variant, column, kind.split(" ")[0]);
 }
 
 function offerCorrections({ copy, openLink }, { node, box, choices, name }) {
-  const { root } = state.lesson;
+  const { root } = doc.state.lesson;
   const rows = found()?.rows ?? [];
   const line = copy.lineOf(node);
   const isHere = (value) =>
     line.includes(value.node) && (value.node === node || value.text.includes(choices[0].text));
   const columns = new Map(
     [...lessons.columnsIn(root)]
-      .filter(({ column }) => column.kind !== "table")
+      .filter(({ column }) => column.kind !== "table" && !column.isOff)
       .map((each) => [each.path, each]),
   );
   const here = new Map(
@@ -85,8 +92,7 @@ function offerCorrections({ copy, openLink }, { node, box, choices, name }) {
   const teach = ({ names, column }) =>
     change(() => {
       const value = { ...preferred(choices, column) };
-      place(names, value);
-      state.lastPick = { value, choices, column };
+      notePick(place(names, value), value, choices);
     });
   const addColumn = () => {
     const variant = root.variants[0];

@@ -1,19 +1,22 @@
 // What the pattern finds: the objects of the page that is shown, and each column's rules in words.
-import { capitalised, counted, h, iconButton, notice } from "../shared/dom.js";
+import { button, capitalised, counted, h, iconButton, notice } from "../shared/dom.js";
 import { nestedTable } from "../shared/nested.js";
 import { COLOURS } from "../shared/page-copy.js";
 
 const WARNINGS_SHOWN = 3;
 
-export function warnings({ faults, advice }) {
-  const lines = [...faults, ...advice].slice(0, WARNINGS_SHOWN);
-  return (
-    lines.length > 0 &&
-    notice(
-      "warn",
-      lines.map((line) => h("p", capitalised(line))),
-    )
-  );
+// The learner's doubts, the gravest first. `look` shows the record that one is about.
+export function warnings({ faults, doubts }, look) {
+  const lines = [...faults.map((text) => ({ text })), ...doubts].slice(0, WARNINGS_SHOWN);
+  const line = (doubt, index) =>
+    h(
+      "p",
+      capitalised(doubt.text),
+      " ",
+      doubt.page &&
+        button("Look at it", () => look(doubt), { look: "link", key: `doubt ${index}` }),
+    );
+  return lines.length > 0 && notice("warn", lines.map(line));
 }
 
 export function objectsTable(learned, found, onAdopt) {
@@ -36,6 +39,13 @@ export function objectsTable(learned, found, onAdopt) {
     unshown > 0 && h("p.hint.padded", `And ${counted(unshown, "more object")}.`),
   ];
 }
+
+// A suggested table is shown for all its pages at once, as a run would store it.
+export const wholeTable = ({ scheme, pages }) =>
+  nestedTable(
+    scheme,
+    Object.values(pages).flatMap(({ objects }) => objects),
+  );
 
 const withCode = (text) =>
   text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));

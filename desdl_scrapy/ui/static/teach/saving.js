@@ -1,58 +1,108 @@
-// Asks where a lesson belongs, and saves its examples, pages and pattern there.
+// Saves a lesson's examples, pages and pattern, and tells the script of its new names and key.
 import { post } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { ask, checkbox, field, saveOrAsk } from "../shared/overlays.js";
 import { siteNameOf } from "../shared/params.js";
-import { toServer } from "./lesson.js";
+import * as lessons from "./lesson.js";
+import { content, doc, pathOf } from "./state.js";
 
-// `home` is { site, name, isSaved, onSaved }. Resolves with what was saved, or with null.
-export function askToSave(lesson, home) {
-  const columns = lesson.root.variants.flatMap((variant) => variant.columns);
-  // A script's KEY is a list of words.
-  const names = new Set(
-    columns
-      .filter(({ kind, name }) => kind === "atom" && !/[\s,]/.test(name))
-      .map(({ name }) => name),
-  );
+const topColumns = ({ root }) => root.variants.flatMap((variant) => variant.columns);
+
+// Call when the lesson is what its files hold.
+export function noteSaved(version, lesson = doc.state.lesson, home = doc.state.home) {
+  const names = Object.fromEntries(topColumns(lesson).map(({ id, name }) => [id, name]));
+  doc.noteFile(pathOf(home), { version, names, content: JSON.stringify(lessons.toServer(lesson)) });
+}
+
+// Marks the key's columns, and returns its other names, which are the script's own variables.
+export function markKey(lesson, key) {
+  const named = (name) =>
+    topColumns(lesson).filter((each) => each.name.toLowerCase() === name.toLowerCase());
+  for (const column of key.flatMap(named)) column.isKey = true;
+  return key.filter((name) => !named(name).length);
+}
+
+function columnChanges(lesson, home) {
+  const columns = topColumns(lesson).filter(({ isOff }) => !isOff);
+  const { names = {} } = doc.file(pathOf(home));
+  const own = columns.filter(({ isKey }) => isKey).map(({ name }) => name);
+  const key = [...new Set([...(home.otherKey ?? []), ...own])];
+  const renamed = columns.filter(({ id }) => names[id]).map(({ id, name }) => [names[id], name]);
+  return { key, drop_key: !key.length, renamed: Object.fromEntries(renamed) };
+}
+
+export async function takeSuggestion() {
+  const { lesson, home, suggestion } = structuredClone(doc.state);
+  const saving = { ...home, lesson: JSON.parse(content()), ...columnChanges(lesson, home) };
+  const saved = await post(`suggestions/${suggestion.id}/take`, { saving });
+  doc.adjust((state) => {
+    if (state.suggestion?.id !== suggestion.id) return;
+    Object.assign(state, { suggestion: null, showsExamples: true });
+    state.lesson.root = lessons.ticked(state.lesson.root);
+  });
+  noteSaved(saved.version, lesson, home);
+  return home.site;
+}
+
+// Resolves with what was saved, or with null.
+export function askToSave() {
+  const { lesson, home } = structuredClone(doc.state);
+  const atoms = topColumns(lesson).filter(({ kind }) => kind === "atom");
+  const boxes = new Map(atoms.map(({ name, isKey }) => [name, Boolean(isKey)]));
   const site = home.site ?? siteNameOf(lesson.sheets[0].page.url);
-  const content = [
+  const fields = [
     field(
       "Site",
-      { name: "site", value: site, required: true, readonly: Boolean(home.onSaved) },
+      { name: "site", value: site, required: true, readonly: Boolean(home.service) },
       "Its folder in patterns/.",
     ),
     field("Pattern", { name: "name", value: home.name || "items", required: true }),
-    (home.onSaved || !home.isSaved) &&
-      names.size > 0 &&
+    boxes.size > 0 &&
       h(
         "fieldset",
         h("legend", "Columns that identify an object"),
-        [...names].map((name) => checkbox(name, { name: "key", value: name })),
-        h("small", "With these, a new price shows as a change, not as another object."),
+        [...boxes].map(([name, checked]) => checkbox(name, { name: "key", value: name, checked })),
+        h(
+          "small",
+          "With these, a new price shows as a change, not as another object.",
+          atoms.some(({ name }) => /[\s,]/.test(name)) && " A space in such a name becomes _.",
+        ),
       ),
   ];
+  const submit = async (form) => {
+    const place = { site: form.get("site").trim(), name: form.get("name").trim() };
+    const isOwn = pathOf(place) === pathOf(home);
+    const keyed = structuredClone(lesson);
+    for (const variant of keyed.root.variants) {
+      for (const column of variant.columns) {
+        column.isKey = form.getAll("key").includes(column.name);
+        lessons.rename(variant, column, column.name);
+      }
+    }
+    const changes = columnChanges(keyed, isOwn || home.service ? home : {});
+    const request = {
+      ...place,
+      ...changes,
+      lesson: lessons.toServer(keyed),
+      with_script: !home.service,
+      examples_file: isOwn ? home.examplesFile : "",
+      version: isOwn ? doc.file(pathOf(home)).version : "",
+    };
+    const saved = await saveOrAsk((replace) => post("teach/save", { ...request, replace }));
+    if (!saved) return null;
+    doc.change((state) => {
+      state.lesson = keyed;
+      state.home = { ...place, examplesFile: saved.examplesFile, otherKey: home.otherKey };
+    });
+    noteSaved(saved.version);
+    const { service, replacing } = home;
+    const use = { service, replacing, is_rendered: lesson.sheets[0].page.isRendered, ...changes };
+    return { ...place, ...saved, use: { ...use, pattern: saved.pattern } };
+  };
   return ask(
     "Save the pattern",
-    content,
-    home.onSaved ? "Save and add to the script" : "Save",
-    async (form) => {
-      const place = {
-        site: form.get("site").trim(),
-        name: form.get("name").trim(),
-        key: form.getAll("key"),
-      };
-      const request = { ...place, lesson: toServer(lesson), with_script: !home.onSaved };
-      const isOwn = Boolean(home.isSaved) && place.site === home.site && place.name === home.name;
-      const saved = await saveOrAsk(
-        (replace) =>
-          post("teach/save", {
-            ...request,
-            replace,
-            examples_file: isOwn ? home.examplesFile : "",
-          }),
-        isOwn,
-      );
-      return saved && { ...place, ...saved };
-    },
+    fields,
+    home.service ? "Save and add to the script" : "Save",
+    submit,
   );
 }

@@ -13,42 +13,49 @@ import {
   notice,
   tabs,
 } from "../shared/dom.js";
-import { ask, checkbox, showFailure, toast } from "../shared/overlays.js";
-import { go } from "../shared/router.js";
+import { checkbox, showFailure, toast } from "../shared/overlays.js";
+import { go, tell } from "../shared/router.js";
 import { SourceView } from "../shared/source-view.js";
 import { split } from "../shared/split.js";
+import { undoButtons, undoByKey } from "../shared/undo.js";
 import { adopt } from "./corrections.js";
 import { exampleTable } from "./example-table.js";
 import { guide } from "./guide.js";
 import * as lessons from "./lesson.js";
 import { addressBar, openAddress, openSaved, pageTabs, welcome } from "./opening.js";
 import { pick } from "./picking.js";
-import { objectsTable, rulesTable, warnings } from "./results.js";
-import { askToSave } from "./saving.js";
+import { objectsTable, rulesTable, warnings, wholeTable } from "./results.js";
+import { askToSave, markKey, noteSaved, takeSuggestion } from "./saving.js";
 import {
   change,
+  doc,
   events,
   found,
   hasExamples,
-  history,
+  isDirty,
+  keepLearning,
   learn,
   learning,
-  relearn,
-  reset,
+  replace,
   sheet,
-  state,
 } from "./state.js";
+import { suggestedColumns } from "./suggestion.js";
+
+export { doc };
 
 let resultsTab = "objects";
 let saved = [];
 let revealed = null; // the copy that has been scrolled to its values
+let doubted = null; // the record that a doubt is about
+let isEditing = false;
 let picks = Promise.resolve();
 
 const opening = new Task(drawSource);
+const taking = new Task(drawTools);
 const view = new SourceView({
   onPoint: point,
   onShown: drawMarks,
-  onShortcut: (event) => history.handleKey(event),
+  onShortcut: (event) => undoByKey(doc, event),
 });
 
 const parts = {
@@ -62,79 +69,115 @@ const parts = {
 };
 export const element = h(
   "section.screen.teach",
-  { "aria-label": "Teach", onkeydown: (event) => history.handleKey(event) },
+  { "aria-label": "Teach", onkeydown: ({ key }) => key === "Escape" && view.focus() },
   split(
     h(".pane", parts.bar, parts.tabs, parts.state, view.element),
     h(".pane", parts.tools, parts.table, parts.guide, parts.results),
   ),
 );
 
-export const hasUnsavedWork = () => state.isDirty;
+export const hasUnsavedWork = isDirty;
 
-events.addEventListener("change", draw);
-events.addEventListener("learning", () =>
-  [drawTabs, drawGuide, drawResults, drawMarks].forEach((each) => each()),
-);
+doc.listen(() => isEditing || draw());
+events.addEventListener("learning", () => {
+  for (const each of [drawTabs, drawGuide, drawResults, drawMarks]) each();
+});
 
-// Navigate sends { site, name, pages, samples, onSaved }.
+// Start sends { suggestion }, and Navigate { site, service, pattern, key, pages, samples }.
 export async function enter(errand) {
-  if (errand && (await begin(lessons.newLesson(), errand))) {
-    state.lesson.sheets = errand.pages.map(lessons.newSheet);
-    draw();
-    const own = state.lesson.sheets;
-    for (const url of errand.samples) {
-      const page = await openAddress(url, errand.pages[0], errand.pages[0].isRendered).catch(
-        () => null,
-      );
-      if (page && own.includes(state.lesson.sheets[0]))
-        state.lesson.sheets.push(lessons.newSheet(page));
-      drawTabs();
-    }
-  }
-  if (state.lesson.sheets.length) return;
+  keepLearning();
   draw();
+  if (errand?.suggestion) await suggest(errand.suggestion);
+  else if (errand) await teachStop(errand);
+  else await listSaved();
+}
+
+async function listSaved() {
   saved = await get("teach/saved");
   drawSource();
 }
 
-async function begin(another, itsHome) {
-  const question = h("p", "The examples in Teach are not saved.");
-  if (
-    state.isDirty &&
-    hasExamples() &&
-    !(await ask("Discard these examples?", question, "Discard"))
-  )
-    return false;
-  reset(another, itsHome);
+function begin(parts) {
+  if (isDirty()) toast("The examples that were here are not saved. Undo brings them back.");
   opening.reset();
-  return true;
+  taking.reset();
+  replace(parts);
+}
+
+function suggest({ id, name, lesson: given, key, route, size, doubts, samples, isRendered }) {
+  const lesson = lessons.fromServer(given);
+  const otherKey = markKey(lesson, key);
+  const home = { site: name, name: "objects", examplesFile: "examples.json", otherKey };
+  const suggestion = { id, route, size, doubts };
+  begin({ lesson, home, suggestion, showsExamples: false, isLearning: true });
+  noteSaved("");
+  return addSamples(samples, lesson.sheets[0].page, isRendered);
+}
+
+// A page that a pattern reads already is shown with that pattern's examples.
+async function teachStop({ site, service, pattern, key = [], pages, samples }) {
+  await listSaved();
+  const file = saved.find((each) => each.site === site && `${each.name}.oep.json` === pattern);
+  if (file) return reopen(file, { service, replacing: pattern }, key, pages);
+  const lesson = { ...lessons.newLesson(), sheets: pages.map(lessons.newSheet) };
+  begin({ lesson, home: { site, name: service.toLowerCase(), service, replacing: pattern } });
+  return addSamples(samples, pages[0], pages[0].isRendered);
+}
+
+async function addSamples(urls, beside, isRendered) {
+  const { id } = doc.state.lesson.root;
+  const known = doc.state.lesson.sheets.map(({ page }) => page.url);
+  const wanted = urls.filter((url) => !known.includes(url));
+  const pages = [];
+  for (const url of wanted)
+    pages.push(await openAddress(url, beside, isRendered).catch(() => null));
+  if (doc.state.lesson.root.id !== id || !pages.some(Boolean)) return;
+  doc.adjust((state) => state.lesson.sheets.push(...pages.filter(Boolean).map(lessons.newSheet)));
 }
 
 async function open(fetchPage, replacing) {
   if (!(await opening.run(fetchPage))) return;
   const another = lessons.newSheet(opening.value);
-  change(() => {
+  change((state) => {
     if (replacing) state.lesson.sheets[state.current] = another;
     else state.current = state.lesson.sheets.push(another) - 1;
   });
 }
 
-async function reopen(file) {
+async function reopen(file, use = {}, key = null, pages = []) {
   if (!(await opening.run(() => openSaved(file)))) return;
-  await begin(lessons.fromServer(opening.value), { ...file, isSaved: true });
-  learn();
+  const { value: opened } = opening;
+  const lesson = lessons.fromServer(opened);
+  const home = { ...file, ...use, otherKey: markKey(lesson, key ?? opened.key) };
+  const urls = lesson.sheets.map(({ page }) => page.url);
+  lesson.sheets.push(...pages.filter(({ url }) => !urls.includes(url)).map(lessons.newSheet));
+  begin({ lesson, home, isLearning: true });
+  noteSaved(opened.version);
 }
 
 async function save() {
-  const result = await askToSave(state.lesson, state.home);
+  const result = await askToSave();
   if (!result) return;
-  const { onSaved } = state.home;
-  [state.home, state.isDirty] = [{ ...result, isSaved: true }, false];
-  drawTools();
-  if (onSaved) return onSaved(result);
+  if (result.use.service) go("navigate");
+  await tell("pattern saved", result);
+  if (result.use.service) return;
   const run = button("Run it", () => go("runs", { folder: result.site }), { look: "small" });
   toast("Saved ", h("code", result.file), result.hasScript && run);
 }
+
+async function take(isToRun) {
+  if (await taking.run(takeSuggestion)) go("runs", { folder: taking.value, isToRun });
+  else showFailure(taking.error);
+}
+
+function look({ page, row }) {
+  const index = doc.state.lesson.sheets.findIndex((each) => each.page.id === page);
+  [doubted, revealed] = [{ page, row }, null];
+  if (index >= 0) showPage(index);
+}
+
+const showPage = (current) =>
+  doc.adjust((state) => Object.assign(state, { current, active: null, lastPick: null }));
 
 // One at a time, so that quick clicks fill cells in their order.
 function point(pointing) {
@@ -145,18 +188,29 @@ function point(pointing) {
 // A field reports its change as it loses the focus. Drawing must wait, or the click that took the
 // focus would land on an element that is gone.
 function edit(mutate) {
-  history.record();
-  mutate();
-  state.isDirty = true;
-  if (state.isLearning) relearn();
+  quietly(() => doc.change(mutate));
   if (element.matches(":active"))
     addEventListener("pointerup", () => setTimeout(drawTable), { once: true });
   else setTimeout(drawTable);
 }
 
+function quietly(action) {
+  isEditing = true;
+  try {
+    action();
+  } finally {
+    isEditing = false;
+  }
+}
+
 function draw() {
-  fill(parts.bar, addressBar(open, !sheet(), sheet()?.page));
-  [drawSource, drawTabs, drawTable, drawResults].forEach((each) => each());
+  if (element.hidden) return;
+  // The bar is drawn only for another page, so that an address that is being typed stays.
+  if (parts.bar.dataset.page !== String(sheet()?.page.id)) {
+    parts.bar.dataset.page = sheet()?.page.id;
+    fill(parts.bar, addressBar(open, !sheet(), sheet()?.page));
+  }
+  for (const each of [drawSource, drawTabs, drawTable, drawResults]) each();
   view.show(sheet()?.page);
 }
 
@@ -168,16 +222,16 @@ function drawSource() {
     opening.isBusy && busy("Opening the page…"),
     !opening.isBusy && opening.error && failure(opening.error),
     page?.notes.map((note) => notice("warn", note)),
-    !page && !opening.isBusy && welcome(saved, reopen),
+    !page && !opening.isBusy && welcome(saved, (file) => reopen(file)),
   );
 }
 
 function drawTabs() {
-  const choose = (index) => {
-    [state.current, state.active, state.lastPick] = [index, null, null];
-    draw();
+  const close = (index) => {
+    if (doc.state.lesson.sheets.length > 1)
+      change((state) => void state.lesson.sheets.splice(index, 1));
+    else startAgain();
   };
-  const close = (index) => change(() => void state.lesson.sheets.splice(index, 1));
   const page = sheet()?.page;
   const onchange = ({ target }) => open(() => openAddress(page.url, page, target.checked), true);
   const scripts =
@@ -189,32 +243,61 @@ function drawTabs() {
     page &&
       h(
         ".page-strip",
-        pageTabs(state.lesson.sheets, state.current, learning.value?.pages, choose, close),
+        pageTabs(
+          doc.state.lesson.sheets,
+          doc.state.current,
+          learning.value?.pages,
+          showPage,
+          close,
+        ),
         scripts,
       ),
   );
 }
 
+function startAgain() {
+  begin({});
+  listSaved();
+}
+
 function drawTools() {
-  const startAgain = async () => (await begin(lessons.newLesson(), {})) && enter();
+  const { home, suggestion, showsExamples, isLearning } = doc.state;
+  const disabled = !hasExamples() || taking.isBusy;
+  const toggle = () =>
+    doc.adjust((state) => Object.assign(state, { showsExamples: !showsExamples, active: null }));
   fill(
     parts.tools,
-    h("h1", "Examples", state.home.site && h("small", `${state.home.site} / ${state.home.name}`)),
-    history.buttons(),
-    button("New", startAgain, { look: "quiet", disabled: !sheet() }),
-    button("Learn pattern", learn, {
-      look: state.isLearning ? "plain" : "primary",
-      disabled: !hasExamples(),
-    }),
-    button("Save…", save, {
-      look: state.isLearning ? "primary" : "plain",
-      disabled: !hasExamples(),
-    }),
+    h(
+      "h1",
+      suggestion ? "Suggested table" : "Examples",
+      h(
+        "small",
+        suggestion
+          ? home.site
+          : [home.site && `${home.site} / ${home.name}`, isDirty() && "not saved"]
+              .filter(Boolean)
+              .join(" · "),
+      ),
+    ),
+    undoButtons(doc),
+    suggestion
+      ? [
+          taking.isBusy && busy("Saving…"),
+          button(showsExamples ? "Columns" : "Examples", toggle, { look: "quiet", key: "toggle" }),
+          button("Save", () => take(false), { disabled }),
+          button("Run", () => take(true), { look: "primary", icon: "play", disabled }),
+        ]
+      : [
+          button("New", startAgain, { look: "quiet", disabled: !sheet() }),
+          button("Learn pattern", learn, { look: isLearning ? "plain" : "primary", disabled }),
+          button("Save…", save, { look: isLearning ? "primary" : "plain", disabled }),
+        ],
   );
 }
 
 function drawTable() {
   drawTools();
+  const { state } = doc;
   const editor = {
     lesson: state.lesson,
     colours: lessons.colours(state.lesson),
@@ -222,9 +305,10 @@ function drawTable() {
     edit,
     activate,
     focus: (key) => keyed(parts.table, key)?.focus(),
+    toPage: () => view.focus(),
   };
-  const kept = state.active;
-  if (state.lesson.root.variants[0].columns.length && sheet()) {
+  if (!state.showsExamples) fill(parts.table, suggestedColumns(editor, state.suggestion));
+  else if (state.lesson.root.variants[0].columns.length && sheet()) {
     const onchange = ({ target }) => change(() => void (sheet().complete = target.checked));
     fill(
       parts.table,
@@ -258,13 +342,13 @@ function drawTable() {
       ),
     );
   }
-  activate(kept);
+  drawActive();
   parts.table.querySelector(".active")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   drawMarks();
 }
 
 function mistake(wrong, index) {
-  const named = [...lessons.columnsIn(state.lesson.root)].find(
+  const named = [...lessons.columnsIn(doc.state.lesson.root)].find(
     ({ column }) => column.id === wrong.column,
   );
   const text = wrong.text ?? view.copy?.elements[wrong.node]?.textContent.trim() ?? "";
@@ -277,9 +361,13 @@ function mistake(wrong, index) {
 }
 
 function activate(key) {
-  state.active = key;
+  quietly(() => doc.adjust((state) => (state.active = key)));
+  drawActive();
+}
+
+function drawActive() {
   for (const cell of parts.table.querySelectorAll(".cell"))
-    cell.classList.toggle("active", cell.dataset.cell === key);
+    cell.classList.toggle("active", cell.dataset.cell === doc.state.active);
   drawGuide();
 }
 
@@ -294,11 +382,15 @@ function drawResults() {
     resultsTab = id;
     drawResults();
   };
+  const { state } = doc;
+  const shown = state.showsExamples ? [found()] : Object.values(learned?.pages ?? {});
+  const count = shown.reduce((sum, each) => sum + (each?.count ?? 0), 0);
   const choices = [
-    ["objects", ["Objects", h("span.badge", found()?.count ?? 0)]],
+    ["objects", ["Objects", h("span.badge", count)]],
     ["rules", "Rules"],
   ];
-  const useAsExample = (row) => change(() => void adopt(state.lesson.root, sheet().rows, row));
+  const useAsExample = (row) =>
+    change(() => void adopt(state.lesson.root, sheet().rows, row, found().rows));
   fill(
     parts.results,
     h(
@@ -310,18 +402,21 @@ function drawResults() {
     h(
       ".scroll",
       { key: "results", "aria-busy": isBusy },
-      error ? failure(error) : learned && warnings(learned),
+      error ? failure(error) : learned && warnings(learned, look),
       !error &&
         learned &&
         (resultsTab === "rules"
           ? rulesTable(learned, lessons.colours(state.lesson))
-          : objectsTable(learned, found(), useAsExample)),
+          : !state.showsExamples
+            ? wholeTable(learned)
+            : objectsTable(learned, found(), useAsExample)),
     ),
   );
 }
 
 function drawMarks() {
   if (!view.copy || !sheet()) return;
+  const { state } = doc;
   const colours = lessons.colours(state.lesson);
   const marks = (rows, isTaught) =>
     [...lessons.valuesIn(rows)]
@@ -334,10 +429,12 @@ function drawMarks() {
       }));
   const all = [
     ...marks(found()?.rows ?? [], false),
-    ...marks(lessons.plainRows(state.lesson.root, sheet().rows), true),
+    ...marks(lessons.plainRows(lessons.ticked(state.lesson.root), sheet().rows), true),
   ];
-  view.copy.mark(all);
+  const record = doubted?.page === sheet().page.id && found()?.rows[doubted.row];
+  const outlined = record ? marks([record]).map((mark) => ({ ...mark, text: "" })) : [];
+  view.copy.mark([...all, ...outlined]);
   if (!all.length || revealed === view.copy) return;
   revealed = view.copy;
-  view.copy.reveal(all.map(({ node }) => node));
+  view.copy.reveal([...outlined, ...all].map(({ node }) => node));
 }

@@ -1,34 +1,36 @@
-// What Teach is working on. Every change goes through here, so it can be undone and learned from.
+// Teach's document, and what is learned from it.
 import { post, Task } from "../shared/api.js";
-import { History } from "../shared/history.js";
+import { ScreenDocument } from "../shared/document.js";
 import * as lessons from "./lesson.js";
 
-const fresh = (lesson, home) => ({
-  lesson,
-  home, // where it is saved, and who waits for it
+export const blank = () => ({
+  lesson: lessons.newLesson(),
+  // Where it is saved: { site, name, examplesFile, otherKey }. From Navigate it has its `service`.
+  home: {},
+  suggestion: null, // the site that Start has found, until it is taken
+  showsExamples: true,
   current: 0,
   active: null, // the key of the cell that the next click fills
-  lastPick: null, // { value, choices, column }
+  lastPick: null, // { cell, choices }
   isLearning: false, // once asked to, it learns again after every change
-  isDirty: false,
 });
 
-export const state = fresh(lessons.newLesson(), {});
-export const events = new EventTarget(); // "change" and "learning"
+export const doc = new ScreenDocument("teach", blank());
+export const events = new EventTarget(); // "learning"
 export const learning = new Task(() => events.dispatchEvent(new Event("learning")));
-export const history = new History(
-  () => state.lesson,
-  (lesson) => {
-    Object.assign(state, { lesson, active: null, lastPick: null });
-    changed();
-  },
-);
 
-export const sheet = () => state.lesson.sheets[state.current];
-export const cells = () => (sheet() ? lessons.valueCells(state.lesson.root, sheet().rows) : []);
+export const sheet = () => doc.state.lesson.sheets[doc.state.current];
+export const cells = () => (sheet() ? lessons.valueCells(doc.state.lesson.root, sheet().rows) : []);
 export const found = () => learning.value?.pages[sheet()?.page.id];
-export const hasExamples = () =>
-  state.lesson.sheets.some(({ rows }) => lessons.plainRows(state.lesson.root, rows).length);
+export const content = () => JSON.stringify(lessons.toServer(doc.state.lesson));
+export const pathOf = ({ site, name }) => `${site}/${name}`;
+export const isDirty = () =>
+  hasExamples() && content() !== doc.file(pathOf(doc.state.home)).content;
+
+export function hasExamples() {
+  const { root, sheets } = doc.state.lesson;
+  return sheets.some(({ rows }) => lessons.plainRows(root, rows).length);
+}
 
 export function emptyCellAfter(key) {
   const all = cells();
@@ -36,33 +38,31 @@ export function emptyCellAfter(key) {
   return later.find(({ items }) => !items.length)?.key ?? null;
 }
 
-export function reset(lesson, home) {
-  Object.assign(state, fresh(lesson, home));
-  learning.reset();
-  history.clear();
-}
-
 // `mutate` may return the key of the cell to fill next.
 export function change(mutate) {
-  history.record();
-  state.lastPick = null;
-  state.active = mutate() ?? null;
-  changed();
+  doc.change((state) => {
+    state.lastPick = null;
+    state.active = mutate(state) ?? null;
+    state.current = Math.max(0, Math.min(state.current, state.lesson.sheets.length - 1));
+  });
 }
 
-function changed() {
-  state.current = Math.max(0, Math.min(state.current, state.lesson.sheets.length - 1));
-  state.isDirty = hasExamples();
-  if (!state.isDirty) learning.reset();
-  else if (state.isLearning) relearn();
-  events.dispatchEvent(new Event("change"));
-}
+// Other work takes the screen. That is one step, so Undo brings back what was there.
+export const replace = (parts) => change((state) => void Object.assign(state, blank(), parts));
 
-export const relearn = () =>
-  learning.run(() => post("teach/learn", lessons.toServer(state.lesson)));
+let learnedFrom = null;
+
+export function keepLearning() {
+  const wanted = doc.state.isLearning && hasExamples() ? content() : null;
+  if (wanted === learnedFrom) return;
+  learnedFrom = wanted;
+  if (wanted) learning.run(() => post("teach/learn", JSON.parse(wanted)));
+  else learning.reset();
+}
 
 export function learn() {
-  [state.isLearning, state.active, state.lastPick] = [true, null, null];
-  relearn();
-  events.dispatchEvent(new Event("change"));
+  if (learning.error) learnedFrom = null;
+  doc.adjust((state) => Object.assign(state, { isLearning: true, active: null, lastPick: null }));
 }
+
+doc.listen(keepLearning);
