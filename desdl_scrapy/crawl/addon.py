@@ -57,6 +57,7 @@ ENGINE = {
 }
 COMPONENTS: dict[str, dict[str, int | str | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
+        f"{_OURS}.middlewares.unchanged.UnchangedMiddleware": 48,
         f"{_OURS}.middlewares.stored_pages.StoredPageMiddleware": 49,
         f"{_OURS}.middlewares.guard.GuardMiddleware": 50,
         f"{_OURS}.middlewares.robots.RobotsMiddleware": 100,

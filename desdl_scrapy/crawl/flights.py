@@ -12,6 +12,7 @@ from desdl_scrapy.crawl.responses import OWN_HEADERS, headers_of
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import MAX_UNPACKED_BYTES
 from desdl_scrapy.page.urls import without_fragment
+from desdl_scrapy.runs.carrying import Unchanged
 from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation
 from desdl_scrapy.runs.reader import Reader
 from desdl_scrapy.script.targets import Fetch
@@ -28,6 +29,7 @@ _MOST_PRIORITY = 2**30
 class Flight:
     invocation: LeasedInvocation
     reader: Reader
+    unchanged: Unchanged | None = None
     sent: list[Request] = field(default_factory=list)
     waiting: int = 0  # follow-ups that the scheduler still has
     is_answered: bool = False

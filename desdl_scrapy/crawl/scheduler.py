@@ -90,7 +90,9 @@ class DatabaseScheduler(BaseScheduler):
         ):
             return None
         self._sitemap = None if invocation.pending.sitemap is None else invocation
-        flight = self._flights[invocation] = Flight(invocation, self._reader)
+        flight = self._flights[invocation] = Flight(
+            invocation, self._reader, self._reader.carrier.recall(invocation)
+        )
         callbacks = {"callback": self._spider.read, "errback": self._spider.give_up}
         flight.sent.append(request_for(invocation.pending, {FLIGHT: flight}, **callbacks))
         return flight.sent[0]

@@ -13,6 +13,7 @@ from twisted.python.failure import Failure
 
 from desdl_scrapy.crawl.flights import CHILD, FLIGHT, Flight, request_for
 from desdl_scrapy.crawl.logs import redact_logs
+from desdl_scrapy.crawl.middlewares.unchanged import NOT_MODIFIED
 from desdl_scrapy.crawl.responses import (
     describe_error,
     describe_status,
@@ -86,7 +87,9 @@ class ScriptSpider(Spider):
         invocation, reader, pending = flight.invocation, flight.reader, flight.invocation.pending
         redirects = response.meta.get("redirect_reasons", ())
         outgoing: Iterable[Outgoing] = []
-        if not is_readable(response.status, self.settings):
+        if flight.unchanged and response.status == NOT_MODIFIED:
+            outgoing = await reader.read_unchanged(invocation, flight.unchanged)
+        elif not is_readable(response.status, self.settings):
             reader.note_status(invocation, response.status, describe_status(response))
         elif pending.sitemap is not None:
             outgoing = reader.read_sitemap(invocation, page_of(response))

@@ -40,6 +40,7 @@ class Facts:
     landing: int | None = None  # the address that it was redirected to
     url: str = ""  # kept only if a pager led to it, so that it can be asked for again
     shared: list[int] = field(default_factory=list)  # keys that are stored under another page
+    findings: str = ""  # as `runs.carrying` writes them, if the page may be carried over
 
     @property
     def gives(self) -> int:

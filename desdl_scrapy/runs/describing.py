@@ -32,8 +32,8 @@ class Describer:
 
     def describe(self, reading: Reading) -> Description:
         page, target, held = reading.page, reading.pending.target, reading.pending.held
-        description = Description(facts := Facts())
-        self._add_records(description, reading)
+        description = self.describe_records(reading)
+        facts = description.facts
         service = fold(reading.pending.service)
         for link in reading.links:
             is_own = fold(link.pending.service) == service
@@ -63,7 +63,8 @@ class Describer:
             facts.url = target.url if self._site.secrets.redact(target.url) == target.url else ""
         return description
 
-    def _add_records(self, description: Description, reading: Reading) -> None:
+    def describe_records(self, reading: Reading) -> Description:
+        description = Description(Facts())
         facts, redact, owns = description.facts, self._site.secrets.redact, []
         for found in reading.records:
             for record in found.records:
@@ -103,6 +104,7 @@ class Describer:
             facts.currencies[column] = [
                 each if isinstance(each, str) else "" for each in currencies
             ]
+        return description
 
 
 def _own_key(columns: RecordColumns) -> bool:

@@ -111,6 +111,15 @@ class Extractor:
                 break
         return max(results, key=lambda result: (bool(result.objects), result.judgement.fit))
 
+    def newest_labels(self) -> list[str]:
+        return [state.lineage[0].label for state in self._states.values()]
+
+    def as_before(self, step: Extract, label: str, objects: list[Object]) -> Extraction:
+        """For an unchanged page, from which that version has extracted these objects."""
+        lineage = self._states[step].lineage
+        used = next((each for each in lineage if each.label == label), lineage[0])
+        return Extraction(used, objects, Judgement(Fit.CONFIRMED))
+
     def should_hold(self, step: Extract, page: Page, extraction: Extraction) -> bool:
         """Counts how the page fits, and says whether it must wait for an examination."""
         state, counts, fit = self._states[step], self._report.counts, extraction.judgement.fit

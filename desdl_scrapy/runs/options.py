@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self
 from desdl_scrapy.errors import InputError
 
 MIN_LEASE_SECONDS = 3.0  # a worker speaks once a second
+_RECORDINGS = ("DESDL_RECORD", "DESDL_REPLAY")  # which must have every page
 
 
 class Settings(Protocol):
@@ -28,6 +29,8 @@ class Options:
     job: str | None = None  # Scrapyd's name for this worker
     trace: bool = False
     checks_health: bool = True
+    full: bool = False  # no page is carried over
+    max_age_days: float = 7
     gone_after: int = 5
     gone_after_hours: float = 24
     max_depth: int = 10_000
@@ -57,6 +60,8 @@ class Options:
             job=job,
             trace=settings.getbool("DESDL_TRACE"),
             checks_health=settings.getbool("DESDL_HEALTH_CHECK", cls.checks_health),
+            full=settings.getbool("DESDL_FULL") or any(map(settings.get, _RECORDINGS)),
+            max_age_days=number("DESDL_MAX_AGE", cls.max_age_days, 0, float),
             gone_after=number("DESDL_GONE_AFTER", cls.gone_after, 1),
             gone_after_hours=number("DESDL_GONE_AFTER_HOURS", cls.gone_after_hours, 0, float),
             max_depth=number("DESDL_MAX_DEPTH", cls.max_depth),

@@ -89,6 +89,11 @@ def read_invocation(payload: bytes) -> PendingInvocation:
     )
 
 
+def write_json(data: Json) -> str:
+    """Plain data, which may have values and targets in it."""
+    return _encode(data)
+
+
 def write_scene(scene: Scene) -> bytes:
     return zlib.compress(_encode(scene).encode(), level=1)
 

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from desdl_scrapy.errors import PageError
 from desdl_scrapy.health.facts import Facts
 from desdl_scrapy.health.pages import OTHER_CURRENCY, leads_elsewhere
 from desdl_scrapy.health.visits import Outcome, Visit
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.runs.carrying import Carrier, Unchanged
 from desdl_scrapy.runs.describing import Describer, Description
 from desdl_scrapy.runs.desdlets import Desdlets
 from desdl_scrapy.runs.downloads import Downloads
@@ -64,6 +66,7 @@ class Reader:
         self._extractor = extractor
         self._tracer = Tracer(site.script, site.secrets, verbose=options.trace)
         self._runner = ServiceRunner(site, desdlets, extractor, self._tracer, downloads)
+        self.carrier = Carrier(site, options, extractor, self._runner)
         self._describer = Describer(site)
         self._pagers = Pagers(site, options.max_barren_pages)
         self._items = items
@@ -84,6 +87,25 @@ class Reader:
         return await self.read(
             Reading(invocation, invocation.pending, page, Scene(page), None, redirects)
         )
+
+    async def read_unchanged(
+        self, invocation: LeasedInvocation, unchanged: Unchanged
+    ) -> list[Outgoing]:
+        """Gives what the page gave when it was last read. It was judged then."""
+        visit, former = invocation.visit, unchanged.former
+        try:
+            reading = await self.carrier.restore(invocation, unchanged)
+        except PageError as error:  # a file that it inherits cannot be had
+            invocation.fail(error)
+            return []
+        description = self._describer.describe_records(reading)
+        visit.facts, visit.since = replace(former.facts, shared=[]), former.since
+        invocation.is_judged = True
+        invocation.counts.pages += 1
+        invocation.counts.unchanged += 1
+        if not self._pagers.lead_on(reading, visit.facts):
+            return self._pass_over(reading, description, visit.facts)
+        return list(self._release(reading, description))
 
     async def read_held(self, invocation: LeasedInvocation) -> list[Outgoing]:
         """Extracts a page that has waited for an examination. The first of them makes it."""
@@ -111,11 +133,9 @@ class Reader:
             invocation.counts.kept += 1
             visit.conclude(Outcome.KEPT, reason_of(reading.keep))
             return []
+        found = reading.found
         if not reading.pending.held and not self._pagers.lead_on(reading, facts):
-            invocation.counts.skipped += 1
-            invocation.is_judged, visit.facts = True, replace(Facts(), own_links=facts.own_links)
-            reading.found = [each for each in reading.links if each.pending.trail]
-            return list(self._release(reading, description))
+            return self._pass_over(reading, description, facts)
         is_judged = is_first_state and self.options.checks_health
         evidence = await self._judge.gather(reading, description) if is_judged else None
         is_elsewhere = evidence is not None and leads_elsewhere(evidence)
@@ -132,6 +152,18 @@ class Reader:
             ]
         elif visit.outcome in (Outcome.FAILED, Outcome.GONE):
             return []
+        elif is_whole and is_first_state:
+            self.carrier.remember(reading, found)
+        return list(self._release(reading, description))
+
+    def _pass_over(
+        self, reading: Reading, description: Description, facts: Facts
+    ) -> list[Outgoing]:
+        """A page that repeats an earlier one gives only its pager."""
+        invocation = reading.invocation
+        invocation.counts.skipped += 1
+        invocation.is_judged, invocation.visit.facts = True, Facts(own_links=facts.own_links)
+        reading.found = [each for each in reading.links if each.pending.trail]
         return list(self._release(reading, description))
 
     def _settle_extractions(self, reading: Reading, description: Description) -> bool:

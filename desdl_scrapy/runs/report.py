@@ -46,6 +46,7 @@ class Report:
     def _counts(self) -> list[str]:
         counts = self.counts
         extras = {
+            "pages unchanged": counts.unchanged,
             "failed": counts.failed,
             "gone": counts.gone,
             "skipped as repeats": counts.skipped,

@@ -13,6 +13,7 @@ class Counts:
     invoked: int = 0
     done: int = 0  # invocations
     pages: int = 0  # that a service has read
+    unchanged: int = 0  # of those, the ones that were carried over
     failed: int = 0
     gone: int = 0
     skipped: int = 0  # as repeats
