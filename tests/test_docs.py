@@ -85,6 +85,7 @@ def test_every_python_example_runs(folder):
 
 @pytest.mark.parametrize("script", [each for each in blocks("xml") if each.startswith("<DESDL")])
 def test_every_whole_script_is_valid(script, tmp_path):
+    (tmp_path / "codes.csv").touch()
     assert parse_script(script.encode(), tmp_path / "site.desdl").warnings == ()
 
 

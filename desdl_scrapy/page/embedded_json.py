@@ -15,15 +15,17 @@ _DATA_START = re.compile(
            | (?:(?<![\w$\])])|(?<=return)) \[ (?=\s*(?:[-\d"'\[\]{]|true|false|null))"""
 )
 _BRACKET_OR_STRING = re.compile(
-    r"""[{\[]|[}\]]|"(?:[^"\\]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|(?<![:\\])//[^\n]*"""
+    r"""[{\[]|[}\]]|"(?:[^"\\]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+    r"|(?<![:\\])//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 )
 _STRING = r""" "(?:[^"\\]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' | `(?:[^`\\]|\\.)*+` """
 _PARSED_STRING = re.compile(rf"(?x) JSON\.parse\( \s* ({_STRING})")
 # A name in the place of a value is a variable, which chompjs would take for text.
 _STRING_OR_NAME = re.compile(
-    rf"""(?sx) {_STRING} | //[^\n]* | /\*.*?\*/
+    rf"""(?sx) {_STRING} | //[^\n]* | /\*.*?(?:\*/|\Z)
     | (?<=[:,\[]) \s*+ (![01] | void\ 0 | [A-Za-z_$][\w$.]*+) (?=\s*[,}}\]])"""
 )
+_ESCAPE = re.compile(r"\\(?:x([0-9A-Fa-f]{2})|.)")  # JSON has no \x
 _CONSTANTS = {"true": "true", "!0": "true", "false": "false", "!1": "false"}
 _ENTITY = re.compile(r"&#?\w+;")  # without the semicolon, "?a=1&copy=2" would gain a ©
 _MAX_ATTEMPTS = 1000
@@ -69,6 +71,7 @@ def _literal(source: str) -> Any:
     plain = _STRING_OR_NAME.sub(
         lambda it: _CONSTANTS.get(it[1], "null") if it[1] else it[0], source
     )
+    plain = _ESCAPE.sub(lambda it: rf"\u00{it[1]}" if it[1] else it[0], plain)
     with suppress(ValueError, RecursionError):
         return chompjs.parse_js_object(plain, loader_kwargs={"strict": False})
     return None

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from hashlib import sha1
 from unittest.mock import patch
 from urllib.parse import urljoin
 
@@ -32,6 +33,7 @@ class Answer:
     body: str = ""
     location: str = ""
     content_type: str = "text/html"
+    has_etag: bool = False
 
 
 class FakeFetcher:
@@ -138,15 +140,22 @@ class Harvester:
     async def _read(self, reader, invocation):
         if invocation.pending.held:
             return await reader.read_held(invocation)
+        unchanged = reader.carrier.recall(invocation)
+        if unchanged and not unchanged.conditions:
+            return await reader.read_unchanged(invocation, unchanged)
         target, redirects = invocation.pending.target, []
         url, body = target.url, f" {target.body.decode()}" if target.body else ""
         while (answer := self._ask(url.removeprefix(ORIGIN) + body)).location:
             url, body = urljoin(url, answer.location), ""
             redirects.append(answer.status)
+        page = Page(answer.body, url, answer.content_type)
+        page.headers = {"etag": sha1(answer.body.encode()).hexdigest()} if answer.has_etag else {}
+        if unchanged and unchanged.conditions.get("if-none-match") == page.headers.get("etag"):
+            return await reader.read_unchanged(invocation, unchanged)
+        if answer.status == 200 and invocation.pending.sitemap is not None:
+            return reader.read_sitemap(invocation, page)
         if answer.status == 200:
-            return await reader.read_page(
-                invocation, Page(answer.body, url, answer.content_type), redirects
-            )
+            return await reader.read_page(invocation, page, redirects)
         reader.note_status(invocation, answer.status, f"HTTP {answer.status}")
         return []
 
