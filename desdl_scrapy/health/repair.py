@@ -11,8 +11,6 @@ from desdl_scrapy.health.witnesses import dead_witnesses
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.wrapper.bootstrap import TooLittleOverlapError, bootstrap
-from desdl_scrapy.wrapper.examples import Example, Examples
-from desdl_scrapy.wrapper.learn import learn_pattern
 from desdl_scrapy.wrapper.pattern import Pattern
 from desdl_scrapy.wrapper.struck import is_struck
 from desdl_scrapy.wrapper.voting import Testimony
@@ -20,7 +18,6 @@ from desdl_scrapy.wrapper.voting import Testimony
 KEPT_BACK = 3  # one object in this many is never shown to the learner, and checks the result
 FOUND = 0.8  # of the checked objects that had a column must have it again
 AGREEING = 0.5  # and of those, this many with the same value
-_TAUGHT_PAGES, _TAUGHT_ROWS = 4, 10  # by surviving witnesses
 
 UnchangedPage = tuple[Page, list[Object]]  # one that the old pattern still fits, and its objects
 
@@ -63,15 +60,11 @@ def mend(
 def teach_successor(old: Pattern, pages: Sequence[Page]) -> Repair:
     """Learns a pattern from what the old one's surviving witnesses still find on the pages.
 
-    It must give the same on all of the pages, of which it is taught at most half.
+    It must give the same on all of the pages, though it is taught the objects of only half.
     """
-    taught = pages[: min(_TAUGHT_PAGES, len(pages) // 2)]
-    is_lone = old.table.rows == "page"
-    examples = [
-        Example(page, [row.plain() for row in old.rows(page)[:_TAUGHT_ROWS]], complete=is_lone)
-        for page in taught
-    ]
-    pattern = learn_pattern(Examples(examples, old.scheme, old.types), pages[len(taught) :])
+    taught = pages[: len(pages) // 2]
+    source = [each | {"_page": page.url} for page in taught for each in old.extract(page)]
+    pattern = bootstrap(source, pages, scheme=old.scheme, types=old.types).pattern
     checked_on = 0
     for page in pages:
         if (objects := pattern.extract(page)) != old.extract(page):

@@ -23,6 +23,11 @@ def dead_witnesses(testimony: Mapping[Testimony, int]) -> list[str]:
     return list(dict.fromkeys(dead))
 
 
+def most_rows(testimony: Mapping[Testimony, int]) -> int:
+    """The rows on which the most heard witness was heard."""
+    return max((each.total() for each in _by_witness(testimony).values()), default=0)
+
+
 def disputed_columns(now: Mapping[Testimony, int], before: Mapping[Testimony, int]) -> list[str]:
     """The columns whose witnesses used to agree, and of which no two do now."""
     former, current = _by_witness(before), _by_witness(now)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from desdl_scrapy.health.findings import Finding, TableProfile, check_table
+from desdl_scrapy.runs.testimony import find_disputes
 from desdl_scrapy.script.syntax import Emit, Extract, Script, Var, outputs
 from desdl_scrapy.store.counts import Counts
 from desdl_scrapy.store.history.publishing import keys_by_table
@@ -38,6 +39,8 @@ class Checkup:
             if self._is_output(table) or counts.records[table]:
                 before = self._before.get(table, TableProfile(0, []))
                 found += check_table(table, now, before, self._fills(table))
+        if self._earlier:
+            found += find_disputes(counts, self._earlier[0].counts)
         had = sum(each.size for each in self._before.values())
         is_explained = is_cut or (not had and (counts.failed or counts.dropped or counts.kept))
         is_watch = any(_was_rightly_empty(each) for each in self._earlier)

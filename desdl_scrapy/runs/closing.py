@@ -103,5 +103,5 @@ def _doubts(connection: Connection, run: int) -> list[dict[str, Any]]:
 
 def _describe_repair(version: PatternVersion, counts: Counts) -> dict[str, object]:
     reread = counts.reread[str(version.version)]
-    note = f"{version.note}; {plural(reread, 'page')} reread"
+    note = f"{version.note}; {plural(reread, 'page')} reread" if reread else version.note
     return {"pattern": version.file, "version": version.version, "reread": reread, "note": note}

@@ -4,19 +4,21 @@ Doubtful pages are held back in the queue, examined together, and then extracted
 """
 
 import asyncio
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import islice
 
 from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.health.fit import Fit, Judgement, Memory
+from desdl_scrapy.health.witnesses import dead_witnesses, most_rows
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.runs.invocations import LeasedInvocation
 from desdl_scrapy.runs.packing import Packer
 from desdl_scrapy.runs.renamings import former_names
 from desdl_scrapy.runs.report import Report
 from desdl_scrapy.runs.site import Site
+from desdl_scrapy.runs.testimony import count_testimony
 from desdl_scrapy.script.syntax import Extract
 from desdl_scrapy.store.counts import Counts
 from desdl_scrapy.store.database import Database
@@ -28,12 +30,15 @@ from desdl_scrapy.store.queue import invocations
 from desdl_scrapy.store.queue.open_runs import read_open_run
 from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.wrapper.pattern import Pattern
+from desdl_scrapy.wrapper.voting import Testimony
 
 MAX_REMEMBERED = 20_000  # objects of the last good harvest
 MAX_EXAMINATIONS = 5  # that mend nothing; after them no page is held
 MAX_PAGES_LEARNED_FROM = 30
 TRUSTED_AFTER = 5  # confirmed pages; from then on a new page that looks right is not held
-_WITNESSES = 3
+_UNCHANGED_PAGES = 3  # on which a repair is checked
+_FIRST_HEARD, _THEN_EVERY = 30, 20  # pages on which all of a pattern's witnesses are asked
+_TEACHING_PAGES, _TEACHING_ROWS = 2, 10  # the least from which a witness's successor is learned
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,11 @@ class _ExtractStep:
     memory: Memory | None
     lineage: list[PatternInUse] = field(default_factory=list)
     fits: Counter[Fit] = field(default_factory=Counter)
-    witnesses: deque[tuple[Page, list[Object]]] = field(default_factory=deque)
+    unchanged: list[tuple[Page, list[Object]]] = field(default_factory=list)
+    read: int = 0
+    # Confirmed pages, until there are enough to tell whether a witness has died. Then None.
+    confirmed: list[Page] | None = field(default_factory=list)
+    testimony: Counter[Testimony] = field(default_factory=Counter)
 
 
 class Extractor:
@@ -93,11 +102,53 @@ class Extractor:
         if self.steps:
             self._load_versions()
 
-    async def extract(self, step: Extract, page: Page) -> Extraction:
+    async def extract(self, step: Extract, page: Page, counts: Counts) -> Extraction:
+        """Adds to `counts` what the pattern's witnesses say."""
         if (examinations := self._report.counts.examined) != self._examinations:
             await asyncio.to_thread(self._load_versions)  # some worker may have made a new one
             self._examinations = examinations
-        return self.apply(step, page)
+        extraction = self.apply(step, page)
+        if extraction.judgement.fit >= Fit.NEW and (
+            pages := self._hear(step, page, extraction, counts)
+        ):
+            try:
+                await asyncio.to_thread(self._replace_witnesses, step, extraction.used, pages)
+            except DesdlError as error:
+                counts.unmended[self._reason(step, error)] += 1
+        return extraction
+
+    def _hear(
+        self, step: Extract, page: Page, extraction: Extraction, counts: Counts
+    ) -> list[Page]:
+        """Asks the witnesses on some pages. Returns, once, pages that show one to be dead."""
+        state, used = self._states[step], extraction.used
+        state.read += 1
+        if (
+            state.read > _FIRST_HEARD and state.read % _THEN_EVERY
+        ) or not used.pattern.has_witnesses:
+            return []
+        heard = used.pattern.testimony(page)
+        count_testimony(counts, state.table, used.version.version, heard)
+        is_teaching = extraction.judgement.fit is Fit.CONFIRMED and used == state.lineage[0]
+        if state.confirmed is None or not (is_teaching and step.repair and self._may_hold):
+            return []
+        state.confirmed.append(page)
+        state.testimony += heard
+        if len(state.confirmed) < _TEACHING_PAGES or most_rows(state.testimony) < _TEACHING_ROWS:
+            return []
+        pages, state.confirmed = state.confirmed, None
+        return pages if dead_witnesses(state.testimony) else []
+
+    def _replace_witnesses(self, step: Extract, old: PatternInUse, pages: list[Page]) -> None:
+        from desdl_scrapy.health.repair import teach_successor
+
+        columns = ", ".join(dead_witnesses(self._states[step].testimony))
+        repair = teach_successor(old.pattern, pages)
+        note = f"replaced a dead witness of {columns}, checked on {repair.checked_on} objects"
+        self._add_version(step, old, repair.pattern, note)
+
+    def _reason(self, step: Extract, error: DesdlError) -> str:
+        return f"{step.file}: {self._site.secrets.redact(error.cause)}"
 
     def apply(self, step: Extract, page: Page) -> Extraction:
         """A redesign may reach only some pages, so the older versions stand behind the newest."""
@@ -124,8 +175,8 @@ class Extractor:
         """Counts how the page fits, and says whether it must wait for an examination."""
         state, counts, fit = self._states[step], self._report.counts, extraction.judgement.fit
         state.fits[fit] += 1
-        if fit is Fit.CONFIRMED and len(state.witnesses) < _WITNESSES:
-            state.witnesses.append((page, extraction.objects))
+        if fit is Fit.CONFIRMED and len(state.unchanged) < _UNCHANGED_PAGES:
+            state.unchanged.append((page, extraction.objects))
         is_spent = counts.examined - counts.repaired >= MAX_EXAMINATIONS
         if not (step.repair and state.memory and self._may_hold) or is_spent:
             return False
@@ -152,11 +203,11 @@ class Extractor:
             try:
                 counts.repaired += self._mend(step, pages[number])
             except DesdlError as error:
-                counts.unmended[f"{step.file}: {self._site.secrets.redact(error.cause)}"] += 1
+                counts.unmended[self._reason(step, error)] += 1
         return counts
 
     def _mend(self, step: Extract, pages: list[Page]) -> bool:
-        from desdl_scrapy.health.repair import RepairError, mend
+        from desdl_scrapy.health.repair import mend
 
         state = self._states[step]
         fits = [(self.apply(step, page).judgement.fit, page) for page in pages]
@@ -168,19 +219,24 @@ class Extractor:
         if state.memory is None or not (broken or is_widespread):
             return False
         old, samples = state.lineage[0], [*broken, *doubtful][:MAX_PAGES_LEARNED_FROM]
-        repair = mend(old.pattern, state.memory, samples, list(state.witnesses))
-        text = self._site.secrets.redact(repair.pattern.to_json())
+        repair = mend(old.pattern, state.memory, samples, state.unchanged)
         note = f"learned from {len(samples)} changed pages, checked on {repair.checked_on} objects"
-        site = self.run.site
+        self._add_version(step, old, repair.pattern, note)
+        return True
+
+    def _add_version(self, step: Extract, old: PatternInUse, pattern: Pattern, note: str) -> None:
+        site, run, parent = self.run.site, self.run.id, old.version.version
+        text = self._site.secrets.redact(pattern.to_json())
         with self._database.transaction() as connection:
             lock_schema(connection)
-            for each in patterns.list_versions(connection, site):
+            versions = patterns.list_versions(connection, site)
+            for each in versions:
                 if each.rolled_back and each.text == text:
-                    raise RepairError(f"its repair would be version {each.version}, rolled back")
-            parent = old.version.version
-            patterns.add_version(connection, site, step.file, text, self.run.id, parent, note)
+                    raise DesdlError(f"its repair would be version {each.version}, rolled back")
+            # Another worker may have come first.
+            if not any((each.parent, each.run) == (parent, run) for each in versions):
+                patterns.add_version(connection, site, step.file, text, run, parent, note)
         self._load_versions()  # another EXTRACT may use the same file
-        return True
 
     def _load_versions(self) -> None:
         site, run = self.run.site, self.run.id

@@ -162,7 +162,9 @@ class ServiceRunner:
         )
         extraction = None
         if isinstance(output.step, Extract):
-            extraction = await self._extractor.extract(output.step, reading.page)
+            extraction = await self._extractor.extract(
+                output.step, reading.page, reading.invocation.counts
+            )
         records = self.records_of(output, reading.page, extraction.objects if extraction else None)
         reading.found.append(FoundRecords(output, records, extraction))
 

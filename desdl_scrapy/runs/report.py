@@ -89,7 +89,7 @@ class Report:
             f"  mended {each['pattern']}: version {each['version']}, {each['note']}"
             for each in report.get("repairs", ())
         ]
-        if self.counts.failed:
+        if self.counts.failed or (self.run and self.run.state is State.WITHHELD):
             lines += [f"  not mended: {reason}" for reason in self.counts.unmended]
         for each in (each for each in report.get("health", ()) if each["problem"]):
             subject = ".".join(filter(None, (each["table"], each["column"])))

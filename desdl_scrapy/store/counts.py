@@ -35,6 +35,7 @@ class Counts:
     reread: Counter[str] = field(default_factory=Counter)  # held pages, by pattern version
     renamed: Counter[str] = field(default_factory=Counter)  # by JSON of the table and two names
     unmended: Counter[str] = field(default_factory=Counter)  # by the reason
+    testimony: Counter[str] = field(default_factory=Counter)  # rows, as `runs/testimony.py` has it
     unread: Counter[str] = field(default_factory=Counter)  # unconverted values, by the reason
     examples: dict[str, str] = field(default_factory=dict)  # one for each of those reasons
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -13,8 +14,10 @@ from desdl_scrapy.page.values import apply_types
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.wrapper import pattern_file
 from desdl_scrapy.wrapper.assembly import Assembly, ExtractedRow
+from desdl_scrapy.wrapper.cells import Pair
+from desdl_scrapy.wrapper.currencies import schema_currency
 from desdl_scrapy.wrapper.labels import Scan
-from desdl_scrapy.wrapper.rules import TableRules
+from desdl_scrapy.wrapper.rules import ColumnRules, TableRules
 from desdl_scrapy.wrapper.structured import structured_data
 from desdl_scrapy.wrapper.voting import Testimony
 
@@ -82,8 +85,21 @@ class Pattern:
     def extract(self, page: PageSource, url: str = "") -> list[Object]:
         """The page's objects: none if it is a page of another kind. Raises PageError."""
         page = _as_page(page, url)
-        objects = [row.plain(sourced=bool(self.types)) for row in self.rows(page)]
-        return [apply_types(each, self.types, page) for each in objects] if self.types else objects
+        rows = self.rows(page)
+        if not self.types:
+            return [row.plain() for row in rows]
+        return [self._typed(row, page) for row in rows]
+
+    def _typed(self, row: ExtractedRow, page: Page) -> Object:
+        obj = apply_types(row.plain(sourced=True), self.types, page)
+        for column, cell in row.cells.items():
+            if isinstance(cell, Pair) and cell.place.reading.kind == "schema" and obj.get(column):
+                prices = (name.casefold() for name, type in self.types.items() if type == "price")
+                if column.casefold() in prices and (
+                    code := schema_currency(cell, obj[column], page)
+                ):
+                    obj["_currency"] = {column: code} | obj.get("_currency", {})
+        return obj
 
     def locate(self, page: PageSource, url: str = "") -> list[Found]:
         """The values that `extract` gives, each with the dotted path of its column."""
@@ -96,6 +112,12 @@ class Pattern:
     def rows(self, page: Page) -> list[ExtractedRow]:
         """The objects before their types are applied, each value with its place."""
         return self._rows(page, None)
+
+    @cached_property
+    def has_witnesses(self) -> bool:
+        return any(
+            isinstance(each, ColumnRules) and each.witnesses for _, each in self.table.walk()
+        )
 
     def testimony(self, page: Page) -> Counter[Testimony]:
         """Counts the rows in which each voting witness agrees, differs or is silent."""

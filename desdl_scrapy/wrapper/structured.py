@@ -154,6 +154,12 @@ class StructuredData:
             self._schema[path] = _facts(self.json_ld, path) or _facts(self.microdata, path)
         return self._schema[path]
 
+    def currency_of(self, price_path: str) -> str:
+        """The code of the currency of the prices at a path, if they all have the same."""
+        facts = self.schema(f"{price_path.rpartition('.')[0]}.priceCurrency")
+        codes = {fact.text.upper() for fact in facts}
+        return codes.pop() if len(codes) == 1 else ""
+
     def schema_paths(self) -> list[str]:
         items = (item for item in (*self.json_ld, *self.microdata) if item.type)
         paths = dict.fromkeys(f"{item.type}.{path}" for item in items for path in item.paths())

@@ -94,6 +94,7 @@ class Weights:
     read_line: float = 0.4  # a line
     read_schema: float = 0.9  # JSON-LD
     read_state: float = 1.3  # the JSON that a page's scripts work with
+    unshown_amount: float = 0.6  # added to those for an amount, since they lag behind a sale
     read_link: float = 0.1  # an address, and as much again to make it absolute
     read_attribute: float = 0.7  # any other attribute
     attribute_named: float = 0.3  # taken off where it has the column's name
@@ -177,6 +178,7 @@ class Weights:
     contradicted: float = 0.2  # rows that have another value there
     location_named: float = 0.2  # the page calls it what the source does
     location_struck: float = 0.2  # it is crossed out
+    location_unshown_amount: float = 0.25  # it is an amount in structured data
     respelt: float = 0.75  # what is left for another spelling on the same site
     unshown: float = 0.15  # a title or an option, on the same site
     unshown_elsewhere: float = 0.7  # what is left for anything not shown, on another site

@@ -15,6 +15,7 @@ from desdl_scrapy.wrapper.bootstrap.records import KnownValue
 from desdl_scrapy.wrapper.bootstrap.row_areas import ZONES, Zone
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length
+from desdl_scrapy.wrapper.learn.shapes import is_amount
 from desdl_scrapy.wrapper.struck import without_struck
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
@@ -150,6 +151,7 @@ class ColumnPlacer:
             purity **= 0.5  # a list may have grown
         contradicted = sum(link not in cells and bool(location.slots(link)) for link in links)
         link, (match, *_) = next(iter(cells.items()))
+        is_data_amount = match.slot.place.reading.is_data and is_amount(match.text)
         distance = log2(1 + abs(match.slot.position - link.anchor.slot.position))
         return float(
             purity**0.5
@@ -159,6 +161,7 @@ class ColumnPlacer:
                 + WEIGHTS.location_named
                 * is_named(match.slot, self.matcher.source.names[self.column])
             )
+            * (1 - WEIGHTS.location_unshown_amount * is_data_amount)
             * (1 - WEIGHTS.location_struck * is_struck(match))
             * (1 - 0.005 * distance)
             * (1 - 0.02 * bool(location.context.ordinals))

@@ -189,6 +189,10 @@ def _witnesses(candidates: Sequence[Candidate], is_whole: bool) -> Iterator[Witn
     ):
         # The depth of a list inside its container is the first thing that a template changes.
         yield Witness(replace(rule, css=re.sub(r"(?: > \*)+ > ", " ", rule.css)), Agreement.UNSEEN)
+    for heading in (each for each in rule.labels if each.relation == "under"):
+        if best.trial.lesson.is_list and best.trial.seed.place.element.tag == "p":
+            # What one author types as lines under a heading, another sets as a list.
+            yield Witness(Rule("li", labels=(replace(heading, apart=None),)), is_apart=False)
     if [label.relation for label in rule.labels] == ["after"] and not best.trial.lesson.is_list:
         # What follows a label may be bare text in one row, and a link in the next.
         element = best.trial.seed.place.element

@@ -77,6 +77,7 @@ def _seed_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
         cost = WEIGHTS.read_attribute - WEIGHTS.attribute_named * names.resembles(
             reading.detail, lesson.key.name
         )
+    cost += WEIGHTS.unshown_amount * (reading.is_data and lesson.is_amount)
     if reading.is_visible:
         cost += _nesting_cost(lesson, seed) + WEIGHTS.in_contents * seed.is_in_contents
         cost += WEIGHTS.read_title * (seed.place.element.tag == "title")
@@ -264,5 +265,7 @@ def _splitter(lesson: ColumnLesson, seed: Occurrence) -> str:
     is_terse = all("," not in value and value.count(" ") < 4 for value in lesson.values)
     is_item = seed.is_whole and seed.place.element.tag in ("a", "li")
     if is_single and is_terse and not is_item and _may_be_joined(seed):
-        return cuts.splitter([", "])
-    return cuts.splitter(found)
+        found = [", "]
+    # Whoever parts short items with a comma today may use a semicolon tomorrow.
+    is_open = ", " in found and is_terse and not any(";" in value for value in lesson.values)
+    return cuts.splitter([*found, *[";"] * is_open])
