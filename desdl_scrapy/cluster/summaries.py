@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from desdl_scrapy.store.history.runs import Run, State
+from desdl_scrapy.store.history.runs import Run
 from desdl_scrapy.store.queue import open_runs
 
 
@@ -27,13 +27,13 @@ class RunSummary:
 
 
 def summarize(connection: Connection, run: Run) -> RunSummary:
-    open_run = open_runs.read_open_run(connection, run.id) if run.state is State.RUNNING else None
-    counts, report = open_run.counts if open_run else run.counts, run.report
+    so_far = open_runs.counts_so_far(connection, run)
+    counts, report = so_far or run.counts, run.report
     return RunSummary(
         run,
-        has_queue=open_run is not None,
+        has_queue=so_far is not None,
         done=counts.done,
-        waiting=counts.invoked - counts.done if open_run else 0,
+        waiting=counts.invoked - counts.done if so_far else 0,
         pages=counts.pages,
         failed=counts.failed,
         kept=report.get("kept", counts.failed),

@@ -25,7 +25,7 @@ def enter_run(connection: Connection, site: Site, options: Options) -> tuple[Run
     if run.script_hash not in (script.digest, script.text_digest):
         cause = f"run {run.id} began with another version of this script or its patterns"
         raise InputError(cause, at=script.at.file, cure="start a new run")
-    if open_run := open_runs.read_open_run(connection, run.id):
+    if open_run := open_runs.lock_open_run(connection, run.id):
         open_run.page_limit = options.limit or open_run.page_limit
         open_runs.save_open_run(connection, open_run)
         run = open_runs.pin_run(connection, run, run.parameters, script.digest)

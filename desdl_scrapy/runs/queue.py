@@ -26,6 +26,7 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.errors import StoreError
 from desdl_scrapy.store.history.runs import State, get_run, harvests_beside
 from desdl_scrapy.store.history.writing import Harvest, Record
+from desdl_scrapy.store.locks import LockNeededError
 from desdl_scrapy.store.queue import open_runs
 from desdl_scrapy.store.queue.invocations import QueuedInvocation
 from desdl_scrapy.store.queue.open_runs import OpenRun
@@ -97,18 +98,30 @@ class RunQueue:
         return database
 
     def _take(self, turn: Turn) -> tuple[TurnResult, list[LeasedInvocation]]:
-        tries = 0
+        may_have_committed = False
+        if self._turns.may_go_side_by_side(turn):
+            try:
+                with self._database.transaction() as connection:
+                    return self._unpack(connection, self._turns.take_side_by_side(connection, turn))
+            except (LockNeededError, DesdlError) as error:  # a clash with another worker, too
+                self._harvest.forget_ids()
+                may_have_committed = _is_transient(error)
 
         def take(connection: Connection) -> tuple[TurnResult, list[LeasedInvocation]]:
-            nonlocal tries
-            if (tries := tries + 1) > 1:
+            nonlocal may_have_committed
+            if may_have_committed:
                 self._turns.recover(connection, turn)
-            result = self._turns.take(connection, turn)
-            leased = [self.packer.leased(each) for each in result.leases]
-            self.memory.recall(connection, leased)
-            return result, leased
+            may_have_committed = True
+            return self._unpack(connection, self._turns.take(connection, turn))
 
         return self._patiently(take)
+
+    def _unpack(
+        self, connection: Connection, result: TurnResult
+    ) -> tuple[TurnResult, list[LeasedInvocation]]:
+        leased = [self.packer.leased(each) for each in result.leases]
+        self.memory.recall(connection, leased)
+        return result, leased
 
     def _review(self, connection: Connection, open_run: OpenRun) -> Review:
         return Review(connection, open_run, self._site, self.memory, self.packer)
@@ -122,7 +135,7 @@ class RunQueue:
         return self.packer.finished(invocation)
 
     def _close(self, connection: Connection) -> bool:
-        if (open_run := open_runs.read_open_run(connection, self._run.id, lock=True)) is None:
+        if (open_run := open_runs.lock_open_run(connection, self._run.id)) is None:
             return False  # another worker has closed it
         checks = self._options.checks_health
         reviewed = self._review(connection, open_run).conclude() if checks else []
@@ -133,7 +146,7 @@ class RunQueue:
         report = self._report
         with self._database.reading() as connection:
             report.run = run = get_run(connection, self._run.id)
-            report.counts = open_runs.counts_of(connection, run)
+            report.counts = open_runs.counts_so_far(connection, run) or run.counts
             report.causes = run.report.get("causes") or open_runs.group_failures(connection, run.id)
             report.beside = harvests_beside(connection, run, self._site.is_obsolete)
 
@@ -184,5 +197,5 @@ def _persist(attempt: Callable[[], T], seconds: float) -> T:
             time.sleep(_RETRY_PAUSE_SECONDS)
 
 
-def _is_transient(error: DesdlError) -> bool:
+def _is_transient(error: Exception) -> bool:
     return isinstance(error, StoreError) and error.transient

@@ -306,7 +306,7 @@ class Review:
             visit.conclude(Outcome.GOOD if has_given else Outcome.FAILED, cause)
             visit.hold, visit.since = Hold.FOR_GOOD, self._run
         found = [(each.invocation, queued[each.invocation or 0].address, cause) for each in failed]
-        open_runs.add_failures(self._connection, self._open_run, found)
+        self._open_run.counts.failed += open_runs.add_failures(self._connection, self._run, found)
 
     def _withdraw_failures(self, failed: list[Visit]) -> None:
         if ids := [each.invocation for each in failed if each.invocation]:

@@ -1,4 +1,4 @@
-"""What processes that share a database agree on: the schema's lock, the time, and who is alive."""
+"""What processes that share a database agree on: locks, the time, and who is alive."""
 
 import os
 import socket
@@ -6,9 +6,26 @@ import time
 
 from sqlalchemy import Connection, func, select
 
+from desdl_scrapy.digests import short_hash
+
 STALL_SECONDS = 60.0
 
 _SCHEMA_LOCK = int.from_bytes(b"desdl")
+
+
+class LockNeededError(Exception):
+    """This work cannot go side by side with other workers'. Roll it back, and take the lock."""
+
+
+def take_lock(connection: Connection, name: str, *, shared: bool = False) -> None:
+    """Until the transaction ends. SQLite has one writer at a time, so it needs no more.
+
+    These locks are granted in the order of asking. A row's are not, and those who share one
+    could keep out for ever one who wants it alone.
+    """
+    if connection.dialect.name == "postgresql":
+        function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+        connection.exec_driver_sql(f"SELECT {function}({short_hash(name)})")
 
 
 def lock_schema(connection: Connection) -> None:

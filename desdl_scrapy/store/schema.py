@@ -210,13 +210,15 @@ Index(
     invocations.c.depth.desc(),
     invocations.c.id,
 )
-for _column in (invocations.c.fingerprint, invocations.c.mark, invocations.c.worker):
-    _is_set = _column.is_not(None)
-    Index(
-        f"desdl_invocations_by_{_column.name}",
-        _column,
-        sqlite_where=_is_set,
-    )
+Index(
+    "desdl_invocations_by_fingerprint",
+    invocations.c.fingerprint,
+    invocations.c.run,
+    unique=True,  # which refuses one of two workers that bring the same link at once
+    sqlite_where=invocations.c.fingerprint.is_not(None),
+)
+for _column in (invocations.c.mark, invocations.c.worker):
+    Index(f"desdl_invocations_by_{_column.name}", _column, sqlite_where=_column.is_not(None))
 scenes = Table(
     "desdl_scenes",  # a page that is clicked on, stored once for all of its clicks
     metadata,
@@ -245,6 +247,13 @@ workers = Table(
     Column("share", Integer, nullable=False),  # of the site's concurrent requests
     sqlite_autoincrement=True,
 )
+tallies = Table(
+    "desdl_tallies",  # what each worker has counted since the run's own tally was saved
+    metadata,
+    _run(primary_key=True),
+    Column("worker", Integer, primary_key=True),
+    Column("tally", JSON, nullable=False),
+)
 failures = Table(
     "desdl_failures",
     metadata,
@@ -255,7 +264,7 @@ failures = Table(
     Column("invocation", BigInteger),
 )
 
-QUEUE_TABLES = (open_runs, invocations, scenes, session_entries, workers, failures)
+QUEUE_TABLES = (open_runs, invocations, scenes, session_entries, workers, tallies, failures)
 
 
 def is_current(entries: FromClause, scope: str) -> ColumnElement[bool]:

@@ -41,12 +41,13 @@ class FakeFetcher:
 
     def __init__(self, items):
         self.done, self.woken, self.items = set(), asyncio.Event(), items
+        self.waiting = {}
 
     def is_done(self, invocation):
         return invocation in self.done
 
     def is_at_site(self, invocation):
-        return False
+        return invocation in self.waiting
 
     def let_go(self, invocation):
         self.items.forget(invocation)
@@ -68,6 +69,7 @@ class Harvester:
     script: str = ""
     answer: object = None
     pipeline: object = None  # returns None to drop a record
+    wait: object = None  # a coroutine function: with it, requests take time and overlap
     desdlets: dict = field(default_factory=dict)
     requests: list = field(default_factory=list)  # of the last run
     outputs: list = field(default_factory=list)
@@ -116,21 +118,35 @@ class Harvester:
             with patch("desdl_scrapy.runs.plugins._of_project", self.desdlets.items):
                 site, report = Site(script, {}), Report(script)
             joined.append((site, own, report, RunQueue(site, own, report)))
-        await asyncio.gather(*(self._work(*each, stop_after) for each in joined))
+        await asyncio.gather(*(self.work(*each, stop_after) for each in joined))
         return joined[0][2]
 
-    async def _work(self, site, options, report, queue, stop_after):
+    async def work(self, site, options, report, queue, stop_after=None):
         fetcher = FakeFetcher(items := Items(site))
         reader = Reader(site, options, queue.memory, queue.extractor, Desdlets(site), items)
         worker = Worker(queue, options, Session(), report, fetcher)
+
+        async def harvest(invocation):
+            for each in await self._read(reader, invocation):
+                if isinstance(each, PendingInvocation):
+                    invocation.children.append(each)
+                else:
+                    self._pipe(items, each)
+            fetcher.done.add(invocation)
+
+        async def harvest_slowly(invocation):
+            await self.wait()
+            await harvest(invocation)
+            del fetcher.waiting[invocation]
+            fetcher.wake()
+
         while fetcher.is_running and not worker.is_drained and len(self.requests) != stop_after:
-            if invocation := worker.next_invocation():
-                for each in await self._read(reader, invocation):
-                    if isinstance(each, PendingInvocation):
-                        invocation.children.append(each)
-                    else:
-                        self._pipe(items, each)
-                fetcher.done.add(invocation)
+            has_room = not self.wait or len(fetcher.waiting) < options.concurrency
+            if has_room and (invocation := worker.next_invocation()):
+                if self.wait:
+                    fetcher.waiting[invocation] = asyncio.create_task(harvest_slowly(invocation))
+                else:
+                    await harvest(invocation)
             else:
                 await fetcher.woken.wait()
                 fetcher.woken.clear()

@@ -9,6 +9,7 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.reading import read_objects
 from desdl_scrapy.store.history.runs import start_run
 from desdl_scrapy.store.history.writing import Harvest, Layout, Record
+from desdl_scrapy.store.locks import LockNeededError
 from desdl_scrapy.store.queue import invocations, open_runs, turns
 from desdl_scrapy.store.queue.invocations import QueuedInvocation
 from desdl_scrapy.store.queue.turns import (
@@ -65,6 +66,12 @@ class Seeded:
         return worker
 
     def turn(self, worker, **turn):
+        if worker.may_go_side_by_side(Turn(**turn)):
+            try:
+                with self.database.transaction() as connection:
+                    return worker.take_side_by_side(connection, Turn(**turn))
+            except LockNeededError:
+                worker._harvest.forget_ids()
         with self.database.transaction() as connection:
             return worker.take(connection, Turn(**turn))
 

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,14 +12,17 @@ from sqlalchemy import Connection, bindparam, func, select
 from desdl_scrapy.digests import short_hash
 from desdl_scrapy.store.bulk import insert_rows, rows_among
 from desdl_scrapy.store.history.runs import Run
+from desdl_scrapy.store.locks import LockNeededError
 from desdl_scrapy.store.schema import run_tables, tables
-from desdl_scrapy.store.tables.catalogue import StoredTable, find_table, lock_table
+from desdl_scrapy.store.tables.catalogue import StoredTable, find_table, lock_table, reserve_ids
 from desdl_scrapy.store.tables.cells import canonical, cleaned, storable
 from desdl_scrapy.store.tables.mapper import Batch, Mapper
 from desdl_scrapy.tables.scheme import Object, Table
 
 # These tell of an object, and are not part of it.
 PROVENANCE = frozenset({"_table", "_page", "_site", "_run", "_seen", "_pattern", "_change", "_old"})
+
+_IDS_RESERVED = 100_000
 
 
 @dataclass(frozen=True)
@@ -48,32 +52,60 @@ class Harvest:
         self.run = run
         self._merges = merges
         self._writers: dict[str, _TableWriter] = {}
+        self._spare_ids: dict[str, range] = {}
 
-    def write(self, connection: Connection, records: Iterable[Record]) -> list[tuple[int, int]]:
-        """Returns the address and the key of each record that was merged with an earlier one."""
+    def write(
+        self, connection: Connection, records: Iterable[Record], *, shared: bool = False
+    ) -> list[tuple[int, int]]:
+        """Returns the address and the key of each record that was merged with an earlier one.
+
+        Writers go side by side if the tables are `shared`. Of two that bring the same object at
+        once, a unique index then refuses one. Call `forget_ids` if such a transaction fails.
+        """
         found: defaultdict[str, list[Record]] = defaultdict(list)
         for record in records:
             found[record.layout.table].append(record)
-        merged = []
-        for name in sorted(found):  # so that two writers do not each wait for the other
-            merged += self._write_table(connection, name, found[name])
-        return merged
+        write = self._write_shared if shared else self._write_alone
+        # In order, so that two writers do not each wait for the other.
+        return [each for name in sorted(found) for each in write(connection, name, found[name])]
 
     def declare(self, connection: Connection, layout: Layout) -> None:
         """Makes the table exist, and the run speak for it, even if no record comes."""
-        self._write_table(connection, layout.table, [], layout)
+        self._write_alone(connection, layout.table, [], layout)
 
-    def _write_table(
-        self, connection: Connection, name: str, found: list[Record], *more: Layout
+    def forget_ids(self) -> None:
+        self._spare_ids.clear()
+
+    def _write_alone(
+        self, connection: Connection, name: str, found: list[Record], *declared: Layout
     ) -> list[tuple[int, int]]:
-        locked = lock_table(connection, name)
-        # It is put back only on success: a failure may leave its mapping half grown.
-        writer = self._writers.pop(name, None)
-        if writer is None or writer.table.stamp != locked.stamp:
-            writer = _TableWriter(find_table(connection, name), self.run, self._merges)
-        merged = writer.write(connection, Batch(locked.next_id), found, more)
-        self._writers[name] = writer
+        stamp, next_id = lock_table(connection, name)
+        with self._writer(connection, name, stamp) as writer:
+            merged = writer.write(connection, batch := Batch(next_id), found, declared)
+        connection.execute(_SAVE_NEXT_ID, {"table": name, "next_id": batch.next_id})
         return merged
+
+    def _write_shared(
+        self, connection: Connection, name: str, found: list[Record]
+    ) -> list[tuple[int, int]]:
+        stamp, _ = lock_table(connection, name, shared=True)
+        if len(ids := self._spare_ids.get(name, range(0))) < _IDS_RESERVED // 2:
+            ids = reserve_ids(connection, name, _IDS_RESERVED)
+        with self._writer(connection, name, stamp) as writer:
+            merged = writer.write(connection, batch := Batch(ids.start), found, may_grow=False)
+        if batch.next_id > ids.stop:
+            raise LockNeededError
+        self._spare_ids[name] = range(batch.next_id, ids.stop)
+        return merged
+
+    @contextmanager
+    def _writer(self, connection: Connection, name: str, stamp: str) -> Iterator["_TableWriter"]:
+        """It is kept only on success: a failure may leave its mapping half grown."""
+        writer = self._writers.pop(name, None)
+        if writer is None or writer.table.stamp != stamp:
+            writer = _TableWriter(find_table(connection, name), self.run, self._merges)
+        yield writer
+        self._writers[name] = writer
 
 
 def key_hash(key: Sequence[str], clean: Object) -> int | None:
@@ -99,7 +131,13 @@ class _TableWriter:
         self.mappers: dict[Layout, Mapper] = {}
 
     def write(
-        self, connection: Connection, batch: Batch, found: list[Record], declared: Sequence[Layout]
+        self,
+        connection: Connection,
+        batch: Batch,
+        found: list[Record],
+        declared: Sequence[Layout] = (),
+        *,
+        may_grow: bool = True,
     ) -> list[tuple[int, int]]:
         # By identity, as hashing a layout walks its whole scheme.
         layouts = {id(record.layout): record.layout for record in found}
@@ -135,7 +173,13 @@ class _TableWriter:
                     *(key, context, label, original),
                 )
             )
-        self._insert(connection, batch, entries)
+        if not self.table.root.name or any(each.has_grown for each in self.mappers.values()):
+            if not may_grow:
+                raise LockNeededError
+            self._grow(connection, batch)
+        for relation, sql_table in self.table.sql.items():
+            insert_rows(connection, sql_table, batch.rows.get(relation, ()))
+        insert_rows(connection, self.table.entries, entries)
         self._count_copies(connection, {oids[digest]: n for digest, n in copies.items()})
         self._claim(connection, max((layout.key for layout in layouts.values()), key=bool))
         return merged
@@ -155,20 +199,14 @@ class _TableWriter:
         rows = rows_among(connection, query, top.c._digest, digests)
         return {digest: _Known(oid, found or 0) for digest, oid, found in rows}
 
-    def _insert(self, connection: Connection, batch: Batch, entries: list[tuple[Any, ...]]) -> None:
-        table = self.table
-        if not table.root.name or any(mapper.has_grown for mapper in self.mappers.values()):
-            table.grow(connection)
-            for mapper in self.mappers.values():
-                mapper.has_grown = False
-            for relation, rows in batch.rows.items():
-                width = len(table.sql[relation].columns)
-                for row in rows:
-                    row += [None] * (width - len(row))
-        for relation, sql_table in table.sql.items():
-            insert_rows(connection, sql_table, batch.rows.get(relation, ()))
-        insert_rows(connection, table.entries, entries)
-        connection.execute(_SAVE_NEXT_ID, {"table_id": table.id, "next_id": batch.next_id})
+    def _grow(self, connection: Connection, batch: Batch) -> None:
+        self.table.grow(connection)
+        for mapper in self.mappers.values():
+            mapper.has_grown = False
+        for relation, rows in batch.rows.items():
+            width = len(self.table.sql[relation].columns)
+            for row in rows:
+                row += [None] * (width - len(row))
 
     def _count_copies(self, connection: Connection, copies: dict[int, int]) -> None:
         if copies:
@@ -183,7 +221,7 @@ class _TableWriter:
             connection.execute(run_tables.insert(), {**claim, "key": key})
 
 
-_SAVE_NEXT_ID = tables.update().where(tables.c.id == bindparam("table_id"))
+_SAVE_NEXT_ID = tables.update().where(tables.c.name == bindparam("table"))
 _FIND_CLAIM = select(run_tables.c.run).where(
     run_tables.c.run == bindparam("run"), run_tables.c.table_id == bindparam("table_id")
 )

@@ -43,7 +43,19 @@ def _upgrade_queue(operations: Operations) -> None:
     operations.drop_index("desdl_invocations_in_order")
     order = ["run", "state", sql.text("priority DESC"), sql.text("depth DESC"), "id"]
     operations.create_index("desdl_invocations_in_order", "desdl_invocations", order)  # type: ignore[arg-type]
+    operations.drop_index(name := "desdl_invocations_by_fingerprint")
+    is_set = sql.text("fingerprint IS NOT NULL")
+    operations.create_index(
+        name, "desdl_invocations", ["fingerprint", "run"], unique=True, sqlite_where=is_set
+    )
     operations.add_column("desdl_failures", Column("invocation", BigInteger))
+    run = sql.ForeignKey("desdl_runs.id", ondelete="CASCADE")
+    operations.create_table(
+        "desdl_tallies",
+        Column("run", Integer, run, primary_key=True),
+        Column("worker", Integer, primary_key=True),
+        Column("tally", sql.JSON, nullable=False),
+    )
 
 
 def _upgrade_stored_tables(operations: Operations, connection: Connection) -> list[str]:

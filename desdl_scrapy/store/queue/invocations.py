@@ -1,7 +1,7 @@
 """A run's pending invocations, leased to workers.
 
-Every function here runs in a transaction that holds the run's lock, so workers take turns, and
-what one reads stays true until it commits.
+Every function here runs in a transaction that holds the run's lock. Workers that share the lock
+only add, lease and acknowledge, and each of those is safe beside the others.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -31,6 +31,7 @@ _NEXT = (
     .where(_of_run, _row.state == WAITING)
     .order_by(_row.priority.desc(), _row.depth.desc(), _row.id)
     .limit(bindparam("count"))
+    .with_for_update(key_share=True, skip_locked=True)
 )
 _LEASE = (
     invocations.update()
@@ -44,6 +45,7 @@ _ACKNOWLEDGE = (
     .values(state=DONE, worker=None)
     .returning(_row.id)
 )
+_ANY_WORK = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED])).limit(1)
 _ANY_OPEN = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED, HELD])).limit(1)
 
 
@@ -146,8 +148,7 @@ def release(
 
 def choose_examiner(connection: Connection, run: int, *, only_at_end: bool) -> int | None:
     """Sends one held page out first. Its lease is the lock under which one worker repairs."""
-    other = select(_row.id).where(_row.run == run, _row.state.in_([WAITING, LEASED])).limit(1)
-    if only_at_end and connection.scalar(other):
+    if only_at_end and has_work(connection, run):
         return None
     first = select(func.min(_row.id)).where(_row.run == run, _row.state == HELD).scalar_subquery()
     sending = invocations.update().where(_row.id == first).values(state=WAITING, priority=_FIRST)
@@ -176,8 +177,17 @@ def is_waiting(connection: Connection, id: int) -> bool:
     return bool(connection.scalar(select(_row.state).where(_row.id == id)) == WAITING)
 
 
+def is_done(connection: Connection, id: int) -> bool:
+    return bool(connection.scalar(select(_row.state).where(_row.id == id)) == DONE)
+
+
 def count_leased(connection: Connection, run: int) -> int:
     return connection.scalar(select(func.count()).where(_row.run == run, _row.state == LEASED)) or 0
+
+
+def has_work(connection: Connection, run: int) -> bool:
+    """Whether any invocation is waiting or leased. Held pages do not count."""
+    return connection.scalar(_ANY_WORK, {"of": run}) is not None
 
 
 def has_open(connection: Connection, run: int) -> bool:

@@ -2,6 +2,9 @@
 
 An invocation's records, children, cookie changes and acknowledgement commit together, so a kill
 loses nothing and doubles nothing.
+
+Any turn can be taken under the run's lock. On PostgreSQL, the common turn of a team that has
+settled goes side by side with the others' instead.
 """
 
 import math
@@ -15,11 +18,17 @@ from desdl_scrapy.health.visits import Visit
 from desdl_scrapy.store.counts import Counts
 from desdl_scrapy.store.history.visits import add_visits
 from desdl_scrapy.store.history.writing import Harvest, Record
-from desdl_scrapy.store.locks import clock
+from desdl_scrapy.store.locks import LockNeededError, clock
 from desdl_scrapy.store.queue import invocations, open_runs
 from desdl_scrapy.store.queue.invocations import QueuedInvocation
 from desdl_scrapy.store.queue.open_runs import OpenRun
-from desdl_scrapy.store.queue.workers import WorkerStatus, add_worker, fair_share, list_workers
+from desdl_scrapy.store.queue.workers import (
+    WorkerStatus,
+    add_worker,
+    beat,
+    fair_share,
+    list_workers,
+)
 from desdl_scrapy.store.schema import workers
 
 DEATHS_TO_SET_ASIDE = invocations.DEATHS_TO_SUSPECT + 3  # the last three while it ran alone
@@ -93,11 +102,12 @@ class Turns:
         self._terms = terms
         self._worker = 0
         self._session_version = 0
+        self._may_share = False  # as its last turn under the lock found the run
         self._exclusive: set[int] = set()  # it takes no more leases until these have ended
 
     def join(self, connection: Connection) -> None:
         now = clock(connection)
-        open_run = open_runs.read_open_run(connection, self._run, lock=True)
+        open_run = open_runs.lock_open_run(connection, self._run)
         assert open_run is not None
         for worker in list_workers(connection, self._run):
             if worker.is_dead(now):
@@ -106,19 +116,19 @@ class Turns:
         self._worker = add_worker(connection, self._run, self._terms.job, self._terms.patience)
 
     def leave(self, connection: Connection) -> None:
-        if open_runs.read_open_run(connection, self._run, lock=True):
+        if open_runs.lock_open_run(connection, self._run):
             invocations.release(connection, self._worker)
             connection.execute(workers.delete().where(workers.c.id == self._worker))
 
     def recover(self, connection: Connection, turn: Turn) -> None:
         """After a failed turn, which may or may not have committed, forgets what it was given."""
         self._session_version = 0
-        if open_runs.read_open_run(connection, self._run, lock=True):
+        if open_runs.lock_open_run(connection, self._run):
             held = [*turn.running, *turn.ready, *(each.id for each in turn.finished)]
             invocations.release(connection, self._worker, keep=held)
 
     def take(self, connection: Connection, turn: Turn) -> TurnResult:
-        open_run = open_runs.read_open_run(connection, self._run, lock=True)
+        open_run = open_runs.lock_open_run(connection, self._run)
         if open_run is None:
             return TurnResult(drained=True)
         now = clock(connection, stall_seconds=self._terms.patience)
@@ -129,12 +139,10 @@ class Turns:
             team = list_workers(connection, self._run)
         me = next(worker for worker in team if worker.id == self._worker)
         team = _drop_silent(connection, open_run, me, team, now)
-        self._hand_in(connection, open_run, turn.finished)
-        self._share_session(connection, open_run, turn, result)
+        self._hand_in_alone(connection, open_run, turn.finished)
+        self._share_session(connection, turn, result)
         share = self._settle_share(connection, open_run, me, team, turn, result, now)
-        if share != me.share or now - me.heartbeat > me.patience / 10:
-            mine = workers.update().where(workers.c.id == me.id)
-            connection.execute(mine.values(heartbeat=now, share=share))
+        beat(connection, me, now, share)
         if open_run.counts.held and open_run.examiner is None:
             at_end = open_run.counts.held < MAX_HELD_PAGES
             open_run.examiner = invocations.choose_examiner(
@@ -149,7 +157,53 @@ class Turns:
         if not (result.leases or turn.running or turn.ready) and is_drained(connection, open_run):
             result.drained = not self._review(connection, open_run)
         open_runs.save_open_run(connection, open_run)
+        self._may_share = connection.dialect.name == "postgresql" and len(team) > 1
         return result
+
+    def may_go_side_by_side(self, turn: Turn) -> bool:
+        """A delay is booked, and `RemoveRepeated` decided, by one worker at a time."""
+        has_once = any(child.once for each in turn.finished for child in each.children)
+        return self._may_share and not (turn.delay or has_once or self._terms.strict)
+
+    def take_side_by_side(self, connection: Connection, turn: Turn) -> TurnResult:
+        """Raises `LockNeededError` if the turn proves not to be a common one."""
+        open_run = open_runs.lock_open_run(connection, self._run, shared=True)
+        now = clock(connection, stall_seconds=self._terms.patience)
+        team = list_workers(connection, self._run)
+        me = next((worker for worker in team if worker.id == self._worker), None)
+        if not (open_run and me and self._is_settled(connection, open_run, me, team, now)):
+            raise LockNeededError
+        if gained := self._hand_in(connection, turn.finished, shared=True):
+            open_runs.add_to_tally(connection, open_run, me.id, gained)
+            open_run.counts.add(gained)
+        result = TurnResult(open_run.counts, share=me.share)
+        if me.share:
+            result.leases = self._lease(connection, open_run, turn, me.share, now)
+        is_idle = not (result.leases or turn.running or turn.ready)
+        is_at_end = is_idle and not invocations.has_work(connection, self._run)
+        if is_at_end or open_run.counts.held >= MAX_HELD_PAGES:
+            raise LockNeededError
+        beat(connection, me, now, me.share)
+        # Last, so that the leases come with the cookies of the pages that invoked them.
+        self._share_session(connection, turn, result)
+        return result
+
+    def _is_settled(
+        self,
+        connection: Connection,
+        open_run: OpenRun,
+        me: WorkerStatus,
+        team: list[WorkerStatus],
+        now: float,
+    ) -> bool:
+        return (
+            len(team) > 1
+            and me.share == fair_share(me, team, self._terms.concurrency)
+            and not any(worker.is_silent(now) for worker in team)
+            and open_run.examiner is None
+            and open_run.page_limit is None
+            and not (open_run.counts.deaths and invocations.first_suspect(connection, self._run))
+        )
 
     def _rejoin(self, connection: Connection, turn: Turn, result: TurnResult) -> Turn:
         """It stalled, and was taken for dead. Its old leases and cookies count for nothing."""
@@ -159,13 +213,23 @@ class Turns:
         result.ready_withdrawn = True
         return replace(turn, session={})
 
-    def _hand_in(
+    def _hand_in_alone(
         self, connection: Connection, open_run: OpenRun, finished: Sequence[FinishedInvocation]
     ) -> None:
+        if gained := self._hand_in(connection, finished, shared=False):
+            open_run.counts.add(gained)
+            if open_run.examiner and invocations.is_done(connection, open_run.examiner):
+                invocations.release_held(connection, self._run)
+                open_run.examiner, open_run.counts.held = None, 0
+
+    def _hand_in(
+        self, connection: Connection, finished: Sequence[FinishedInvocation], *, shared: bool
+    ) -> Counts | None:
+        """Returns what the run has gained, if any of them is still this worker's."""
         owned = invocations.acknowledge(connection, self._worker, (each.id for each in finished))
         if not (counted := [each for each in finished if each.id in owned]):
-            return
-        self._write_findings(connection, counted)
+            return None
+        self._write_findings(connection, counted, shared)
         children = (child for each in counted for child in each.children)
         added, skipped = invocations.add(connection, self._run, children, self._terms.strict)
         if scenes := {name: data for each in counted for name, data in each.scenes.items()}:
@@ -175,34 +239,31 @@ class Turns:
             for each in counted
             for cause in each.failures
         )
-        open_runs.add_failures(connection, open_run, failures)
-        counts = open_run.counts
-        counts.add(Counts(done=len(counted), invoked=added, skipped=skipped))
+        failed = open_runs.add_failures(connection, self._run, failures)
+        gained = Counts(done=len(counted), invoked=added, skipped=skipped, failed=failed)
         for each in counted:
-            counts.add(each.counts)
-        if open_run.examiner in owned:
-            invocations.release_held(connection, self._run)
-            open_run.examiner, counts.held = None, 0
+            gained.add(each.counts)
+        return gained
 
-    def _write_findings(self, connection: Connection, finished: list[FinishedInvocation]) -> None:
+    def _write_findings(
+        self, connection: Connection, finished: list[FinishedInvocation], shared: bool
+    ) -> None:
         records = (record for each in finished for record in each.records)
-        shared = defaultdict(set)
-        for address, key in self._harvest.write(connection, records):
-            shared[address].add(key)
+        merged = defaultdict(set)
+        for address, key in self._harvest.write(connection, records, shared=shared):
+            merged[address].add(key)
         visits = [visit for each in finished for visit in each.visits]
-        for visit in (each for each in visits if each.address in shared):
-            visit.facts.shared = sorted(shared[visit.address])
+        for visit in (each for each in visits if each.address in merged):
+            visit.facts.shared = sorted(merged[visit.address])
         add_visits(connection, self._run, visits)
 
-    def _share_session(
-        self, connection: Connection, open_run: OpenRun, turn: Turn, result: TurnResult
-    ) -> None:
-        if open_run.session_version > self._session_version:
-            news = open_runs.read_session(connection, self._run, self._session_version)
-            result.session = {name: news[name] for name in news.keys() - turn.session.keys()}
+    def _share_session(self, connection: Connection, turn: Turn, result: TurnResult) -> None:
         if turn.session:
-            open_runs.write_session(connection, open_run, turn.session)
-        self._session_version = open_run.session_version
+            open_runs.write_session(connection, self._run, turn.session)
+        news, self._session_version = open_runs.read_session(
+            connection, self._run, self._session_version
+        )
+        result.session = {name: news[name] for name in news.keys() - turn.session.keys()}
 
     def _settle_share(
         self,
@@ -266,7 +327,7 @@ class Turns:
                 self._exclusive = {suspect}
                 return [lease]
             cause = f"set aside, as {lease.deaths} workers died while they held it"
-            self._hand_in(connection, open_run, [self._set_aside(lease, cause)])
+            self._hand_in_alone(connection, open_run, [self._set_aside(lease, cause)])
         return []
 
 
@@ -277,7 +338,7 @@ def is_drained(connection: Connection, open_run: OpenRun) -> bool:
 
 def drop_jobs(connection: Connection, run: int, ended: Collection[str | None]) -> None:
     """Passes on the leases of workers that are known to be dead, without waiting for silence."""
-    if ended and (open_run := open_runs.read_open_run(connection, run, lock=True)):
+    if ended and (open_run := open_runs.lock_open_run(connection, run)):
         for worker in list_workers(connection, run):
             if worker.job in ended:
                 _drop_worker(connection, open_run, worker)

@@ -55,6 +55,13 @@ def add_worker(connection: Connection, run: int, job: str | None, patience: floa
     return worker
 
 
+def beat(connection: Connection, worker: WorkerStatus, now: float, share: int) -> None:
+    """Notes that it is alive, if that was not noted lately, and its share."""
+    if share != worker.share or now - worker.heartbeat > worker.patience / 10:
+        own = workers.update().where(workers.c.id == worker.id)
+        connection.execute(own.values(heartbeat=now, share=share))
+
+
 def fair_share(worker: WorkerStatus, team: list[WorkerStatus], concurrency: int) -> int:
     """With more workers than the site allows requests, the last to join stand by."""
     each, spare = divmod(concurrency, len(team))

@@ -14,7 +14,7 @@ from sqlalchemy.types import TypeEngine
 
 from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.store.errors import StoreError
-from desdl_scrapy.store.locks import lock_schema
+from desdl_scrapy.store.locks import LockNeededError, lock_schema, take_lock
 from desdl_scrapy.store.schema import Serial, entries_table, runs, tables
 from desdl_scrapy.store.tables.cells import CellKind, storable
 from desdl_scrapy.store.tables.relations import Field, Relation, free_name
@@ -30,6 +30,7 @@ _SQL_TYPES: dict[CellKind, TypeEngine[Any]] = {
 }
 NAME_RULE = "use 1 to 200 characters of text"
 _SYSTEM_PREFIXES = ("desdl_", "sqlite_", "pg_")
+_STAMP = select(tables.c.stamp, tables.c.next_id).where(tables.c.name == sql.bindparam("name"))
 
 
 class StoredTable:
@@ -164,22 +165,30 @@ def is_name(text: str) -> bool:
     return 0 < len(text) <= 200 and text == storable(text)
 
 
-def lock_table(connection: Connection, name: str) -> Row[Any, Any]:
+def lock_table(connection: Connection, name: str, *, shared: bool = False) -> Row[Any, Any]:
     """Makes this the table's only writer, and gives its `stamp` and `next_id`.
 
+    Writers that have it `shared` may only add rows, with ids from `reserve_ids`.
     A new table is entered in the catalogue, and must `grow` within the transaction.
     """
     if not is_name(name):
         raise StoreError(f"{name!r} cannot name a table", cure=NAME_RULE)
-    lock = select(tables.c.stamp, tables.c.next_id).where(tables.c.name == name)
-    lock = lock.with_for_update(key_share=True)
-    if row := connection.execute(lock).first():
+    take_lock(connection, f"table {name}", shared=shared)
+    if row := connection.execute(_STAMP, {"name": name}).first():
         return row
+    if shared:
+        raise LockNeededError
     lock_schema(connection)
-    if not connection.execute(lock).first():
-        mapping = {"root": asdict(Relation(name)), "view": ""}
-        connection.execute(tables.insert().values(name=name, mapping=mapping, stamp="", next_id=1))
-    return connection.execute(lock).one()
+    mapping = {"root": asdict(Relation(name)), "view": ""}
+    connection.execute(tables.insert().values(name=name, mapping=mapping, stamp="", next_id=1))
+    return connection.execute(_STAMP, {"name": name}).one()
+
+
+def reserve_ids(connection: Connection, name: str, count: int) -> range:
+    """They are the caller's own, if this transaction commits."""
+    taking = tables.update().where(tables.c.name == name).values(next_id=tables.c.next_id + count)
+    end = connection.execute(taking.returning(tables.c.next_id)).scalar_one()
+    return range(end - count, end)
 
 
 def _column(field: Field) -> Column[Any]:

@@ -23,7 +23,7 @@ from desdl_scrapy.store.history.publishing import accept_run, keys_by_table
 from desdl_scrapy.store.history.reading import read_changes, read_scheme
 from desdl_scrapy.store.history.runs import Run, State, get_run, list_runs
 from desdl_scrapy.store.history.stories import read_story
-from desdl_scrapy.store.queue.open_runs import group_failures, list_failures, read_open_run
+from desdl_scrapy.store.queue.open_runs import counts_so_far, group_failures, list_failures
 from desdl_scrapy.store.queue.workers import live_workers
 from desdl_scrapy.ui.processes import Crawl
 from desdl_scrapy.ui.schemes import Heading
@@ -188,8 +188,8 @@ def _process(crawl: Crawl | None) -> Mapping[str, Any] | None:
 
 def _summary(connection: Connection, run: Run) -> dict[str, Any]:
     state, counts, workers = run.state.value, run.counts, 0
-    if run.state is State.RUNNING and (open_run := read_open_run(connection, run.id)):
-        counts, workers = open_run.counts, len(live_workers(connection, run.id))
+    if so_far := counts_so_far(connection, run):
+        counts, workers = so_far, len(live_workers(connection, run.id))
         state = state if workers else "interrupted"
     return {
         "id": run.id,
