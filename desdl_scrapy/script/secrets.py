@@ -46,8 +46,7 @@ class Secrets:
 
     def check_sending(self, url: str, *carried: str) -> None:
         """Refuses a request that would carry a secret to a host that may not have it."""
-        host = urlsplit(url).hostname or ""
-        if not self or host in self._first_hosts:
+        if not self or (host := urlsplit(url).hostname or "") in self._first_hosts:
             return
         for param in self._params:
             spelling = self._spellings[param.name]

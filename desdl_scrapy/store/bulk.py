@@ -54,23 +54,24 @@ def stream_rows(
                 yield from rows
 
 
-def rows_among(
-    connection: Connection,
-    query: Select[*tuple[Any, ...]],
-    column: ColumnElement[Any],
-    values: Sequence[Any],
-) -> Iterator[Any]:
-    """The query's rows whose indexed `column` has one of the values."""
-    if not values:
-        return
-    column = type_coerce(column, NullType())
-    if connection.dialect.name == "postgresql":
-        among = query.where(column == any_(bindparam("values")))
-        yield from connection.execute(among, {"values": list(values)})
-        return
-    among = query.where(column.in_(bindparam("values", expanding=True)))
-    for start in range(0, len(values), _ROWS_AT_ONCE):
-        yield from connection.execute(among, {"values": values[start : start + _ROWS_AT_ONCE]})
+class Lookup:
+    """A query for the rows whose indexed `column` has one of many values.
+
+    Keep it: making a statement costs more than running one.
+    """
+
+    def __init__(self, query: Select[*tuple[Any, ...]], column: ColumnElement[Any]) -> None:
+        column = type_coerce(column, NullType())
+        self._in_array = query.where(column == any_(bindparam("values")))
+        self._in_list = query.where(column.in_(bindparam("values", expanding=True)))
+
+    def rows(self, connection: Connection, values: Sequence[Any], **bound: object) -> Iterator[Any]:
+        if values and connection.dialect.name == "postgresql":
+            yield from connection.execute(self._in_array, {"values": list(values), **bound}).all()
+            return
+        for start in range(0, len(values), _ROWS_AT_ONCE):
+            some = values[start : start + _ROWS_AT_ONCE]
+            yield from connection.execute(self._in_list, {"values": some, **bound}).all()
 
 
 def _quoted(name: str) -> str:

@@ -11,12 +11,15 @@ from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from desdl_scrapy.health.facts import Facts
 from desdl_scrapy.health.visits import Doubts, Hold, Outcome, Visit
-from desdl_scrapy.store.bulk import insert_rows, rows_among
+from desdl_scrapy.store.bulk import Lookup, insert_rows
 from desdl_scrapy.store.schema import visits
 
 _ROWS_AT_ONCE = 200
 _FACTS = [each.name for each in fields(Facts)]
 _ALL = select(*(visits.c[each.name] for each in fields(Visit)))
+_BY_ID = Lookup(_ALL, visits.c.id)
+# The sum leaves the planner only the index of addresses, whatever its statistics say.
+_BY_ADDRESS = Lookup(_ALL.where(visits.c.run + 0 == bindparam("of")), visits.c.address)
 
 
 def is_good(run: int) -> ColumnElement[bool]:
@@ -39,11 +42,9 @@ def save_verdicts(connection: Connection, changed: Sequence[Visit]) -> None:
 
 
 def visits_at(connection: Connection, run: int, addresses: Iterable[int]) -> dict[int, list[Visit]]:
-    # The sum leaves the planner only the index of addresses, whatever its statistics say.
-    query = _ALL.where(visits.c.run + 0 == run)
     found = defaultdict(list)
-    for row in rows_among(connection, query, visits.c.address, list(set(addresses))):
-        found[row.address].append(_visit(row))
+    for visit in map(_visit, _BY_ADDRESS.rows(connection, list(set(addresses)), of=run)):
+        found[visit.address].append(visit)
     return found
 
 
@@ -58,8 +59,8 @@ def read_visits(
     ids = array("q", connection.scalars(query.execution_options(yield_per=10_000)))
     for start in range(0, len(ids), _ROWS_AT_ONCE):
         some = ids[start : start + _ROWS_AT_ONCE].tolist()
-        rows = {row.id: row for row in rows_among(connection, _ALL, visits.c.id, some)}
-        yield from (_visit(rows[id]) for id in some if id in rows)
+        found = {each.id: each for each in map(_visit, _BY_ID.rows(connection, some))}
+        yield from (found[id] for id in some if id in found)
 
 
 def delete_visits(connection: Connection, *conditions: ColumnElement[bool]) -> None:
@@ -79,7 +80,7 @@ def _row(run: int, visit: Visit) -> tuple[object, ...]:
 
 def _visit(row: Any) -> Visit:
     visit = Visit(*row)
-    visit.outcome, visit.hold = Outcome(row.outcome), Hold(row.hold)
+    visit.outcome, visit.hold = Outcome(visit.outcome), Hold(visit.hold)
     visit.facts = Facts(**orjson.loads(row.facts))
-    visit.doubts = row.doubts and Doubts(**orjson.loads(row.doubts))
+    visit.doubts = visit.doubts and Doubts(**orjson.loads(row.doubts))
     return visit

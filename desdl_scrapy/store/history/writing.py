@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Update, bindparam, func, select
 
 from desdl_scrapy.digests import short_hash
-from desdl_scrapy.store.bulk import insert_rows, rows_among
+from desdl_scrapy.store.bulk import Lookup, insert_rows
 from desdl_scrapy.store.history.runs import Run
 from desdl_scrapy.store.locks import LockNeededError
 from desdl_scrapy.store.schema import run_tables, tables
@@ -192,12 +193,21 @@ class _TableWriter:
     def _look_up(self, connection: Connection, digests: list[bytes]) -> dict[bytes, _Known]:
         if not self.table.root.name:
             return {}
+        rows = self._by_digest.rows(connection, digests)
+        return {digest: _Known(oid, found or 0) for digest, oid, found in rows}
+
+    @cached_property
+    def _by_digest(self) -> Lookup:
         top, entries = self.table.sql[self.table.root], self.table.entries
         in_this_run = (entries.c.oid == top.c.OID) & (entries.c.run == self.run_id)
         found = select(func.coalesce(entries.c.copies, 0) + 1).where(in_this_run).scalar_subquery()
-        query = select(top.c._digest, top.c.OID, found)
-        rows = rows_among(connection, query, top.c._digest, digests)
-        return {digest: _Known(oid, found or 0) for digest, oid, found in rows}
+        return Lookup(select(top.c._digest, top.c.OID, found), top.c._digest)
+
+    @cached_property
+    def _save_copies(self) -> Update:
+        entries = self.table.entries
+        first = (entries.c.oid == bindparam("first")) & (entries.c.run == self.run_id)
+        return entries.update().where(first)
 
     def _grow(self, connection: Connection, batch: Batch) -> None:
         self.table.grow(connection)
@@ -210,10 +220,8 @@ class _TableWriter:
 
     def _count_copies(self, connection: Connection, copies: dict[int, int]) -> None:
         if copies:
-            entries = self.table.entries
-            first = (entries.c.oid == bindparam("first")) & (entries.c.run == self.run_id)
             counts = [{"first": oid, "copies": count} for oid, count in copies.items()]
-            connection.execute(entries.update().where(first), counts)
+            connection.execute(self._save_copies, counts)
 
     def _claim(self, connection: Connection, key: tuple[str, ...]) -> None:
         claim = {"run": self.run_id, "table_id": self.table.id}

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Column, Connection, bindparam, case, func, select
+from sqlalchemy import Connection, bindparam, case, func, select
 
-from desdl_scrapy.store.bulk import insert_rows, rows_among
+from desdl_scrapy.store.bulk import Lookup, insert_rows
 from desdl_scrapy.store.schema import DONE, HELD, LEASED, WAITING, invocations, scenes
 
 T = TypeVar("T")
@@ -44,6 +44,11 @@ _ACKNOWLEDGE = (
     .where(_row.id.in_(bindparam("listed", expanding=True)), _row.worker == bindparam("by"))
     .values(state=DONE, worker=None)
     .returning(_row.id)
+)
+_BY_ID = Lookup(select(*_LEASE.exported_columns), _row.id)
+_FINGERPRINTS, _MARKS = (
+    Lookup(select(column).where(_unindexed_run == bindparam("of")), column)
+    for column in (_row.fingerprint, _row.mark)
 )
 _ANY_WORK = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED])).limit(1)
 _ANY_OPEN = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED, HELD])).limit(1)
@@ -84,8 +89,8 @@ def add(
         # Depth first, a page belongs where the script reaches it first, which is here and now.
         movable = [each.fingerprint for each in chunk if each.fingerprint and not each.once]
         moved = _withdraw(connection, run, movable, chunk[0].depth) if strict else 0
-        known = _known(connection, run, _row.fingerprint, [each.fingerprint for each in chunk])
-        marks = _known(connection, run, _row.mark, [each.mark for each in chunk if each.once])
+        known = _known(connection, run, _FINGERPRINTS, [each.fingerprint for each in chunk])
+        marks = _known(connection, run, _MARKS, [each.mark for each in chunk if each.once])
         rows = []
         for each in chunk:
             if each.fingerprint in known or (each.once and each.mark in marks):
@@ -164,7 +169,7 @@ def read_held(connection: Connection, run: int) -> list[QueuedInvocation]:
 def read_listed(
     connection: Connection, run: int, ids: Sequence[int]
 ) -> dict[int, QueuedInvocation]:
-    rows = rows_among(connection, select(*_LEASE.exported_columns), _row.id, ids)
+    rows = _BY_ID.rows(connection, ids)
     return {each.id: each for each in _leases(connection, run, rows)}
 
 
@@ -204,12 +209,8 @@ def _leases(connection: Connection, run: int, rows: Iterable[Any]) -> list[Queue
     return leases
 
 
-def _known(
-    connection: Connection, run: int, column: Column[Any], values: Sequence[str | None]
-) -> set[str]:
-    if not values:
-        return set()
-    return set(connection.scalars(select(column).where(_unindexed_run == run, column.in_(values))))
+def _known(connection: Connection, run: int, lookup: Lookup, values: list[str | None]) -> set[str]:
+    return {value for (value,) in lookup.rows(connection, values, of=run)}
 
 
 def _withdraw(connection: Connection, run: int, fingerprints: list[str], depth: int) -> int:
