@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.health.visits import Hold
 from desdl_scrapy.logs import logger
+from desdl_scrapy.runs import review
 from desdl_scrapy.runs.closing import announce_changes, close_open_run
 from desdl_scrapy.runs.extraction import Extractor
 from desdl_scrapy.runs.invocations import LeasedInvocation
@@ -20,7 +21,7 @@ from desdl_scrapy.runs.memory import SiteMemory
 from desdl_scrapy.runs.options import Options
 from desdl_scrapy.runs.packing import Packer
 from desdl_scrapy.runs.report import Report
-from desdl_scrapy.runs.review import Review
+from desdl_scrapy.runs.review.reviewed_run import ReviewedRun
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.errors import StoreError
@@ -123,11 +124,13 @@ class RunQueue:
         self.memory.recall(connection, leased)
         return result, leased
 
-    def _review(self, connection: Connection, open_run: OpenRun) -> Review:
-        return Review(connection, open_run, self._site, self.memory, self.packer)
+    def _reviewed(self, connection: Connection, open_run: OpenRun) -> ReviewedRun:
+        previous, script = self.memory.previous, self._site.script
+        return ReviewedRun(connection, open_run, previous, script, self.packer)
 
     def _ask_for_more(self, connection: Connection, open_run: OpenRun) -> bool:
-        return self._options.checks_health and self._review(connection, open_run).ask_for_more()
+        run = self._reviewed(connection, open_run)
+        return self._options.checks_health and review.ask_for_more(run)
 
     def _set_aside(self, queued: QueuedInvocation, cause: str) -> FinishedInvocation:
         invocation = self.packer.leased(queued)
@@ -138,7 +141,7 @@ class RunQueue:
         if (open_run := open_runs.lock_open_run(connection, self._run.id)) is None:
             return False  # another worker has closed it
         checks = self._options.checks_health
-        reviewed = self._review(connection, open_run).conclude() if checks else []
+        reviewed = review.conclude(self._reviewed(connection, open_run)) if checks else []
         closing = connection, open_run, self._harvest, self._site.script, reviewed
         return close_open_run(*closing, cutoff=self.memory.cutoff, checks_health=checks)
 

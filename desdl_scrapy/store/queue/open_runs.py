@@ -157,10 +157,10 @@ def add_failures(
     return len(rows)
 
 
-def withdraw_failures(connection: Connection, open_run: OpenRun, invocations: list[int]) -> None:
-    of_run = failures.delete().where(failures.c.run == open_run.run)
-    withdrawal = of_run.where(failures.c.invocation.in_(invocations))
-    open_run.counts.failed -= connection.execute(withdrawal).rowcount
+def withdraw_failures(connection: Connection, run: int, invocations: list[int]) -> int:
+    """Returns how many they were."""
+    of_run = failures.delete().where(failures.c.run == run)
+    return connection.execute(of_run.where(failures.c.invocation.in_(invocations))).rowcount
 
 
 def group_failures(connection: Connection, run: int) -> list[dict[str, Any]]:
