@@ -28,6 +28,7 @@ lint: $(INSTALLED)
 	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
 
 bench: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[peers]'
 	set -e; for benchmark in benchmarks/[!_]*.py; do \
 		echo "== $$benchmark"; PATH="$(abspath $(BIN)):$$PATH" python $$benchmark; \
 	done

@@ -1,7 +1,7 @@
-"""A script's crawl, with storage, crash safety and health on, beside a hand-written spider.
+"""A script's crawl, with storage, crash safety and health on, beside hand-written crawlers.
 
-Both read three fields from each of the same pages on loopback, and write JSON Lines. The figure
-is the spider's CPU time over ours, for the whole process.
+All read three fields from each of the same pages on loopback, and write JSON Lines. The figure
+is the other's CPU time over ours, for the whole process. Crawlee needs the extra `peers`.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import resource
 import statistics
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
@@ -39,9 +40,43 @@ class Books(Spider):
         texts = {{name: response.xpath(path).xpath("string()") for name, path in {columns}.items()}}
         yield {{name: " ".join(text.get("").split()) or None for name, text in texts.items()}}
 """
+CRAWLEE = """import asyncio, json
+from crawlee import ConcurrencySettings
+from crawlee.crawlers import ParselCrawler
+from crawlee.storage_clients import MemoryStorageClient
+
+async def main(out):
+    limits = ConcurrencySettings(min_concurrency=16, desired_concurrency=16, max_concurrency=16)
+    crawler = ParselCrawler(
+        storage_client=MemoryStorageClient(), concurrency_settings=limits, configure_logging=False
+    )
+
+    @crawler.router.default_handler
+    async def listing(context):
+        await context.enqueue_links(selector="p > a", label="book")
+        await context.enqueue_links(selector="nav > a")
+
+    @crawler.router.handler("book")
+    async def book(context):
+        page = context.selector
+        texts = {{name: page.xpath(path).xpath("string()") for name, path in {columns}.items()}}
+        record = {{name: " ".join(text.get("").split()) or None for name, text in texts.items()}}
+        print(json.dumps(record), file=out)
+
+    await crawler.run(["{url}/list?0"])
+
+with open("out.jsonl", "w") as out:
+    asyncio.run(main(out))
+"""
 SHARED = [*FAST, "-sCONCURRENT_REQUESTS_PER_DOMAIN=16", "-sLOG_LEVEL=WARNING", "-Oout.jsonl"]
 PLAIN = ["-sTELNETCONSOLE_ENABLED=0", "-sREMOTE_CONTROL_ENABLED=0"]
 TUNED = [*PLAIN, "-sCONCURRENT_ITEMS=1", "-sASYNCIO_EVENT_LOOP=uvloop.Loop"]
+OURS = ["desdl", "run", "books.desdl", *SHARED]
+PEERS = {
+    "A Scrapy spider": ["scrapy", "runspider", "books.py", *PLAIN, *SHARED],
+    "A tuned Scrapy spider": ["scrapy", "runspider", "books.py", *TUNED, *SHARED],
+    **({"Crawlee": ["python", "crawler.py"]} if find_spec("crawlee") else {}),
+}
 
 
 def shop(books: list[bytes], size: int) -> Site:
@@ -62,8 +97,9 @@ def measure(url: str, *command: str) -> tuple[float, list[str]]:
         variables = "".join(f'<VAR NAME="{name}" PATH="{path}"/>' for name, path in COLUMNS.items())
         Path(folder, "books.desdl").write_text(SCRIPT.format(url=url, variables=variables))
         Path(folder, "books.py").write_text(SPIDER.format(url=url, columns=COLUMNS))
+        Path(folder, "crawler.py").write_text(CRAWLEE.format(url=url, columns=COLUMNS))
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        run_program(*command, *SHARED, cwd=folder, timeout=1800).check_returncode()
+        run_program(*command, cwd=folder, timeout=1800).check_returncode()
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         records = plain(json_lines(Path(folder, "out.jsonl").read_text()))
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
@@ -80,18 +116,18 @@ def main() -> None:
     if not books:
         print(f"Skipped: there are no pages in {options.corpus}/bulk")
         return
-    ratios: dict[str, list[float]] = {"default": [], "tuned": []}
+    ratios: dict[str, list[float]] = {name: [] for name in PEERS}
     with shop(books, options.pages) as site:
         for _ in range(options.rounds):
-            ours, records = measure(site.url, "desdl", "run", "books.desdl")
-            for name, settings in {"default": PLAIN, "tuned": TUNED}.items():
-                theirs, expected = measure(site.url, "scrapy", "runspider", "books.py", *settings)
+            ours, records = measure(site.url, *OURS)
+            for name, command in PEERS.items():
+                theirs, expected = measure(site.url, *command)
                 if records != expected or len(records) != options.pages:
-                    sys.exit("The two crawls gave different records")
+                    sys.exit(f"{name} gave other records than ours")
                 ratios[name].append(theirs / ours)
     print(f"{options.pages:,} pages cost us {ours:.1f} s of CPU")
     for name, each in ratios.items():
-        print(f"The {name} spider takes {statistics.median(each):.2f} times our CPU time")
+        print(f"{name} takes {statistics.median(each):.2f} times our CPU time")
 
 
 if __name__ == "__main__":

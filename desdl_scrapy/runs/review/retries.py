@@ -40,6 +40,5 @@ def _again(
         delete_visits(run.connection, visits.c.id.in_([each.id for each in some]))
         for visit, first in zip(some, firsts, strict=True):
             purpose = Purpose.NEW_CURRENCY if visit.service in with_new_currency else Purpose.RETRY
-            yield run.packer.queued(
-                replace(run.packer.pending(first), purpose=purpose), first.depth
-            )
+            pending = replace(run.packer.pending(first), purpose=purpose)
+            yield run.packer.queued(pending, first.depth)
