@@ -42,6 +42,16 @@ class PageError(DesdlError):
     """One page cannot be fetched, read or acted on. The rest of the work goes on."""
 
 
+class OverdueError(PageError):
+    """A page was not read by its deadline. It would be no quicker a second time."""
+
+
+class Interruption(BaseException):
+    """Unwinds a reading that is past its deadline, through any `except Exception`."""
+
+    place = ""  # what was running
+
+
 class Keep(Exception):  # noqa: N818 (it is a wish, and no error)
     """Raised by a DESDLet or a pipeline: leave what is stored as it is. Its text is the reason."""
 

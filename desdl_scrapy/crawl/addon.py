@@ -5,6 +5,7 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
+from scrapy.utils.python import global_object_name
 
 from desdl_scrapy.crawl.feeds import EXPORTERS
 from desdl_scrapy.crawl.spider import ScriptSpider
@@ -40,6 +41,7 @@ LIMITS = {
     "DESDL_MAX_RETRY_AFTER": 300,
     "DESDL_BROWSER_PAGES": 4,
     "DESDL_BROWSER_TIMEOUT": Options.browser_timeout,
+    "DESDL_READ_TIMEOUT": Options.read_seconds,
     "DESDL_LEASE_SECONDS": Options.lease_seconds,
     "DESDL_DB_RETRY_SECONDS": Options.database_retry_seconds,
 }
@@ -95,6 +97,11 @@ REPLACED = {
     ),
     "SPIDER_MIDDLEWARES_BASE": ("start", "httperror", "referer", "urllength", "depth", "metacopy"),
 }
+# Turning Scrapy's middleware off, by its name or its class, turns ours off.
+SUCCESSORS = {
+    "robotstxt.RobotsTxtMiddleware": "robots.RobotsMiddleware",
+    "httpcompression.HttpCompressionMiddleware": "compression.CompressionMiddleware",
+}
 _CONSOLES = {"telnet": "TELNETCONSOLE_ENABLED", "remote_control": "REMOTE_CONTROL_ENABLED"}
 
 
@@ -124,6 +131,7 @@ class Addon:
             settings.set("FILES_STORE", "files", "addon")
         _keep_download_delay(settings)
         provide_authorities()
+        _turn_off_successors(settings["DOWNLOADER_MIDDLEWARES"])
         for setting, components in COMPONENTS.items():
             for component, value in components.items():
                 settings[setting].setdefault(component, value, "addon")
@@ -135,6 +143,14 @@ class Addon:
                     del settings[setting][component]
         for order, pipeline in enumerate(self._spider.site.plugins.pipelines, 500):
             settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, order)
+
+
+def _turn_off_successors(middlewares: BaseSettings) -> None:
+    for component, order in list(middlewares.items()):
+        name = component if isinstance(component, str) else global_object_name(component)
+        ours = SUCCESSORS.get(name.removeprefix("scrapy.downloadermiddlewares."))
+        if ours and order is None:
+            middlewares.setdefault(f"{_OURS}.middlewares.{ours}", None, "addon")
 
 
 def _keep_download_delay(settings: BaseSettings) -> None:

@@ -43,6 +43,16 @@ def item_pipelines(engine: ExecutionEngine) -> Iterable[Any]:
     return engine.scraper.itemproc.middlewares
 
 
+def wrap_pipelines(engine: ExecutionEngine, wrap: Callable[[Any], Any]) -> None:
+    """Replaces each pipeline's `process_item` with what `wrap` makes of it."""
+    manager: Any = engine.scraper.itemproc
+    methods = manager.methods["process_item"]
+    for place, method in enumerate(list(methods)):
+        methods[place] = wrap(method)
+        if method in manager._mw_methods_requiring_spider:
+            manager._mw_methods_requiring_spider.add(methods[place])
+
+
 def count_transfers_at_once(downloader: Any) -> None:
     """Makes CONCURRENT_REQUESTS_PER_DOMAIN hold when there is no delay.
 

@@ -1,5 +1,6 @@
 """Runs one script in this process, from its settings to its exit status."""
 
+import asyncio
 import gc
 import sys
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,7 @@ from desdl_scrapy.crawl.addon import Addon
 from desdl_scrapy.crawl.feeds import allow_feeds
 from desdl_scrapy.crawl.logs import quieten_logs
 from desdl_scrapy.crawl.spider import ScriptSpider, spider_for
+from desdl_scrapy.crawl.stopping import end_at_second_signal, exit_within
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.logs import NOTICE, logger
 from desdl_scrapy.project import project_settings
@@ -61,6 +63,7 @@ def run_to_end(
     gc.freeze()
     gc.set_threshold(_COLLECT_EVERY)
     gc.enable()
+    asyncio.get_event_loop().call_soon(end_at_second_signal)
     process.start()
     if crawling.done():
         crawling.result()
@@ -74,4 +77,6 @@ def run_to_end(
     print(summary, file=sys.stderr)
     if crawler.settings["LOG_FILE"]:
         logger.log(NOTICE, "%s", summary)
+    if seconds := crawler.settings.getfloat("DESDL_READ_TIMEOUT"):
+        exit_within(seconds, report.exit_code)
     return report.exit_code

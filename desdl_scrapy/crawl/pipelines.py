@@ -1,5 +1,6 @@
 """The first and last item pipelines. The user's own run between them."""
 
+from functools import cached_property
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
@@ -64,8 +65,21 @@ class StoragePipeline(_Pipeline):
         values = dict(item) if isinstance(item, dict) else ItemAdapter(item).asdict()
         if self._has_users_code and (finite := without_nan(values)) != values:  # JSON has no NaN
             item, values = finite, dict(finite)
+        for name in self._download_columns:
+            if isinstance(files := values.get(name), list):
+                values[name] = list(map(_without_status, files))
         self.items.store(ticket, values)
         return item
+
+    @cached_property
+    def _download_columns(self) -> set[str]:
+        """Where Scrapy's FilesPipeline and ImagesPipeline list what they have saved."""
+        return {
+            getattr(pipeline, name)
+            for pipeline in internals.item_pipelines(self.crawler.engine)
+            for name in ("files_result_field", "images_result_field")
+            if hasattr(pipeline, name)
+        }
 
     def _note_dropped(self, item: Any, exception: DropItem) -> None:
         if not isinstance(exception, NothingToOutput) and (origin := self.origin_of(item)):
@@ -81,3 +95,10 @@ class StoragePipeline(_Pipeline):
             response.meta[FLIGHT].invocation.fail(
                 f"a pipeline took {TICKET} from a record that it kept"
             )
+
+
+def _without_status(file: Any) -> Any:
+    """Whether this run downloaded a file or found it up to date is no change in the file."""
+    if not isinstance(file, dict):
+        return file
+    return {name: value for name, value in file.items() if name != "status"}

@@ -18,6 +18,7 @@ from desdl_scrapy.crawl import internals
 from desdl_scrapy.crawl.file_store import FileStore
 from desdl_scrapy.crawl.flights import CHILD, FLIGHT, Flight, as_sent, request_for
 from desdl_scrapy.crawl.logs import quieten_closing
+from desdl_scrapy.crawl.pipeline_deadlines import limit_pipelines
 from desdl_scrapy.crawl.responses import describe_error
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.errors import DesdlError, Keep, PageError
@@ -25,10 +26,11 @@ from desdl_scrapy.health.visits import Outcome
 from desdl_scrapy.runs.desdlets import Desdlets
 from desdl_scrapy.runs.downloads import Downloads
 from desdl_scrapy.runs.invocations import LeasedInvocation
+from desdl_scrapy.runs.leases import MAX_LEASES
 from desdl_scrapy.runs.options import Options
 from desdl_scrapy.runs.queue import RunQueue
 from desdl_scrapy.runs.reader import Reader
-from desdl_scrapy.runs.worker import MAX_LEASES, Worker
+from desdl_scrapy.runs.worker import Worker
 
 
 class DatabaseScheduler(BaseScheduler):
@@ -152,6 +154,7 @@ class DatabaseScheduler(BaseScheduler):
         self._reader = Reader(
             site, options, queue.memory, queue.extractor, self._desdlets, spider.items, downloads
         )
+        limit_pipelines(crawler, options.read_seconds)
         self._worker = Worker(queue, options, spider.session, spider.report, self)
         self._is_open = True
 

@@ -21,6 +21,7 @@ from desdl_scrapy.crawl.responses import (
     is_readable,
     page_of,
 )
+from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.health.visits import Outcome
 from desdl_scrapy.logs import logger
 from desdl_scrapy.page.page import Page
@@ -149,7 +150,7 @@ def _for_scrapy(flight: Flight, outgoing: Outgoing) -> Any:
 
 def _note_error(invocation: LeasedInvocation, error: BaseException) -> None:
     if not is_forbidden_by_robots(error):
-        invocation.fail(describe_error(error))
+        invocation.fail(error if isinstance(error, DesdlError) else describe_error(error))
     elif invocation.queued.depth == 0:
         invocation.fail("robots.txt forbids it")
     else:  # what was there is not known, but nothing went wrong

@@ -13,7 +13,7 @@ from typing import Any
 import turbohtml
 from turbohtml import Comment, XPath, XPathString
 
-from desdl_scrapy.errors import InputError, PageError
+from desdl_scrapy.errors import InputError, Interruption, PageError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import BLOCKS, Element, Node, Text, ancestors, collapse, visible_text
 from desdl_scrapy.page.xpath_habits import Reference, Rewriter, nearest_sibling
@@ -49,7 +49,7 @@ Binder = Callable[[Reference], Sequence[Match] | str | float]
 
 _bindings: ContextVar[dict[str, Any]] = ContextVar("bindings")
 # The rewriter's own.
-_PRIVATE_FUNCTIONS = {"has-text", "rows", "finite", "unprefixed", "namespace-of"}
+_PRIVATE_FUNCTIONS = {"has-text", "rows", "finite", "unprefixed", "namespace-of", "pause"}
 _PSEUDO_ELEMENT = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^()\s]+)\s*\))?\s*")
 
 
@@ -151,6 +151,9 @@ class Path:
             return _matches(query(context, **values), numbers)
         except (ValueError, TypeError, OverflowError, re.error) as error:
             raise PageError(f"the path {self.source!r} failed ({error})") from error
+        except Interruption as interruption:
+            interruption.place = f"the path {self.source!r}"
+            raise
 
 
 class Css:
@@ -202,6 +205,7 @@ class _Compiled:
         functions: Any = {
             (None, "has-text"): _has_text,
             (None, "rows"): self._rows,
+            (None, "pause"): lambda _context: True,
             (None, "finite"): _finite,
             (None, "unprefixed"): lambda _context, name: name.rpartition(":")[2],
             (None, "namespace-of"): _namespace_of,

@@ -12,6 +12,9 @@ _TAKES_NODES = frozenset({"count", "not", "boolean", "name", "local-name", "name
 _JOINS_NODES = frozenset({"|", "and", "or"})
 # The tree of an XML page has no namespaces, only names as they are written.
 _NAMESPACE_AWARE = {"local-name": "unprefixed(name({}))", "namespace-uri": "namespace-of({})"}
+# The parser's native code runs no signal handler and no other thread, except in a function of ours.
+_PAUSE = "self::node()[pause()]"
+_NEAR_AXES = ("self", "child", "attribute")
 _CAMEL_CASE = re.compile("[a-z][A-Z]")
 
 
@@ -31,6 +34,7 @@ class Rewriter:
     xml: bool
     references: dict[str, Reference] = field(default_factory=dict)  # by rewritten name
     row_paths: list[str] = field(default_factory=list)
+    _predicates: int = 0  # how many are around the tokens that are being rewritten
 
     def rewrite(self, tokens: list[Token], takes_nodes: bool = True) -> str:
         operators = [n for n, token in enumerate(tokens) if token.kind is TokenKind.OPERATOR]
@@ -46,6 +50,8 @@ class Rewriter:
         written, index = "", 0
         while index < len(tokens):
             token, before = tokens[index], [each.text for each in tokens[max(index - 2, 0) : index]]
+            if self._predicates and self._may_be_costly(tokens, index):
+                written += f"/{_PAUSE}" if token.text in ("/", "//") else f"{_PAUSE}/"
             index += 1
             if token.kind is TokenKind.VARIABLE:
                 written += self._variable(token, as_nodes or len(tokens) > 1)
@@ -74,6 +80,15 @@ class Rewriter:
                 written += token.text
         return written
 
+    def _may_be_costly(self, tokens: list[Token], index: int) -> bool:
+        """Whether this step of a predicate may search the page again for each node."""
+        token = tokens[index]
+        if token.kind is TokenKind.AXIS:
+            return token.text not in _NEAR_AXES
+        if token.text in ("/", "//") and index == 0:
+            return len(tokens) > 1
+        return token.text == ".." or (token.text == "//" and self._predicates > 1)
+
     def _variable(self, token: Token, as_nodes: bool) -> str:
         name = f"v{len(self.references)}"
         self.references[name] = Reference(token.text[1:], as_nodes)
@@ -94,7 +109,10 @@ class Rewriter:
                 return f"[has-text(., {text})]"
             case [Token(TokenKind.NUMBER, text)] if self.from_zero:
                 return f"[{text} + 1]" if "." in text else f"[{int(text) + 1}]"
-        return f"[{self.rewrite(tokens)}]"
+        self._predicates += 1
+        test = self.rewrite(tokens)
+        self._predicates -= 1
+        return f"[{test}]"
 
     def _is_row_step(self, token: Token, before: list[str]) -> bool:
         if self.xml or token.text.lower() != "tr":

@@ -10,6 +10,7 @@ from desdl_scrapy.errors import PageError
 from desdl_scrapy.health.visits import Outcome
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import visible_text
+from desdl_scrapy.runs.deadline import Deadline
 from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation, Scene
 from desdl_scrapy.runs.pagers import endless, wording_of
 from desdl_scrapy.runs.reader import Outgoing, Reader
@@ -138,7 +139,8 @@ class Clicks:
         values = interpreter.values_that_matter(pending.service, pending.values)
 
         def name(each: Page) -> str:
-            substance = _substance_of(each, service, values, interpreter)
+            with Deadline(self._options.read_seconds):
+                substance = _substance_of(each, service, values, interpreter)
             return digest(pending.invoker, sorted(values.items()), substance)
 
         # With no value of the service's own, the page that was clicked had the same ones.
@@ -175,7 +177,11 @@ class Clicks:
         deadline, has_waited = time.monotonic() + self._timeout, False
         while self._is_rendered:
             page = await self._in_time(self._tab.snapshot())
-            if service.wait is None or holds(service.wait, service, page, pending.values):
+            with Deadline(self._options.read_seconds):
+                is_ready = service.wait is None or holds(
+                    service.wait, service, page, pending.values
+                )
+            if is_ready:
                 if has_waited:  # the first row of a table that is still being filled
                     await self._in_time(self._tab.settle())
                     page = await self._in_time(self._tab.snapshot())

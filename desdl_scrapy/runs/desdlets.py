@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any
 
-from desdl_scrapy.errors import InputError, Keep, PageError
+from desdl_scrapy.errors import InputError, Interruption, Keep, PageError
 from desdl_scrapy.logs import NOTICE, logger, printable
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.runs.fingerprints import identity_of
@@ -61,6 +61,9 @@ class Desdlets:
                     ruling.is_vetoed = not await self._consult(name, call, service, page)
                 except Keep as keep:
                     ruling.keep = keep
+                except Interruption as interruption:
+                    interruption.place = f"the DESDLet {name}"
+                    raise
                 except Exception as error:  # noqa: BLE001 (a user's code fails its invocation alone)
                     logger.debug("The DESDLet %s raised", name, exc_info=True)
                     invocation.fail(f"{call.step.at}: {_blame(name, error)}")

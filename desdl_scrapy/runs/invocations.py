@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from desdl_scrapy.errors import OverdueError
 from desdl_scrapy.health.visits import Outcome, Visit
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.script.targets import Fetch, Gesture, Target
@@ -94,6 +95,7 @@ class LeasedInvocation:
     formers: list[Visit] = field(default_factory=list)  # the last published run's, at its address
     lease: object = field(default_factory=object)  # tells this lease from another of the same row
     is_judged: bool = False
+    is_overdue: bool = False
     records: list[Record] = field(default_factory=list)
     children: list[PendingInvocation] = field(default_factory=list)
     held: list[PendingInvocation] = field(default_factory=list)
@@ -109,5 +111,6 @@ class LeasedInvocation:
 
     def fail(self, cause: object) -> None:
         """What it gave is kept; but what was last found on or beneath it will not be removed."""
+        self.is_overdue |= isinstance(cause, OverdueError)
         if str(cause) not in self.failures[-1:]:  # as when each of its records fails alike
             self.failures.append(str(cause))

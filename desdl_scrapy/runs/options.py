@@ -37,6 +37,7 @@ class Options:
     depth_limit: int = 0
     max_barren_pages: int = 50
     browser_timeout: float = 30
+    read_seconds: float = 60
     lease_seconds: float = 30
     database_retry_seconds: float = 60
     concurrency: int = 16
@@ -68,6 +69,7 @@ class Options:
             depth_limit=number("DEPTH_LIMIT", 0),
             max_barren_pages=number("DESDL_MAX_BARREN_PAGES", cls.max_barren_pages),
             browser_timeout=number("DESDL_BROWSER_TIMEOUT", cls.browser_timeout, 0, float),
+            read_seconds=number("DESDL_READ_TIMEOUT", cls.read_seconds, 0, float),
             lease_seconds=number(
                 "DESDL_LEASE_SECONDS", cls.lease_seconds, MIN_LEASE_SECONDS, float
             ),

@@ -124,6 +124,8 @@ class Packer:
 def may_retry(site: Site, invocation: LeasedInvocation) -> bool:
     """Only a plain GET is ever made again, and only once."""
     pending = invocation.pending
+    if invocation.is_overdue:
+        return False
     if pending.held:
         return pending.held.retry is not None
     return pending.is_plain_get and pending.purpose is Purpose.HARVEST and not site.script.strict

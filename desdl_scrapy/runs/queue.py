@@ -58,6 +58,11 @@ class RunQueue:
         # Some record cannot be stored. It fails its own page, and all the others are kept.
         return self._take(replace(turn, finished=[self._storable(each) for each in turn.finished]))
 
+    def check_in(self, renew: bool) -> bool:
+        """Between turns: whether the worker is still in an open run. `renew` is a heartbeat."""
+        with (self._database.transaction if renew else self._database.reading)() as connection:
+            return self._turns.check_in(connection, renew)
+
     def finish(self, listeners: Iterable[Any], *, publish: bool) -> None:
         """Closes the run, or leaves it for `--resume` and the other workers."""
         report = self._report

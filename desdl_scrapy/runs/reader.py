@@ -120,7 +120,7 @@ class Reader:
     async def read(self, reading: Reading) -> list[Outgoing]:
         invocation = reading.invocation
         is_first_state = reading.pending is invocation.pending
-        await self._runner.find(reading)
+        await self._runner.find(reading, self.options.read_seconds)
         description = self._describer.describe(reading)
         facts, visit = description.facts, invocation.visit
         visit.facts = facts if is_first_state else _extended(visit.facts, facts)

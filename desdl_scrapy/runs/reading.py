@@ -7,6 +7,7 @@ from desdl_scrapy.errors import DesdlError, Keep
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Snippet
 from desdl_scrapy.page.tree import Element
+from desdl_scrapy.runs.deadline import Deadline
 from desdl_scrapy.runs.desdlets import Desdlets, Ruling
 from desdl_scrapy.runs.downloads import Downloads
 from desdl_scrapy.runs.extraction import Extraction, Extractor
@@ -84,19 +85,17 @@ class ServiceRunner:
         self._downloads = downloads
         self._filters = {step for each in site.script.services.values() for step in _filters(each)}
 
-    async def find(self, reading: Reading) -> None:
+    async def find(self, reading: Reading, seconds: float) -> None:
         reading.page.noise = self._site.script.noise
         try:
-            if (held := reading.pending.held) is not None:
-                values = list(reading.pending.values.values())
-                await self._output(reading, Output(self._extractor.steps[held.step], values))
-            else:
-                await self._run_service(reading)
+            await Deadline(seconds).limit(self._find(reading))
         except RejectedPageError as error:
             reading.found, reading.rejection = [], error
         except DesdlError as error:
             reading.invocation.fail(error)
             reading.is_broken_off = True
+            if reading.invocation.is_overdue:  # how far it came is a matter of chance
+                reading.found.clear()
 
     def records_of(
         self, output: Output, page: Page, objects: list[Object] | None = None
@@ -109,6 +108,13 @@ class ServiceRunner:
 
     async def downloaded(self, value: Value, reading: Reading) -> Value:
         return await self._downloads.of(value, reading.page.url) if self._downloads else value
+
+    async def _find(self, reading: Reading) -> None:
+        if (held := reading.pending.held) is not None:
+            values = list(reading.pending.values.values())
+            await self._output(reading, Output(self._extractor.steps[held.step], values))
+        else:
+            await self._run_service(reading)
 
     async def _run_service(self, reading: Reading) -> None:
         invocation, page, tracer = reading.invocation, reading.page, self._tracer
@@ -155,11 +161,10 @@ class ServiceRunner:
         self._link(reading, call, None if ruling.goes_on else ruling)
 
     async def _output(self, reading: Reading, output: Output) -> None:
-        output = (
-            Output(output.step, [await self.downloaded(each, reading) for each in output.values])
-            if self._downloads and not reading.pending.held
-            else output
-        )
+        if self._downloads and not reading.pending.held:
+            with Deadline.paused():  # a file waits its turn at its host, and has DOWNLOAD_TIMEOUT
+                values = [await self.downloaded(each, reading) for each in output.values]
+            output = Output(output.step, values)
         extraction = None
         if isinstance(output.step, Extract):
             extraction = await self._extractor.extract(

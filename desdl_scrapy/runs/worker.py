@@ -1,24 +1,29 @@
 """A worker: it leases a run's invocations, hands them to a crawler, and commits their results."""
 
 import asyncio
-import heapq
 import time
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, NamedTuple, Protocol
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 from desdl_scrapy.errors import DesdlError, describe
 from desdl_scrapy.logs import logger
 from desdl_scrapy.runs.invocations import LeasedInvocation
+from desdl_scrapy.runs.leases import MAX_LEASES, Leases
 from desdl_scrapy.runs.options import Options
 from desdl_scrapy.runs.queue import RunQueue
 from desdl_scrapy.runs.report import Report
+from desdl_scrapy.runs.watchdog import Watchdog
+from desdl_scrapy.store.queue.invocations import Room
 from desdl_scrapy.store.queue.turns import Turn, TurnResult
 from desdl_scrapy.web.session import Session
 
+T = TypeVar("T")
+
 BATCH_SECONDS = 0.1
 HEARTBEAT_SECONDS = 1.0
-MAX_LEASES = 256
 MAX_UNSTORED_CHILDREN = 1000  # past this, no page begins until they are committed
 
 
@@ -48,14 +53,6 @@ class Fetcher(Protocol):
         """The worker cannot go on."""
 
 
-class _Ready(NamedTuple):
-    """An invocation that has not begun. They go at their times, if they have any."""
-
-    due: float
-    order: tuple[int, ...]
-    invocation: LeasedInvocation
-
-
 class Worker:
     def __init__(
         self, queue: RunQueue, options: Options, session: Session, report: Report, fetcher: Fetcher
@@ -65,8 +62,11 @@ class Worker:
         self._report = report
         self._fetcher = fetcher
         self._concurrency = options.concurrency or MAX_LEASES
-        self._ready: list[_Ready] = []  # a heap
-        self._running: set[LeasedInvocation] = set()
+        # A request that waits for its host takes a place in the crawler, so some are kept free.
+        most_for_host = max(options.site_concurrency, self._concurrency * 3 // 4, 1)
+        self._leases = Leases(most_for_host, fetcher.is_at_site)
+        self._thread = ThreadPoolExecutor(1)  # a user's code may fill the loop's own threads
+        self._watchdog = Watchdog(options, self._check_in)
         self._result = TurnResult(share=0)
         self._is_starved = asyncio.Event()
         self._is_over = False
@@ -80,17 +80,14 @@ class Worker:
 
     def next_invocation(self, *, is_behind: bool = False) -> LeasedInvocation | None:
         """`is_behind` says that pages arrive faster than they are read, so none should begin."""
-        if not self._ready or is_behind or self.unstored_children > MAX_UNSTORED_CHILDREN:
-            if any(map(self._fetcher.is_done, self._running)):
+        leases = self._leases
+        if not leases.has_ready or is_behind or self.unstored_children > MAX_UNSTORED_CHILDREN:
+            if any(map(self._fetcher.is_done, leases.running)):
                 self._is_starved.set()
             return None
-        share, due = self._result.share, self._ready[0].due
-        if share is not None and sum(map(self._fetcher.is_at_site, self._running)) >= share:
-            return None
-        if (early := due - time.monotonic()) > 0:
-            asyncio.get_running_loop().call_later(early, self._fetcher.wake)
-            return None
-        self._running.add(invocation := heapq.heappop(self._ready).invocation)
+        now = time.monotonic()
+        if (invocation := leases.begin(self._result.share)) is None and leases.next_due > now:
+            asyncio.get_running_loop().call_later(leases.next_due - now, self._fetcher.wake)
         return invocation
 
     async def close(self, listeners: Iterable[Any] = (), *, is_cut: bool = False) -> None:
@@ -98,15 +95,18 @@ class Worker:
         self._is_over = True
         self._is_starved.set()
         await self._turns
+        self._watchdog.close()
         errors = self._report.errors
         try:
             if not (self.is_drained or errors):
                 await self._take_turn(last=True)
             publish = (self.is_drained or is_cut) and not errors
-            await asyncio.to_thread(self._queue.finish, listeners, publish=publish)
+            await self._in_thread(partial(self._queue.finish, listeners, publish=publish))
         except DesdlError as error:
             if str(error) not in errors:
                 errors.append(str(error))
+        finally:
+            self._thread.shutdown(wait=False)
 
     async def _take_turns(self) -> None:
         try:
@@ -127,55 +127,60 @@ class Worker:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._is_starved.wait(), BATCH_SECONDS)
             self._is_starved.clear()
-            is_waiting_for_others = self._result.share is not None and not self._ready
+            is_waiting_for_others = self._result.share is not None and not self._leases.has_ready
             if (
                 is_waiting_for_others
-                or not self._running
-                or any(map(self._fetcher.is_done, self._running))
+                or not self._leases.running
+                or any(map(self._fetcher.is_done, self._leases.running))
             ):
                 return
 
     async def _take_turn(self, *, last: bool = False) -> None:
         queue, fetcher = self._queue, self._fetcher
-        done = sorted(filter(fetcher.is_done, self._running), key=lambda each: each.queued.id)
-        self._running.difference_update(done)
+        done = sorted(
+            filter(fetcher.is_done, self._leases.running), key=lambda each: each.queued.id
+        )
+        self._leases.remove(done)
         for invocation in done:
             fetcher.let_go(invocation)
         if not fetcher.is_running:
             # Stopping breaks what is under way, so such a failure is tried again on --resume.
             done = [each for each in done if not each.failures]
         entries = self._session.take_unstored().items()
+        wanted, room = self._wanted(done)
         turn = Turn(
             finished=[queue.packer.finished(each) for each in done],
             session={
                 queue.cipher.name_of(name): queue.cipher.encrypt(each) for name, each in entries
             },
-            running=[each.queued.id for each in self._running],
-            ready=[each.invocation.queued.id for each in self._ready],
-            wanted=0 if last else self._wanted(len(done)),
+            running=[each.queued.id for each in self._leases.running],
+            ready=[each.queued.id for each in self._leases.ready()],
+            wanted=0 if last else wanted,
+            room=room,
             delay=fetcher.site_delay,
             follow_ups=self.follow_ups,
             is_halted=self._result.share == 0,
         )
         del done
         self.follow_ups = 0
-        self.unstored_children = sum(len(each.children) for each in self._running)
-        self._result, leased = await asyncio.to_thread(queue.take, turn)
+        self.unstored_children = sum(len(each.children) for each in self._leases.running)
+        self._result, leased = await self._in_thread(partial(queue.take, turn))
         if self._result.counts is not None:
             self._report.counts = self._result.counts
         if self._result.session:
             self._session.receive(map(queue.cipher.decrypt, self._result.session.values()))
         if self._result.ready_withdrawn:
-            self._ready.clear()
-        for each in leased:
-            due = 0.0 if each.queued.wait is None else time.monotonic() + each.queued.wait
-            heapq.heappush(self._ready, _Ready(due, each.queued.order, each))
+            self._leases.withdraw_ready()
+        self._leases.add(leased)
 
-    def _wanted(self, just_done: int) -> int:
-        """Enough to last until the next turn, and few enough that deeper pages go first."""
+    def _wanted(self, done: list[LeasedInvocation]) -> tuple[int, Room | None]:
         if self._report.script.strict:
-            target = 1
-        else:
-            width = min(self._result.share or self._concurrency, self._concurrency)
-            target = min(width + max(width, 3 * just_done), max(MAX_LEASES, 2 * width))
-        return target - len(self._ready) - len(self._running)
+            return int(not (self._leases.has_ready or self._leases.running)), None
+        width = min(self._result.share or self._concurrency, self._concurrency)
+        return self._leases.room(width, done)
+
+    def _in_thread(self, work: Callable[[], T]) -> Awaitable[T]:
+        return asyncio.wrap_future(self._thread.submit(work))
+
+    def _check_in(self, renew: bool) -> Future[bool]:
+        return self._thread.submit(self._queue.check_in, renew)

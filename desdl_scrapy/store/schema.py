@@ -198,6 +198,7 @@ invocations = Table(
     Column("scene", Text),
     Column("deaths", Integer, nullable=False),  # how many workers died while they held it
     Column("priority", Integer, nullable=False, server_default="0"),
+    Column("host", Text, nullable=False, server_default=""),
     Column("worker", Integer),  # a new row fills the columns above this one, in their order
     Column("id", Serial, primary_key=True),
     sqlite_autoincrement=True,  # an id is never used twice, so a stale lease fits no other row
@@ -209,6 +210,16 @@ Index(
     invocations.c.priority.desc(),
     invocations.c.depth.desc(),
     invocations.c.id,
+)
+Index(
+    "desdl_invocations_by_host",
+    invocations.c.run,
+    invocations.c.host,
+    invocations.c.priority.desc(),
+    invocations.c.depth.desc(),
+    invocations.c.id,
+    sqlite_where=invocations.c.state == WAITING,
+    postgresql_where=invocations.c.state == WAITING,
 )
 Index(
     "desdl_invocations_by_fingerprint",

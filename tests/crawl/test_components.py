@@ -97,3 +97,13 @@ class Plausible:
     assert project.stored("why", "shop", 8)[-1]["_old"] == {"Price": 5}
     assert [len(project.stored("export", "--fresh", hours)) for hours in (0, 1)] == [0, 2]
     assert project.desdl("why", "shop", 9).returncode == 2
+
+
+def test_a_file_that_scrapys_pipeline_finds_up_to_date_is_no_change(project, serve):
+    site = serve({"/": '<a href="/a.pdf">x</a>', "/a.pdf": b"%PDF"})
+    project.script(site.url, '<VAR NAME="file_urls" PATH="//a/@href" TYPE="url" LIST="true"/>')
+    files = '-sITEM_PIPELINES={"scrapy.pipelines.files.FilesPipeline": 1}', "-sFILES_STORE=files"
+    project.run(*files)
+    project.run(*files)
+    assert [each["url"] for each in project.records()[0]["files"]] == [f"{site.url}/a.pdf"]
+    assert (site.targets.count("/a.pdf"), project.stored("changes", "shop")) == (1, [])

@@ -226,3 +226,29 @@ def test_a_failures_kind_does_not_depend_on_its_message():
     words = "https://shop.test/gift-certificate/Timeout/robots.txt"
     assert describe_error(DownloadFailedError(words)) == f"DownloadFailedError: {words}"
     assert not is_forbidden_by_robots(IgnoreRequest(words))
+
+
+def test_a_slow_host_does_not_hold_up_the_hosts_behind_it(project, serve):
+    quick = serve({"*": JUG})
+    slow = serve({"*": lambda request: wait_until(lambda: len(quick.log) == 60, 20) and JUG})
+    hosts = slow.url, quick.url.replace("127.0.0.1", "localhost")
+    start = serve({"/": links(*(f"{host}/{n}" for host in hosts for n in range(60)))})
+    project.script(start.url, EACH_LINK, ITEM)
+
+    assert "120 records" in project.run()
+    assert len(slow.log) == 60  # none has failed to wait for the last of the quick host's
+
+
+@pytest.mark.parametrize("as_class", [False, True])
+def test_turning_off_scrapys_middleware_turns_off_ours_that_replaces_it(crawl, project, as_class):
+    names = "robotstxt.RobotsTxtMiddleware", "httpcompression.HttpCompressionMiddleware"
+    keys = [f"'scrapy.downloadermiddlewares.{name}'" for name in names]
+    keys = [f"load_object({key})" for key in keys] if as_class else keys
+    with (project.folder / "pipelines/settings.py").open("a") as file:
+        file.write("from scrapy.utils.misc import load_object\n")
+        file.write(f"DOWNLOADER_MIDDLEWARES = dict.fromkeys([{', '.join(keys)}])\n")
+
+    site, _ = crawl({"/robots.txt": "User-agent: *\nDisallow: /", "/": links("/a"), "/a": JUG})
+
+    assert project.records() == [{"Title": "Jug"}]
+    assert not any("accept-encoding" in each.headers for each in site.log)

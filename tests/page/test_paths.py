@@ -34,6 +34,25 @@ def test_rows_are_counted_through_the_row_groups_of_one_table(path, expected):
     assert texts(path, TABLES) == expected
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        "following::td",
+        "preceding-sibling::*[1][self::tr]",
+        "../@id = 'a'",
+        "@id/../..//table",
+        ".//ancestor::table[2]",
+        "count(//td) = 5 and not(/html/head/*)",
+        "*[.//td[ancestor::tfoot]]",
+        "(.. | descendant::tr)[last()][td]",
+    ],
+)
+def test_a_predicate_that_can_be_interrupted_means_what_it_did(test):
+    page = Page(TABLES, "http://shop.test/")
+    plain = [text_of(each) for each in page.document.xpath(f"//*[{test}]")]
+    assert plain and texts(f"//*[{test}]", TABLES) == plain
+
+
 def test_from_zero_shifts_only_a_bare_number():
     html = "<i>a</i><i>b</i><i x='[0]'>c</i>"
     paths = ["//i[0]", "//i[last()]", "//i[@x='[0]']", "(//i)[1]", "//i[position() = 1]"]

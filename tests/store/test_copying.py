@@ -9,6 +9,7 @@ from desdl_scrapy.store.history.loading import store_objects
 from desdl_scrapy.store.history.reading import read_changes, read_objects
 from desdl_scrapy.store.history.runs import list_runs
 from desdl_scrapy.store.history.writing import Layout
+from desdl_scrapy.store.schema import dispatches
 from tests.store.harvests import PRODUCT_LIST, changes, harvest, item, page, sql
 
 DATED = Layout("Odd", types={"day": "date", "time": "date"})
@@ -46,6 +47,17 @@ def test_a_database_goes_to_postgresql_and_back_whole_and_can_be_harvested_into(
             harvest(copy, page("/", item("a", 6), item("b"), item("b")))
             record_decisions(copy, [Decision("n:2", "s:2", False)])
             assert changes(copy) == [("changed", "a")]
+
+
+def test_a_run_that_a_scheduler_has_started_is_copied_with_its_dispatch(db, tmp_path):
+    harvest(db, page("/", item("a")))
+    row = (1, {"site": "shop"}, "v1", [], "scheduler", "host", 7, 1000.0)
+    with db.transaction() as connection:
+        connection.execute(dispatches.insert().values(row))
+    with Database(str(tmp_path / "copy.db")) as copy:
+        copy_database(db, copy)
+        with copy.reading() as connection:
+            assert connection.execute(dispatches.select()).all() == [row]
 
 
 def test_a_database_that_holds_a_harvest_is_not_copied_into(db, tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from desdl_scrapy.errors import InputError
+from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.store import database as module
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.errors import StoreError
@@ -174,3 +174,16 @@ def test_a_database_of_format_1_can_be_read_and_harvested_into(tmp_path):
         assert store_objects(database, PRODUCT_LIST, "ProductList")[1].added == 0
         counts = harvest(database, page("/", item("a", 7), item("b"), item("b")))
         assert (counts.added, counts.changed, counts.removed) == (0, 1, 0)
+
+
+def test_an_sqlite_that_is_too_old_is_refused_with_its_version(monkeypatch, tmp_path):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    with pytest.raises(InputError, match=r"SQLite 3\.34\.1, and 3\.35 or later is needed"):
+        Database(str(tmp_path / "harvest.db"))
+
+
+def test_a_row_that_is_too_wide_for_postgresql_is_explained(postgres_url):
+    row = {f"column{n}": f"twenty letters {n:05}" for n in range(480)}
+    with Database(postgres_url) as database, pytest.raises(DesdlError, match="too wide for Post"):
+        store_objects(database, [row], "wide")

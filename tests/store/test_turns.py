@@ -11,7 +11,7 @@ from desdl_scrapy.store.history.runs import start_run
 from desdl_scrapy.store.history.writing import Harvest, Layout, Record
 from desdl_scrapy.store.locks import LockNeededError
 from desdl_scrapy.store.queue import invocations, open_runs, turns
-from desdl_scrapy.store.queue.invocations import QueuedInvocation
+from desdl_scrapy.store.queue.invocations import QueuedInvocation, Room
 from desdl_scrapy.store.queue.turns import (
     DEATHS_TO_SET_ASIDE,
     FinishedInvocation,
@@ -104,6 +104,12 @@ def test_two_workers_never_hold_the_same_page(run):
     one, other = run.join(), run.join()
     assert names(run.turn(one, wanted=2)) == ["a", "b"]
     assert names(run.turn(other, wanted=2)) == ["c"]
+
+
+def test_a_host_with_no_room_leaves_its_turn_to_the_hosts_behind_it(run):
+    run.seed(f"http://{host}/{n}" for host in ("slow", "ann:pw@quick:81", "z") for n in range(9))
+    leased = run.turn(run.join(), wanted=4, room=Room({"slow": 1}, 2))
+    assert [each.host for each in leased.leases] == ["slow", "quick", "quick", "z"]
 
 
 def test_a_run_is_not_drained_while_another_worker_holds_a_page(run):

@@ -48,6 +48,16 @@ def _upgrade_queue(operations: Operations) -> None:
     operations.create_index(
         name, "desdl_invocations", ["fingerprint", "run"], unique=True, sqlite_where=is_set
     )
+    host = Column("host", Text, nullable=False, server_default="")
+    operations.add_column("desdl_invocations", host)
+    is_waiting = sql.text("state = 0")
+    operations.create_index(
+        "desdl_invocations_by_host",
+        "desdl_invocations",
+        ["run", "host", *order[2:]],  # type: ignore[list-item]
+        sqlite_where=is_waiting,
+        postgresql_where=is_waiting,
+    )
     operations.add_column("desdl_failures", Column("invocation", BigInteger))
     run = sql.ForeignKey("desdl_runs.id", ondelete="CASCADE")
     operations.create_table(

@@ -4,12 +4,14 @@ Every function here runs in a transaction that holds the run's lock. Workers tha
 only add, lease and acknowledge, and each of those is safe beside the others.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, bindparam, case, func, select
+from sqlalchemy import Connection, bindparam, case, func, literal_column, select
 
 from desdl_scrapy.store.bulk import Lookup, insert_rows
 from desdl_scrapy.store.schema import DONE, HELD, LEASED, WAITING, invocations, scenes
@@ -26,17 +28,22 @@ _of_run = _row.run == bindparam("of")
 # PostgreSQL's statistics are of earlier runs, so it expects a new one to have no rows, and would
 # read them all by the run's index. The sum leaves it only the index that is meant.
 _unindexed_run = _row.run + 0
-_NEXT = (
-    select(_row.id)
-    .where(_of_run, _row.state == WAITING)
+_IN_ORDER = (
+    select(_row.id, _row.host)
     .order_by(_row.priority.desc(), _row.depth.desc(), _row.id)
     .limit(bindparam("count"))
     .with_for_update(key_share=True, skip_locked=True)
 )
+_NEXT = _IN_ORDER.where(_of_run, _row.state == WAITING)
+_is_waiting = _row.state == literal_column(str(WAITING))  # as the index by host spells it
+_NEXT_OF_HOST = _IN_ORDER.where(_of_run, _is_waiting, _row.host == bindparam("host"))
+_NEXT_HOST = select(func.min(_row.host)).where(_of_run, _is_waiting, _row.host > bindparam("after"))
+_HOST = re.compile(r"[^/]*//(?:[^/?#]*@)?(\[[^/\]]{1,60}\]|[^/:?#]{1,255})")
+_NO_HOST = "-"  # an older release's rows have "", which no search by host finds
 _LEASE = (
     invocations.update()
     .values(state=LEASED, worker=bindparam("to"))
-    .returning(*_row["depth", "address", "payload", "priority", "scene", "id", "deaths"])
+    .returning(*_row["depth", "address", "payload", "priority", "scene", "id", "deaths", "host"])
 )
 _LEASE_LISTED = _LEASE.where(_row.id.in_(bindparam("listed", expanding=True)))
 _ACKNOWLEDGE = (
@@ -66,6 +73,7 @@ class QueuedInvocation:
     # These are known once it is stored.
     id: int = 0
     deaths: int = 0
+    host: str = ""
     scene_payload: bytes = field(default=b"", repr=False)
     examines: bool = False  # the held pages, which its acknowledgement releases
     wait: float | None = None  # seconds until its turn, when workers share the site's delay
@@ -78,6 +86,17 @@ class QueuedInvocation:
     @property
     def order(self) -> tuple[int, int, int]:
         return -self.priority, -self.depth, self.id
+
+
+@dataclass(frozen=True)
+class Room:
+    """How many more invocations of each host a worker can use."""
+
+    by_host: Mapping[str, int]
+    elsewhere: int
+
+    def of(self, host: str) -> int:
+        return self.by_host.get(host, self.elsewhere)
 
 
 def add(
@@ -111,11 +130,28 @@ def add_scenes(connection: Connection, run: int, payloads: dict[str, bytes]) -> 
         connection.execute(scenes.insert(), rows)
 
 
-def lease(connection: Connection, run: int, worker: int, count: int) -> list[QueuedInvocation]:
-    """By priority, then the deepest first, then in the order that they were invoked."""
+def lease(
+    connection: Connection, run: int, worker: int, count: int, room: Room | None = None
+) -> list[QueuedInvocation]:
+    """By priority, then the deepest first, then in the order that they were invoked.
+
+    Where a host has no `room` for its turn, the other hosts take it.
+    """
     # As a subquery, stale statistics can have it run once for each row of the table.
-    ids = connection.scalars(_NEXT, {"of": run, "count": count}).all()
-    return lease_listed(connection, run, worker, ids) if ids else []
+    first = connection.execute(_NEXT, {"of": run, "count": count}).all()
+    ids, taken = {}, Counter[str]()
+    for id, host in first:
+        if room is None or taken[host] < room.of(host):
+            ids[id] = host
+            taken[host] += 1
+    if room and len(ids) < len(first) == count:
+        for host in _waiting_hosts(connection, run):
+            if (most := min(room.of(host), taken[host] + count - len(ids))) > taken[host]:
+                own = connection.execute(_NEXT_OF_HOST, {"of": run, "host": host, "count": most})
+                ids.update(own.all())
+            if len(ids) >= count:
+                break
+    return lease_listed(connection, run, worker, list(ids)) if ids else []
 
 
 def first_suspect(connection: Connection, run: int) -> int | None:
@@ -199,6 +235,13 @@ def has_open(connection: Connection, run: int) -> bool:
     return connection.scalar(_ANY_OPEN, {"of": run}) is not None
 
 
+def _waiting_hosts(connection: Connection, run: int) -> Iterator[str]:
+    """Each is one step in an index, however many invocations it has."""
+    host = ""
+    while host := connection.scalar(_NEXT_HOST, {"of": run, "after": host}):
+        yield host
+
+
 def _leases(connection: Connection, run: int, rows: Iterable[Any]) -> list[QueuedInvocation]:
     leases = sorted((QueuedInvocation(*row) for row in rows), key=lambda each: each.order)
     if names := {each.scene for each in leases if each.scene}:
@@ -234,6 +277,7 @@ def _new_row(run: int, pending: QueuedInvocation) -> tuple[object, ...]:
         pending.scene,
         0,
         pending.priority,
+        host[1] if (host := _HOST.match(pending.address)) else _NO_HOST,
     )
 
 

@@ -20,7 +20,7 @@ from desdl_scrapy.store.history.visits import add_visits
 from desdl_scrapy.store.history.writing import Harvest, Record
 from desdl_scrapy.store.locks import LockNeededError, clock
 from desdl_scrapy.store.queue import invocations, open_runs
-from desdl_scrapy.store.queue.invocations import QueuedInvocation
+from desdl_scrapy.store.queue.invocations import QueuedInvocation, Room
 from desdl_scrapy.store.queue.open_runs import OpenRun
 from desdl_scrapy.store.queue.workers import (
     WorkerStatus,
@@ -57,6 +57,7 @@ class Turn:
     running: Collection[int] = ()  # leases that it has begun
     ready: Collection[int] = ()  # leases that it has not
     wanted: int = 0
+    room: Room | None = None  # for each host, within what is wanted
     delay: float = 0.0  # between the site's requests
     follow_ups: int = 0  # redirects and retries since its last turn, which had booked no time
     is_halted: bool = False  # it begins no lease until this turn is over
@@ -119,6 +120,14 @@ class Turns:
         if open_runs.lock_open_run(connection, self._run):
             invocations.release(connection, self._worker)
             connection.execute(workers.delete().where(workers.c.id == self._worker))
+
+    def check_in(self, connection: Connection, renew: bool) -> bool:
+        """False if the worker has been taken for dead, or its run has closed."""
+        is_me = workers.c.id == self._worker, workers.c.run == self._run
+        if renew:
+            now = clock(connection, stall_seconds=self._terms.patience)
+            connection.execute(workers.update().where(*is_me).values(heartbeat=now))
+        return connection.execute(workers.select().where(*is_me)).first() is not None
 
     def recover(self, connection: Connection, turn: Turn) -> None:
         """After a failed turn, which may or may not have committed, forgets what it was given."""
@@ -293,10 +302,9 @@ class Turns:
     def _lease(
         self, connection: Connection, open_run: OpenRun, turn: Turn, share: int | None, now: float
     ) -> list[QueuedInvocation]:
-        count = turn.wanted
-        if (
-            open_run.examiner is not None
-        ):  # the open_run waits, or the held pages would have no bound
+        count, room = turn.wanted, turn.room
+        if open_run.examiner is not None:  # the run waits, or the held pages would have no bound
+            room = None
             count = min(count, int(invocations.is_waiting(connection, open_run.examiner)))
         if open_run.page_limit is not None:
             begun = open_run.counts.done + invocations.count_leased(connection, self._run)
@@ -313,7 +321,7 @@ class Turns:
         if open_run.counts.deaths and invocations.first_suspect(connection, self._run):
             leases = [] if turn.running or turn.ready else self._lease_suspect(connection, open_run)
         else:
-            leases = invocations.lease(connection, self._run, self._worker, count)
+            leases = invocations.lease(connection, self._run, self._worker, count, room)
         for lease in leases if is_paced else ():
             lease.wait = open_run.next_send - now
             open_run.next_send += turn.delay
