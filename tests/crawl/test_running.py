@@ -140,7 +140,7 @@ def test_bad_pages_fail_alone(project, serve):
             huge=Reply("x", headers={"Content-Length": 2**40}),
             xml=Reply("<a><b></a>", headers={"Content-Type": "text/xml"}),
             file=Reply("", 302, {"Location": (project.folder / "scrapy.cfg").as_uri()}),
-            refresh=f'<meta http-equiv=refresh content="0;{project.folder.as_uri()}/scrapy.cfg">',
+            refresh=f'<meta http-equiv=refresh content="0;{project.folder.as_uri()}/harvest.db">',
             fine="<h1>Fine</h1>",
         )
     )
