@@ -85,11 +85,10 @@ class DatabaseScheduler(BaseScheduler):
                 flight.waiting -= 1
                 flight.sent.append(request)
             return request
-        is_behind = internals.count_unread(self._crawler.engine) >= self._most_unread
-        is_behind |= self._sitemap is not None  # each may have 50,000 addresses to hold in memory
-        if not (
-            self._is_open and (invocation := self._worker.next_invocation(is_behind=is_behind))
-        ):
+        if not self._is_open or internals.count_unread(self._crawler.engine) >= self._most_unread:
+            return None
+        is_full = self._sitemap is not None  # each may have 50,000 addresses to hold in memory
+        if (invocation := self._worker.next_invocation(is_full=is_full)) is None:
             return None
         self._sitemap = None if invocation.pending.sitemap is None else invocation
         flight = self._flights[invocation] = Flight(

@@ -22,7 +22,8 @@ from desdl_scrapy.web.session import Session
 
 T = TypeVar("T")
 
-BATCH_SECONDS = 0.1
+POLL_SECONDS = 0.1  # between turns, for a worker that has found links, or waits for others' links
+BATCH_SECONDS = 0.5  # for one that has only records to commit
 HEARTBEAT_SECONDS = 1.0
 MAX_UNSTORED_CHILDREN = 1000  # past this, no page begins until they are committed
 
@@ -78,11 +79,12 @@ class Worker:
     def is_drained(self) -> bool:
         return self._result.drained
 
-    def next_invocation(self, *, is_behind: bool = False) -> LeasedInvocation | None:
-        """`is_behind` says that pages arrive faster than they are read, so none should begin."""
+    def next_invocation(self, *, is_full: bool = False) -> LeasedInvocation | None:
+        """`is_full` says that none may begin until those that are done have been committed."""
         leases = self._leases
-        if not leases.has_ready or is_behind or self.unstored_children > MAX_UNSTORED_CHILDREN:
-            if any(map(self._fetcher.is_done, leases.running)):
+        is_full |= self.unstored_children > MAX_UNSTORED_CHILDREN
+        if is_full or not leases.has_ready:
+            if self._would_gain_by_turn(is_full):
                 self._is_starved.set()
             return None
         now = time.monotonic()
@@ -108,6 +110,17 @@ class Worker:
         finally:
             self._thread.shutdown(wait=False)
 
+    def _would_gain_by_turn(self, is_full: bool) -> bool:
+        """A turn costs as much as several pages, so one that could bring no work can wait."""
+        running, is_done = self._leases.running, self._fetcher.is_done
+        if is_full or self._result.has_more:
+            return any(map(is_done, running))
+        return self._has_found_more() or (bool(running) and all(map(is_done, running)))
+
+    def _has_found_more(self) -> bool:
+        finders = (each for each in self._leases.running if each.children or each.held)
+        return any(map(self._fetcher.is_done, finders))
+
     async def _take_turns(self) -> None:
         try:
             while not (self._is_over or self.is_drained):
@@ -122,17 +135,18 @@ class Worker:
 
     async def _pause(self) -> None:
         """Until a batch has gathered, or the crawler has nothing else to do."""
-        deadline = time.monotonic() + HEARTBEAT_SECONDS
+        batch_end, deadline = (time.monotonic() + s for s in (BATCH_SECONDS, HEARTBEAT_SECONDS))
         while not (self._is_over or self.is_drained) and time.monotonic() < deadline:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._is_starved.wait(), BATCH_SECONDS)
+                async with asyncio.timeout(POLL_SECONDS):
+                    await self._is_starved.wait()
+            leases, is_starved = self._leases, self._is_starved.is_set()
             self._is_starved.clear()
-            is_waiting_for_others = self._result.share is not None and not self._leases.has_ready
-            if (
-                is_waiting_for_others
-                or not self._leases.running
-                or any(map(self._fetcher.is_done, self._leases.running))
-            ):
+            is_waiting_for_others = self._result.share is not None and not leases.has_ready
+            is_due = is_starved or time.monotonic() > batch_end
+            if is_waiting_for_others or not leases.running or self._has_found_more():
+                return
+            if is_due and any(map(self._fetcher.is_done, leases.running)):
                 return
 
     async def _take_turn(self, *, last: bool = False) -> None:

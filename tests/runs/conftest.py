@@ -5,7 +5,7 @@ from tests.runs.harness import Harvester
 
 @pytest.fixture(autouse=True)
 def quick_turns(monkeypatch):
-    monkeypatch.setattr("desdl_scrapy.runs.worker.BATCH_SECONDS", 0.005)
+    monkeypatch.setattr("desdl_scrapy.runs.worker.POLL_SECONDS", 0.005)
 
 
 @pytest.fixture

@@ -8,10 +8,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, bindparam, case, func, literal_column, select
+from sqlalchemy import Connection, Select, bindparam, case, func, literal_column, select
 
 from desdl_scrapy.store.bulk import Lookup, insert_rows
 from desdl_scrapy.store.schema import DONE, HELD, LEASED, WAITING, invocations, scenes
@@ -57,8 +58,6 @@ _FINGERPRINTS, _MARKS = (
     Lookup(select(column).where(_unindexed_run == bindparam("of")), column)
     for column in (_row.fingerprint, _row.mark)
 )
-_ANY_WORK = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED])).limit(1)
-_ANY_OPEN = select(_row.id).where(_of_run, _row.state.in_([WAITING, LEASED, HELD])).limit(1)
 
 
 @dataclass(slots=True)
@@ -189,7 +188,7 @@ def release(
 
 def choose_examiner(connection: Connection, run: int, *, only_at_end: bool) -> int | None:
     """Sends one held page out first. Its lease is the lock under which one worker repairs."""
-    if only_at_end and has_work(connection, run):
+    if only_at_end and has_any(connection, run, WAITING, LEASED):
         return None
     first = select(func.min(_row.id)).where(_row.run == run, _row.state == HELD).scalar_subquery()
     sending = invocations.update().where(_row.id == first).values(state=WAITING, priority=_FIRST)
@@ -226,13 +225,17 @@ def count_leased(connection: Connection, run: int) -> int:
     return connection.scalar(select(func.count()).where(_row.run == run, _row.state == LEASED)) or 0
 
 
-def has_work(connection: Connection, run: int) -> bool:
-    """Whether any invocation is waiting or leased. Held pages do not count."""
-    return connection.scalar(_ANY_WORK, {"of": run}) is not None
+def has_any(connection: Connection, run: int, *states: int) -> bool:
+    return connection.scalar(_first_in(states), {"of": run}) is not None
 
 
 def has_open(connection: Connection, run: int) -> bool:
-    return connection.scalar(_ANY_OPEN, {"of": run}) is not None
+    return has_any(connection, run, WAITING, LEASED, HELD)
+
+
+@cache
+def _first_in(states: tuple[int, ...]) -> Select[int]:
+    return select(_row.id).where(_of_run, _row.state.in_(states)).limit(1)
 
 
 def _waiting_hosts(connection: Connection, run: int) -> Iterator[str]:

@@ -29,7 +29,7 @@ from desdl_scrapy.store.queue.workers import (
     fair_share,
     list_workers,
 )
-from desdl_scrapy.store.schema import workers
+from desdl_scrapy.store.schema import LEASED, WAITING, workers
 
 DEATHS_TO_SET_ASIDE = invocations.DEATHS_TO_SUSPECT + 3  # the last three while it ran alone
 MAX_HELD_PAGES = 50  # then they are examined, without waiting for the end of the run
@@ -70,6 +70,7 @@ class TurnResult:
     session: Mapping[str, bytes] = field(default_factory=dict)
     # How many requests it may have under way. None: it is alone, and Scrapy's own limits hold.
     share: int | None = None
+    has_more: bool = False  # invocations wait that it could lease, if it had room
     ready_withdrawn: bool = False
     drained: bool = False  # nothing is left to do, for anyone
 
@@ -161,6 +162,7 @@ class Turns:
             open_run.next_send = max(open_run.next_send, now) + turn.follow_ups * turn.delay
         if result.share != 0:
             result.leases = self._lease(connection, open_run, turn, result.share, now)
+            result.has_more = invocations.has_any(connection, self._run, WAITING)
         for lease in result.leases:
             lease.examines = lease.id == open_run.examiner
         if not (result.leases or turn.running or turn.ready) and is_drained(connection, open_run):
@@ -188,8 +190,9 @@ class Turns:
         result = TurnResult(open_run.counts, share=me.share)
         if me.share:
             result.leases = self._lease(connection, open_run, turn, me.share, now)
+            result.has_more = invocations.has_any(connection, self._run, WAITING)
         is_idle = not (result.leases or turn.running or turn.ready)
-        is_at_end = is_idle and not invocations.has_work(connection, self._run)
+        is_at_end = is_idle and not invocations.has_any(connection, self._run, WAITING, LEASED)
         if is_at_end or open_run.counts.held >= MAX_HELD_PAGES:
             raise LockNeededError
         beat(connection, me, now, me.share)
