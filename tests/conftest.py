@@ -1,3 +1,4 @@
+import gc
 import shutil
 import signal
 from contextlib import ExitStack
@@ -25,6 +26,12 @@ def pytest_collection_modifyitems(items):
             item.fixturenames
         ):
             item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """Or a tenth of the time goes into searching the imported modules for garbage."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture
