@@ -30,6 +30,7 @@ class Options:
     trace: bool = False
     checks_health: bool = True
     full: bool = False  # no page is carried over
+    in_order: bool = False  # one page at a time, so that a limit always cuts at the same page
     max_age_days: float = 7
     gone_after: int = 5
     gone_after_hours: float = 24
@@ -52,6 +53,7 @@ class Options:
 
         database = settings.get("DESDL_DB")
         is_given = settings.getpriority("DESDL_DB") == command_line
+        is_recorded = any(map(settings.get, _RECORDINGS))
         return cls(
             database=database if is_given else os.getenv("DESDL_DB"),
             project_database=database,
@@ -61,7 +63,8 @@ class Options:
             job=job,
             trace=settings.getbool("DESDL_TRACE"),
             checks_health=settings.getbool("DESDL_HEALTH_CHECK", cls.checks_health),
-            full=settings.getbool("DESDL_FULL") or any(map(settings.get, _RECORDINGS)),
+            full=settings.getbool("DESDL_FULL") or is_recorded,
+            in_order=is_recorded and bool(number("DESDL_LIMIT", 0)),
             max_age_days=number("DESDL_MAX_AGE", cls.max_age_days, 0, float),
             gone_after=number("DESDL_GONE_AFTER", cls.gone_after, 1),
             gone_after_hours=number("DESDL_GONE_AFTER_HOURS", cls.gone_after_hours, 0, float),

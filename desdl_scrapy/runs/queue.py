@@ -76,7 +76,8 @@ class RunQueue:
                 report.errors += announce_changes(self._database, report.run, listeners)
 
     def _enter(self) -> None:
-        site, options, strict = self._site, self._options, self._site.script.strict
+        site, options = self._site, self._options
+        strict = site.script.strict or options.in_order
         terms = WorkerTerms(
             1 if strict else options.site_concurrency, strict, options.lease_seconds, options.job
         )
