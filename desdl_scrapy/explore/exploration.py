@@ -36,11 +36,11 @@ def explore(
         try:
             return await Planner(visitor, like, progress).plan()
         finally:
-            await visitor.close()
+            await visitor.viewer.close()
 
     planned = asyncio.run(plan())
     progress("Trying the script on a few pages")
-    return tried(planned, name, settings)
+    return tried(planned, url, name, settings)
 
 
 def whole_address(typed: str) -> str:

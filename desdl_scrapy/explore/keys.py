@@ -1,6 +1,6 @@
 """Chooses the columns that identify an object from run to run."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from desdl_scrapy.tables.scheme import Object
@@ -9,15 +9,13 @@ from desdl_scrapy.wrapper.suggest import vocabulary
 _CODES = ("sku", "id", "gtin", "gtin13", "ean", "isbn", "upc")
 
 
-def choose_key(
-    objects: Sequence[Object], types: Mapping[str, str], unsteady: Collection[str] = ()
-) -> list[str]:
+def choose_key(objects: Sequence[Object], types: Mapping[str, str]) -> list[str]:
     """One column, or else two, that all the objects have and that no two share. Never a figure."""
     distinct = list({repr(each): each for each in objects}.values())
     usable = [
         name
         for name in distinct[0]
-        if name not in unsteady and types.get(name) not in ("price", "number", "integer")
+        if types.get(name) not in ("price", "number", "integer", "boolean")
         if not name.startswith("_") and all(isinstance(each.get(name), str) for each in distinct)
     ]
     usable.sort(key=lambda name: _rank(name, types.get(name, "text")))

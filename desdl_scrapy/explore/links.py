@@ -1,10 +1,12 @@
-"""The groups of links on a page, such as a menu or a grid of products, and paths to them."""
+"""The groups of links on a page, such as a menu or a grid of products."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from urllib.parse import unquote, urlsplit
+from functools import cached_property
+from typing import TypeVar
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from desdl_scrapy.explore import xpaths
 from desdl_scrapy.explore.manners import is_action, is_file, is_on_site, site_of
@@ -13,27 +15,30 @@ from desdl_scrapy.page.tree import Element, ancestors, visible_text
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.suggest import Suggestion
-from desdl_scrapy.wrapper.suggest.outline import Outline
+
+T = TypeVar("T")
 
 _ABOUT_THE_SITE = re.compile(
     r"""(?ix)(?:^|/|=)(?:about|contact|terms|privacy|legal|help|faq|support|info|polic(?:y|ies)
-    |(?:my[-_]?)?account|login|sign[-_]?(?:in|up)|register|search|newsletter|cookies?|shipping
+    |(?:my[-_]?)?account|login|sign[-_]?(?:in|up)|register|search|newsletter|cookies|shipping
     |delivery|returns|impressum|datenschutz|agb|kontakt|sitemap|customer)(?:[-_]us)?(?:[/.?&]|$)"""
 )
 _CATALOGUE = re.compile(
     r"(?i)categor|kategor|collection|catalog|katalog|department|shop|store|product|produ[ki]t|/c/"
 )
+_MENU_NAMES = frozenset({"nav", "menu", "navigation", "categories", "category", "li"})
 _REARRANGING = re.compile(r"(?i)[?&](?:sort|order|dir|view|limit|filter|lang|currency)\w*[=\[]")
+_GOLDEN_RATIO = 0.618
 
 
 @dataclass(frozen=True)
 class LinkGroup:
-    """Links in the same markup, to addresses of the same shape: the first link to each address."""
+    """Some links of a page: the first to each address."""
 
-    source: Suggestion
+    page: Page
     links: dict[str, Element]
 
-    @property
+    @cached_property
     def promise(self) -> float:
         """How likely the links are to be categories, before any is followed."""
         urls, first = list(self.links), next(iter(self.links.values()))
@@ -41,31 +46,42 @@ class LinkGroup:
         words = set(names.words(around))
         return (
             min(len(urls), 6) / 6
-            + sum(bool(_CATALOGUE.search(_target(url))) for url in urls) / len(urls)
-            + bool(words & {"nav", "menu", "navigation", "categories", "category"})
+            + sum(bool(_CATALOGUE.search(target_of(url))) for url in urls) / len(urls)
+            + bool(words & _MENU_NAMES)
             - 2 * ("footer" in words)
         )
 
-    def spread(self, most: int) -> list[str]:
-        """Addresses from all along the group."""
-        urls = list(self.links)
-        return urls[:: max(len(urls) // most, 1)][:most]
 
-
-def link_groups(source: Suggestion) -> list[LinkGroup]:
-    """The links that lead on through the site, the most promising first."""
-    page = source.page
-    pager = source.next and _without_numbers(source.next.url)
+def link_groups(found: Suggestion) -> dict[Hashable, LinkGroup]:
+    """The links that lead on through the site, by their markup. The pager is not among them."""
+    page = found.page
     groups: dict[Hashable, dict[str, Element]] = defaultdict(dict)
-    for box in Outline(page).boxes:
-        if box.tag == "a" and (url := address_of(page, box.element)) and _leads_on(url, page):
-            is_paging = _without_numbers(url) == pager and len(box.text) < 5
-            if not is_paging and box.element != (source.next and source.next.element):
-                shape = xpaths.address_shape(page, box.element), _script_name(url)
-                groups[box.lineage, str(shape)].setdefault(url, box.element)
-    distinct = {frozenset(links): links for links in reversed(groups.values())}
-    found = [LinkGroup(source, links) for links in reversed(distinct.values())]
-    return sorted(found, key=lambda group: -group.promise)
+    for link in page.document.select("a[href], area[href]"):
+        if (url := address_of(page, link)) and _leads_on(url, page) and not _is_paging(link, found):
+            groups[markup_of(link)].setdefault(url, link)
+    return {markup: LinkGroup(page, links) for markup, links in groups.items()}
+
+
+def row_links(found: Suggestion) -> LinkGroup | None:
+    """The link that most rows have, each to a page of its own. That of the title comes first."""
+    for column in sorted(found.columns, key=lambda each: each.name != "url"):
+        links = [value.element for _, value in column.firsts if value.attribute == "href"]
+        by_url = {url: link for link in links if (url := address_of(found.page, link))}
+        is_titled = column.name == "url" or not any(map(visible_text, links))
+        if is_titled and found.rows and len(by_url) >= 0.8 * len(found.rows):
+            return LinkGroup(found.page, by_url)
+    return None
+
+
+def markup_of(element: Element) -> Hashable:
+    """Equal for elements in the same place, on any page. A menu's items each have own classes."""
+    line = [each for each in (element, *ancestors(element)) if each.tag not in ("html", "body")]
+    return tuple((each.tag, None if each.tag in ("a", "li") else _name_of(each)) for each in line)
+
+
+def _name_of(element: Element) -> str:
+    lasting = (e for e in names.classes(element) if names.kind_of(e) is not names.NameKind.STATE)
+    return re.sub(r"\d+", "", next(lasting, "") or xpaths.lasting_id(element))
 
 
 def address_of(page: Page, link: Element) -> str | None:
@@ -75,69 +91,54 @@ def address_of(page: Page, link: Element) -> str | None:
     return url if is_allowed and not is_file(url) else None
 
 
+def target_of(url: str) -> str:
+    """The path and query."""
+    address = urlsplit(url)
+    return unquote(address.path + "?" * bool(address.query) + address.query)
+
+
+def shape_of(url: str) -> tuple[int, str, frozenset[str]]:
+    """Mostly equal for pages of one kind. In list.asp?id=3 it is the file that tells the kind."""
+    address = urlsplit(url)
+    parts = address.path.strip("/").split("/")
+    kind = address.path if address.query else parts[0] if len(parts) > 1 else ""
+    return len(parts), kind, frozenset(dict(parse_qsl(address.query)))
+
+
+def is_within(url: str, above: str) -> bool:
+    """Whether an address only adds to another, as that of a subcategory or a filter does."""
+    stem = above if "?" in above else re.sub(r"/$|\.[a-z]{3,4}$", "", above)
+    return url.startswith(stem) and not url[len(stem) : len(stem) + 1].isalnum()
+
+
+def common_start(references: Sequence[str]) -> str:
+    """What they all start with, up to a "/" or "=" and before any number, such as "/p/"."""
+    words = re.split(r"[#\d]", references[0])[0]
+    starts = (words[: end.end()] for end in re.finditer(r"(?<=.)[/=]", words))
+    return max((e for e in starts if all(r.startswith(e) for r in references)), key=len, default="")
+
+
+def spread(items: Iterable[T]) -> list[T]:
+    """In an order whose first few come from all along the items, starting in their middle."""
+    left, picked = list(items), list[T]()
+    while left and len(picked) < 20:
+        picked.append(left.pop(int((0.5 + len(picked) * _GOLDEN_RATIO) % 1 * len(left))))
+    return picked + left
+
+
 def _leads_on(url: str, page: Page) -> bool:
-    target = _target(url)
+    target = target_of(url)
     is_up = not urlsplit(url).query and url.endswith("/") and page.url.startswith(url)
     if is_up or url == without_fragment(page.url):
         return False
     return not _ABOUT_THE_SITE.search(target) and not _REARRANGING.search(target)
 
 
-def _target(url: str) -> str:
-    address = urlsplit(url)
-    return unquote(address.path + "?" * bool(address.query) + address.query)
-
-
-def _script_name(url: str) -> str:
-    """In list.asp?id=3 it is the last part of the path that tells what kind of page it is."""
-    return urlsplit(url).path if urlsplit(url).query and "." in urlsplit(url).path else ""
-
-
-def _without_numbers(url: str) -> str:
-    return re.sub(r"\d+", "", without_fragment(url))
-
-
-def addresses_at(page: Page, path: str) -> list[str]:
-    found = (address_of(page, link) for link in xpaths.select(page, path))
-    return list(dict.fromkeys(filter(None, found)))
-
-
-def path_to_links(groups: Sequence[LinkGroup], pages: Collection[Page] = ()) -> str:
-    """The path that best gives the groups' addresses, and on no page gives a forbidden link."""
-    first = groups[0]
-
-    def fit(path: str) -> float:
-        total = 0.0
-        for group in groups:
-            page, wanted = group.source.page, group.links.keys()
-            links = xpaths.select(page, path)
-            found = {address_of(page, link) or link.attr("href") for link in links}
-            total += len(wanted & found) / len(wanted) - 0.6 * len(found - wanted) / (
-                len(found) or 1
-            )
-        return total
-
-    ends = list(first.links.values())
-    paths = (path for link in (ends[0], ends[-1]) for path in xpaths.general_paths(link))
-    path = max(dict.fromkeys(paths), key=fit)
-    return path + "".join(_exclusions(path, {*pages, *(each.source.page for each in groups)}))
-
-
-def _exclusions(path: str, pages: Collection[Page]) -> Iterator[str]:
-    """Tests that shut out the links which a run must not follow."""
-    tests: dict[str, None] = {}
-    for page in sorted(pages, key=lambda each: each.url):
-        for link in xpaths.select(page, path):
-            written = link.attr("href") or ""
-            url = page.resolve(written) or ""
-            if not written or written.startswith(("#", "javascript:")):
-                tests["[@href][not(starts-with(@href, '#') or starts-with(@href, 'java'))]"] = None
-            elif is_action(url, link) and not is_action(url) and visible_text(link):
-                tests[f"[not({xpaths.literal(visible_text(link))} = normalize-space())]"] = None
-            elif not address_of(page, link):
-                is_ours = is_on_site(url, site_of(page.url))
-                part = re.sub(r"\d.*", "", written) if is_ours else site_of(url) or written
-                tests[f"[not(contains(@href, {xpaths.literal(part or written)}))]"] = None
-            elif not urlsplit(url).path.strip("/") and not urlsplit(url).query:
-                tests[f"[@href != {xpaths.literal(written)}]"] = None
-    yield from tests
+def _is_paging(link: Element, found: Suggestion) -> bool:
+    if not found.next:
+        return False
+    url, following = (
+        without_fragment(e) for e in (address_of(found.page, link) or "", found.next.url)
+    )
+    is_alike = re.sub(r"\d+", "", url) == re.sub(r"\d+", "", following)
+    return url == following or (is_alike and not re.search(r"[^\W\d]", visible_text(link)))

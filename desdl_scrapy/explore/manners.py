@@ -18,9 +18,16 @@ _ACTING_ADDRESS = re.compile(
     """
 )
 _ACTING_WORDS = re.compile(
-    r"(?i)^\W*(?:(?:log|sign) ?(?:out|off)|abmelden|ausloggen|(?:se )?d[ée]connect?\w+|salir|sair"
-    r"|cerrar sesión|esci|uitloggen|wyloguj\w*|выйти|выход|ログアウト|退出|登出|로그아웃"
-    r"|unsubscribe|buy|add|delete|remove|add to \w+(?: list)?)\W*$"
+    r"(?i)^\W*(?:(?:log|sign)(?: me)?[ -]?(?:out|off)|abmelden|ausloggen|(?:[sm]e )?d[ée]conne\w+"
+    r"|salir|sair|cerrar sesión|terminar sessão|esci|disconnetti\w*|uitloggen|afmelden|wyloguj.*"
+    r"|logg?a? u[td]|kirjaudu ulos|odhlásit.*|odjava|kijelentkezés|deconectare|çıkış(?: yap)?"
+    r"|выйти|выход|вийти|вихід|изход|αποσύνδεση|התנתק\w*|تسجيل (?:ال)?خروج|ログアウト|退出(?:登录)?"
+    r"|登出|注销|로그아웃|đăng xuất|keluar|ออกจากระบบ"
+    r"|unsubscribe|buy|order(?: now)?|add|delete|remove|add to \w+(?: list)?|kaufen|bestellen)\W*$"
+)
+# In the class of a link or of its icon, which is mostly English whatever the page's language.
+_ACTING_NAME = re.compile(
+    r"(?i)(?:log|sign)[-_]?(?:out|off)|add[-_]?to|wishlist|(?<![a-z])(?:cart|basket|buy)(?![a-z-])"
 )
 _FILE = re.compile(r"(?i)\.(?:pdf|docx?|xlsx?|pptx?|zip|gz|jpe?g|png|gif|webp|svg|mp[34]|rss|csv)$")
 
@@ -43,7 +50,9 @@ def is_action(url: str, link: Element | None = None) -> bool:
         return False
     words = visible_text(link) or link.attr("aria-label") or link.attr("title") or ""
     is_buying = len(words) < 25 and vocabulary.BUY.search(words)
-    return bool(is_buying or _ACTING_WORDS.search(words) or link.attr("data-method"))
+    icons = [] if visible_text(link) else link.select("*")
+    is_named = any(_ACTING_NAME.search(each.attr("class") or "") for each in (link, *icons))
+    return bool(is_buying or is_named or _ACTING_WORDS.search(words) or link.attr("data-method"))
 
 
 def is_file(url: str) -> bool:

@@ -19,7 +19,7 @@ from desdl_scrapy.script.sites import list_sites
 from desdl_scrapy.tables.repository import read_repository
 from desdl_scrapy.tables.scheme import Object
 
-TRIAL_PAGES = 8
+TRIAL_PAGES = (9, 24)  # the second is for a site whose first pages are all menus
 
 _NAME = re.compile(r"[^\W_][\w-]{0,59}")
 
@@ -44,7 +44,7 @@ class NewSite:
         except OSError as error:
             raise InputError(f"cannot be made ({error.strerror})", at=folder) from error
         try:
-            _write(self.files, folder)
+            write_files(self.files, folder)
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise
@@ -71,27 +71,27 @@ def check_name(name: str, sites_folder: Path | None = None) -> None:
             raise InputError(cause, at=sites_folder, cure="give the new one another NAME")
 
 
-def tried(plan: SitePlan, name: str, settings: Mapping[str, str]) -> NewSite:
+def tried(plan: SitePlan, url: str, name: str, settings: Mapping[str, str]) -> NewSite:
     """Runs the script on a few pages, and keeps those for `desdl test`."""
     with TemporaryDirectory() as scratch:
         folder = Path(scratch, name)
-        _write(_files(plan, name), folder)
-        try:
-            limit = TRIAL_PAGES + len(plan.route.menus)
-            site_tests.record_site(folder / SITE_FILE, {}, settings, limit)
-        except DesdlError as error:
-            said = error.cause.replace(f"{scratch}/", "").strip()
-            raise DesdlError(
-                f"a trial of the script failed:\n{said}", at=plan.route.start
-            ) from error
-        if not (samples := list(read_repository(folder / site_tests.EXPECTED_FILE))):
-            raise NothingToHarvestError("a trial of the script gave no objects", plan.route.start)
+        write_files(files_of(plan, name), folder)
+        for limit in TRIAL_PAGES:
+            try:
+                site_tests.record_site(folder / SITE_FILE, {}, settings, limit)
+            except DesdlError as error:
+                said = error.cause.replace(f"{scratch}/", "").strip()
+                raise DesdlError(f"a trial of the script failed:\n{said}", at=url) from error
+            if samples := list(read_repository(folder / site_tests.EXPECTED_FILE)):
+                break
+        else:
+            raise NothingToHarvestError("a trial of the script gave no objects", url)
         paths = sorted(each for each in folder.rglob("*") if each.is_file())
         files = {each.relative_to(folder).as_posix(): each.read_bytes() for each in paths}
     return NewSite(name, files, plan.route, samples, plan.size, plan.doubts)
 
 
-def _files(plan: SitePlan, name: str) -> dict[str, bytes]:
+def files_of(plan: SitePlan, name: str) -> dict[str, bytes]:
     files = {SITE_FILE: script_of(plan.route, name)}
     if taught := plan.taught:
         numbered = enumerate(taught.examples.examples, 1)
@@ -103,7 +103,7 @@ def _files(plan: SitePlan, name: str) -> dict[str, bytes]:
     return files
 
 
-def _write(files: Mapping[str, bytes], folder: Path) -> None:
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
     for path, content in files.items():
         with writing(folder / path) as file:
             file.write(content)

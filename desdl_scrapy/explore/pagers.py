@@ -1,18 +1,17 @@
 """Finds one path that gives the next page on every page of a listing."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from desdl_scrapy.explore import xpaths
-from desdl_scrapy.page import forms
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import Element, ancestors, is_hidden, visible_text
+from desdl_scrapy.page.tree import Element, ancestors, visible_text
 from desdl_scrapy.page.urls import without_fragment
-from desdl_scrapy.wrapper import names
-from desdl_scrapy.wrapper.suggest import Suggestion, vocabulary
+from desdl_scrapy.wrapper.suggest import Suggestion
 
-_BUTTONS = "button, [role=button], [onclick], a:not([href]), a[href^='#'], a[href^='javascript:' i]"
+_NUMBERS = re.compile(r"(?:\w+ )?\W*\d[\d\W]*")  # as in "2", "Page 2" and "[21-40]"
+_IS_NUMBER = "[number(translate(., '[]()|', '')) > 0]"
 # The ways to know this page's own number in a row of numbers, the plainest first.
 _CURRENT = (
     "*[@aria-current or */@aria-current]",
@@ -21,10 +20,11 @@ _CURRENT = (
         for where in ("", "*/")
         for name in ("current", "active", "selected")
     ),
+    "*[@disabled][number(.) > 0]",
     "b",
     "strong",
-    "*[not(descendant-or-self::a[@href])][number(translate(., '[]()|', '')) > 0]",
-    "text()[number(translate(., '[]()|', '')) > 0]",
+    f"*[not(descendant-or-self::a[@href] or descendant-or-self::button)]{_IS_NUMBER}",
+    f"text(){_IS_NUMBER}",
 )
 
 
@@ -33,6 +33,13 @@ def pager_path(pages: Sequence[Suggestion]) -> tuple[str, int] | None:
     paths = (path for each in pages if each.next for path in _paths(each.page, each.next.element))
     misses = {path: sum(not _agrees(path, each) for each in pages) for path in dict.fromkeys(paths)}
     return min(misses.items(), key=lambda each: each[1], default=None)
+
+
+def path_to_button(page: Page, button: Element) -> str:
+    """For a number, it is the button after the current page's. Empty if that one is not marked."""
+    paths = _paths(page, button)
+    found = next((path for path in paths if xpaths.select(page, path)[-1:] == (button,)), "")
+    return found or ("" if visible_text(button).isdecimal() else xpaths.path_to(page, button))
 
 
 def _agrees(path: str, found: Suggestion) -> bool:
@@ -47,19 +54,20 @@ def _paths(page: Page, link: Element) -> Iterator[str]:
     """Those that rest on no page number, the safest first."""
     text = visible_text(link)
     anchors = xpaths.anchors_of(link)
-    is_numbered = bool(re.search(r"\d", text))
     for step in xpaths.own_steps(link):
-        if not re.search(r"\d", step) and (not is_numbered or "next" in step):
+        if not re.search(r"\d", step) and (not _NUMBERS.fullmatch(text) or "next" in step):
             yield from (f"{anchor}//{step}" for anchor in anchors)
     holder = next((each for each in ancestors(link) if visible_text(each) != text), None)
     if holder is not None:
         item = next(each for each in (link, *ancestors(link)) if each.parent == holder)
-        after = "a[1]" if item == link else f"{xpaths.tag_of(item)}[.//a][1]//a"
+        tag = xpaths.tag_of(link)
+        after = f"{tag}[1]" if item == link else f"{xpaths.tag_of(item)}[.//{tag}][1]//{tag}"
         for current in _CURRENT:
             for anchor in xpaths.anchors_of(holder):
                 yield f"{anchor}//{xpaths.step_to(holder)}/{current}/following-sibling::{after}"
 
 
+@lru_cache(maxsize=100)
 def numbered_links(found: Suggestion) -> dict[int, str]:
     """The pages that the pager names by number."""
     if not found.next:
@@ -73,18 +81,6 @@ def numbered_links(found: Suggestion) -> dict[int, str]:
     return links
 
 
-def paging_button(found: Suggestion) -> Element | None:
-    """A "next" or "load more" that has no address. One that would submit a form is never taken."""
-    page = found.page
-    for button in reversed(page.document.select(_BUTTONS)):
-        words = visible_text(button) or button.attr("aria-label") or button.attr("title") or ""
-        if len(words) > 40 or not (vocabulary.NEXT.search(words) or vocabulary.MORE.search(words)):
-            continue
-        around = [button, *islice(ancestors(button), 6)]
-        called = set(names.words(" ".join(each.attr("class") or "" for each in around[:4])))
-        submits = forms.is_submit_control(button) and forms.form_owner(page, button) is not None
-        is_in_row = any(each in found.rows for each in around)
-        is_off = is_hidden(button) or button.attr("disabled") is not None
-        if not (submits or is_in_row or is_off or called & vocabulary.RELATED_NAMES):
-            return button
-    return None
+def pages_named(pages: Iterable[Suggestion]) -> int:
+    """The highest number in the pagers of a listing's pages, or 0."""
+    return max((number for each in pages for number in numbered_links(each)), default=0)

@@ -1,235 +1,182 @@
-"""Finds the way from a first page, through any menus, to a site's listings and their objects."""
+"""Chooses the way from a first page, through any menus, to each of a site's listings."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
-from urllib.parse import urlsplit
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
-from desdl_scrapy.explore.links import LinkGroup, address_of, link_groups, path_to_links
-from desdl_scrapy.explore.pagers import numbered_links
+from desdl_scrapy.explore.link_paths import paths_to
+from desdl_scrapy.explore.links import LinkGroup, address_of, markup_of, shape_of, target_of
+from desdl_scrapy.explore.listings import has_prices, is_table, is_worth_harvesting
+from desdl_scrapy.explore.sizes import SizeEstimate, estimate
+from desdl_scrapy.explore.survey import Lead, Step, Survey
 from desdl_scrapy.explore.visitor import Visitor
-from desdl_scrapy.page.folding import fold_text
-from desdl_scrapy.wrapper.suggest import SuggestedColumn, Suggestion
+from desdl_scrapy.wrapper.suggest import Suggestion
 
 MOST_MENUS = 3  # between the first page and a listing
 
-_GROUPS_TRIED = 6  # on one page
-_MENUS_TRIED = 2
-_CATEGORIES_READ = 4
-_DETAILS_READ = 5
-_PAGES_KEPT = 14  # of the visitor's allowance, for pagers and detail pages
 
-
-@dataclass
-class Menu:
-    """The links that lead on from one level of pages, and how many pages each has on average."""
-
-    paths: list[str]
-    breadth: float
-
-
-@dataclass
+@dataclass(frozen=True)
 class Walk:
-    """`menus` lead from `start` to the listings. `categories` are the first pages of some.
+    """Each of `menus` has the paths that lead on from one level of pages, starting at `start`.
 
-    `inner` has paths from a listing to further ones, which it does not itself cover.
+    The last leads to the listings, and `inner` leads from those to further ones. `categories` are
+    the first pages of the listings that were read, and `listings` are all their pages.
     """
 
     start: Suggestion
-    menus: list[Menu]
-    categories: list[Suggestion]
-    inner: list[str] = field(default_factory=list)
-    later_pages: list[Suggestion] = field(default_factory=list)
-    item_links: list[LinkGroup] = field(default_factory=list)
-    details: list[Suggestion] = field(default_factory=list)
-    is_last_resort: bool = False  # no products were found, and this is some other listing
+    menus: Sequence[Sequence[str]]
+    inner: Sequence[str]
+    categories: Sequence[Suggestion]
+    listings: Sequence[Suggestion]
+    object_links: Sequence[LinkGroup]
+    size: SizeEstimate
+    is_whole: bool  # every listing was read to its end
+    has_repeats: bool  # some object is in two listings
+    is_last_resort: bool = False  # no products were found, and these are some other objects
 
     @property
-    def listings(self) -> list[Suggestion]:
-        return self.categories + self.later_pages
+    def is_one_page(self) -> bool:
+        return len(self.listings) == 1 and not (self.menus or self.inner or self.start.next)
 
 
-def has_prices(found: Suggestion) -> bool:
-    return found.kind == "listing" and any(each.type == "price" for each in _telling(found))
+async def find_walk(visitor: Visitor) -> Walk | None:
+    """A shop's products come first, unless the first page plainly lists something else."""
+    start = await visitor.start()
+    is_home = target_of(start.page.url) == "/"
+    is_meant = is_table(start) if start.next else is_table(start, 3) and not is_home
+    if is_meant and not has_prices(start):
+        return await _walk_from(visitor, start, _built_like(start), is_alone=True)
+    home = None if is_home else await _home_of(visitor, start)
+    for entrance in filter(None, (home, start)):
+        walk = await _walk_from(visitor, entrance, has_prices)
+        if walk and (entrance is start or _covers(walk, start)):
+            return walk
+    tables = [each for each in visitor.seen if is_worth_harvesting(each)]
+    if best := next((e for e in tables if e is start or e.next or _has_sibling(e, tables)), None):
+        walk = await _walk_from(visitor, start, _built_like(best), is_alone=best is start)
+        return walk and replace(walk, is_last_resort=True)
+    return None
 
 
-def is_table(found: Suggestion, least_columns: int = 2) -> bool:
-    """Whether a listing has objects, and not only links."""
-    texts = [each for each in _telling(found) if each.type != "url" and len(set(each.texts)) > 1]
-    return found.kind == "listing" and (len(texts) >= least_columns or has_prices(found))
-
-
-def _telling(found: Suggestion) -> list[SuggestedColumn]:
-    return [c for c in found.columns if not c.is_spare and 2 * len(c.cells) >= len(found.rows)]
-
-
-class RouteFinder:
-    def __init__(self, visitor: Visitor) -> None:
-        self._visitor = visitor
-        self._tried: set[str] = set()
-        self._item_links: dict[str, LinkGroup] = {}  # by the address of a listing without prices
-
-    async def walk(self, start: Suggestion) -> Walk | None:
-        """A shop's products come first. Failing those, the first page's own listing does."""
-        is_home = _is_home(start.page.url)
-        is_whole = start.next is not None and (is_home or not has_prices(start))
-        if is_table(start) and (
-            is_whole or (not is_home and not has_prices(start) and is_table(start, 3))
-        ):
-            return await self._completed(Walk(start, [], [start]))
-        entrances = [await self._home(start), start] if start.kind == "product" else [start]
-        for entrance in filter(None, entrances):
-            if walk := await self._from(entrance, MOST_MENUS):
-                if has_prices(start) and not is_home and not self._reaches(walk, start):
-                    walk = Walk(start, [], [start])
-                return await self._completed(walk)
-        others = [each for each in self._visitor.seen if is_table(each) and each.next]
-        if best := next(filter(is_table, (start, *others)), None):
-            return await self._completed(Walk(best, [], [best], is_last_resort=True))
+async def _home_of(visitor: Visitor, start: Suggestion) -> Suggestion | None:
+    """The topmost page that this one links up to, which need not be its host's first."""
+    page = start.page
+    linked = filter(None, (address_of(page, each) for each in page.document.select("a[href]")))
+    above = [url for url in linked if url.endswith("/") and page.url.startswith(url)]
+    if not above and start.kind != "product":
         return None
+    home = await visitor.visit(min(above, key=len, default=page.resolve("/") or ""))
+    return None if home is start else home
 
-    async def _home(self, start: Suggestion) -> Suggestion | None:
-        """The topmost page that this one links up to, which need not be its host's first."""
-        page = start.page
-        linked = filter(None, (address_of(page, each) for each in page.document.select("a[href]")))
-        above = [url for url in linked if url.endswith("/") and page.url.startswith(url)]
-        return await self._visitor.visit(min(above, key=len, default=page.resolve("/") or ""))
 
-    @staticmethod
-    def _reaches(walk: Walk, start: Suggestion) -> bool:
-        """Whether the walk's listings are of the same kind as the one that the user named."""
-        return any(
-            start.rows[0].tag == row.tag for each in walk.categories for row in each.rows[:1]
+def _built_like(model: Suggestion) -> Callable[[Suggestion], bool]:
+    markup = markup_of(model.rows[0])
+    return lambda found: is_table(found) and markup in map(markup_of, found.rows)
+
+
+def _has_sibling(table: Suggestion, others: Sequence[Suggestion]) -> bool:
+    """Whether another page has other objects of the same kind."""
+    return any(e.objects() != table.objects() for e in filter(_built_like(table), others))
+
+
+def _covers(walk: Walk, start: Suggestion) -> bool:
+    """Whether a walk from the home page gives the kind of listing that the user named."""
+    if not has_prices(start) or start in walk.listings:
+        return True
+    is_alike = any(map(_built_like(start), walk.listings))
+    return is_alike and not walk.is_one_page
+
+
+async def _walk_from(
+    visitor: Visitor,
+    entrance: Suggestion,
+    is_listing: Callable[[Suggestion], bool],
+    *,
+    is_alone: bool = False,
+) -> Walk | None:
+    survey = Survey(visitor, entrance, is_listing)
+    await survey.run(follows_leads=not is_alone)
+    is_whole = not survey.unread()
+    leads, repeating = _without_repeats(survey) if is_whole else (survey.taken, [])
+    steps = survey.reach(leads, repeating)
+    levels = _menu_levels(survey, steps, is_whole=is_whole)
+    on_menus = set(chain(*levels))
+    firsts = [url for url in (survey.entrance, *(e.url for e in steps)) if url not in on_menus]
+    shunned = {*repeating, *visitor.dead}
+    wanted = {step.url for step in steps} - _of_barren_shapes(survey, steps) - shunned
+
+    def paths_from(sources: Collection[str]) -> list[str]:
+        used = {step.lead for step in steps if step.source in sources and step.url in wanted}
+        groups = [e.groups[url] for e in leads if e in used for url in sources if url in e.groups]
+        kept = (
+            LinkGroup(g.page, {u: e for u, e in g.links.items() if u in wanted}) for g in groups
         )
+        pages = [found.page for url in sources if (found := survey.pages.get(url))]
+        return paths_to(kept, pages, shunned)
 
-    async def _from(self, page: Suggestion, menus_left: int) -> Walk | None:
-        """The walk from a page whose links lead to listings, to products, or to further menus."""
-        categories: list[tuple[LinkGroup, list[Suggestion]]] = []
-        menus: list[tuple[LinkGroup, list[Suggestion]]] = []
-        products = None
-        for group in islice(filter(self._is_new, link_groups(page)), _GROUPS_TRIED):
-            if self._visitor.pages_left <= _PAGES_KEPT:
-                break
-            if has_prices(page) and self._is_of_rows(group):
-                continue
-            self._tried |= group.links.keys()
-            samples = await self._read(group.spread(3), until_listing=True)
-            if any(map(has_prices, samples)):
-                categories.append((group, samples))
-            elif samples and all(each.kind == "product" for each in samples):
-                products = (
-                    products if products and len(products.links) > len(group.links) else group
-                )
-            elif samples:
-                menus.append((group, samples))
-        if categories:
-            return await self._through(page, categories)
-        is_listing = has_prices(page) or (products and len(products.links) > 1)
-        if menus_left > 1 and not (is_listing and page.next):
-            for group, samples in menus[: _MENUS_TRIED - bool(is_listing)]:
-                for sample in samples[:2]:
-                    if below := await self._from(sample, menus_left - 1):
-                        above = Menu([path_to_links([group])], len(group.links))
-                        return Walk(page, [above, *below.menus], below.categories, below.inner)
-        if products and not has_prices(page):
-            self._item_links[page.page.url] = products
-        return Walk(page, [], [page]) if is_listing else None
-
-    def _is_new(self, group: LinkGroup) -> bool:
-        return not group.links.keys() <= self._tried
-
-    @staticmethod
-    def _is_of_rows(group: LinkGroup) -> bool:
-        rows = set(group.source.rows)
-        link = next(iter(group.links.values()))
-        return link in rows or not rows.isdisjoint(link.ancestors)
-
-    async def _read(self, urls: Sequence[str], *, until_listing: bool = False) -> list[Suggestion]:
-        pages = []
-        for url in urls:
-            if found := await self._visitor.visit(url):
-                pages.append(found)
-                if until_listing and (
-                    has_prices(found) or [e.kind for e in pages] == ["product"] * 2
-                ):
-                    break
-        return pages
-
-    async def _through(
-        self, page: Suggestion, groups: Sequence[tuple[LinkGroup, list[Suggestion]]]
-    ) -> Walk:
-        widest = max(groups, key=lambda each: len(each[0].links))[0]
-        samples = [sample for _, each in groups for sample in each]
-        samples += await self._read(widest.spread(_CATEGORIES_READ))
-        samples = list({each.page.url: each for each in samples}.values())
-        paths = list(dict.fromkeys(path_to_links([group]) for group, _ in groups))
-        breadth = len({url for group, _ in groups for url in group.links})
-        walk = Walk(page, [Menu(paths, breadth)], list(filter(has_prices, samples)))
-        # A category with no pager may show only a few of the products of those beneath it.
-        unpaged = [each for each in samples if not each.next and each.kind != "product"]
-        for sample in sorted(unpaged, key=has_prices)[:2]:
-            below = await self._from(sample, 1)
-            if below and below.menus and _has_other_rows(below.categories, sample):
-                walk.inner += [path for path in below.menus[0].paths if path not in walk.inner]
-                walk.categories += below.categories
-                walk.menus[0].breadth += below.menus[0].breadth
-        return walk
-
-    async def _completed(self, walk: Walk) -> Walk:
-        """Reads on in the longest listing, and reads some of the pages that its rows lead to."""
-        first = max(walk.categories, key=lambda each: (each.next is not None, len(each.rows)))
-        page = first
-        for _ in range(2):
-            if not page.next or not (following := await self._visitor.visit(page.next.url)):
-                break
-            walk.later_pages.append(page := following)
-        if page.next and (numbered := numbered_links(page)):
-            walk.later_pages += await self._read([numbered[max(numbered)]])
-        walk.later_pages = list({each.page.url: each for each in walk.later_pages}.values())
-        listings = sorted(walk.listings, key=lambda each: each is not first)
-        groups = (self._item_links.get(each.page.url) or _row_links(each) for each in listings)
-        walk.item_links = list(filter(None, groups))
-        turns = (group.spread(_DETAILS_READ) for group in walk.item_links[:3])
-        urls = sorted((number, url) for each in turns for number, url in enumerate(each))
-        chosen = list(dict.fromkeys(url for _, url in urls))[:_DETAILS_READ]
-        if _add_to_listing(await self._read(chosen[:2]), listings):
-            walk.details = [e for e in await self._read(chosen) if e.kind in ("product", "detail")]
-        return walk
+    listed = {url: found for first in firsts for url, found in survey.chain(first)[0].items()}
+    listed |= {url: found for url in survey.last_pages if (found := survey.pages[url])}
+    listed = {url: found for url, found in listed.items() if survey.objects_on(url)}
+    if not listed:
+        return None
+    objects = [survey.objects_of(url) for url in firsts]
+    return Walk(
+        entrance,
+        list(map(paths_from, levels)),
+        paths_from(firsts),
+        [listed[url] for url in firsts if url in listed],
+        list(listed.values()),
+        list(filter(None, map(survey.object_links, listed))),
+        estimate(survey, steps, on_menus),
+        is_whole,
+        has_repeats=sum(map(len, objects)) > len(set(chain(*objects))),
+    )
 
 
-def _is_home(url: str) -> bool:
-    return not urlsplit(url).path.strip("/")
+def _without_repeats(survey: Survey) -> tuple[list[Lead], list[str]]:
+    """The leads that are needed, and the listings that only repeat others, as a sale does."""
+
+    def objects(leads: Sequence[Lead], left_out: Sequence[str]) -> list[str]:
+        urls = [step.url for step in survey.reach(leads, left_out)]
+        urls += [survey.entrance] * survey.is_paged(survey.entrance)
+        return [each for url in urls for each in survey.objects_of(url)]
+
+    leads, left_out = survey.taken, list[str]()
+    whole = set(objects(leads, left_out))
+    while True:
+        sets = {e.url: survey.objects_of(e.url) for e in survey.reach(leads, left_out)}
+        # A listing that is within one other may be a small category, with its only product on sale.
+        listings = (url for url in sets if sum(sets[url] <= each for each in sets.values()) == 1)
+        cuts = [([each for each in leads if each is not lead], left_out) for lead in leads]
+        cuts += [(leads, [*left_out, url]) for url in listings]
+        if not (cuts := [cut for cut in cuts if set(objects(*cut)) == whole]):
+            return leads, left_out
+        leads, left_out = min(cuts, key=lambda cut: len(objects(*cut)))
 
 
-def _row_links(found: Suggestion) -> LinkGroup | None:
-    """The link that most rows have, each to a page of its own."""
-    groups = []
-    for column in found.columns:
-        links = [value.element for _, value in column.firsts if value.attribute == "href"]
-        by_url = {url: link for link in links if (url := address_of(found.page, link))}
-        if not column.is_list and len(by_url) >= 0.8 * len(found.rows):
-            groups.append(LinkGroup(found, by_url))
-    return max(groups, key=lambda group: len(group.links), default=None)
+def _menu_levels(survey: Survey, steps: Sequence[Step], *, is_whole: bool) -> list[list[str]]:
+    """The pages, level by level from the entrance, that are read only for their links."""
+    levels: list[list[str]] = []
+    level = [survey.entrance]
+    while len(levels) < MOST_MENUS and (below := [e.url for e in steps if e.source in level]):
+        above = {*chain(*levels), *level}
+        others = {each for e in steps if e.url not in above for each in survey.objects_of(e.url)}
+        own = {each for url in level for each in survey.objects_of(url)}
+        # The few products that an entrance shows are taken to be in the categories too.
+        is_passage = own <= others or not (levels or is_whole or survey.is_paged(survey.entrance))
+        if not (is_passage and all(url in survey.pages for url in level)):
+            break
+        levels.append(level)
+        level = below
+    return levels
 
 
-def _texts(pages: Collection[Suggestion]) -> set[str]:
-    columns = (column for each in pages for column in each.columns if column.type != "url")
-    return {fold_text(text) for column in columns for text in column.texts}
-
-
-def _has_other_rows(pages: Sequence[Suggestion], above: Suggestion) -> bool:
-    return not has_prices(above) or not _texts(pages) <= _texts([above])
-
-
-def _add_to_listing(details: Sequence[Suggestion], listings: Sequence[Suggestion]) -> bool:
-    """Whether pages are those of a listing's objects, and say enough more to be worth a request."""
-    listed = _texts(listings)
-
-    def adds(detail: Suggestion) -> bool:
-        cells = {column.name: fold_text(column.texts[0]) for column in detail.columns}
-        news = {name for name, text in cells.items() if text not in listed} - {"name", "currency"}
-        if detail.kind == "product":
-            return bool(news - {"price", "image"}) or not any(map(has_prices, listings))
-        return detail.kind == "detail" and cells.get("name") in listed and len(news) > 2
-
-    return bool(details) and all(map(adds, details))
+def _of_barren_shapes(survey: Survey, steps: Sequence[Step]) -> set[str]:
+    """The addresses in a menu that are shaped like those of its texts, and not its categories."""
+    sources = {step.source for step in steps}
+    fruitful = {
+        shape_of(step.url)
+        for step in steps
+        if step.url in sources or step.url not in survey.pages or survey.objects_on(step.url)
+    }
+    return {step.url for step in steps if shape_of(step.url) not in fruitful}

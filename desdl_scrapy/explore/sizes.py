@@ -1,12 +1,12 @@
 """Estimates how large a site is from the few pages that were read."""
 
+from collections.abc import Collection, Sequence
 from statistics import mean
 from typing import NamedTuple
 
-from desdl_scrapy.explore.pagers import numbered_links
-from desdl_scrapy.explore.routes import Walk
+from desdl_scrapy.explore.pagers import pages_named
+from desdl_scrapy.explore.survey import Step, Survey
 from desdl_scrapy.words import plural
-from desdl_scrapy.wrapper.suggest import Suggestion
 
 
 class SizeEstimate(NamedTuple):
@@ -21,30 +21,31 @@ class SizeEstimate(NamedTuple):
         return f"at least {size}" if self.is_least else f"about {size}"
 
 
-def estimate(walk: Walk, *, has_details: bool, has_button: bool) -> SizeEstimate:
-    listings, menus = 1.0, 0.0
-    for menu in walk.menus:
-        menus += listings
-        listings *= menu.breadth
-    lengths = [_length(each, walk) for each in walk.categories]
-    rows = {group.source.page.url: len(group.links) for group in walk.item_links}
-    # A listing's last page is half full, on average.
-    counts = (
-        (len(each.rows) or rows.get(each.page.url, 0)) * (pages - 0.5 * (pages > 1))
-        for each, (pages, _) in zip(walk.categories, lengths, strict=True)
-    )
-    objects = listings * mean(counts)
-    pages = menus + listings * mean(each for each, _ in lengths) + objects * has_details
-    return SizeEstimate(
-        round(objects), round(pages), has_button or any(each for _, each in lengths)
-    )
+def estimate(survey: Survey, steps: Sequence[Step], menus: Collection[str]) -> SizeEstimate:
+    """A category that was not read is taken to be as large as those beside it."""
+
+    def beneath(url: str) -> SizeEstimate:
+        sizes = [SizeEstimate(0, 1) if url in menus else _of_listing(survey, url)]
+        below = [step.url for step in steps if step.source == url]
+        read = [beneath(each) for each in below if each in survey.pages]
+        alike = read or [_of_listing(survey, e.url) for e in steps if survey.objects_on(e.url)]
+        if alike:
+            objects, pages = (mean(each[n] for each in alike) * len(below) for n in (0, 1))
+            sizes.append(SizeEstimate(round(objects), round(pages), any(e.is_least for e in read)))
+        objects, pages, least = map(sum, zip(*sizes, strict=True))
+        return SizeEstimate(objects, pages, bool(least))
+
+    size = beneath(survey.entrance)
+    if survey.unread():
+        return size
+    firsts = {survey.entrance, *(step.url for step in steps)} - set(menus)
+    return size._replace(objects=len({each for url in firsts for each in survey.objects_of(url)}))
 
 
-def _length(first: Suggestion, walk: Walk) -> tuple[int, bool]:
-    """The pages of a listing, and whether there may be more."""
-    later = {each.page.url: each for each in walk.later_pages}
-    page, count, highest = first, 1, max(numbered_links(first), default=0)
-    while page.next and page.next.url in later:
-        page = later.pop(page.next.url)
-        count, highest = count + 1, max(highest, *numbered_links(page), 0)
-    return max(highest, count + bool(page.next)), bool(page.next) and not highest
+def _of_listing(survey: Survey, url: str) -> SizeEstimate:
+    pages, unread = survey.chain(url)
+    if not unread:
+        return SizeEstimate(len(survey.objects_of(url)), len(pages))
+    count = max(named := pages_named(pages.values()), len(pages) + 1)
+    # The last page is half full, on average.
+    return SizeEstimate(round(len(survey.objects_on(url)) * (count - 0.5)), count, not named)

@@ -10,7 +10,7 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.words import plural
 from desdl_scrapy.wrapper.examples import Example, Examples
-from desdl_scrapy.wrapper.learn import learn
+from desdl_scrapy.wrapper.learn import learn_pattern
 from desdl_scrapy.wrapper.pattern import Pattern
 from desdl_scrapy.wrapper.suggest import SuggestedColumn, Suggestion
 
@@ -33,6 +33,18 @@ class Taught:
         objects = (obj for each in self.examples.examples for obj in each.objects)
         return list({name: None for obj in objects for name in obj})
 
+    def without(self, names: Collection[str], pages: Sequence[Suggestion]) -> "Taught | None":
+        """Learned again without some columns. None if those are all."""
+
+        def kept(obj: Mapping[str, object]) -> Object:
+            return {name: cell for name, cell in obj.items() if name not in names}
+
+        if set(self.columns) <= set(names):
+            return None
+        slim = [replace(e, objects=list(map(kept, e.objects))) for e in self.examples.examples]
+        examples = replace(self.examples, examples=slim, types=kept(self.examples.types))
+        return Taught(learn_pattern(examples, [each.page for each in pages]), examples, self.doubts)
+
 
 def teach(pages: Sequence[Suggestion]) -> Taught | None:
     """Learns from a few rows, and again with rows that it got wrong, as a person would."""
@@ -45,7 +57,7 @@ def teach(pages: Sequence[Suggestion]) -> Taught | None:
     while types and len(attempts) < _MOST_ROUNDS:
         examples = _examples(pages, tables, rows, types)
         try:
-            pattern = learn(examples, [each.page for each in pages]).pattern
+            pattern = learn_pattern(examples, [each.page for each in pages])
         except InputError:
             break
         misses = _misses(pattern, pages, tables, types)
@@ -137,7 +149,7 @@ def _learnable(
 ) -> dict[str, str]:
     """Leaves out the columns with a value that the learner cannot find, halving the search."""
     try:
-        learn(_examples(pages, tables, rows, types))
+        learn_pattern(_examples(pages, tables, rows, types))
     except InputError:
         if len(types) <= 1:
             return {}
@@ -192,17 +204,4 @@ def _without_useless(
             where = pages[missed[0][0]].page.url
             counted = f"{len(missed)} of {plural(total, 'row')}"
             taught.doubts.append(f"{name} may be wrong or missing in {counted}, as on {where}")
-    if useless == misses.keys():
-        return None
-    if useless:
-        taught.examples = _without(taught.examples, useless)
-        taught.pattern = learn(taught.examples, [each.page for each in pages]).pattern
-    return taught
-
-
-def _without(examples: Examples, names: Collection[str]) -> Examples:
-    def kept(obj: Mapping[str, object]) -> Object:
-        return {name: cell for name, cell in obj.items() if name not in names}
-
-    slim = [replace(each, objects=list(map(kept, each.objects))) for each in examples.examples]
-    return replace(examples, examples=slim, types=kept(examples.types))
+    return taught.without(useless, pages) if useless else taught

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.paths import Path
+from desdl_scrapy.page.paths import Path, Snippet
 from desdl_scrapy.page.tree import Element, ancestors, collapse
 from desdl_scrapy.wrapper import names
 
@@ -57,6 +57,11 @@ def select(page: Page, path: str) -> tuple[Element, ...]:
     return tuple(each for each in found if isinstance(each, Element))
 
 
+def text_at(page: Page, path: str) -> str:
+    found = Path(path).select(page, page.document, lambda reference: [])
+    return next((each.text for each in found if isinstance(each, Snippet)), "")
+
+
 def _means(page: Page, path: str, element: Element) -> bool:
     """A pager is often shown twice, above and below its list, and either will do."""
     found, href = select(page, path), element.attr("href")
@@ -69,7 +74,7 @@ def own_steps(element: Element) -> Iterator[str]:
     tag = tag_of(element)
     labels = {name: element.attr(name) or "" for name in _NAMING_ATTRIBUTES}
     for name, label in labels.items():
-        is_lasting = name != "id" or _id(element)
+        is_lasting = name != "id" or lasting_id(element)
         is_own = name != "rel" or "next" in label.split()
         if 0 < len(label) <= _LONGEST_LABEL and is_lasting and is_own:
             yield f"{tag}[@{name}={literal(label)}]"
@@ -118,7 +123,7 @@ def step_to(element: Element, *, by_column: bool = False) -> str:
     tag = tag_of(element)
     if classes := _classes(element):
         return f"{tag}[contains(@class, {literal(classes[0])})]"
-    if name := _id(element):
+    if name := lasting_id(element):
         return f"{tag}[@id={literal(name)}]"
     if by_column and tag == "td":
         before = (each for each in element.previous_siblings if isinstance(each, Element))
@@ -136,7 +141,7 @@ def _classes(element: Element) -> list[str]:
     ]
 
 
-def _id(element: Element) -> str:
+def lasting_id(element: Element) -> str:
     name = element.attr("id") or ""
     is_lasting = names.kind_of(name) < names.NameKind.GENERATED and not re.search(r"\d", name)
     return name if is_lasting else ""
@@ -148,7 +153,7 @@ def _is_placed_alike(one: Element, other: Element) -> bool:
     if len(lines[0]) != len(lines[1]):
         return False
     for this, that in zip(*lines, strict=True):
-        ours, theirs = ({*_classes(each), _id(each)} - {""} for each in (this, that))
+        ours, theirs = ({*_classes(each), lasting_id(each)} - {""} for each in (this, that))
         if this.tag != that.tag or (ours and theirs and ours.isdisjoint(theirs)):
             return False
     return True

@@ -20,10 +20,10 @@ from desdl_scrapy.wrapper.suggest.next_links import NextLink, next_link
 from desdl_scrapy.wrapper.suggest.outline import Outline
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn, SuggestedValue
 
-__all__ = ["NextLink", "SuggestedColumn", "SuggestedValue", "Suggestion", "suggest"]
+__all__ = ["NextLink", "SuggestedColumn", "SuggestedValue", "Suggestion", "suggest", "suggest_one"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Suggestion:
     """`rows` has the first element of each object on a listing. Other pages have one object."""
 
@@ -77,6 +77,19 @@ def suggest(page: Page) -> Suggestion:
     kind = kind_of_page(outline, subject, records, columns, has_next=following is not None)
     if kind == "listing":
         return Suggestion(page, kind, columns, following, [each[0].element for each in records])
+    return _about_one(page, subject, kind, following)
+
+
+def suggest_one(page: Page) -> Suggestion:
+    """Reads a page that is known to be about one thing, because a listing's row led to it."""
+    subject = Subject(Outline(page))
+    has_own_price = subject.price and not subject.price.traits.get("listed")
+    return _about_one(page, subject, "product" if has_own_price else "detail", None)
+
+
+def _about_one(
+    page: Page, subject: Subject, kind: PageKind, following: NextLink | None
+) -> Suggestion:
     columns = subject.columns(kind == "product")
     if len(columns) < 2:
         return Suggestion(page, "none", [], following)

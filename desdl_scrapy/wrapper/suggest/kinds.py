@@ -17,7 +17,7 @@ _ONE_THING = ("Article", "Recipe", "JobPosting", "Event", "Movie", "Book", "Cour
 # The least share of a page's text that its records must have, for it to be a listing.
 _PAGED_SHARE, _USUAL_SHARE, _DOUBTED_SHARE = 0.05, 0.15, 0.6
 # The least score of a price, for a page with no markup to be a product's.
-_WITH_BUTTON, _WITHOUT_RIVALS, _AMONG_PRICES, _WITH_PAGER = -0.5, 0.5, 2, 3.5
+_WITH_BUTTON, _WITHOUT_RIVALS, _AMONG_PRICES, _WITH_PAGER = -0.5, 0.5, 1.5, 3.5
 
 
 def kind_of_page(

@@ -188,7 +188,8 @@ def _with_price(
 
 
 def _likeness_to_title(column: SuggestedColumn) -> float:
-    is_words = usual_form(column.texts)[0] is TextForm.WORDS and not column.is_list
+    written = "".join(column.texts)
+    is_words = 2 * sum(map(str.isalpha, written)) > len(written) and not column.is_list
     is_prominent = column.firsts[0][1].element.closest("a, h2, h3, h4") is not None
     return len(set(column.texts)) * (1 + 2 * is_words) * (1 + is_prominent)
 
@@ -236,7 +237,9 @@ def _name(columns: Sequence[SuggestedColumn]) -> None:
     taken: set[str] = set()
     links = [each for each in columns if each.name == "url" and not each.is_spare]
     main_link = max(links, key=_likeness_to_own_link, default=None)
-    for column in sorted(columns, key=lambda each: each is not main_link):
+    for column in sorted(
+        columns, key=lambda each: (each is not main_link, each.is_spare, each.name != "title")
+    ):
         name = column_name(column.name)
         is_words = usual_form(column.texts)[0] is TextForm.WORDS
         if name in _VAGUE_NAMES and column.type in ("price", "date"):

@@ -23,6 +23,7 @@ _PAGING = re.compile(
     r"(?i)(?:^|[^a-z])(?:p|pg|pag[a-z_]*|[a-z_]*page[a-z_]*|seite|strona|sayfa|start|offset|from|skip"
     r"|limitstart|o|or)[=/_:,-]?\d|(?:cursor|after|token)="
 )
+_PAGE_NUMBER = re.compile(r"(?i)(?<=[/?&])(?:paged?|pg|pagina|seite|strona)[=/-](\d{1,6})(?!\w)")
 _OTHER_STEPS = re.compile(
     r"(?i)\b(?:post|article|story|entry|topic|thread|product|item|image|photo|slide|month|week|day"
     r"|year|step)\b|記事へ?\W*$"
@@ -46,7 +47,8 @@ def next_link(page: Page) -> NextLink | None:
     for link in links:
         if found := dict(_evidence(link, page, numbered)):
             address = urls.without_fragment(link.url)
-            evidence[address] |= found
+            known = evidence[address]
+            known |= {kind: each for kind, each in found.items() if each > known.get(kind, -9)}
             own = sum(found.values()) - found.get("number", 0) * 0.9
             if address not in best or own > best[address][0]:
                 best[address] = own, link
@@ -96,6 +98,8 @@ def _evidence(
             found["name"] = 1.5
         if _ARROW.fullmatch(text) or (_DOUBLE_ARROW.fullmatch(text) and "last" not in own):
             found["arrow"] = 1.5 if _ARROW.fullmatch(text) else 1.0
+        if text and not re.search(r"\d", text) and _is_page_after(link.url, page.url):
+            found["address"] = 1.5
     if not found:
         return
     yield from found.items()
@@ -122,10 +126,31 @@ def _address_evidence(address: str, here: str) -> float:
         is_same_list = len(numbers[0]) == len(numbers[1]) and len(changes) == 1
         return 2.0 if is_same_list and changes == [1] else 1.5
     if there.path == base.path and parse_qsl(there.query) != parse_qsl(base.query):
-        return 1.0
+        return 1.5 if _adds_to_a_number(there.query, base.query) else 1.0
     stem = re.sub(r"(?:index)?\.\w+$|[\d/]+$", "", base.path)
     is_numbered = re.fullmatch(r"\D{0,8}\d{1,4}(?:/|\.\w+)?", there.path.removeprefix(stem))
     return 1.0 if is_numbered or _template(address) == _template(here) else -1.0
+
+
+def _is_page_after(address: str, here: str) -> bool:
+    """Whether an address is this page's with the next page number, whatever its link says."""
+    (rest, number), (own_rest, own) = _split_page_number(address), _split_page_number(here)
+    return rest == own_rest and number == own + 1
+
+
+def _split_page_number(url: str) -> tuple[str, int]:
+    found = _PAGE_NUMBER.search(url := urls.without_fragment(url))
+    rest = url.replace(found[0], "", 1) if found else url
+    return re.sub(r"[/?&]", "", rest), int(found[1]) if found else 1
+
+
+def _adds_to_a_number(query: str, own_query: str) -> bool:
+    """Whether one parameter is a greater number than it is here, and the others are as they are."""
+    own = dict(parse_qsl(own_query))
+    changed = [(v, own.get(name, "0")) for name, v in parse_qsl(query) if v != own.get(name)]
+    if len(changed) != 1 or not all(each.isdecimal() and len(each) < 9 for each in changed[0]):
+        return False
+    return int(changed[0][0]) > int(changed[0][1])
 
 
 def _site(host: str) -> str:

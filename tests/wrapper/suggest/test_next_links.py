@@ -16,7 +16,7 @@ def following(body, url=HERE):
     [
         *(
             f"<a href=?page=3>{word}</a>"
-            for word in ("Next", "Weiter", "Далее", "下一页", "التالي", "›")
+            for word in ("Next", "Weiter", "Далее", "下一页", "التالي", "›", "Hurrengoa")
         ),
         "<link rel=next href=?page=3>",
         "<a href=?page=3><img src=/arrow.png alt=Suivant></a>",

@@ -1,0 +1,25 @@
+"""What an exploration asks of a suggested listing."""
+
+from desdl_scrapy.wrapper.suggest import SuggestedColumn, Suggestion
+
+_FEW_ROWS = 5
+
+
+def has_prices(found: Suggestion) -> bool:
+    return found.kind == "listing" and any(each.type == "price" for each in _usual(found))
+
+
+def is_table(found: Suggestion, least_columns: int = 2) -> bool:
+    """Whether a listing has objects, and not only links."""
+    texts = [each for each in _usual(found) if each.type != "url" and len(set(each.texts)) > 1]
+    return found.kind == "listing" and (len(texts) >= least_columns or has_prices(found))
+
+
+def is_worth_harvesting(found: Suggestion) -> bool:
+    """False for the few boxes in which a home page praises its owner."""
+    is_long = found.next is not None or len(found.rows) >= _FEW_ROWS
+    return is_table(found) and (is_long or found.rows[0].tag == "tr")
+
+
+def _usual(found: Suggestion) -> list[SuggestedColumn]:
+    return [c for c in found.columns if not c.is_spare and 2 * len(c.cells) >= len(found.rows)]
