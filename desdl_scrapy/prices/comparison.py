@@ -19,6 +19,7 @@ from desdl_scrapy.prices.listings import (
 )
 from desdl_scrapy.prices.matching import Decision, Group, match
 from desdl_scrapy.prices.matching.groups import DOUBTFUL_BELOW
+from desdl_scrapy.prices.namesakes import Namesakes
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.reading import read_history, read_objects
 from desdl_scrapy.tables.scheme import Object
@@ -92,8 +93,11 @@ class OfferComparison:
         self.rates = check_rates(rates or {})
         self.tables = offer_tables(database, tables, columns or Columns())
         self._listings: dict[str, list[Listing]] = defaultdict(list)
+        self._namesakes: dict[str, Namesakes] = {}
         for table in self.tables:
-            for listing in table.listings(read_objects(database, table.name)):
+            current = table.listings(read_objects(database, table.name))
+            self._namesakes[table.name] = namesakes = Namesakes(database, table, current)
+            for listing in map(namesakes.told_apart, current):
                 # A product that is shown in two categories is one offer.
                 if listing.name and listing not in self._listings[listing.key]:
                     self._listings[listing.key].append(listing)
@@ -114,7 +118,7 @@ class OfferComparison:
         return {
             key: points
             for table in self.tables
-            for key, points in _histories(self._database, table)
+            for key, points in _histories(self._database, table, self._namesakes[table.name])
             if key in wanted
         }
 
@@ -148,9 +152,11 @@ class OfferComparison:
         return Product(name, tuple(offers), group.score, group.reason, doubts)
 
 
-def _histories(database: Database, table: OfferTable) -> Iterator[tuple[str, list[PricePoint]]]:
+def _histories(
+    database: Database, table: OfferTable, namesakes: Namesakes
+) -> Iterator[tuple[str, list[PricePoint]]]:
     versions = list(read_history(database, table.name))
-    listings = table.listings(version.object for version in versions)
+    listings = list(map(namesakes.told_apart, table.listings(each.object for each in versions)))
     points: dict[str, list[PricePoint]] = defaultdict(list)
     # An offer's key changes with its name, and the table's own key may outlast that.
     keys = {each.identity: one.key for each, one in zip(versions, listings, strict=True)}

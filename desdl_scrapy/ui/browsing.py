@@ -1,10 +1,8 @@
 """Where an address or a click leads a person, with scripts run where the page needs them."""
 
 import re
-from itertools import islice
 
 from desdl_scrapy.errors import InputError, PageError
-from desdl_scrapy.explore import xpaths
 from desdl_scrapy.explore.walls import wall_of
 from desdl_scrapy.page import urls
 from desdl_scrapy.page.page import Page
@@ -56,24 +54,6 @@ async def go(
     return source
 
 
-async def wait_for_more(renderer: Renderer, source: Source) -> tuple[Source, str]:
-    """The page once it has more text, and a path that only then matches."""
-    assert source.client
-    before = source.page
-    words = set(visible_text(before.document).split())
-
-    def path_to_news(page: Page) -> str:
-        leaves = (each for each in page.document.select("body *") if not each.select_one("*"))
-        news = (each for each in leaves if set(visible_text(each).split()) - words)
-        paths = (path for each in islice(news, 20) for path in xpaths.general_paths(each))
-        return next((path for path in paths if not xpaths.select(before, path)), "")
-
-    after = await renderer.show(source.client, before, until=lambda page: bool(path_to_news(page)))
-    if not isinstance(after, Page):
-        raise PageError("the page leads to another meanwhile", cure="tick Run scripts")
-    return Source(after, source.client, is_rendered=True), path_to_news(after)
-
-
 async def _arrive(
     renderer: Renderer,
     client: PersonClient,
@@ -113,7 +93,7 @@ def _request_for(target: Fetch, origin: Source | None) -> HttpRequest:
     headers = source_headers(origin.page.url, target) if origin else {}
     if target.content_type:
         headers["content-type"] = target.content_type
-    return HttpRequest(target.url, target.method, target.body, headers)
+    return HttpRequest(target.url, target.method, target.body, headers | dict(target.headers))
 
 
 async def _load(

@@ -1,7 +1,8 @@
 """The comparisons that the tabs have open. Offers are matched again only when they change."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from threading import Lock
 
 from pydantic import BaseModel
@@ -41,6 +42,12 @@ class OpenComparison(OfferComparison):
         if read_decisions(self._database) != self.decisions:
             self.products = self._match()
 
+    def at_rates(self, rates: Mapping[str, float]) -> "OpenComparison":
+        other = copy(self)
+        other.rates = dict(rates)
+        other.products = other._match()
+        return other
+
     def _match(self) -> list[Product]:
         self.decisions = read_decisions(self._database)
         copies = {key: [each[0].offer] for key, each in self._listings.items()}
@@ -74,28 +81,29 @@ class Comparisons:
     def __init__(self, workspace: Workspace) -> None:
         self.last_opened: Setup | None = None
         self._workspace = workspace
-        self._open: OrderedDict[tuple[str, object], OpenComparison] = OrderedDict()
+        self._open: OrderedDict[tuple[object, ...], OpenComparison] = OrderedDict()
         self._lock = Lock()
 
     def __getitem__(self, setup: Setup) -> OpenComparison:
+        standing = self._workspace.settings.get("DESDL_RATES", {})
+        rates = check_rates(check_rates(standing) | setup.rates)
         with self._lock, self._workspace.database() as database:
             with database.reading() as connection:
-                key = (
-                    setup.model_dump_json(),
-                    connection.scalar(select(func.max(runs.c.publication))),
-                )
-            if key not in self._open:
-                self._open[key] = self._matched(database, setup)
+                publication = connection.scalar(select(func.max(runs.c.publication)))
+            offers = setup.model_dump_json(exclude={"rates"}), publication
+            if (key := (offers, *sorted(rates.items()))) not in self._open:
+                matched = next((each for k, each in self._open.items() if k[0] == offers), None)
+                self._open[key] = (matched or _matched(database, setup)).at_rates(rates)
             self._open.move_to_end(key)
             if len(self._open) > _COMPARISONS_KEPT:
                 self._open.popitem(last=False)
             self._open[key].catch_up()
             return self._open[key]
 
-    def _matched(self, database: Database, setup: Setup) -> OpenComparison:
-        columns = Columns(setup.name, setup.price, setup.shop)
-        rates = check_rates(self._workspace.settings.get("DESDL_RATES", {})) | setup.rates
-        found = offer_tables(database, setup.tables, columns)
-        if not (tables := [each.name for each in found if each.name not in setup.without]):
-            raise InputError("no table of offers is chosen", cure="tick at least one")
-        return OpenComparison(database, tables, columns=columns, rates=rates)
+
+def _matched(database: Database, setup: Setup) -> OpenComparison:
+    columns = Columns(setup.name, setup.price, setup.shop)
+    found = offer_tables(database, setup.tables, columns)
+    if not (tables := [each.name for each in found if each.name not in setup.without]):
+        raise InputError("no table of offers is chosen", cure="tick at least one")
+    return OpenComparison(database, tables, columns=columns)

@@ -11,8 +11,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import read_text, writing
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.ui.client import PersonClient
@@ -119,7 +121,7 @@ def open_examples(file: Path, workspace: Workspace, sources: OpenPages) -> dict[
     for example in examples.examples:
         is_file = example.page.url.startswith("file:")
         name = re.sub(r"\b[0-9a-f]{12}\.", "", Path(example.name).name) if is_file else ""
-        client = None if is_file else PersonClient(example.page.url, workspace.settings)
+        client = None if is_file else _client_for(example.page.url, file, workspace)
         source = sources.add(Source(example.page, client, name if "." in name else ""))
         wrong = [
             {"column": each.column, "node": _node_at(each.at, source)} for each in example.wrong
@@ -136,6 +138,15 @@ def open_examples(file: Path, workspace: Workspace, sources: OpenPages) -> dict[
     objects = [each for example in examples.examples for each in example.objects]
     scheme = Heading.of(infer_scheme(json.loads(json.dumps(objects)), given=examples.scheme))
     return {"scheme": scheme, "types": examples.types, "sheets": sheets}
+
+
+def _client_for(url: str, examples: Path, workspace: Workspace) -> PersonClient:
+    """More pages are then fetched as the site's script would fetch them."""
+    client = PersonClient(url, workspace.settings)
+    with suppress(InputError):  # a site may have no script, or one that is being mended
+        script = workspace.inside(examples.with_name(SITE_FILE))
+        client.imitate(workspace.bind(read_text(script), script, {}))
+    return client
 
 
 def _plain(cell: Any, source: Source) -> Any:

@@ -66,14 +66,27 @@ class Recorder:
         """Whether a run gives the service's pages to a browser. None: the script does not say."""
         block = self.service(service)
         said = (block["BROWSER"] or self._root["BROWSER"]).lower()
-        return bool(block["WAIT"]) or {"always": True, "never": False}.get(said)
+        is_implied = bool(block["WAIT"] or self.scrolling(service))
+        return is_implied or {"always": True, "never": False}.get(said)
 
     def set_rendered(self, service: str, is_rendered: bool) -> None:
         block = self.service(service)
         if is_rendered != bool(self.rendering(service)):
             del block["WAIT"], block["BROWSER"]
+            if scrolling := self.scrolling(service):
+                scrolling.remove()
         if is_rendered != bool(self.rendering(service)):
             block["BROWSER"] = "always" if is_rendered else "auto"
+
+    def scrolling(self, service: str) -> ScriptElement | None:
+        steps = self.service(service).find_all("INVOKE")
+        return next((each for each in steps if each["SCROLL"]), None)
+
+    def scroll(self, service: str, path: str) -> None:
+        """Has the service read its page again after each scroll."""
+        self.set_rendered(service, True)
+        step = self.scrolling(service) or self._add(service, _new("INVOKE", SERVICE=service))
+        step["SCROLL"] = path
 
     def step_to(self, service: str, page: Page, element: Element) -> ScriptElement | None:
         """The service's INVOKE that clicks this element, however its path is spelt."""
@@ -149,6 +162,14 @@ class Recorder:
     def params(self) -> list[ScriptElement]:
         return list(self._root.find_all("PARAM"))
 
+    @property
+    def has_output(self) -> bool:
+        return any(self._root.find(tag) for tag in ("EXTRACT", "EMIT", "VAR"))
+
+    def services_with(self, pattern: str) -> list[str]:
+        services = self._root.find_all("SERVICE")
+        return [each["NAME"] for each in services if each.find("EXTRACT", PATTERN=pattern)]
+
     def extraction(self, pattern: str) -> ScriptElement | None:
         return self._root.find("EXTRACT", PATTERN=pattern)
 
@@ -161,7 +182,7 @@ class Recorder:
 
     def key_of(self, pattern: str) -> list[str]:
         step = self.extraction(pattern)
-        return _words(self._key_holder(step)["KEY"]) if step else []
+        return words_of(self._key_holder(step)["KEY"]) if step else []
 
     def set_columns(
         self, pattern: str, key: Sequence[str] | None, renamed: Mapping[str, str]
@@ -172,7 +193,7 @@ class Recorder:
         holders = [self._key_holder(each) for each in steps]
         lists = {*((each, "KEY") for each in holders), *((each, "REQUIRED") for each in steps)}
         for element, attribute in lists:
-            former = _words(element[attribute])
+            former = words_of(element[attribute])
             words = [names.get(each.casefold(), each) for each in former]
             if attribute == "KEY" and key is not None and set(key) != set(words):
                 words = list(key)
@@ -268,7 +289,7 @@ def _destination(page: Page, element: Element) -> object:
     return element if href.startswith(("#", "javascript:")) else page.resolve(href)
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 

@@ -35,13 +35,24 @@ class Renderer:
     ) -> Page | HttpRequest:
         """The page once its scripts and the gesture have had their effect, or where they lead.
 
-        With `until`, the page is watched until that holds, for as long as a run would wait.
+        With `until`, a scroll is repeated until that holds or the page ends. With no gesture, the
+        page is watched until it holds, for as long as a run would wait.
         """
         async with self._turn:
             try:
                 async with asyncio.timeout(RENDER_SECONDS):
-                    outcome = await self._show(client, page, gesture)
-                    return await self._watch(client, until) if until and self._shown else outcome
+                    tab = await self._tab_with(client, page)
+                    if gesture:
+                        while await tab.perform(gesture) and until:
+                            if until(await tab.snapshot()):
+                                break
+                    elif until:
+                        await _watch(tab, until, _patience(client))
+                    await tab.share_session()
+                    if destination := tab.destination(or_popup=gesture is not None):
+                        return destination
+                    self._shown = await tab.snapshot()
+                    return self._shown
             except TimeoutError:
                 await self.close()
                 raise PageError(f"the browser took over {RENDER_SECONDS} s on this page") from None
@@ -55,38 +66,31 @@ class Renderer:
         if chromium:
             await chromium.close()
 
-    async def _show(
-        self, client: PersonClient, page: Page, gesture: Gesture | None
-    ) -> Page | HttpRequest:
+    async def _tab_with(self, client: PersonClient, page: Page) -> Tab:
         shown, self._shown = self._shown, None
         if self._tab is None or shown is not page:
             await self._close_tab()
             launch = partial(launch_chromium, client.settings.get("DESDL_CHROMIUM"))
             self._chromium = self._chromium or Chromium(launch)
-            self._tab = Tab(self._chromium, client)
+            self._tab = Tab(self._chromium, client, _patience(client))
             await self._tab.show(page)
-        if gesture:
-            await self._tab.perform(gesture)
-        await self._tab.share_session()
-        if destination := self._tab.destination(or_popup=gesture is not None):
-            return destination
-        self._shown = await self._tab.snapshot()
-        return self._shown
-
-    async def _watch(self, client: PersonClient, until: Callable[[Page], bool]) -> Page:
-        assert self._tab
-        seconds = float(client.settings.get("DESDL_BROWSER_TIMEOUT", WAIT_SECONDS))
-        deadline = time.monotonic() + min(seconds, WAIT_SECONDS)
-        while not until(await self._tab.snapshot()):
-            if time.monotonic() > deadline:
-                raise PageError("what is waited for did not come", cure="check the page and WAIT")
-            await asyncio.sleep(0.2)
-        await self._tab.settle()
-        await self._tab.share_session()
-        self._shown = await self._tab.snapshot()
-        return self._shown
+        return self._tab
 
     async def _close_tab(self) -> None:
         tab, self._tab = self._tab, None
         if tab:
             await tab.close()
+
+
+def _patience(client: PersonClient) -> float:
+    return min(float(client.settings.get("DESDL_BROWSER_TIMEOUT", WAIT_SECONDS)), WAIT_SECONDS)
+
+
+async def _watch(tab: Tab, until: Callable[[Page], bool], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not (tab.is_leaving or until(await tab.snapshot())):
+        if time.monotonic() > deadline:
+            cause = f"what is waited for did not come within {seconds:g} s"
+            raise PageError(cause, cure="check the page, and the service's WAIT if it has one")
+        await asyncio.sleep(0.2)
+    await tab.settle()

@@ -42,16 +42,17 @@ def save_lesson(desk: Desk, saving: Saving, pattern: Path, examples: Path) -> di
     if saving.with_script and first.is_on_web and not is_used:
         url, is_used = first.describe()["url"], True
         recorder = recorder or Recorder.starting_at(saving.site, url)
-        has_table = "<EXTRACT" in text.upper() or "<EMIT" in text.upper() or "<VAR" in text.upper()
-        step = recorder.extract(service := recorder.entrance(url), pattern.name)
-        if has_table:
+        has_output = recorder.has_output
+        step = recorder.extract(recorder.entrance(url), pattern.name)
+        if has_output:
             step["TABLE"] = "_".join([saving.site, *saving.name.split()]).replace(".", "_")
-        if first.is_rendered:
-            recorder.set_rendered(service, True)
     save_examples(lesson.examples(desk.sources), pages, examples, desk.workspace)
     learned.pattern.save(pattern)
     if recorder and is_used:
         saving.apply(recorder, pattern.name)
+        if any(each.is_rendered for each in pages):
+            for service in recorder.services_with(pattern.name):
+                recorder.set_rendered(service, True)
         if recorder.text != text:
             write_script(script, text := recorder.text)
     return {

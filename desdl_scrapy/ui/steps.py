@@ -5,19 +5,20 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
-from desdl_scrapy.errors import InputError, PageError
+from desdl_scrapy.errors import InputError, Location, PageError
 from desdl_scrapy.explore import xpaths
 from desdl_scrapy.page import forms
 from desdl_scrapy.page.forms.controls import kind_of
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, visible_text
 from desdl_scrapy.script.navigation import Navigator
-from desdl_scrapy.script.syntax import Browser
+from desdl_scrapy.script.syntax import Browser, Param
 from desdl_scrapy.script.targets import Fetch, Target
-from desdl_scrapy.ui.recorder import Recorder, Typed, fills_of
+from desdl_scrapy.ui.recorder import Recorder, Typed, fills_of, words_of
 from desdl_scrapy.ui.script_text import ScriptElement
 from desdl_scrapy.ui.sources import Source
 
@@ -41,6 +42,7 @@ class RecordedStep(BaseModel):
     path: str = ""  # of the group, for "all"
     column: str = ""  # keeps the link's text
     entries: list[FilledControl] = []
+    site: str = ""
     arguments: dict[str, str] = {}  # the PARAMs that the tab knows
     arrived: str = ""  # the page that it has led to, if it is only to be written down again
 
@@ -53,7 +55,7 @@ class Move:
     service: str
     samples: list[str] = field(default_factory=list)  # more pages of the next one's kind
     arguments: dict[str, str] = field(default_factory=dict)
-    passwords: dict[str, str] = field(default_factory=dict)
+    passwords: dict[Param, str] = field(default_factory=dict)
     signs_in: bool = False
 
 
@@ -88,10 +90,13 @@ def record(step: RecordedStep, source: Source, recorder: Recorder) -> Move:
     for each in typed.values():
         param = recorder.fill(invoke, each, target.url)
         move.arguments |= {param: each.values[0]} if param else {}
-        move.passwords |= {param or each.name: each.values[0]} if each.is_password else {}
+        if each.is_password:
+            host = urlsplit(target.url).hostname or ""
+            move.passwords[_secret(param or each.name, host)] = each.values[0]
     known = _param_values(recorder, step.arguments | move.arguments)
-    secrets = (each["NAME"] for each in recorder.params() if each["SECRET"].lower() == "true")
-    move.passwords |= {name: known[name.casefold()] for name in secrets if name.casefold() in known}
+    for declared in recorder.params():
+        if declared["SECRET"].lower() == "true" and (name := declared["NAME"]).casefold() in known:
+            move.passwords[_secret(name, declared["HOSTS"])] = known[name.casefold()]
     fills = _fills(page, invoke, typed, known)
     move.target = _target(source, element, fills)
     move.signs_in = any(each.value in move.passwords.values() for each in fills)
@@ -110,6 +115,10 @@ def is_asked_again(source: Source, node: int, following: Page) -> bool:
     sent = fields(source.page, source.element(node))
     passwords = following.document.select("input[type=password i]")
     return bool(sent) and any(fields(following, each) == sent for each in passwords)
+
+
+def _secret(name: str, hosts: str) -> Param:
+    return Param(name, None, None, True, tuple(words_of(hosts.lower())), Location("", 0))
 
 
 def _target(source: Source, element: Element, fills: list[forms.Fill]) -> Target:

@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,8 @@ from urllib.parse import urlsplit
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import writing
 from desdl_scrapy.project import SITE_FILE
-from desdl_scrapy.script.arguments import first_pages
+from desdl_scrapy.script.arguments import FirstPage, first_requests
+from desdl_scrapy.script.interpreter import Interpreter
 from desdl_scrapy.script.loops import FileRows
 from desdl_scrapy.script.markup import Tag, parse_markup
 from desdl_scrapy.script.parser import parse_script
@@ -24,6 +25,15 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.errors import NothingStoredError
 
 _FILE_NAME = re.compile(r"\w[\w .-]{0,79}(?<![ .])")
+
+
+@dataclass(frozen=True)
+class BoundScript:
+    """A script with a value for each PARAM, and the requests that a run of it starts with."""
+
+    script: Script
+    parameters: Mapping[str, str]
+    first: Sequence[FirstPage]
 
 
 @dataclass(frozen=True)
@@ -71,8 +81,19 @@ class Workspace:
                 self.inside(file.parent / pattern.replace("\\", "/"))
         return parse_script(source, file)
 
-    def check_start(self, script: Script, file: Path, parameters: Mapping[str, str]) -> list[str]:
-        """The first addresses. None is a file, since a file may lead to any other file."""
+    def bind(self, text: str, file: Path, arguments: Mapping[str, str]) -> BoundScript:
+        """For a walk, which may begin before every PARAM is known. An unknown one is blank."""
+        script = self.parse(text.encode(), file)
+        values = {
+            each.name: arguments.get(each.name, os.environ.get(each.env or "", each.default or ""))
+            for each in script.params
+        }
+        return BoundScript(script, values, self.check_start(script, file, values))
+
+    def check_start(
+        self, script: Script, file: Path, parameters: Mapping[str, str]
+    ) -> list[FirstPage]:
+        """The first requests. None is for a file, since a file may lead to any other file."""
         values = {fold(name): value for name, value in parameters.items()}
         for init in script.inits:
             if init.is_list:
@@ -80,12 +101,12 @@ class Workspace:
         for step in (*walk(script.start.body), *script.steps()):
             if isinstance(step, ForEach) and isinstance(step.source, FileRows):
                 self.inside(file.parent / step.source.file.text(lambda name: values[fold(name)]))
-        first = list(first_pages(script, parameters))
-        for init, url in first:
-            if urlsplit(url).scheme == "file":
+        first = list(first_requests(Interpreter(script, parameters)))
+        for each in first:
+            if urlsplit(each.fetch.url).scheme == "file":
                 cause = "the interface runs only scripts that start on the web"
-                raise InputError(cause, at=init.at, cure="use `desdl run`")
-        return [url for _, url in first]
+                raise InputError(cause, at=each.init.at, cure="use `desdl run`")
+        return first
 
     def database(self) -> Database:
         return Database(self.database_url, create=False)

@@ -40,14 +40,17 @@ class Client:
 
     def __init__(self, first_url: str, settings: Mapping[str, Any]) -> None:
         self.first_url = first_url
-        self.settings = settings
         self.session = Session()
-        self.profile = Profile(settings, [first_url])
         allowed = is_on(settings, "DESDL_ALLOW_PRIVATE_ADDRESSES")
         addresses = PrivateAddresses([first_url], _resolve, allowed=allowed)
         self.guard = Guard(Secrets([], {}, []), addresses)
-        self._redirects = RedirectRules(settings)
         self._robots: dict[str, str] = {}  # each file's rules, by its address
+        self.configure(settings, Profile(settings, [first_url]))
+
+    def configure(self, settings: Mapping[str, Any], profile: Profile) -> None:
+        """The session stays."""
+        self.settings, self.profile = settings, profile
+        self._redirects = RedirectRules(settings)
 
     def redact(self, text: str) -> str:
         return str(self.guard.secrets.redact(text))
@@ -127,7 +130,7 @@ class Client:
         headers = {"user-agent": profile.user_agent, "accept-encoding": ACCEPT_ENCODING}
         if authorization := profile.authorization(request.url):
             headers["authorization"] = authorization
-        return headers | profile.headers | own
+        return headers | profile.headers | dict(profile.site_headers(request.url)) | own
 
 
 def _following(request: HttpRequest, redirect: Redirect) -> HttpRequest:

@@ -153,3 +153,25 @@ def test_a_doubt_is_settled_for_good_by_a_decision(db):
     )
     with pytest.raises(InputError, match="no offer has the key 'north:0'"):
         comparison.decide([Decision("north:0", doubt.one.key, same=True)])
+
+
+def test_rows_of_one_name_and_two_sizes_are_two_products_each_with_its_history(db):
+    def colas(small):
+        sizes = {"330 ml": small, "2 l": 3}
+        return [offer(sizes[each], name="Acme Cola", size=each, sku=each[0]) for each in sizes]
+
+    for small in (1, 3):
+        stock(db, "north", *colas(small), key=["sku"])
+    stock(db, "south", offer(2.5, name="Acme Cola 2 l"))
+    comparison = OfferComparison(db)
+    bottle, can = comparison.products
+    assert [each.name for each in bottle.offers] == ["Acme Cola 2 l", "Acme Cola (2 l)"]
+    assert can.name == "Acme Cola (330 ml)"
+    assert [each.amount for each in comparison.history([can])[can.offers[0].key]] == [1, 3]
+
+
+@pytest.mark.parametrize(("price", "names"), [(5, ["Mug"]), (6, ["Mug (blue)", "Mug (red)"])])
+def test_rows_of_one_name_and_two_keys_are_two_products_if_their_prices_differ(db, price, names):
+    rows = offer(5, name="Mug", kind="red"), offer(price, name="Mug", kind="blue")
+    stock(db, "north", *rows, key=["name", "kind"])
+    assert [each.name for each in OfferComparison(db).products] == names

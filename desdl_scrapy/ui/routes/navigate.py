@@ -13,11 +13,13 @@ from desdl_scrapy.files import read_text
 from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.script.arguments import bind_parameters
 from desdl_scrapy.script.parser import MAX_SCRIPT_BYTES
+from desdl_scrapy.script.secrets import Secrets
 from desdl_scrapy.script.syntax import Script, outputs
-from desdl_scrapy.script.targets import Fetch
+from desdl_scrapy.script.targets import Fetch, Target
 from desdl_scrapy.ui import steps
-from desdl_scrapy.ui.browsing import go, wait_for_more
+from desdl_scrapy.ui.browsing import go
 from desdl_scrapy.ui.client import PersonClient
+from desdl_scrapy.ui.late_content import scroll_for_more, wait_for_more
 from desdl_scrapy.ui.recorder import FIRST_SERVICE, Recorder
 from desdl_scrapy.ui.saving import ColumnChanges
 from desdl_scrapy.ui.sources import Source
@@ -44,6 +46,8 @@ class Stop(BaseModel):
     script: str
     service: str
     page: str
+    site: str = ""
+    arguments: dict[str, str] = {}
 
 
 class Showing(Stop):
@@ -82,16 +86,27 @@ def reopen(desk: TheDesk, site: str) -> Any:
     text = read_text(file, MAX_SCRIPT_BYTES)
     opened = {"script": text, "version": version_of(file)}
     with suppress(InputError):
-        script = desk.workspace.parse(text.encode(), file)
-        standing = {
-            each.name: "" if each.secret else os.environ.get(each.env or "", each.default or "")
-            for each in script.params
-        }
-        url = desk.workspace.check_start(script, file, standing)[0]
-        first = script.service(script.inits[0].service)
-        how = {"isRendered": first.is_rendered, "wait": str(first.wait or "")}
-        return opened | how | {"url": url, "service": first.name}
+        bound = desk.workspace.bind(text, file, {})
+        if bound.first:
+            init, fetch, _ = bound.first[0]
+            url = Secrets(bound.script.params, bound.parameters, []).redact(fetch.url)
+            first = bound.script.service(init.service)
+            return opened | {"url": url, "service": first.name, "isRendered": first.is_rendered}
     return opened
+
+
+@router.post("/open")
+async def open_first_page(desk: TheDesk, draft: ScriptDraft) -> Any:
+    """Begins a walk where a run of the script begins, and as it does."""
+    file = desk.workspace.site_file(draft.site)
+    bound = desk.workspace.bind(draft.script, file, draft.arguments)
+    if not bound.first:
+        raise InputError("the script names no first page", cure="give it an INIT with a URL")
+    init, fetch, _ = bound.first[0]
+    client = PersonClient(fetch.url, desk.workspace.settings)
+    client.imitate(bound)
+    source = await _go(desk, client, Recorder(draft.script), init.service, fetch)
+    return {"service": init.service, "page": desk.sources.add(source).describe()}
 
 
 @router.post("/inspect")
@@ -114,13 +129,12 @@ def inspect(desk: TheDesk, pointing: PointedLink) -> Any:
 async def step(desk: TheDesk, step: steps.RecordedStep) -> Any:
     """Does it on the site and, if that works, writes it into the script."""
     source, recorder = desk.sources[step.page], Recorder(step.script)
-    client, move = _client_of(source), steps.record(step, source, recorder)
-    client.keep_secret(move.passwords, move.target.url)
+    client, move = _walker(desk, step), steps.record(step, source, recorder)
+    client.keep_secret(move.passwords)
     if step.arrived:
         following = desk.sources[step.arrived]
     else:
-        render, wait = recorder.rendering(move.service), recorder.service(move.service)["WAIT"]
-        following = await go(desk.renderer, client, move.target, source, render=render, wait=wait)
+        following = await _go(desk, client, recorder, move.service, move.target, source)
     if following.is_rendered:
         recorder.set_rendered(move.service, True)
     is_refused = move.signs_in and steps.is_asked_again(source, step.node, following.page)
@@ -142,18 +156,29 @@ async def show(desk: TheDesk, showing: Showing) -> Any:
     source, recorder = desk.sources[showing.page], Recorder(showing.script)
     recorder.set_rendered(showing.service, showing.render)
     again = Fetch(source.page.url)
-    shown = await go(desk.renderer, _client_of(source), again, render=showing.render)
+    shown = await go(desk.renderer, _walker(desk, showing), again, render=showing.render)
     return {"script": recorder.text, "page": desk.sources.add(shown).describe()}
 
 
 @router.post("/wait")
 async def wait(desk: TheDesk, stop: Stop) -> Any:
     """Waits until the page shows more, and has a run wait for the same."""
-    source, recorder = desk.sources[stop.page], Recorder(stop.script)
-    _client_of(source)
+    client, recorder = _walker(desk, stop), Recorder(stop.script)
     recorder.set_rendered(stop.service, True)
-    shown, recorder.service(stop.service)["WAIT"] = await wait_for_more(desk.renderer, source)
-    return {"script": recorder.text, "page": desk.sources.add(shown).describe()}
+    page, path = await wait_for_more(desk.renderer, client, desk.sources[stop.page].page)
+    recorder.service(stop.service)["WAIT"] = path
+    shown = desk.sources.add(Source(page, client, is_rendered=True))
+    return {"script": recorder.text, "page": shown.describe()}
+
+
+@router.post("/scroll")
+async def scroll(desk: TheDesk, stop: Stop) -> Any:
+    """Scrolls until the page shows more, and has a run scroll to its end."""
+    client, recorder = _walker(desk, stop), Recorder(stop.script)
+    page, path = await scroll_for_more(desk.renderer, client, desk.sources[stop.page].page)
+    recorder.scroll(stop.service, path)
+    shown = desk.sources.add(Source(page, client, is_rendered=True))
+    return {"script": recorder.text, "page": shown.describe()}
 
 
 @router.post("/pattern")
@@ -204,6 +229,28 @@ def save(desk: TheDesk, draft: ScriptDraft) -> Any:
 
 def _parse(desk: Desk, draft: ScriptDraft) -> Script:
     return desk.workspace.parse(draft.script.encode(), desk.workspace.site_file(draft.site))
+
+
+async def _go(
+    desk: Desk,
+    client: PersonClient,
+    recorder: Recorder,
+    service: str,
+    target: Target,
+    origin: Source | None = None,
+) -> Source:
+    """To the page as its service is to read it."""
+    render, wait = recorder.rendering(service), recorder.service(service)["WAIT"]
+    return await go(desk.renderer, client, target, origin, render=render, wait=wait)
+
+
+def _walker(desk: Desk, stop: Stop | steps.RecordedStep) -> PersonClient:
+    """The page's client, with what the script now says of requests."""
+    client = _client_of(desk.sources[stop.page])
+    with suppress(InputError):  # the editor shows what is wrong with the script
+        file = desk.workspace.site_file(stop.site)
+        client.imitate(desk.workspace.bind(stop.script, file, stop.arguments))
+    return client
 
 
 def _client_of(source: Source) -> PersonClient:

@@ -26,7 +26,6 @@ class Opening(BaseModel):
     url: str
     beside: str | None = None  # an open page, whose cookies it shares
     render: bool | None = None
-    wait: str = ""
 
 
 class PointedValue(BaseModel):
@@ -40,7 +39,7 @@ async def open_address(desk: TheDesk, opening: Opening) -> Any:
     url = web_address(opening.url)
     origin = desk.sources[opening.beside] if opening.beside else None
     client = (origin and origin.client) or PersonClient(url, desk.workspace.settings)
-    source = await go(desk.renderer, client, Fetch(url), render=opening.render, wait=opening.wait)
+    source = await go(desk.renderer, client, Fetch(url), render=opening.render)
     return desk.sources.add(source).describe()
 
 

@@ -23,7 +23,7 @@ from desdl_scrapy.store.history.publishing import accept_run, keys_by_table
 from desdl_scrapy.store.history.reading import read_changes, read_scheme
 from desdl_scrapy.store.history.runs import Run, State, get_run, list_runs
 from desdl_scrapy.store.history.stories import read_story
-from desdl_scrapy.store.queue.open_runs import counts_so_far, group_failures, list_failures
+from desdl_scrapy.store.queue.open_runs import UNPINNED, counts_so_far, group_failures, list_failures
 from desdl_scrapy.store.queue.workers import live_workers
 from desdl_scrapy.ui.processes import Crawl
 from desdl_scrapy.ui.schemes import Heading
@@ -108,11 +108,13 @@ def details(desk: TheDesk, id: int) -> Any:
     with desk.workspace.database() as database, database.reading() as connection:
         run = get_run(connection, id)
         summary, is_open = summarize(connection, run), run.state is State.RUNNING
+        script = _script_of(desk.workspace, run)
         return _summary(connection, run) | {
             "failures": list_failures(connection, id) if is_open else summary.failures,
             "causes": group_failures(connection, id) if is_open else summary.causes,
             "keptObjects": summary.kept_objects,
-            "unmatched": _unmatched(desk.workspace, run),
+            "unmatched": _unmatched(desk.workspace, script, run) if script else [],
+            "hasOwnScript": script is not None,
             "keys": keys_by_table(connection, run),
             "health": summary.health,
             "repairs": summary.repairs,
@@ -165,14 +167,18 @@ def _load(workspace: Workspace, site: str) -> tuple[Script, Path]:
     return workspace.parse(read_bytes(files[0], MAX_SCRIPT_BYTES), files[0]), files[0]
 
 
-def _unmatched(workspace: Workspace, run: Run) -> list[str]:
-    """A run counts its steps by number, so they can be named only while its script is unchanged."""
+def _script_of(workspace: Workspace, run: Run) -> Script | None:
+    """The site's script, unless it or its patterns have changed since the run began."""
     with suppress(InputError):
         script, _ = _load(workspace, run.site)
-        if run.script_hash == script.digest:
-            paths = unmatched_paths(script, run.counts)
-            return [each.removeprefix(f"{workspace.root}{os.sep}") for each in paths]
-    return []
+        if run.script_hash in (script.digest, script.text_digest, UNPINNED):
+            return script
+    return None
+
+
+def _unmatched(workspace: Workspace, script: Script, run: Run) -> list[str]:
+    paths = unmatched_paths(script, run.counts)
+    return [each.removeprefix(f"{workspace.root}{os.sep}") for each in paths]
 
 
 def _process(crawl: Crawl | None) -> Mapping[str, Any] | None:

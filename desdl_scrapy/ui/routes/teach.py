@@ -1,6 +1,5 @@
 """Teach: learning from the example table, and saving and opening it."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from desdl_scrapy.ui.schemes import Heading
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.state import TheDesk
 from desdl_scrapy.ui.workspace import version_of
+from desdl_scrapy.wrapper.learn.doubts import Doubt
 
 router = APIRouter(prefix="/api/teach")
 
@@ -36,17 +36,19 @@ def learn_lesson(desk: TheDesk, lesson: ScreenLesson) -> Any:
             "rows": [extracted_row(row, source) for row in rows],
             "objects": learned.pattern.extract(source.page)[:_OBJECTS_SHOWN],
         }
-    advice, sources = list(learned.advice), [desk.sources[each.page] for each in lesson.sheets]
+    sources = [desk.sources[each.page] for each in lesson.sheets]
+    hints = list(learned.advice[: len(learned.advice) - len(learned.doubts)])
     if learned.pattern.table.rows == "page" and len(sources) < _FEWEST_SINGLE_PAGES:
-        advice.append(
+        hints.append(
             "each page has one object, so a rule may fit these few alone; add more pages to try it"
         )
     return {
         "scheme": Heading.of(learned.pattern.scheme),
         "columns": learned.columns,
         "faults": learned.faults,
-        "advice": advice,
-        "doubts": [{"text": each, **_place_named(each, sources)} for each in advice],
+        "advice": learned.advice,
+        "hints": hints,
+        "doubts": [_doubt(each, sources) for each in learned.doubts],
         "pages": pages,
     }
 
@@ -99,15 +101,13 @@ def _pattern_name(examples: Path) -> str:
     return own or (beside[0] if len(beside) == 1 else "items")
 
 
-def _place_named(advice: str, sources: list[Source]) -> dict[str, Any]:
-    """The page and the record that the learner's advice is about, where it names them."""
-    if not (
-        found := re.search(r"\b(?:for|on) (?:record (\d+) of )?(page \d+|https?://[^\s;]+)", advice)
-    ):
-        return {}
-    named = (
-        source.id
-        for number, source in enumerate(sources, 1)
-        if found[2] in (f"page {number}", source.page.url)
-    )
-    return {"page": next(named, None), "row": int(found[1] or 1) - 1}
+def _doubt(doubt: Doubt, sources: list[Source]) -> dict[str, Any]:
+    source = next(each for each in sources if each.page is doubt.page)
+    return {
+        "column": doubt.column,
+        "value": doubt.value,
+        "other": doubt.other,
+        "cause": doubt.cause.name.lower(),
+        "page": source.id,
+        "row": doubt.row,
+    }

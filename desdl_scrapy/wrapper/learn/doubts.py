@@ -33,6 +33,8 @@ class Doubt(NamedTuple):
     where: str
     value: str | None
     other: str | None = None
+    page: Page | None = None
+    row: int = 0  # among the page's, from 0
 
     def advice(self, *, is_first: bool) -> str:
         value, other = _shown(self.value), _shown(self.other)
@@ -82,7 +84,7 @@ def find_doubts(
                         else f"record {number} of {read.name}"
                     )
                     if path not in doubts or doubt.cause < doubts[path].cause:
-                        doubts[path] = doubt._replace(where=where)
+                        doubts[path] = doubt._replace(where=where, page=read.page, row=number - 1)
     return sorted(doubts.values(), key=lambda doubt: doubt.cause)
 
 

@@ -11,7 +11,7 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.words import plural
 from desdl_scrapy.wrapper.examples import Example
-from desdl_scrapy.wrapper.learn.doubts import ReadPage, find_doubts
+from desdl_scrapy.wrapper.learn.doubts import Doubt, ReadPage, find_doubts
 from desdl_scrapy.wrapper.learn.marking import clip, page_name
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.wording import describe_column, describe_rows
@@ -41,6 +41,7 @@ class Learned:
     pages: int
     faults: Sequence[str]
     advice: Sequence[str]
+    doubts: Sequence[Doubt] = ()  # `advice` ends with these, in words
 
     def report(self) -> str:
         """All of it as lines for a terminal. A page's control characters are not passed on."""
@@ -103,7 +104,8 @@ def explain(
         else ColumnReport(path, describe_column(rules), counts[path])
         for path, rules in pattern.table.walk()
     ]
-    return Learned(pattern, reports, len(pages), faults_of(pattern, examples, marked), advice)
+    faults = faults_of(pattern, examples, marked)
+    return Learned(pattern, reports, len(pages), faults, advice, doubts)
 
 
 def _sample_name(page: Page, number: int) -> str:

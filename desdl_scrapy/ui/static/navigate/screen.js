@@ -1,7 +1,18 @@
 // Navigate: walking a site writes the script that walks it again.
 import { debounced, get, post, Task } from "../shared/api.js";
 import { ScreenDocument } from "../shared/document.js";
-import { busy, button, clipped, empty, failure, fill, h, icon, notice } from "../shared/dom.js";
+import {
+  busy,
+  button,
+  clipped,
+  empty,
+  failure,
+  fill,
+  h,
+  icon,
+  iconButton,
+  notice,
+} from "../shared/dom.js";
 import { ask, checkbox, field, menu, saveOrAsk, toast } from "../shared/overlays.js";
 import { argumentsOf, known, paramFields, remember, siteNameOf } from "../shared/params.js";
 import { go, hear } from "../shared/router.js";
@@ -94,13 +105,22 @@ async function begin(url, named, render) {
 }
 
 async function reopen(site) {
-  const opened = await get("navigate/script", { site });
-  const { script, version, url, service, isRendered, wait } = opened;
+  const { script, version } = await get("navigate/script", { site });
   replaceWalk({ site, script, trail: [], current: 0 });
   doc.noteFile(site, { content: script, version });
-  if (!url || !(await moving.run(() => post("pages", { url, wait, render: isRendered || null }))))
-    return;
-  doc.adjust(() => (walk.trail = [{ service, pages: [moving.value], samples: [] }]));
+  await openFirstPage(known(site));
+}
+
+async function openFirstPage(given) {
+  if (!(await moving.run(() => post("navigate/open", { ...draft(), arguments: given })))) return;
+  const { service, page } = moving.value;
+  const trail = [{ service, pages: [page], samples: [] }];
+  doc.adjust(() => Object.assign(walk, { trail, current: 0 }));
+}
+
+async function walkAgain() {
+  const given = await askForArguments("Open the first page", "Open");
+  if (given) await openFirstPage(given);
 }
 
 async function point({ node: pointed, box }) {
@@ -146,7 +166,12 @@ async function point({ node: pointed, box }) {
   menu(box, items, outline([]));
 }
 
-const here = () => ({ script: walk.script, service: stop().service, page: stop().pages[0].id });
+const here = () => ({
+  ...draft(),
+  service: stop().service,
+  page: stop().pages[0].id,
+  arguments: known(walk.site),
+});
 
 // What is typed in the editor while a page loads stays: `again` writes the step into the new text.
 async function record(first, again) {
@@ -167,7 +192,6 @@ async function step(action) {
     post("navigate/step", {
       ...request,
       ...action,
-      arguments: known(walk.site),
       arrived: earlier?.page.id,
     });
   const result = await record(send, send);
@@ -193,6 +217,7 @@ async function showAgain(route, more) {
     walk.script = result.script;
     stop().pages = [result.page];
   });
+  if (route === "scroll") toast("Scrolling brought more, and the script will scroll to the end.");
 }
 
 async function teach() {
@@ -213,17 +238,19 @@ async function usePattern({ site, use, script: file }) {
   doc.change(() => (walk.script = script));
 }
 
-async function tryOut() {
-  if (trying.isBusy) return;
+// Asks only if the script needs a value that the tab does not know.
+async function askForArguments(title, action) {
   const { params } = await post("navigate/check", draft());
-  let given = Object.fromEntries(
+  const given = Object.fromEntries(
     Object.entries(known(walk.site)).filter(([name]) => params.some((each) => each.name === name)),
   );
-  if (params.some(({ name, isNeeded }) => isNeeded && !(name in given))) {
-    given = await ask("Try the script", paramFields(walk.site, params), "Try", (form) =>
-      argumentsOf(walk.site, params, form),
-    );
-  }
+  if (params.every(({ name, isNeeded }) => !isNeeded || name in given)) return given;
+  const read = (form) => argumentsOf(walk.site, params, form);
+  return ask(title, paramFields(walk.site, params), action, read);
+}
+
+async function tryOut() {
+  const given = !trying.isBusy && (await askForArguments("Try the script", "Try"));
   if (given && !trying.isBusy)
     trying.run(() => post("navigate/try", { ...draft(), arguments: given }));
 }
@@ -301,6 +328,7 @@ function trail() {
   return [
     h(
       ".bar",
+      iconButton("again", "Open the first page afresh", walkAgain),
       h("nav.trail", { "aria-label": "Pages so far" }, walk.trail.map(crumb)),
       button("Teach this page", teach, { icon: "table", disabled: !page }),
     ),
@@ -316,6 +344,10 @@ function trail() {
         button("Wait for more", act("wait"), {
           look: "quiet.small",
           title: "For a list that comes late",
+        }),
+        button("Scroll for more", act("scroll"), {
+          look: "quiet.small",
+          title: "For a list that grows as it is scrolled",
         }),
       ),
   ];
@@ -352,6 +384,7 @@ function drawSource() {
         "route",
         "There is no page to show",
         "You can still edit the script, try it and save it.",
+        button("Open the first page", walkAgain),
       ),
   );
 }

@@ -214,7 +214,10 @@ function actions(shown) {
   if (isLive(shown)) return h("span.hint", "Started elsewhere");
   return [
     button("Options…", () => start(shown, { withOptions: true })),
-    runs[0]?.state === "interrupted" && button("Resume", () => start(shown, { resumed: runs[0] })),
+    run?.id === runs[0]?.id &&
+      run?.state === "interrupted" &&
+      run.hasOwnScript &&
+      button("Resume", () => start(shown, { resumed: run })),
     button("Run", () => start(shown), { look: "primary", icon: "play", key: "action" }),
   ];
 }
@@ -252,6 +255,9 @@ function runCard(runs) {
         h("span.hint", facts.filter(Boolean).join(" · ")),
       ),
       report.progress(run),
+      run.state === "interrupted" &&
+        !run.hasOwnScript &&
+        notice("warn", "The script or a pattern has changed since, so this run cannot be resumed."),
       report.figures(run),
       report.troubles(run),
       report.withheld(run, accept),

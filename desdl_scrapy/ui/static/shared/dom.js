@@ -64,6 +64,7 @@ export const keyed = (container, key) => container.querySelector(`[data-key="${C
 
 const ICONS = {
   add: "M8 3v10M3 8h10",
+  again: "M3 2.5v3h3M3.4 5.5A5.2 5.2 0 1 1 2.8 8.5",
   back: "M10 3.5 5.5 8l4.5 4.5",
   chart: "M2.5 2.5v11h11M5 10l2.5-3 2 2 3.5-4.5",
   check: "m3 8.5 3.2 3.2L13 4.8",

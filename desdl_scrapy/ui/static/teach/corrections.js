@@ -46,6 +46,13 @@ export function adopt(table, rows, object, found) {
   return rows.find(isSame) ?? rows[rows.push(rowFrom(table, object)) - 1];
 }
 
+// Says that a doubted object is right as it was found, and so is a cell that was left empty.
+export function vouch(table, sheet, found, { row, value }) {
+  const example = adopt(table, sheet.rows, found[row], found);
+  Object.assign(example, rowFrom(table, found[row]), { id: example.id });
+  if (value === null) sheet.partial = false;
+}
+
 // Puts a value into the record that it stands in, in the place of the one that it corrects, or else
 // into a new record. `found` are the pattern's rows at this level, and `names` lead to the column.
 export function supply(copy, table, rows, found, [name, ...deeper], value) {

@@ -2,7 +2,7 @@
 import { get, post } from "../shared/api.js";
 import { button, clipped, counted, empty, h, iconButton } from "../shared/dom.js";
 
-export const openAddress = (url, beside, render) =>
+export const openAddress = (url, beside, render = beside?.isRendered || null) =>
   post("pages", { url, beside: beside?.id, render });
 export const openSaved = ({ site, examplesFile: file }) => get("teach/examples", { site, file });
 

@@ -1,22 +1,56 @@
 // What the pattern finds: the objects of the page that is shown, and each column's rules in words.
-import { button, capitalised, counted, h, iconButton, notice } from "../shared/dom.js";
+import { button, capitalised, clipped, counted, h, iconButton, notice } from "../shared/dom.js";
 import { nestedTable } from "../shared/nested.js";
 import { COLOURS } from "../shared/page-copy.js";
 
-const WARNINGS_SHOWN = 3;
+const FAULTS_SHOWN = 3;
 
-// The learner's doubts, the gravest first. `look` shows the record that one is about.
-export function warnings({ faults, doubts }, look) {
-  const lines = [...faults.map((text) => ({ text })), ...doubts].slice(0, WARNINGS_SHOWN);
-  const line = (doubt, index) =>
+const quoted = (value) => (value === null ? "nothing" : h("q", clipped(value, 60)));
+const REASONS = {
+  witnesses: ({ other }) => ["but elsewhere the page says ", quoted(other)],
+  rivals: ({ other }) => ["but another rule fits your examples too, and gives ", quoted(other)],
+  shape: () => "which is unlike your examples",
+  stand_in: () => "which was found in another place than in your examples",
+};
+
+export function warnings({ faults, hints }) {
+  const lines = [...faults.slice(0, FAULTS_SHOWN), ...hints];
+  return (
+    lines.length > 0 &&
+    notice(
+      "warn",
+      lines.map((text) => h("p", capitalised(text))),
+    )
+  );
+}
+
+// The gravest of the learner's doubts. Once its record is in sight, the user can vouch for it.
+export function nextDoubt({ doubts: [doubt, ...later] }, { isShown, look, confirm }) {
+  if (!doubt) return null;
+  const reason = REASONS[doubt.cause]?.(doubt) ?? "which is doubtful";
+  const action = { look: "small", key: "doubt" };
+  return notice(
+    "warn",
     h(
       "p",
-      capitalised(doubt.text),
-      " ",
-      doubt.page &&
-        button("Look at it", () => look(doubt), { look: "link", key: `doubt ${index}` }),
-    );
-  return lines.length > 0 && notice("warn", lines.map(line));
+      h("strong", `Check ${doubt.column} next. `),
+      "One object has ",
+      quoted(doubt.value),
+      ", ",
+      reason,
+      ".",
+    ),
+    h(
+      "p.doubt",
+      isShown(doubt)
+        ? [
+            button("The outlined object is right", () => confirm(doubt), action),
+            "If not, click the right value on the page.",
+          ]
+        : button("Look at it", () => look(doubt), action),
+      later.length > 0 && h("span.hint", `${counted(later.length, "more doubt")} after this`),
+    ),
+  );
 }
 
 export function objectsTable(learned, found, onAdopt) {

@@ -96,7 +96,12 @@ export function askToSave() {
     });
     noteSaved(saved.version);
     const { service, replacing } = home;
-    const use = { service, replacing, is_rendered: lesson.sheets[0].page.isRendered, ...changes };
+    const use = {
+      service,
+      replacing,
+      is_rendered: lesson.sheets.some(({ page }) => page.isRendered),
+      ...changes,
+    };
     return { ...place, ...saved, use: { ...use, pattern: saved.pattern } };
   };
   return ask(

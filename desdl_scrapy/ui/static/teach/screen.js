@@ -18,13 +18,13 @@ import { go, tell } from "../shared/router.js";
 import { SourceView } from "../shared/source-view.js";
 import { split } from "../shared/split.js";
 import { undoButtons, undoByKey } from "../shared/undo.js";
-import { adopt } from "./corrections.js";
+import { adopt, vouch } from "./corrections.js";
 import { exampleTable } from "./example-table.js";
 import { guide } from "./guide.js";
 import * as lessons from "./lesson.js";
 import { addressBar, openAddress, openSaved, pageTabs, welcome } from "./opening.js";
 import { pick } from "./picking.js";
-import { objectsTable, rulesTable, warnings, wholeTable } from "./results.js";
+import { nextDoubt, objectsTable, rulesTable, warnings, wholeTable } from "./results.js";
 import { askToSave, markKey, noteSaved, takeSuggestion } from "./saving.js";
 import {
   change,
@@ -80,6 +80,7 @@ export const hasUnsavedWork = isDirty;
 
 doc.listen(() => isEditing || draw());
 events.addEventListener("learning", () => {
+  doubted = null;
   for (const each of [drawTabs, drawGuide, drawResults, drawMarks]) each();
 });
 
@@ -233,11 +234,11 @@ function drawTabs() {
     else startAgain();
   };
   const page = sheet()?.page;
-  const onchange = ({ target }) => open(() => openAddress(page.url, page, target.checked), true);
+  // Examples point into the page as it was, so a page that has some stays beside its other form.
+  const onchange = ({ target }) =>
+    open(() => openAddress(page.url, page, target.checked), !sheet().rows.length).then(drawTabs);
   const scripts =
-    page?.isLive &&
-    !sheet().rows.length &&
-    checkbox("Run scripts", { checked: page.isRendered, onchange });
+    page?.isLive && checkbox("Run scripts", { key: "scripts", checked: page.isRendered, onchange });
   fill(
     parts.tabs,
     page &&
@@ -391,6 +392,13 @@ function drawResults() {
   ];
   const useAsExample = (row) =>
     change(() => void adopt(state.lesson.root, sheet().rows, row, found().rows));
+  const isShown = ({ page, row }) =>
+    page === sheet()?.page.id &&
+    page === doubted?.page &&
+    row === doubted.row &&
+    row < found().count;
+  const confirm = (doubt) =>
+    isBusy || change(() => vouch(state.lesson.root, sheet(), found().rows, doubt));
   fill(
     parts.results,
     h(
@@ -402,7 +410,9 @@ function drawResults() {
     h(
       ".scroll",
       { key: "results", "aria-busy": isBusy },
-      error ? failure(error) : learned && warnings(learned, look),
+      error
+        ? failure(error)
+        : learned && [nextDoubt(learned, { isShown, look, confirm }), warnings(learned)],
       !error &&
         learned &&
         (resultsTab === "rules"
