@@ -202,6 +202,21 @@ class Recorder:
             elif words != former:
                 element[attribute] = " ".join(words)
 
+    def choose_variables(self, names: Mapping[str, str]) -> None:
+        """Of the variables that the EMIT lists, keeps only these, under their new names."""
+        emit = self._root.find("EMIT")
+        assert emit
+        assert emit.parent
+        listed = words_of(emit["VARS"])
+        for each in list(emit.parent.find_all("VAR")):
+            if each["NAME"] in names:
+                each["NAME"] = names[each["NAME"]]
+            else:
+                each.remove()
+        emit["VARS"] = " ".join(names[each] for each in listed if each in names)
+        if key := words_of(self._root["KEY"]):
+            self._root["KEY"] = " ".join(names.get(each, each) for each in key)
+
     def _key_holder(self, step: ScriptElement) -> ScriptElement:
         is_main_table = step["TABLE"] in ("", self._root["NAME"])
         return self._root if self._root["KEY"] and is_main_table and not step["KEY"] else step

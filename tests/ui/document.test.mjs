@@ -6,6 +6,7 @@ globalThis.addEventListener = () => {}; // the modules that draw listen to the w
 const load = (path) => import(`../../desdl_scrapy/ui/static/${path}`);
 const { ScreenDocument } = await load("shared/document.js");
 const { ticks } = await load("compare/chart.js");
+const { adopt, reject } = await load("teach/corrections.js");
 const lessons = await load("teach/lesson.js");
 
 function storageOf(room = Infinity) {
@@ -42,6 +43,14 @@ const ACTIONS = [
   onColumn((_, { variant, column }, number) => lessons.rename(variant, column, `N${number % 4}`)),
   onColumn((_, { column }) => (column.isOff = !column.isOff)),
   onColumn((lesson, { variant, column }) => lessons.group(lesson, variant, [column], "Inner")),
+  onColumn((lesson, { variant, column }) => {
+    if (column.kind !== "table") lessons.setIsList(lesson, variant, column, column.kind === "atom");
+  }),
+  onColumn(({ root, sheets }, { path }, node) => reject(root, sheets[0], path, { node, text: "" })),
+  onColumn(({ root, sheets }, { column }, node) => {
+    const object = { cells: { [column.name]: { text: `v${node}`, node } } };
+    adopt(root, sheets[0].rows, object, [object]);
+  }),
   onRow((lesson, _, row) => lessons.splitOff(lesson, lesson.root, row)),
   onRow((lesson, rows, row) => lessons.removeRow(lesson, lesson.root, rows, row)),
 ];
@@ -52,12 +61,15 @@ test("after random actions, undos and reloads, the document equals its replay", 
     let doc = new ScreenDocument("teach", blank(), storage);
     let [done, undone] = [[], []];
     for (let turn = 0; turn < 60; turn++) {
-      const move = random(10);
-      if (move < 6) {
-        const [act, number] = [ACTIONS[random(ACTIONS.length)], random(1000)];
+      const move = random(11);
+      const [act, number] = [ACTIONS[random(ACTIONS.length)], random(1000)];
+      if (move === 10 && done.length && !undone.length) {
+        doc.amend((lesson) => act(lesson, number));
+        done.push([...done.pop(), [act, number]]);
+      } else if (move < 6) {
         const before = JSON.stringify(doc.state);
         doc.change((lesson) => act(lesson, number));
-        if (JSON.stringify(doc.state) !== before) [done, undone] = [[...done, [act, number]], []];
+        if (JSON.stringify(doc.state) !== before) [done, undone] = [[...done, [[act, number]]], []];
       } else if (move < 8) {
         doc.undo();
         undone.push(...done.splice(-1));
@@ -66,7 +78,7 @@ test("after random actions, undos and reloads, the document equals its replay", 
         done.push(...undone.splice(-1));
       } else doc = new ScreenDocument("teach", blank(), storage);
       const replay = blank();
-      for (const [act, number] of done) act(replay, number);
+      for (const [act, number] of done.flat()) act(replay, number);
       assert.deepEqual(lessons.toServer(doc.state), lessons.toServer(replay), `seed ${seed}`);
       assert.deepEqual([doc.canUndo, doc.canRedo], [done.length > 0, undone.length > 0]);
     }

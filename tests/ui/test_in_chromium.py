@@ -345,6 +345,14 @@ def test_a_run_shows_its_progress_and_failures_and_is_stopped_and_resumed(person
     person.press("Stop")
     expect(person.screen).to_contain_text("Stopping…")
     is_released.set()
+    expect(person.screen.get_by_role("button", name="Resume")).to_be_visible()
+    file = project / "patterns/slow/site.desdl"
+    written = file.read_text()
+    for text in (written.replace("//h1", "//h2"), f"<!-- A comment. -->{written}"):
+        file.write_text(text)
+        person.screen.locator(".entry", has_text="slow").click()
+        is_changed = "//h2" in text
+        expect(person.screen.get_by_text("cannot be resumed")).to_have_count(int(is_changed))
     person.press("Resume")
 
     expect(person.screen.locator(".figure dd")).to_have_text(["40", "39", "1", "39", "0", "0"])
@@ -377,7 +385,7 @@ def test_offers_are_compared_with_their_history_and_a_doubt_is_settled(person, p
     expect(person.screen.locator(".chart svg")).to_have_accessible_name(history)
     person.screen.get_by_text("Doubtful matches").click()
     expect(person.screen.locator(".pair")).to_contain_text(["Pellam kettle lid"])
-    person.press("Not the same")
+    person.screen.get_by_role("button", name="Not the same").dblclick()
     expect(person.screen.locator(".pair [aria-pressed=true]")).to_have_text("Not the same")
     with Database(f"sqlite:///{project}/harvest.db") as database:
         products = OfferComparison(database, ["offers"]).products

@@ -131,3 +131,12 @@ def test_a_rename_reaches_the_key_wherever_it_is_written(holder):
 )
 def test_a_column_is_named_by_its_label_before_its_class(markup, name):
     assert column_name(Page(markup).document.select_one("i")) == name
+
+
+def test_a_second_scroll_corrects_the_first_and_neither_outlasts_the_browser():
+    recorder = Recorder(script := WRITTEN.format("<var name='x' value='1'/>"))
+    for path in ("//body", "//ul"):
+        recorder.scroll("S", path)
+    assert [each["SCROLL"] for each in recorder.service("S").find_all("INVOKE")] == ["//ul"]
+    recorder.set_rendered("S", False)
+    assert recorder.text == script

@@ -221,3 +221,68 @@ def test_a_token_in_local_storage_reaches_the_next_page(person, serve):
         person.choose("Just this one")
         expect(person.screen).to_contain_text("wants a login" if text == "Staff" else "always")
     expect(person.source.locator("h1")).to_have_text("Members")
+
+
+def test_a_name_a_list_and_a_wrong_mark_follow_the_next_click(person, serve):
+    page = "".join(
+        f"<li><b>Tool {n}</b> <img src=/{n}.png height=20 width=20> <u>red{n}</u> <u>big{n}</u>"
+        f" <i class=price>${n}</i>"
+        for n in range(1, 5)
+    )
+    teach(person, serve({"/": page}).url, "Tool 1", "$1", "red1")
+    person.reshape("Column3", "A list of values")
+    person.pick("big1")
+    person.press("Done")
+    person.press("Add a column")
+    person.rename("Column4", "photo_1")
+    person.source.locator("img").first.click()
+    expect(person.page.get_by_label("photo_1", exact=True)).to_have_value(re.compile("1.png"))
+    person.learn()
+    expect(person.column(3).last).to_have_text("red4big4")
+    for choice, chips in (("Wrong: remove from Price", 1), ("Take as Price", 0)):
+        person.click_text("$3")
+        person.choose(choice)
+        expect(person.screen.locator(".sheet-notes .chip")).to_have_count(chips)
+
+
+def test_a_doubt_of_the_learner_is_shown_on_its_page_and_settled_there(person, serve):
+    page = "<h1>{}</h1><p class=price>{}</p>".format
+    site = serve({"/": page("Fan", "$20"), "/2": page("Lamp", "Ask us for a quote")})
+    teach(person, site.url, "Fan", "$20")
+    person.enter_address(f"{site.url}/2")
+    expect(person.screen.locator(".page-tab")).to_have_count(2)
+    person.screen.locator(".page-tab > button").first.click()
+    person.learn()
+    expect(person.screen.locator(".results")).to_contain_text("Check Price next")
+    person.press("Look at it")
+    expect(person.source.locator("[data-desdl-mark]")).to_have_text(["Lamp", "Ask us for a quote"])
+    person.press("The outlined object is right")
+    has_values(person, "Lamp", "Ask us for a quote")
+    expect(person.screen.locator(".results .notice")).to_have_text([re.compile("add more pages")])
+
+
+def test_scripts_that_are_ticked_in_teach_and_a_scroll_reach_the_script(person, serve):
+    page = f"""<!doctype html><style>li {{ height: 100px }}</style><ul id=list></ul>
+    <p>{"A long footer. " * 60}<script>let n = 0;
+    function more() {{
+      for (const end = Math.min(n + 8, 24); n < end; )
+        list.insertAdjacentHTML("beforeend", `<li><b>Tool ${{++n}}</b> <i>$${{n}}</i>`);
+    }}
+    onscroll = () => scrollY + innerHeight > document.body.scrollHeight - 50 && more();
+    more()</script>"""
+    person.open("navigate")
+    person.page.get_by_label("Name of the site").fill("endless")
+    person.enter_address(serve({"/": page}).url)
+    person.press("Teach this page")
+    expect(person.screen.locator(".page-tab")).to_have_count(1)
+    person.screen.get_by_label("Run scripts").click()
+    person.pick("Tool 1")
+    expect(person.screen.get_by_label("Run scripts")).to_be_checked()
+    person.press("Save…")
+    person.press("Save and add to the script")
+    expect(script_of(person)).to_have_value(re.compile('BROWSER="always"'))
+    expect(person.source.locator("li")).to_have_count(8)
+    person.press("Scroll for more")
+    expect(script_of(person)).to_have_value(re.compile('EXTRACT.*SCROLL="//body"', re.S))
+    person.press("Try")
+    expect(person.column(1)).to_have_count(24)

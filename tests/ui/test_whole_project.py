@@ -18,11 +18,12 @@ from tests.web.test_certificates import SecureSite
 STYLE = "li { display: inline-block; width: 40%; margin: 8px } h3 { font-size: 21px }"
 NOUNS = ("Anvil", "Bell", "Cog", "Drum", "Easel", "Fan", "Gong", "Harp")
 NAMES = [f"{metal} {noun}" for metal in ("Brass", "Iron", "Steel") for noun in NOUNS]
-# Whatever lies past the window's edge, unless it is in a table's own frame.
+# Whatever lies past the window's edge or is wider than its frame, unless that is a table's frame.
 OUT_OF_REACH = """[...document.querySelectorAll("button, input, select, textarea, a")]
   .filter((each) => each.checkVisibility() && !each.closest("table, .skeleton"))
   .filter((each) => each.getBoundingClientRect().right > innerWidth + 1)
-  .concat([...document.querySelectorAll("html, .screen, .detail, .pane")]
+  .concat([...document.querySelectorAll("html, .screen, .detail, .pane, .card, .scroll")]
+    .filter((each) => each.matches("html, .screen, .detail, .pane") || !each.querySelector("table"))
     .filter((each) => each.scrollWidth > each.clientWidth + 1))
   .map((each) => each.outerHTML.slice(0, 90))"""
 
@@ -78,7 +79,7 @@ def test_a_shop_goes_from_its_address_to_a_table_and_its_runs_explain_themselves
         page.goto(url)
         fits_every_width(person, "start")
         person.enter_address(site.url)
-        expect(person.screen.locator(".route")).to_contain_text("turn pages")
+        expect(person.screen.locator(".route")).to_contain_text("Turn pages")
         expect(person.source.locator("h3").first).to_have_css("font-size", "21px")
         expect(person.screen.locator(".scroll")).to_contain_text("Steel Harp")
         assert person.source.locator("ul").evaluate("() => CSS.highlights.size") > 1
@@ -101,12 +102,18 @@ def test_a_shop_goes_from_its_address_to_a_table_and_its_runs_explain_themselves
         person.press("History")
         expect(person.dialog.locator("tbody tr")).to_contain_text(["Added", "Changed"])
         person.press("Close")
+        person.press("History of…")
+        person.dialog.get_by_label("link").fill(stored[1]["link"])
+        person.press("Show")
+        expect(person.dialog.locator("tbody tr").first).to_contain_text("Brass Bell")
+        person.press("Close")
         person.screen.get_by_role("button", name="Repairs").click()
         expect(person.screen.locator(".report")).to_contain_text("objects.oep.json")
 
         site.pages = {"*": "<h1>Access denied</h1><p>Are you a robot?"}
         run(person, 3)
         expect(person.screen.locator(".summary .notice").first).to_contain_text("1 page: ")
+        expect(person.screen.locator(".summary")).to_contain_text("24 objects kept")
         expect(person.screen.get_by_role("button", name="Accept this run")).to_have_count(0)
 
         site.pages = shop()
@@ -119,6 +126,7 @@ def test_a_shop_goes_from_its_address_to_a_table_and_its_runs_explain_themselves
 
         person.open("query")
         page.get_by_label("Condition on price").fill("< 19,99")
+        page.reload()
         expect(person.screen.locator(".refusal")).to_contain_text("19,99 is not a number")
         page.get_by_label("Condition on price").fill("> 20 and < 25")
         page.get_by_label("Condition on _site").fill("site")
@@ -148,6 +156,7 @@ def test_two_tabs_compare_apart_and_a_decision_is_undone_to_the_one_before(conte
         shows(first, "south", "north")
         second.open("compare")
         expect(second.screen).to_contain_text("ranked apart")
+        expect(second.screen).to_contain_text("In no stated currency")
         harvest("east", {"Aurelo NC-700 headphones": "US$230"})
         first.page.reload()
         shows(first, "south", "east", "north")
@@ -179,6 +188,7 @@ def test_a_clash_of_names_and_a_path_that_never_matches_are_shown(person, serve,
     expect(person.screen.locator("h1")).to_have_text("bare")
     person.press("Run")
     expect(person.screen.locator(".summary")).to_contain_text("//li never matched")
+    expect(person.screen.locator(".summary")).to_contain_text("It found no record")
 
 
 def test_a_long_id_keeps_its_digits_and_every_column_is_in_reach(person, project):
@@ -190,3 +200,13 @@ def test_a_long_id_keeps_its_digits_and_every_column_is_in_reach(person, project
     last = person.page.get_by_label("Condition on column number 15")
     person.screen.locator(".question").evaluate("(frame) => frame.scrollTo(1e5, 0)")
     expect(last).to_be_in_viewport()
+
+    held = []
+    person.page.route("**/download?*", lambda route: held.append(route), times=1)
+    person.press("Download")
+    person.choose("JSON Lines")
+    expect(person.screen).to_contain_text("Writing the file…")
+    expect(person.screen.get_by_role("button", name="Download")).to_be_disabled()
+    with person.page.expect_download() as download:
+        held[0].continue_()
+    assert json.loads(download.value.path().read_text()) == wide

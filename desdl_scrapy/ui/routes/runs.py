@@ -21,9 +21,14 @@ from desdl_scrapy.script.parser import MAX_SCRIPT_BYTES, site_name
 from desdl_scrapy.script.syntax import Script
 from desdl_scrapy.store.history.publishing import accept_run, keys_by_table
 from desdl_scrapy.store.history.reading import read_changes, read_scheme
-from desdl_scrapy.store.history.runs import Run, State, get_run, list_runs
+from desdl_scrapy.store.history.runs import Run, State, get_run, last_good_run, list_runs
 from desdl_scrapy.store.history.stories import read_story
-from desdl_scrapy.store.queue.open_runs import UNPINNED, counts_so_far, group_failures, list_failures
+from desdl_scrapy.store.queue.open_runs import (
+    UNPINNED,
+    counts_so_far,
+    group_failures,
+    list_failures,
+)
 from desdl_scrapy.store.queue.workers import live_workers
 from desdl_scrapy.ui.processes import Crawl
 from desdl_scrapy.ui.schemes import Heading
@@ -115,6 +120,7 @@ def details(desk: TheDesk, id: int) -> Any:
             "keptObjects": summary.kept_objects,
             "unmatched": _unmatched(desk.workspace, script, run) if script else [],
             "hasOwnScript": script is not None,
+            "hasGoodRun": last_good_run(connection, run.site) is not None,
             "keys": keys_by_table(connection, run),
             "health": summary.health,
             "repairs": summary.repairs,

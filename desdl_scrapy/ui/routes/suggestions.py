@@ -18,14 +18,16 @@ from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.explore.exploration import explore, whole_address
 from desdl_scrapy.explore.new_site import NewSite, check_name, name_for
 from desdl_scrapy.explore.scripts import EXAMPLES_FILE, PATTERN_FILE
-from desdl_scrapy.files import writing
+from desdl_scrapy.files import read_text, writing
 from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.ui.browsing import web_address
 from desdl_scrapy.ui.lessons import PAGES_FOLDER, open_examples
+from desdl_scrapy.ui.recorder import Recorder
 from desdl_scrapy.ui.saving import Saving, save_lesson
 from desdl_scrapy.ui.schemes import Heading
 from desdl_scrapy.ui.state import Desk, Exploration, TheDesk
+from desdl_scrapy.ui.workspace import version_of, write_script
 
 router = APIRouter(prefix="/api/suggestions")
 
@@ -41,6 +43,7 @@ class Wish(BaseModel):
 
 class Taking(BaseModel):
     saving: Saving | None = None  # None: the site has no pattern
+    columns: dict[str, str] | None = None  # of such a site: those to keep, with their new names
 
 
 @router.post("")
@@ -83,15 +86,29 @@ def take(desk: TheDesk, id: str, taking: Taking) -> Any:
     saved = {}
     with TemporaryDirectory(dir=draft.parent) as scratch:
         folder = Path(shutil.copytree(draft, Path(scratch, name)))
+        pattern, script = folder / PATTERN_FILE, folder / SITE_FILE
         if taking.saving:
-            pattern, script = folder / PATTERN_FILE, folder / SITE_FILE
             shutil.rmtree(folder / PAGES_FOLDER, ignore_errors=True)
             saved = save_lesson(desk, taking.saving, pattern, folder / EXAMPLES_FILE)
-            if pattern.read_bytes() != (draft / PATTERN_FILE).read_bytes():
-                site_tests.expect(script, site_tests.replay_site(script, {}))
+        elif taking.columns and not pattern.exists():
+            _choose_columns(script, taking.columns)
+        if version_of(pattern, script) != version_of(draft / PATTERN_FILE, draft / SITE_FILE):
+            site_tests.expect(script, site_tests.replay_site(script, {}))
         desk.workspace.sites.mkdir(parents=True, exist_ok=True)
         shutil.move(folder, desk.workspace.site_file(name).parent)
     return saved
+
+
+def _choose_columns(script: Path, columns: dict[str, str]) -> None:
+    names = [each.casefold() for each in columns.values()]
+    for name in columns.values():
+        if not re.fullmatch(r"[^\W\d_]\w*", name):
+            raise InputError(f'"{name}" cannot name a column', cure="use letters, digits and _")
+        if names.count(name.casefold()) > 1:
+            raise InputError(f'two columns are named "{name}"', cure="rename one")
+    recorder = Recorder(read_text(script))
+    recorder.choose_variables(columns)
+    write_script(script, recorder.text)
 
 
 def _explore(desk: Desk, id: str) -> None:

@@ -1,13 +1,15 @@
 // Prices over time, as steps: a price holds until a run finds another.
 import { h } from "../shared/dom.js";
 
-const [WIDTH, HEIGHT] = [900, 190];
+const HEIGHT = 190;
 const MARGIN = { right: 16, top: 12, bottom: 26 };
 const LETTER_WIDTH = 7.5;
 const [MINUTE, DAY] = [60_000, 86_400_000];
 
 // A series is { label, colour, points: [{ value, text, since, until }] }, all in one unit.
 export function priceChart(series, unit) {
+  // About as wide as it is shown, so that its labels keep their size.
+  const width = innerWidth < 600 ? 330 : innerWidth < 1200 ? 520 : 900;
   const points = series.flatMap((each) => each.points);
   const times = points
     .flatMap(({ since, until }) => [since, until ?? since])
@@ -22,25 +24,26 @@ export function priceChart(series, unit) {
   const labelOf = (value) => value.toLocaleString("en", { maximumSignificantDigits: 12 });
   const left = 20 + LETTER_WIDTH * Math.max(4, ...levels.map((each) => labelOf(each).length));
   const x = (time) =>
-    left + ((new Date(time) - start) / (end - start)) * (WIDTH - left - MARGIN.right);
+    left + ((new Date(time) - start) / (end - start)) * (width - left - MARGIN.right);
   const y = (value) =>
     HEIGHT -
     MARGIN.bottom -
     ((value - levels[0]) / (levels.at(-1) - levels[0])) * (HEIGHT - MARGIN.top - MARGIN.bottom);
 
   const level = (value) => [
-    h("svg:path.rule", { d: `M${left} ${y(value)}H${WIDTH - MARGIN.right}` }),
+    h("svg:path.rule", { d: `M${left} ${y(value)}H${width - MARGIN.right}` }),
     h("svg:text", { x: left - 10, y: y(value) + 4, "text-anchor": "end" }, labelOf(value)),
   ];
   const format =
     latest - start > 4 * DAY
       ? { dateStyle: "medium" }
       : { dateStyle: "short", timeStyle: latest - start > 5 * MINUTE ? "short" : "medium" };
-  const dates = (latest > start ? [0, 1 / 3, 2 / 3, 1] : [0]).map((share) => {
+  const shares = latest === start ? [0] : width < 900 ? [0, 1] : [0, 1 / 3, 2 / 3, 1];
+  const dates = shares.map((share) => {
     const time = start + share * (latest - start);
     return h(
       "svg:text",
-      { x: x(time), y: HEIGHT - 5, "text-anchor": share ? "middle" : "start" },
+      { x: x(time), y: HEIGHT - 5, "text-anchor": { 0: "start", 1: "end" }[share] ?? "middle" },
       new Date(time).toLocaleString(undefined, format),
     );
   });
@@ -69,14 +72,11 @@ export function priceChart(series, unit) {
     "figure.chart",
     h("figcaption", h("span.hint", unit), series.map(key)),
     h(
-      ".scroll",
-      h(
-        "svg:svg",
-        { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": words.join(". ") },
-        levels.map(level),
-        dates,
-        series.map(line),
-      ),
+      "svg:svg",
+      { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": words.join(". ") },
+      levels.map(level),
+      dates,
+      series.map(line),
     ),
   );
 }

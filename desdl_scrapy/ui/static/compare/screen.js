@@ -45,6 +45,11 @@ const bar = h(".bar", box, parts.tools);
 
 export const element = h("section.screen.compare", { "aria-label": "Compare" }, bar, parts.body);
 
+addEventListener(
+  "resize",
+  debounced(() => element.hidden || draw()),
+); // for the charts
+
 export async function enter() {
   reviewed = null;
   if ((await listing.run(() => get("query/sources"))) && listing.value.tables.length)
@@ -235,7 +240,7 @@ function draw() {
     tab === "doubts"
       ? doubtful(reviewed, found.decisions, setup, decide)
       : decided(found, setup, (pairs) => decide(pairs, null));
-  fill(parts.body, h(".detail.review", { key: tab }, cards));
+  fill(parts.body, h(".detail.review", { key: tab, "aria-busy": deciding.isBusy }, cards));
 }
 
 function products(found, setup) {

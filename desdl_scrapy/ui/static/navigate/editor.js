@@ -37,10 +37,15 @@ export function scriptEditor(onEdit) {
       shown = lines;
       const look = (line, index) =>
         index + 1 === faultyLine ? ".line.faulty" : fresh.has(line) ? ".line.fresh" : ".line";
-      fill(
-        coloured,
-        lines.map((line, index) => h(look(line, index), [...line.matchAll(TOKENS)].map(token))),
-      );
+      let isInComment = false;
+      const draw = (line, index) => {
+        const rest = isInComment ? /^.*?(?:-->|$)/.exec(line)[0] : "";
+        const [opened, closed] = [line.lastIndexOf("<!--"), line.lastIndexOf("-->")];
+        if (opened !== closed) isInComment = opened > closed;
+        const tokens = [...line.slice(rest.length).matchAll(TOKENS)].map(token);
+        return h(look(line, index), rest && h("span.comment", rest), tokens);
+      };
+      fill(coloured, lines.map(draw));
       if (isRecorded)
         [...coloured.querySelectorAll(".fresh")]
           .at(-1)

@@ -13,7 +13,16 @@ import {
   iconButton,
   notice,
 } from "../shared/dom.js";
-import { ask, checkbox, field, menu, saveOrAsk, toast } from "../shared/overlays.js";
+import {
+  ask,
+  checkbox,
+  field,
+  menu,
+  saveOrAsk,
+  showFailure,
+  toast,
+  warn,
+} from "../shared/overlays.js";
 import { argumentsOf, known, paramFields, remember, siteNameOf } from "../shared/params.js";
 import { go, hear } from "../shared/router.js";
 import { SourceView } from "../shared/source-view.js";
@@ -34,6 +43,7 @@ let trialTab = "records";
 const moving = new Task(drawSource);
 const checking = new Task(drawScript);
 const trying = new Task(() => [drawScript(), drawTrial()]);
+const writing = new Task(() => {});
 const view = new SourceView({
   onPoint: point,
   hasLiveControls: true,
@@ -86,7 +96,7 @@ export async function enter(errand) {
 
 // Another walk takes the screen. That is one step, so Undo brings back what was there.
 function replaceWalk(another) {
-  if (hasUnsavedWork()) toast("The script that was here is not saved. Undo brings it back.");
+  if (hasUnsavedWork()) warn("The script that was here is not saved. Undo brings it back.");
   for (const task of [moving, checking, trying]) task.reset();
   checked = null;
   doc.change((state) => (state.walk = another));
@@ -115,7 +125,7 @@ async function openFirstPage(given) {
   if (!(await moving.run(() => post("navigate/open", { ...draft(), arguments: given })))) return;
   const { service, page } = moving.value;
   const trail = [{ service, pages: [page], samples: [] }];
-  doc.adjust(() => Object.assign(walk, { trail, current: 0 }));
+  doc.amend(() => Object.assign(walk, { trail, current: 0 }));
 }
 
 async function walkAgain() {
@@ -175,6 +185,7 @@ const here = () => ({
 
 // What is typed in the editor while a page loads stays: `again` writes the step into the new text.
 async function record(first, again) {
+  if (moving.isBusy) return null;
   const isDone = await moving.run(async () => {
     let request = here();
     let result = await first(request);
@@ -236,6 +247,8 @@ async function usePattern({ site, use, script: file }) {
   const { script } = await post("navigate/extract", { ...use, renamed, script: from });
   if (isCurrent) doc.noteFile(site, { content: file.content, version: file.version });
   doc.change(() => (walk.script = script));
+  if (use.is_rendered && use.service === stop()?.service && !stop().pages[0].isRendered)
+    await showAgain("show", { render: true });
 }
 
 // Asks only if the script needs a value that the tab does not know.
@@ -256,11 +269,12 @@ async function tryOut() {
 }
 
 async function save() {
+  if (writing.isBusy) return;
   const saving = draft();
   const { version } = doc.file(saving.site);
-  const result = await saveOrAsk((replace) =>
-    post("navigate/save", { ...saving, version, replace }),
-  );
+  const write = (replace) => post("navigate/save", { ...saving, version, replace });
+  if (!(await writing.run(() => saveOrAsk(write)))) return showFailure(writing.error);
+  const { value: result } = writing;
   if (!result) return;
   doc.noteFile(saving.site, { content: saving.script, version: result.version });
   toast(
@@ -324,7 +338,6 @@ function trail() {
     ),
   ];
   const page = stop()?.pages[0];
-  const act = (route) => () => moving.isBusy || showAgain(route);
   return [
     h(
       ".bar",
@@ -341,11 +354,11 @@ function trail() {
           checked: page.isRendered,
           onchange: ({ target }) => showAgain("show", { render: target.checked }),
         }),
-        button("Wait for more", act("wait"), {
+        button("Wait for more", () => showAgain("wait"), {
           look: "quiet.small",
           title: "For a list that comes late",
         }),
-        button("Scroll for more", act("scroll"), {
+        button("Scroll for more", () => showAgain("scroll"), {
           look: "quiet.small",
           title: "For a list that grows as it is scrolled",
         }),

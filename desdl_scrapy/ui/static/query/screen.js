@@ -86,11 +86,24 @@ function question() {
   };
 }
 
-function ask() {
+async function ask() {
   askSoon.cancel(); // or it would overtake this question, and a Refine would be lost
   if (answered !== source?.name) asking.reset();
   answered = source?.name;
-  return source ? asking.run(() => post("query", question())) : draw();
+  if (!source) return draw();
+  if (await asking.run(() => post("query", question()))) return true;
+  if (asking.error && !asking.value) await showBareSkeleton();
+  return false;
+}
+
+// After a reload a refused question has no skeleton yet, and could not be mended without one.
+async function showBareSkeleton() {
+  const [asked, { error }] = [question(), asking];
+  const bare = { source: asked.source, is_file: asked.is_file, refined: asked.refined };
+  const answer = await post("query", bare).catch(() => null);
+  if (asking.error !== error) return;
+  asking.value = answer;
+  draw();
 }
 
 async function refine() {

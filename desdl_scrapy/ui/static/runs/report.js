@@ -2,7 +2,7 @@
 import { post } from "../shared/api.js";
 import { button, capitalised, counted, externalLink, failure, h, notice } from "../shared/dom.js";
 import { nestedTable, pageColumn } from "../shared/nested.js";
-import { inform } from "../shared/overlays.js";
+import { ask, field, inform } from "../shared/overlays.js";
 import { go } from "../shared/router.js";
 
 const TONES = { running: "live", published: "good", withheld: "bad", interrupted: "warn" };
@@ -79,12 +79,12 @@ export function troubles({ unmatched, causes, keptObjects }) {
 
 export function withheld(run, accept) {
   if (run.state !== "withheld") return null;
-  if (!run.records && run.causes.length)
-    return notice(
-      "bad",
-      h("strong", "This run is withheld"),
-      h("p", "It could read no record, so the last good data stays current. Run it again later."),
-    );
+  if (!run.records && (run.causes.length || !run.hasGoodRun)) {
+    const advice = run.hasGoodRun
+      ? "It could read no record, so the last good data stays current. Run it again later."
+      : "It found no record. “Edit the script” shows each page as a run is given it.";
+    return notice("bad", h("strong", "This run is withheld"), h("p", advice));
+  }
   const explanation =
     "It failed its health check, so the last good data stays current. If the site has really changed, accept it.";
   return notice(
@@ -187,6 +187,14 @@ async function showStory(site, name, key) {
   ]);
 }
 
+// For any object of the table, whether or not this run changed it.
+function askForStory(site, name, key) {
+  const fields = key.map((column) => field(column, { name: "key", required: true }));
+  return ask("Which object’s history?", fields, "Show", (form) =>
+    showStory(site, name, form.getAll("key")),
+  );
+}
+
 // `loaded` is the task that fetches each table's changed objects.
 export function changes(run, loaded, site) {
   if (run.state !== "published") return nothing("Changes show once a run is published.");
@@ -221,6 +229,11 @@ export function changes(run, loaded, site) {
       h(
         ".bar",
         h("h3", name, h("small", summary)),
+        key.length > 0 &&
+          button("History of…", () => askForStory(site, name, key), {
+            look: "small",
+            key: `story ${name}`,
+          }),
         button("Query this table", () => go("query", { table: name }), {
           look: "small",
           key: `query ${name}`,

@@ -42,6 +42,14 @@ export class ScreenDocument {
     this.#changed(kind ? "typing" : "change");
   }
 
+  // For what completes the last step, such as a page that it has asked for. They are undone as one.
+  amend(mutate) {
+    mutate(this.state);
+    const last = this.#past.at(-1);
+    if (last) last.after = JSON.stringify(this.state);
+    this.#changed("change");
+  }
+
   // For where the user is looking, such as the page that is shown, which is no step to undo.
   adjust(mutate) {
     mutate(this.state);

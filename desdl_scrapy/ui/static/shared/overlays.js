@@ -125,6 +125,7 @@ export async function saveOrAsk(save) {
 }
 
 export const toast = (...content) => announce(notice("good", content), TOAST_MILLISECONDS);
+export const warn = (...content) => announce(notice("warn", content), TOAST_MILLISECONDS);
 export const showFailure = (error) => announce(failure(error), 2 * TOAST_MILLISECONDS);
 export const dismissToast = () => fill(document.querySelector(".toasts"));
 

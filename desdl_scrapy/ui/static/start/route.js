@@ -4,10 +4,10 @@ import { capitalised, h, notice } from "../shared/dom.js";
 export const routeCard = ({ route, size, doubts }) =>
   h(
     ".route",
-    h("h3", "A run will", h("small", size)),
+    h("h3", "The route", h("small", size)),
     h(
       "ol",
-      route.map((step) => h("li", step)),
+      route.map((step) => h("li", capitalised(step))),
     ),
     doubts.length > 0 &&
       notice(

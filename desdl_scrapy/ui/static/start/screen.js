@@ -2,20 +2,26 @@
 import { get, post, Task } from "../shared/api.js";
 import { ScreenDocument } from "../shared/document.js";
 import { busy, button, empty, failure, fill, h } from "../shared/dom.js";
-import { nestedTable, pageColumn } from "../shared/nested.js";
 import { go } from "../shared/router.js";
+import { columnBoxes, keptColumns, sampleTable } from "./json-columns.js";
 import { routeCard } from "./route.js";
 
 const POLL_MILLISECONDS = 300;
 const LINES_SHOWN = 5;
 
-export const doc = new ScreenDocument("start", { url: "", name: "", id: null });
+export const doc = new ScreenDocument("start", {
+  url: "",
+  name: "",
+  id: null, // of the exploration that is followed
+  columns: {}, // of a site that is read from JSON: { name, isOff }, by the suggested name
+});
 const exploring = new Task(draw);
 const taking = new Task(draw);
 let progress = [];
 
 const input = (selector, name, attributes) =>
   h(selector, {
+    name,
     value: doc.state[name],
     spellcheck: "false",
     oninput: ({ target }) => doc.adjust((state) => (state[name] = target.value)),
@@ -51,6 +57,12 @@ export const element = h(
   ),
 );
 
+doc.listen((why) => {
+  if (why === "adjust") return;
+  for (const each of form.querySelectorAll("input")) each.value = doc.state[each.name];
+  setTimeout(draw); // a field reports its change before the focus has moved on
+});
+
 export function enter() {
   if (doc.state.id && !exploring.isBusy && !exploring.value) follow(async () => doc.state);
   else draw();
@@ -68,7 +80,7 @@ async function follow(started) {
   taking.reset();
   await exploring.run(async () => {
     const { id } = await started();
-    doc.adjust((state) => (state.id = id));
+    if (id !== doc.state.id) doc.adjust((state) => Object.assign(state, { id, columns: {} }));
     for (;;) {
       const answer = await get(`suggestions/${id}`);
       if (answer.site) return { id, ...answer.site };
@@ -78,15 +90,26 @@ async function follow(started) {
     }
   });
   const site = exploring.value;
-  if (site && !site.lesson) return; // it is read from JSON, and has no page to point at
-  doc.adjust((state) => (state.id = null));
-  if (site && !element.hidden) go("teach", { suggestion: site });
+  if (!site) doc.adjust((state) => (state.id = null));
+  else if (site.lesson && !element.hidden) handOver(site);
 }
 
-async function run({ id, name }) {
-  if (!(await taking.run(() => post(`suggestions/${id}/take`)))) return;
-  doc.adjust((state) => (state.id = null));
+// A site that is read from JSON has no page to point at, and is shown here instead.
+function handOver(site) {
+  forget();
+  go("teach", { suggestion: site });
+}
+
+function forget() {
   exploring.reset();
+  doc.adjust((state) => (state.id = null));
+}
+
+async function run(site) {
+  const { id, name } = site;
+  const columns = keptColumns(site, doc.state.columns);
+  if (!(await taking.run(() => post(`suggestions/${id}/take`, { columns })))) return;
+  forget();
   go("runs", { folder: name, isToRun: true });
 }
 
@@ -102,8 +125,7 @@ function draw() {
     ],
     error && failure(error),
     taking.error && failure(taking.error),
-    site?.lesson &&
-      button(`Show the table for ${site.name}`, () => go("teach", { suggestion: site })),
+    site?.lesson && button(`Show the table for ${site.name}`, () => handOver(site)),
     site && !site.lesson && fromJson(site),
     !isBusy &&
       h(
@@ -125,6 +147,6 @@ const fromJson = (site) =>
       h("h2", site.name),
       button("Run", () => run(site), { look: "primary", icon: "play", disabled: taking.isBusy }),
     ),
-    h(".padded", routeCard(site)),
-    h(".scroll", nestedTable(site.scheme, site.objects.slice(0, 10), { after: [pageColumn] })),
+    h(".padded", h("h3", "Columns"), columnBoxes(site, doc), routeCard(site)),
+    h(".scroll", sampleTable(site, doc.state.columns)),
   );

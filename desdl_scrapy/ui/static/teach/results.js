@@ -1,7 +1,22 @@
 // What the pattern finds: the objects of the page that is shown, and each column's rules in words.
-import { button, capitalised, clipped, counted, h, iconButton, notice } from "../shared/dom.js";
+import {
+  busy,
+  button,
+  capitalised,
+  clipped,
+  counted,
+  failure,
+  h,
+  iconButton,
+  notice,
+  tabs,
+} from "../shared/dom.js";
 import { nestedTable } from "../shared/nested.js";
 import { COLOURS } from "../shared/page-copy.js";
+import { adopt, vouch } from "./corrections.js";
+import * as lessons from "./lesson.js";
+import { isOutlined } from "./marks.js";
+import { change, doc, found, learning, sheet } from "./state.js";
 
 const FAULTS_SHOWN = 3;
 
@@ -13,7 +28,51 @@ const REASONS = {
   stand_in: () => "which was found in another place than in your examples",
 };
 
-export function warnings({ faults, hints }) {
+let tab = "objects";
+
+// `look` shows the page that a doubt is about.
+export function resultsPanel(redraw, look) {
+  const { value: learned, error, isBusy } = learning;
+  const choose = (id) => {
+    tab = id;
+    redraw();
+  };
+  const { state } = doc;
+  const shown = state.showsExamples ? [found()] : Object.values(learned?.pages ?? {});
+  const count = shown.reduce((sum, each) => sum + (each?.count ?? 0), 0);
+  const choices = [
+    ["objects", ["Objects", h("span.badge", count)]],
+    ["rules", "Rules"],
+  ];
+  const useAsExample = (row) =>
+    change(() => void adopt(state.lesson.root, sheet().rows, row, found().rows));
+  const confirm = (doubt) =>
+    isBusy || change(() => vouch(state.lesson.root, sheet(), found().rows, doubt));
+  return [
+    h(
+      ".bar",
+      h("h2", "Pattern"),
+      isBusy && busy("Learning…"),
+      learned && tabs("Results", choices, tab, choose),
+    ),
+    h(
+      ".scroll",
+      { key: "results", "aria-busy": isBusy },
+      error
+        ? failure(error)
+        : learned && [nextDoubt(learned, { look, confirm }), warnings(learned)],
+      !error &&
+        learned &&
+        (tab === "rules"
+          ? rulesTable(learned, lessons.colours(state.lesson))
+          : !state.showsExamples
+            ? wholeTable(learned)
+            : objectsTable(learned, found(), useAsExample)),
+    ),
+  ];
+}
+
+function warnings({ faults, hints }) {
   const lines = [...faults.slice(0, FAULTS_SHOWN), ...hints];
   return (
     lines.length > 0 &&
@@ -25,7 +84,7 @@ export function warnings({ faults, hints }) {
 }
 
 // The gravest of the learner's doubts. Once its record is in sight, the user can vouch for it.
-export function nextDoubt({ doubts: [doubt, ...later] }, { isShown, look, confirm }) {
+function nextDoubt({ doubts: [doubt, ...later] }, { look, confirm }) {
   if (!doubt) return null;
   const reason = REASONS[doubt.cause]?.(doubt) ?? "which is doubtful";
   const action = { look: "small", key: "doubt" };
@@ -42,7 +101,7 @@ export function nextDoubt({ doubts: [doubt, ...later] }, { isShown, look, confir
     ),
     h(
       "p.doubt",
-      isShown(doubt)
+      isOutlined(doubt)
         ? [
             button("The outlined object is right", () => confirm(doubt), action),
             "If not, click the right value on the page.",
@@ -53,8 +112,8 @@ export function nextDoubt({ doubts: [doubt, ...later] }, { isShown, look, confir
   );
 }
 
-export function objectsTable(learned, found, onAdopt) {
-  if (!found?.count) {
+function objectsTable(learned, page, onAdopt) {
+  if (!page?.count) {
     return h(
       "p.hint.padded",
       "Nothing is found on this page. If it has objects, add one as an example.",
@@ -63,19 +122,19 @@ export function objectsTable(learned, found, onAdopt) {
   const adoption = {
     name: "",
     draw: (_, index) =>
-      iconButton("add", "Use as an example", () => onAdopt(found.rows[index]), {
+      iconButton("add", "Use as an example", () => onAdopt(page.rows[index]), {
         key: `adopt ${index}`,
       }),
   };
-  const unshown = found.count - found.objects.length;
+  const unshown = page.count - page.objects.length;
   return [
-    nestedTable(learned.scheme, found.objects, { after: [adoption] }),
+    nestedTable(learned.scheme, page.objects, { after: [adoption] }),
     unshown > 0 && h("p.hint.padded", `And ${counted(unshown, "more object")}.`),
   ];
 }
 
 // A suggested table is shown for all its pages at once, as a run would store it.
-export const wholeTable = ({ scheme, pages }) =>
+const wholeTable = ({ scheme, pages }) =>
   nestedTable(
     scheme,
     Object.values(pages).flatMap(({ objects }) => objects),
@@ -84,8 +143,8 @@ export const wholeTable = ({ scheme, pages }) =>
 const withCode = (text) =>
   text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
 
-export function rulesTable(learned, colours) {
-  const line = ({ column, rules, found, is_table: isTable }) => {
+function rulesTable(learned, colours) {
+  const line = ({ column, rules, found: count, is_table: isTable }) => {
     const colour = COLOURS[colours.get(column) % COLOURS.length];
     return h(
       "tr",
@@ -98,7 +157,7 @@ export function rulesTable(learned, colours) {
         "td",
         rules.map((rule) => h("p", withCode(capitalised(rule)))),
       ),
-      h("td.number", counted(found, isTable ? "row" : "value")),
+      h("td.number", counted(count, isTable ? "row" : "value")),
     );
   };
   const headings = h("tr", h("th", "Column"), h("th", "Rule"), h("th.number", "On all pages"));

@@ -31,11 +31,18 @@ function columnChanges(lesson, home) {
   return { key, drop_key: !key.length, renamed: Object.fromEntries(renamed) };
 }
 
+// Resolves with the site's folder, or with null.
 export async function takeSuggestion() {
   const { lesson, home, suggestion } = structuredClone(doc.state);
   const saving = { ...home, lesson: JSON.parse(content()), ...columnChanges(lesson, home) };
-  const saved = await post(`suggestions/${suggestion.id}/take`, { saving });
-  doc.adjust((state) => {
+  // Undo can bring back a suggestion that has been taken. Its files are then saved over.
+  const { version } = doc.file(pathOf(home));
+  const again = { ...saving, version, examples_file: home.examplesFile };
+  const saved = version
+    ? await saveOrAsk((replace) => post("teach/save", { ...again, replace }))
+    : await post(`suggestions/${suggestion.id}/take`, { saving });
+  if (!saved) return null;
+  doc.change((state) => {
     if (state.suggestion?.id !== suggestion.id) return;
     Object.assign(state, { suggestion: null, showsExamples: true });
     state.lesson.root = lessons.ticked(state.lesson.root);

@@ -1,5 +1,5 @@
 // Teach: the source page on the left, the example table on the right (DEByE, section 3.1).
-import { get, Task } from "../shared/api.js";
+import { Task } from "../shared/api.js";
 import {
   busy,
   button,
@@ -11,46 +11,49 @@ import {
   iconButton,
   keyed,
   notice,
-  tabs,
 } from "../shared/dom.js";
 import { checkbox, showFailure, toast } from "../shared/overlays.js";
 import { go, tell } from "../shared/router.js";
 import { SourceView } from "../shared/source-view.js";
 import { split } from "../shared/split.js";
 import { undoButtons, undoByKey } from "../shared/undo.js";
-import { adopt, vouch } from "./corrections.js";
+import {
+  listSaved,
+  open,
+  opening,
+  reopen,
+  saved,
+  startAgain,
+  suggest,
+  teachStop,
+} from "./beginnings.js";
 import { exampleTable } from "./example-table.js";
 import { guide } from "./guide.js";
 import * as lessons from "./lesson.js";
-import { addressBar, openAddress, openSaved, pageTabs, welcome } from "./opening.js";
+import { mark, outline } from "./marks.js";
+import { addressBar, openAddress, pageTabs, welcome } from "./opening.js";
 import { pick } from "./picking.js";
-import { nextDoubt, objectsTable, rulesTable, warnings, wholeTable } from "./results.js";
-import { askToSave, markKey, noteSaved, takeSuggestion } from "./saving.js";
+import { resultsPanel } from "./results.js";
+import { askToSave, takeSuggestion } from "./saving.js";
 import {
   change,
   doc,
   events,
-  found,
   hasExamples,
   isDirty,
   keepLearning,
   learn,
   learning,
-  replace,
   sheet,
 } from "./state.js";
 import { suggestedColumns } from "./suggestion.js";
 
 export { doc };
 
-let resultsTab = "objects";
-let saved = [];
-let revealed = null; // the copy that has been scrolled to its values
-let doubted = null; // the record that a doubt is about
 let isEditing = false;
 let picks = Promise.resolve();
 
-const opening = new Task(drawSource);
+const drawMarks = () => mark(view.copy);
 const taking = new Task(drawTools);
 const view = new SourceView({
   onPoint: point,
@@ -79,8 +82,9 @@ export const element = h(
 export const hasUnsavedWork = isDirty;
 
 doc.listen(() => isEditing || draw());
+events.addEventListener("opening", drawSource);
 events.addEventListener("learning", () => {
-  doubted = null;
+  outline(null);
   for (const each of [drawTabs, drawGuide, drawResults, drawMarks]) each();
 });
 
@@ -91,69 +95,6 @@ export async function enter(errand) {
   if (errand?.suggestion) await suggest(errand.suggestion);
   else if (errand) await teachStop(errand);
   else await listSaved();
-}
-
-async function listSaved() {
-  saved = await get("teach/saved");
-  drawSource();
-}
-
-function begin(parts) {
-  if (isDirty()) toast("The examples that were here are not saved. Undo brings them back.");
-  opening.reset();
-  taking.reset();
-  replace(parts);
-}
-
-function suggest({ id, name, lesson: given, key, route, size, doubts, samples, isRendered }) {
-  const lesson = lessons.fromServer(given);
-  const otherKey = markKey(lesson, key);
-  const home = { site: name, name: "objects", examplesFile: "examples.json", otherKey };
-  const suggestion = { id, route, size, doubts };
-  begin({ lesson, home, suggestion, showsExamples: false, isLearning: true });
-  noteSaved("");
-  return addSamples(samples, lesson.sheets[0].page, isRendered);
-}
-
-// A page that a pattern reads already is shown with that pattern's examples.
-async function teachStop({ site, service, pattern, key = [], pages, samples }) {
-  await listSaved();
-  const file = saved.find((each) => each.site === site && `${each.name}.oep.json` === pattern);
-  if (file) return reopen(file, { service, replacing: pattern }, key, pages);
-  const lesson = { ...lessons.newLesson(), sheets: pages.map(lessons.newSheet) };
-  begin({ lesson, home: { site, name: service.toLowerCase(), service, replacing: pattern } });
-  return addSamples(samples, pages[0], pages[0].isRendered);
-}
-
-async function addSamples(urls, beside, isRendered) {
-  const { id } = doc.state.lesson.root;
-  const known = doc.state.lesson.sheets.map(({ page }) => page.url);
-  const wanted = urls.filter((url) => !known.includes(url));
-  const pages = [];
-  for (const url of wanted)
-    pages.push(await openAddress(url, beside, isRendered).catch(() => null));
-  if (doc.state.lesson.root.id !== id || !pages.some(Boolean)) return;
-  doc.adjust((state) => state.lesson.sheets.push(...pages.filter(Boolean).map(lessons.newSheet)));
-}
-
-async function open(fetchPage, replacing) {
-  if (!(await opening.run(fetchPage))) return;
-  const another = lessons.newSheet(opening.value);
-  change((state) => {
-    if (replacing) state.lesson.sheets[state.current] = another;
-    else state.current = state.lesson.sheets.push(another) - 1;
-  });
-}
-
-async function reopen(file, use = {}, key = null, pages = []) {
-  if (!(await opening.run(() => openSaved(file)))) return;
-  const { value: opened } = opening;
-  const lesson = lessons.fromServer(opened);
-  const home = { ...file, ...use, otherKey: markKey(lesson, key ?? opened.key) };
-  const urls = lesson.sheets.map(({ page }) => page.url);
-  lesson.sheets.push(...pages.filter(({ url }) => !urls.includes(url)).map(lessons.newSheet));
-  begin({ lesson, home, isLearning: true });
-  noteSaved(opened.version);
 }
 
 async function save() {
@@ -167,13 +108,14 @@ async function save() {
 }
 
 async function take(isToRun) {
-  if (await taking.run(takeSuggestion)) go("runs", { folder: taking.value, isToRun });
-  else showFailure(taking.error);
+  if (taking.isBusy) return;
+  if (!(await taking.run(takeSuggestion))) showFailure(taking.error);
+  else if (taking.value) go("runs", { folder: taking.value, isToRun });
 }
 
-function look({ page, row }) {
-  const index = doc.state.lesson.sheets.findIndex((each) => each.page.id === page);
-  [doubted, revealed] = [{ page, row }, null];
+function look(doubt) {
+  const index = doc.state.lesson.sheets.findIndex((each) => each.page.id === doubt.page);
+  outline(doubt);
   if (index >= 0) showPage(index);
 }
 
@@ -256,11 +198,6 @@ function drawTabs() {
   );
 }
 
-function startAgain() {
-  begin({});
-  listSaved();
-}
-
 function drawTools() {
   const { home, suggestion, showsExamples, isLearning } = doc.state;
   const disabled = !hasExamples() || taking.isBusy;
@@ -284,6 +221,7 @@ function drawTools() {
     suggestion
       ? [
           taking.isBusy && busy("Saving…"),
+          button("Discard", startAgain, { look: "quiet", disabled: taking.isBusy }),
           button(showsExamples ? "Columns" : "Examples", toggle, { look: "quiet", key: "toggle" }),
           button("Save", () => take(false), { disabled }),
           button("Run", () => take(true), { look: "primary", icon: "play", disabled }),
@@ -377,74 +315,6 @@ function drawGuide() {
 }
 
 function drawResults() {
-  const { value: learned, error, isBusy } = learning;
-  parts.results.hidden = !(learned || error || isBusy);
-  const choose = (id) => {
-    resultsTab = id;
-    drawResults();
-  };
-  const { state } = doc;
-  const shown = state.showsExamples ? [found()] : Object.values(learned?.pages ?? {});
-  const count = shown.reduce((sum, each) => sum + (each?.count ?? 0), 0);
-  const choices = [
-    ["objects", ["Objects", h("span.badge", count)]],
-    ["rules", "Rules"],
-  ];
-  const useAsExample = (row) =>
-    change(() => void adopt(state.lesson.root, sheet().rows, row, found().rows));
-  const isShown = ({ page, row }) =>
-    page === sheet()?.page.id &&
-    page === doubted?.page &&
-    row === doubted.row &&
-    row < found().count;
-  const confirm = (doubt) =>
-    isBusy || change(() => vouch(state.lesson.root, sheet(), found().rows, doubt));
-  fill(
-    parts.results,
-    h(
-      ".bar",
-      h("h2", "Pattern"),
-      isBusy && busy("Learning…"),
-      learned && tabs("Results", choices, resultsTab, choose),
-    ),
-    h(
-      ".scroll",
-      { key: "results", "aria-busy": isBusy },
-      error
-        ? failure(error)
-        : learned && [nextDoubt(learned, { isShown, look, confirm }), warnings(learned)],
-      !error &&
-        learned &&
-        (resultsTab === "rules"
-          ? rulesTable(learned, lessons.colours(state.lesson))
-          : !state.showsExamples
-            ? wholeTable(learned)
-            : objectsTable(learned, found(), useAsExample)),
-    ),
-  );
-}
-
-function drawMarks() {
-  if (!view.copy || !sheet()) return;
-  const { state } = doc;
-  const colours = lessons.colours(state.lesson);
-  const marks = (rows, isTaught) =>
-    [...lessons.valuesIn(rows)]
-      .filter(({ path }) => colours.has(path))
-      .map(({ node, text, attribute, path }) => ({
-        node,
-        text: attribute ? "" : text,
-        colour: colours.get(path),
-        isTaught,
-      }));
-  const all = [
-    ...marks(found()?.rows ?? [], false),
-    ...marks(lessons.plainRows(lessons.ticked(state.lesson.root), sheet().rows), true),
-  ];
-  const record = doubted?.page === sheet().page.id && found()?.rows[doubted.row];
-  const outlined = record ? marks([record]).map((mark) => ({ ...mark, text: "" })) : [];
-  view.copy.mark([...all, ...outlined]);
-  if (!all.length || revealed === view.copy) return;
-  revealed = view.copy;
-  view.copy.reveal([...outlined, ...all].map(({ node }) => node));
+  parts.results.hidden = !(learning.value || learning.error || learning.isBusy);
+  fill(parts.results, resultsPanel(drawResults, look));
 }

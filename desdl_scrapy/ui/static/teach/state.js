@@ -16,7 +16,7 @@ export const blank = () => ({
 });
 
 export const doc = new ScreenDocument("teach", blank());
-export const events = new EventTarget(); // "learning"
+export const events = new EventTarget(); // "learning" and "opening"
 export const learning = new Task(() => events.dispatchEvent(new Event("learning")));
 
 export const sheet = () => doc.state.lesson.sheets[doc.state.current];
