@@ -15,7 +15,8 @@ from desdl_scrapy.explore.scripts import EXAMPLES_FILE, PATTERN_FILE, SiteRoute,
 from desdl_scrapy.explore.sizes import SizeEstimate
 from desdl_scrapy.files import writing
 from desdl_scrapy.project import SITE_FILE
-from desdl_scrapy.script.sites import list_sites
+from desdl_scrapy.script.parser import site_name
+from desdl_scrapy.script.sites import site_files
 from desdl_scrapy.tables.repository import read_repository
 from desdl_scrapy.tables.scheme import Object
 
@@ -65,7 +66,8 @@ def check_name(name: str, sites_folder: Path | None = None) -> None:
     if not _NAME.fullmatch(name):
         raise InputError(f"{name!r} cannot be a site's name", cure="use letters, digits, - and _")
     if sites_folder:
-        taken = [*list_sites(sites_folder), *(each.name for each in sites_folder.glob("*"))]
+        folders = (each.name for each in sites_folder.glob("*"))
+        taken = [*map(site_name, site_files(sites_folder)), *folders]
         if name.casefold() in map(str.casefold, taken):
             cause = f"there is already a site named {name}"
             raise InputError(cause, at=sites_folder, cure="give the new one another NAME")

@@ -8,14 +8,15 @@ from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.script.parser import site_name
 
 
+def site_files(folder: Path) -> list[Path]:
+    return [file for file in sorted(folder.glob("*/*")) if file.name.lower() == SITE_FILE]
+
+
 def list_sites(folder: Path) -> dict[str, Path]:
     """Each site's script, by the site's name."""
     sites: dict[str, Path] = {}
-    for file in sorted(folder.glob("*/*")):
-        if (
-            file.name.lower() == SITE_FILE
-            and sites.setdefault(name := site_name(file), file) != file
-        ):
+    for file in site_files(folder):
+        if sites.setdefault(name := site_name(file), file) != file:
             raise InputError(f"{sites[name]} is named {name} too", at=file, cure="change its NAME")
     return sites
 

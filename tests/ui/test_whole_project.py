@@ -175,7 +175,7 @@ def test_two_tabs_compare_apart_and_a_decision_is_undone_to_the_one_before(conte
         shows(first, "south", "north")
 
 
-def test_a_clash_of_names_and_a_path_that_never_matches_are_shown(person, serve, project):
+def test_a_clash_of_names_and_a_path_that_never_matches_are_shown(person, api, serve, project):
     script = """<DESDL NAME="{}"><INIT SERVICE="A" URL="{}/"/><SERVICE NAME="A">
     <FOREACH PATH="//li"><VAR NAME="name" PATH="."/></FOREACH></SERVICE></DESDL>"""
     for folder, name in {"one": "twin", "two": "twin", "bare": "bare"}.items():
@@ -189,6 +189,7 @@ def test_a_clash_of_names_and_a_path_that_never_matches_are_shown(person, serve,
     person.press("Run")
     expect(person.screen.locator(".summary")).to_contain_text("//li never matched")
     expect(person.screen.locator(".summary")).to_contain_text("It found no record")
+    assert api.post("suggestions", json={"url": serve({}).url, "name": "third"}).ok
 
 
 def test_a_long_id_keeps_its_digits_and_every_column_is_in_reach(person, project):

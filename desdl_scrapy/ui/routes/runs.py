@@ -14,10 +14,10 @@ from sqlalchemy import Connection
 from desdl_scrapy.cluster.summaries import summarize
 from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.files import read_bytes
-from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.runs.trace import unmatched_paths
 from desdl_scrapy.script.arguments import bind_parameters
 from desdl_scrapy.script.parser import MAX_SCRIPT_BYTES, site_name
+from desdl_scrapy.script.sites import site_files
 from desdl_scrapy.script.syntax import Script
 from desdl_scrapy.store.history.publishing import accept_run, keys_by_table
 from desdl_scrapy.store.history.reading import read_changes, read_scheme
@@ -155,9 +155,8 @@ def accept(desk: TheDesk, id: int) -> None:
 def _scripts(workspace: Workspace) -> dict[str, list[Path]]:
     """By name. Two sites of one name cannot run, but the others can."""
     scripts: dict[str, list[Path]] = {}
-    for file in sorted(workspace.sites.glob("*/*")):
-        if file.name.lower() == SITE_FILE and workspace.holds(file):
-            scripts.setdefault(site_name(file), []).append(file)
+    for file in filter(workspace.holds, site_files(workspace.sites)):
+        scripts.setdefault(site_name(file), []).append(file)
     return scripts
 
 
