@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from desdl_scrapy.crawl.addon import Addon as Addon
+    from desdl_scrapy.crawl.api import run as run
     from desdl_scrapy.crawl.loader import SiteLoader as SiteLoader
     from desdl_scrapy.errors import DesdlError as DesdlError
     from desdl_scrapy.errors import Keep as Keep
     from desdl_scrapy.runs.plugins import Invocation as Invocation
+    from desdl_scrapy.store.api import read_table as read_table
     from desdl_scrapy.tables.query import Nest as Nest
     from desdl_scrapy.tables.query import Project as Project
     from desdl_scrapy.tables.query import Select as Select
@@ -34,6 +36,8 @@ _HOMES = {
     "SiteLoader": "crawl.loader",
     "Unnest": "tables.query",
     "read_repository": "tables.repository",
+    "read_table": "store.api",
+    "run": "crawl.api",
     "run_query": "tables.query",
     "write_repository": "tables.repository",
 }

@@ -27,6 +27,10 @@ FILES = {
     "ProductList.jsonl": json.dumps({"Store": "Books", "Info": INFO}),
     "monday.jsonl": '{"Isbn": "1", "Price": 5}',
     "tuesday.jsonl": '{"Isbn": "1", "Price": 4}',
+    "patterns/shop/jugs.html": "<p><b>4.5</b><i>red</i><i>blue</i><p><b>3</b><i>red</i>",
+    "patterns/shop/site.desdl": """<DESDL><PARAM NAME="city"/><INIT SERVICE="A" URL="jugs.html"/>
+        <SERVICE NAME="A"><FOREACH PATH="//p"><VAR NAME="Price" PATH="b" TYPE="number"/>
+        <VAR NAME="Colours" PATH="i" LIST="true"/></FOREACH></SERVICE></DESDL>""",
     "north.jsonl": '{"name": "Norvik K200 kettle"}',
     "south.csv": "name\nKettle Norvik K-200\n",
 }
@@ -46,6 +50,7 @@ def commands():
 def folder(tmp_path, monkeypatch):
     """Has the files that the examples name."""
     for name, text in FILES.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     monkeypatch.chdir(tmp_path)
     return tmp_path
@@ -80,6 +85,8 @@ def test_every_python_example_runs(folder):
     for block in blocks("python"):
         exec(block, names)
     assert names["objects"] == [{"name": "Smoky Pine", "tags": ["loose", "smoked"]}]
+    assert names["colours"].to_dict() == {"blue": 4.5, "red": 3.75}
+    assert names["by_colour"] == [("blue", 4.5), ("red", 3)]
     assert "The Firm" in Path("grisham.xml").read_text()
 
 

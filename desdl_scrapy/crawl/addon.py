@@ -1,5 +1,6 @@
 """The Scrapy add-on: every setting that a script's crawl needs. A user's own outrank these."""
 
+import os
 from importlib.util import find_spec
 from typing import Self
 
@@ -8,6 +9,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.python import global_object_name
 
 from desdl_scrapy.crawl.feeds import EXPORTERS
+from desdl_scrapy.crawl.responses import PARTS_SLOT
 from desdl_scrapy.crawl.spider import ScriptSpider
 from desdl_scrapy.logs import NOTICE
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
@@ -67,6 +69,8 @@ COMPONENTS: dict[str, dict[str, int | str | None]] = {
         f"{_OURS}.middlewares.retries.PatientRetryMiddleware": 550,
         f"{_OURS}.middlewares.proxies.ProxiesMiddleware": 560,
         f"{_OURS}.middlewares.redirects.RedirectMiddleware": 600,
+        f"{_OURS}.middlewares.archive.ArchivingMiddleware": 605,
+        f"{_OURS}.middlewares.archive.ArchiveReplayMiddleware": 606,
         f"{_OURS}.middlewares.compression.CompressionMiddleware": 610,
         f"{_OURS}.middlewares.session.SessionMiddleware": 700,
         f"{_OURS}.middlewares.pace.PaceMiddleware": 10_000,  # after any that may choose a slot
@@ -102,6 +106,7 @@ SUCCESSORS = {
     "robotstxt.RobotsTxtMiddleware": "robots.RobotsMiddleware",
     "httpcompression.HttpCompressionMiddleware": "compression.CompressionMiddleware",
 }
+_BROWSER_CONNECTIONS = 6
 _CONSOLES = {"telnet": "TELNETCONSOLE_ENABLED", "remote_control": "REMOTE_CONTROL_ENABLED"}
 
 
@@ -129,6 +134,7 @@ class Addon:
         settings.setdict(MANNERS | LIMITS | ENGINE, "addon")
         if self._spider.site.has_files:
             settings.set("FILES_STORE", "files", "addon")
+        _prepare_archive(settings)
         _keep_download_delay(settings)
         provide_authorities()
         _turn_off_successors(settings["DOWNLOADER_MIDDLEWARES"])
@@ -143,6 +149,14 @@ class Addon:
                     del settings[setting][component]
         for order, pipeline in enumerate(self._spider.site.plugins.pipelines, 500):
             settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, order)
+
+
+def _prepare_archive(settings: BaseSettings) -> None:
+    if folder := os.getenv("DESDL_ARCHIVE"):
+        settings.set("DESDL_ARCHIVE", folder, "spider")
+    if settings["DESDL_ARCHIVE"]:
+        pace = {"concurrency": _BROWSER_CONNECTIONS, "delay": 0}
+        settings["DOWNLOAD_SLOTS"].setdefault(PARTS_SLOT, pace, "addon")
 
 
 def _turn_off_successors(middlewares: BaseSettings) -> None:

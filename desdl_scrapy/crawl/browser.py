@@ -20,6 +20,7 @@ from desdl_scrapy.crawl.middlewares.headers import profile_for
 from desdl_scrapy.crawl.parts import session_of
 from desdl_scrapy.crawl.responses import (
     NOT_A_PAGE,
+    PARTS_SLOT,
     describe_status,
     is_readable,
     message_of,
@@ -30,6 +31,13 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.web.browser.chromium import Chromium, launch_options
 from desdl_scrapy.web.browser.tab import Tab
 from desdl_scrapy.web.messages import HttpRequest, HttpResponse
+
+# An archive has a page's parts go through Scrapy, and that must not change what the page shows.
+_AS_THE_BROWSER_WOULD = {
+    "dont_obey_robotstxt": True,
+    "download_slot": PARTS_SLOT,
+    "autothrottle_dont_adjust_delay": True,
+}
 
 
 class CrawlBrowser:
@@ -71,9 +79,10 @@ class CrawlNetwork:
         self.session = session_of(crawler)
         self.guard = guard_for(crawler)
         self.profile = profile_for(crawler)
-        self.is_recorded = bool(
-            crawler.settings["DESDL_RECORD"] or crawler.settings["DESDL_REPLAY"]
-        )
+        settings = crawler.settings
+        self._is_archived = bool(settings["DESDL_ARCHIVE"])
+        self.is_offline = bool(settings["DESDL_REPLAY"])
+        self.is_recorded = self._is_archived or self.is_offline or bool(settings["DESDL_RECORD"])
         self._crawler = crawler
 
     async def download(self, request: HttpRequest) -> HttpResponse:
@@ -86,13 +95,16 @@ class CrawlNetwork:
         return page_of(response)
 
     async def _send(self, request: HttpRequest) -> Response:
+        meta: dict[str, object] = {"verbatim_url": True, NOT_A_PAGE: not request.is_page}
+        if self._is_archived and not request.is_page:
+            meta |= _AS_THE_BROWSER_WOULD
         return await self._crawler.engine.download_async(
             Request(
                 request.url,
                 method=request.method,
                 body=request.body,
                 headers=request.headers,
-                meta={"verbatim_url": True, NOT_A_PAGE: not request.is_page},
+                meta=meta,
                 callback=NO_CALLBACK,
             )
         )

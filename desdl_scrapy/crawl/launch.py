@@ -20,6 +20,7 @@ from desdl_scrapy.crawl.stopping import end_at_second_signal, exit_within
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.logs import NOTICE, logger
 from desdl_scrapy.project import project_settings
+from desdl_scrapy.runs.report import Report
 from desdl_scrapy.script.settings import TUNING, check_setting
 
 # Most of what a crawl allocates is freed by reference counts, so collections can be rare.
@@ -32,7 +33,7 @@ def run_script(
     overrides: Mapping[str, Any],
     append_to: Sequence[str] = (),
     overwrite: Sequence[str] = (),
-) -> int:
+) -> Report:
     """What `scrapy crawl` does, for any script, in or out of a project. Once in a process."""
     settings = Settings(project_settings())
     spider = spider_for(file)
@@ -52,8 +53,8 @@ def run_script(
 
 def run_to_end(
     process: AsyncCrawlerProcess, spider: type[ScriptSpider], arguments: Mapping[str, str]
-) -> int:
-    """Raises what stopped it from starting; else prints its summary, and returns its status."""
+) -> Report:
+    """Raises what stopped it from starting; else prints its summary."""
     for name in TUNING:
         if isinstance(value := process.settings.get(name), str) and value:
             check_setting(name, value)
@@ -79,4 +80,4 @@ def run_to_end(
         logger.log(NOTICE, "%s", summary)
     if seconds := crawler.settings.getfloat("DESDL_READ_TIMEOUT"):
         exit_within(seconds, report.exit_code)
-    return report.exit_code
+    return report

@@ -19,6 +19,8 @@ from desdl_scrapy.web.messages import HttpResponse, name_status, read_headers
 NOT_A_PAGE = "desdl_not_a_page"
 # In a request's meta: the names of the headers that no other origin is sent.
 OWN_HEADERS = "desdl_own_headers"
+# The downloader's slot for the scripts and data of rendered pages, when those are archived.
+PARTS_SLOT = "desdl parts"
 
 _pages: WeakKeyDictionary[Response, Page] = WeakKeyDictionary()
 
@@ -37,6 +39,10 @@ _CAUSES: dict[type[BaseException], str] = {
 class ForbiddenByRobotsError(exceptions.IgnoreRequest):
     def __init__(self) -> None:
         super().__init__("Forbidden by robots.txt")
+
+
+class PastLimitError(exceptions.IgnoreRequest):
+    """A page is missing from the archive of a run that had a limit."""
 
 
 def page_of(response: Response) -> Page:

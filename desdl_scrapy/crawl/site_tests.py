@@ -2,31 +2,23 @@
 
 import json
 import shutil
-import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
-from desdl_scrapy.crawl.child_run import CHILD_COMMAND
+from desdl_scrapy.crawl.offline import replay_arguments, replay_settings, run_for_records
 from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.page import urls
 from desdl_scrapy.runs.recording import INDEX_FILE, Recording
 from desdl_scrapy.script.parser import load_script
-from desdl_scrapy.script.secrets import MASK
 from desdl_scrapy.tables.repository import read_repository, write_repository
 from desdl_scrapy.tables.scheme import Object
 
 RECORDED_FOLDER, EXPECTED_FILE = "recorded", "expected.jsonl"
 
 _DIFFERENCES_SHOWN = 10
-_OFFLINE = {
-    "ROBOTSTXT_OBEY": "False",
-    "AUTOTHROTTLE_ENABLED": "False",
-    "DOWNLOAD_DELAY": "0",
-    "HTTPCACHE_ENABLED": "False",
-}
 
 
 def is_recorded(script: Path) -> bool:
@@ -52,14 +44,8 @@ def replay_site(script: Path, settings: Mapping[str, str]) -> list[Object]:
         raise InputError("it has no recording", at=script, cure="make one with --record")
     folder = script.parent / RECORDED_FOLDER
     recording = Recording.load(folder)
-    params = load_script(script).params
-    arguments = {
-        param.name: MASK if param.secret else recording.parameters[param.name]
-        for param in params
-        if param.secret or param.name in recording.parameters
-    }
-    replaying = {**_OFFLINE, **settings, "DESDL_REPLAY": str(folder)}
-    return _run(script, arguments, replaying, recording.limit)[0]
+    arguments = replay_arguments(load_script(script), recording.parameters)
+    return _run(script, arguments, replay_settings(folder, settings), recording.limit)[0]
 
 
 def expect(script: Path, records: list[Object]) -> None:
@@ -83,21 +69,10 @@ def differences(script: Path, records: list[Object]) -> list[str]:
 def _run(
     script: Path, arguments: Mapping[str, str], settings: Mapping[str, str], limit: int | None
 ) -> tuple[list[Object], str]:
-    """In a process of its own, since Scrapy's reactor runs once. Its arguments may be secret."""
-    overrides = {**settings, "DESDL_DB": "none", "DESDL_LIMIT": limit}
-    with tempfile.TemporaryDirectory() as scratch:
-        feed = Path(scratch, "records.jsonl")
-        done = subprocess.run(
-            CHILD_COMMAND,
-            input=json.dumps([str(script), dict(arguments), overrides, [], [str(feed)]]),
-            capture_output=True,
-            text=True,
-        )
-        said = "\n".join(line for line in done.stderr.splitlines() if scratch not in line)
-        if done.returncode:
-            error = InputError if done.returncode == InputError.exit_code else DesdlError
-            raise error(said)
-        return [_portable(each, script) for each in read_repository(feed)], said
+    with run_for_records(script, arguments, {**settings, "DESDL_LIMIT": limit}) as done:
+        if done.exit_code:
+            raise DesdlError(done.summary)
+        return [_portable(each, script) for each in done.records], done.summary
 
 
 def _portable(record: Object, script: Path) -> Object:

@@ -15,6 +15,7 @@ from desdl_scrapy.crawl.flights import CHILD, FLIGHT, Flight, request_for
 from desdl_scrapy.crawl.logs import redact_logs
 from desdl_scrapy.crawl.middlewares.unchanged import NOT_MODIFIED
 from desdl_scrapy.crawl.responses import (
+    PastLimitError,
     describe_error,
     describe_status,
     is_forbidden_by_robots,
@@ -37,7 +38,6 @@ from desdl_scrapy.script.parser import load_script
 from desdl_scrapy.script.syntax import Script
 from desdl_scrapy.script.targets import Click
 from desdl_scrapy.tables.scheme import Object
-from desdl_scrapy.web.session import Session
 
 if TYPE_CHECKING:
     from desdl_scrapy.crawl.browser import CrawlBrowser
@@ -54,10 +54,7 @@ class ScriptSpider(Spider):
         self.site = Site(self.script, own, partial(_stored_objects, settings))
         self.items = Items(self.site)
         self.flights: dict[LeasedInvocation, Flight] = {}
-        self.session = Session()
-        cookies = [f"{name}={value}; Path=/" for name, value in self.site.access.cookies.items()]
-        for url in self.site.first_urls if cookies else ():
-            self.session.accept_cookies(url, map(str.encode, cookies))
+        self.session = self.site.first_session()
         self.report = Report(self.script)
         self._paged = Repeats()
         self._browser: CrawlBrowser | None = None
@@ -149,7 +146,9 @@ def _for_scrapy(flight: Flight, outgoing: Outgoing) -> Any:
 
 
 def _note_error(invocation: LeasedInvocation, error: BaseException) -> None:
-    if not is_forbidden_by_robots(error):
+    if isinstance(error, PastLimitError):
+        invocation.visit.conclude(Outcome.KEPT, "the archived run stopped before it")
+    elif not is_forbidden_by_robots(error):
         invocation.fail(error if isinstance(error, DesdlError) else describe_error(error))
     elif invocation.queued.depth == 0:
         invocation.fail("robots.txt forbids it")

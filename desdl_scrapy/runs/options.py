@@ -29,6 +29,7 @@ class Options:
     job: str | None = None  # Scrapyd's name for this worker
     trace: bool = False
     checks_health: bool = True
+    replay: str | None = None  # the folder whose pages stand in for the site
     full: bool = False  # no page is carried over
     in_order: bool = False  # one page at a time, so that a limit always cuts at the same page
     max_age_days: float = 7
@@ -54,6 +55,7 @@ class Options:
         database = settings.get("DESDL_DB")
         is_given = settings.getpriority("DESDL_DB") == command_line
         is_recorded = any(map(settings.get, _RECORDINGS))
+        is_archived = bool(settings.get("DESDL_ARCHIVE"))
         return cls(
             database=database if is_given else os.getenv("DESDL_DB"),
             project_database=database,
@@ -63,8 +65,9 @@ class Options:
             job=job,
             trace=settings.getbool("DESDL_TRACE"),
             checks_health=settings.getbool("DESDL_HEALTH_CHECK", cls.checks_health),
-            full=settings.getbool("DESDL_FULL") or is_recorded,
+            full=settings.getbool("DESDL_FULL") or is_recorded or is_archived,
             in_order=is_recorded and bool(number("DESDL_LIMIT", 0)),
+            replay=settings.get("DESDL_REPLAY"),
             max_age_days=number("DESDL_MAX_AGE", cls.max_age_days, 0, float),
             gone_after=number("DESDL_GONE_AFTER", cls.gone_after, 1),
             gone_after_hours=number("DESDL_GONE_AFTER_HOURS", cls.gone_after_hours, 0, float),

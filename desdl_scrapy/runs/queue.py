@@ -23,8 +23,10 @@ from desdl_scrapy.runs.packing import Packer
 from desdl_scrapy.runs.report import Report
 from desdl_scrapy.runs.review.reviewed_run import ReviewedRun
 from desdl_scrapy.runs.site import Site
+from desdl_scrapy.runs.stored_tables import archived_runs_patterns
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.errors import StoreError
+from desdl_scrapy.store.history.patterns import copy_versions
 from desdl_scrapy.store.history.runs import State, get_run, harvests_beside
 from desdl_scrapy.store.history.writing import Harvest, Record
 from desdl_scrapy.store.locks import LockNeededError
@@ -85,6 +87,9 @@ class RunQueue:
             self._database = database = resources.enter_context(self._open_database(resources))
             with database.transaction() as connection:
                 self._run, self.cipher = enter_run(connection, site, options)
+                if self._report.database is None:
+                    borrowed = archived_runs_patterns(options, site.script.name)
+                    copy_versions(connection, borrowed, self._run.id)
                 self.packer = Packer(site, self.cipher)
                 self._harvest = Harvest(self._run, merges=True)
                 self._turns = Turns(self._harvest, terms, self._ask_for_more, self._set_aside)

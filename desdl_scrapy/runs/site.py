@@ -13,6 +13,7 @@ from desdl_scrapy.script.interpreter import Interpreter
 from desdl_scrapy.script.loops import TableReader
 from desdl_scrapy.script.secrets import Secrets
 from desdl_scrapy.script.syntax import REMOVE_REPEATED, Script, Var, fold, walk
+from desdl_scrapy.web.session import Session
 
 
 class Site:
@@ -37,6 +38,14 @@ class Site:
         sampler = Interpreter(self.script, self.parameters, lambda name: islice(tables(name), 1))
         urls = (each.fetch.url for each in first_requests(sampler))
         return list({tuple(url.split("/", 3)[:3]): url for url in urls}.values())
+
+    def first_session(self) -> Session:
+        """One that has the script's own COOKIEs."""
+        session = Session()
+        cookies = [f"{name}={value}; Path=/" for name, value in self.access.cookies.items()]
+        for url in self.first_urls if cookies else ():
+            session.accept_cookies(url, map(str.encode, cookies))
+        return session
 
     @property
     def has_files(self) -> bool:

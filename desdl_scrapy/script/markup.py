@@ -77,6 +77,12 @@ class Tag:
             raise self.error(cause, error.cure) from error
 
 
+def new_tag(name: str, /, *children: Tag, **attributes: str) -> Tag:
+    tag = Tag(etree.Element(name), "")
+    tag.attributes, tag.children = attributes, list(children)
+    return tag
+
+
 def parse_markup(source: bytes, file: str) -> Tag:
     try:
         root = parse_xml(source)

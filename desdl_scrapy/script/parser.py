@@ -59,7 +59,11 @@ def load_script(file: pathlib.Path) -> Script:
 
 def parse_script(source: bytes, file: pathlib.Path) -> Script:
     """Parses and checks a script. Its patterns are read from beside `file`."""
-    script = _Parser(parse_markup(source, str(file)), file).script(source)
+    return script_from_tags(parse_markup(source, str(file)), file, source)
+
+
+def script_from_tags(root: Tag, file: pathlib.Path, source: bytes = b"") -> Script:
+    script = _Parser(root, file).script(source)
     return replace(script, warnings=(*script.warnings, *check_script(script)))
 
 
@@ -86,7 +90,7 @@ class _Parser:
         self._browser = root.choice("BROWSER", Browser.AUTO)
         index = root.choice("INDEX")
         self._zero_at = None if index else next(_zero_indexes(root), None)
-        self._from_zero = index == "0" or self._zero_at is not None
+        self._from_zero = counts_from_zero(root)
 
     def script(self, source: bytes) -> Script:
         root = self._root
@@ -329,6 +333,11 @@ def _jmespath(source: str) -> ParsedResult:
         raise InputError(
             f"{source!r} is not valid JMESPath", cure='quote a key like "@type" or "a-b"'
         ) from error
+
+
+def counts_from_zero(root: Tag) -> bool:
+    """Whether a script's positions start at 0: it says so, or says nothing and has a `[0]`."""
+    return (root.choice("INDEX") or ("0" if any(_zero_indexes(root)) else "1")) == "0"
 
 
 def _zero_indexes(tag: Tag) -> Iterator[Location]:

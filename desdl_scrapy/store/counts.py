@@ -37,6 +37,7 @@ class Counts:
     unmended: Counter[str] = field(default_factory=Counter)  # by the reason
     testimony: Counter[str] = field(default_factory=Counter)  # rows, as `runs/testimony.py` has it
     unread: Counter[str] = field(default_factory=Counter)  # unconverted values, by the reason
+    archived: Counter[str] = field(default_factory=Counter)  # responses, by DESDL_ARCHIVE
     examples: dict[str, str] = field(default_factory=dict)  # one for each of those reasons
 
     def add(self, other: "Counts") -> None:

@@ -36,7 +36,7 @@ def fetch_page(url: str) -> Page:
 class Client:
     """A walk through a site from a first address. It neither waits between pages nor retries."""
 
-    is_recorded = False
+    is_recorded = is_offline = False
 
     def __init__(self, first_url: str, settings: Mapping[str, Any]) -> None:
         self.first_url = first_url

@@ -14,6 +14,7 @@ class Network(Protocol):
     guard: Guard
     profile: Profile
     is_recorded: bool  # if so, the browser sends nothing by itself
+    is_offline: bool  # if so, not even over a WebSocket
 
     async def download(self, request: HttpRequest) -> HttpResponse:
         """The response at the end of any redirects, whatever its status."""

@@ -16,7 +16,7 @@ from desdl_scrapy.wrapper.pattern import Pattern
 from tests.crawl import redesigns
 from tests.crawl.conftest import Project
 from tests.crawl.redesigns import REDESIGNS, as_records, catalogue, framed, next_day, pages, table
-from tests.support import FAST, ROOT, Reply, Site, run_program
+from tests.support import FAST, ROOT, Reply, Site, plain, run_program
 
 BLOCK = "<title>One moment</title><h1>Please verify you are human</h1>"
 
@@ -220,3 +220,14 @@ def test_health_covers_var_columns(project, serve):
     said = project.run(status=1)
     assert "shop.Maker: it holds another column's values" in said
     assert "shop.Price: its values look like text, where they were amount" in said
+
+
+@pytest.mark.parametrize("redesign", ["two fields swapped in place", "half of the pages"])
+def test_an_archived_run_is_read_again_with_the_repairs_that_it_had(project, harvested, redesign):
+    site = harvested()
+    project.run("-sDESDL_ARCHIVE=archive")
+    site.pages = pages(catalogue(), REDESIGNS[redesign])
+    assert "mended" in project.run("-sDESDL_ARCHIVE=archive")
+    for run in (2, 3):
+        records = plain(project.stored("reextract", "shop", "--run", run))
+        assert sorted(records, key=str) == as_records(catalogue())

@@ -34,7 +34,7 @@ class Command(crawl.Command):
             if not (spider and issubclass(spider, ScriptSpider)):
                 super().run(args, opts)
             elif isinstance(process, AsyncCrawlerProcess):
-                self.exitcode = run_to_end(process, spider, opts.spargs)
+                self.exitcode = run_to_end(process, spider, opts.spargs).exit_code
             else:
                 raise InputError("a script needs the asyncio reactor", cure="unset TWISTED_REACTOR")
         except DesdlError as error:

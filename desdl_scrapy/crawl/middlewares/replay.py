@@ -16,6 +16,7 @@ from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.files import read_bytes, writing
 from desdl_scrapy.page.page import MAX_PAGE_BYTES
+from desdl_scrapy.runs.archive import is_archive
 from desdl_scrapy.runs.recording import Recorded, Recording
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.script.syntax import ResponseHeader, Var
@@ -42,7 +43,7 @@ class ReplayMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         record, replay = crawler.settings["DESDL_RECORD"], crawler.settings["DESDL_REPLAY"]
-        if not (record or replay):
+        if not (record or replay) or (replay and is_archive(Path(replay))):
             raise NotConfigured
         limit = crawler.settings.getint("DESDL_LIMIT") or None
         middleware = cls(site_of(crawler), Path(record or replay), limit, replays=not record)

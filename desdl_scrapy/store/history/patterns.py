@@ -1,6 +1,7 @@
 """Versions of a site's patterns: the user's files, and the repairs that runs have made of them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection, inspect, or_, select
@@ -63,6 +64,18 @@ def versions_for(
         if any(each.text == text and each.parent for each in line):
             return line
     return [add_version(connection, site, file, text, run, None, "the file beside the script")]
+
+
+def versions_known_to(connection: Connection, site: str, run: int) -> list[PatternVersion]:
+    """The files that are in use, with the repairs that had been made of them by this run's end."""
+    in_use = {each for line in _lines(connection, site, run).values() for each in line}
+    return [each for each in in_use if each.run <= run]
+
+
+def copy_versions(connection: Connection, versions: Iterable[PatternVersion], run: int) -> None:
+    """Into another database, for one of its runs."""
+    for each in versions:
+        connection.execute(patterns.insert().values(vars(replace(each, run=run))))
 
 
 def _lines(

@@ -45,6 +45,8 @@ class Traffic:
 
     async def watch(self) -> None:
         await self._page.context.route("**", self._route)
+        if self._network.is_offline:
+            await self._page.context.route_web_socket("**", lambda socket: socket.close())
 
     def expect(self, document: Page) -> None:
         self._document, self.navigation, self.popup = document, None, None
