@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 QUICK := tests/page tests/script tests/health tests/runs tests/store tests/wrapper
 
-.PHONY: demo quick test lint bench
+.PHONY: demo quick test lint docs bench
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -26,6 +26,9 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/reference/generate.py
 
 bench: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[peers]'

@@ -40,6 +40,7 @@ LIMITS = {
     "DESDL_MAX_BARREN_PAGES": Options.max_barren_pages,
     "DESDL_GONE_AFTER": Options.gone_after,
     "DESDL_GONE_AFTER_HOURS": Options.gone_after_hours,
+    "DESDL_MAX_AGE": Options.max_age_days,
     "DESDL_MAX_RETRY_AFTER": 300,
     "DESDL_BROWSER_PAGES": 4,
     "DESDL_BROWSER_TIMEOUT": Options.browser_timeout,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.project import CONFIG_FILE, SITES_FOLDER
-from desdl_scrapy.script.reference import SCHEMA_FILE, xml_schema
+from desdl_scrapy.script.xml_schema import SCHEMA_FILE, xml_schema
 
 _HERE = Path(__file__).parent
 # The checkout is itself a project. A wheel carries that project's files here: see pyproject.toml.

@@ -1,4 +1,4 @@
-"""The checker, the XML Schema and the manual's reference agree."""
+"""The checker and the XML Schema agree."""
 
 import re
 
@@ -9,7 +9,7 @@ from desdl_scrapy.errors import InputError
 from desdl_scrapy.script.grammar import check_grammar
 from desdl_scrapy.script.markup import parse_markup
 from desdl_scrapy.script.parser import parse_script
-from desdl_scrapy.script.reference import manual_reference, xml_schema
+from desdl_scrapy.script.xml_schema import xml_schema
 from tests.conformance.test_conformance import CASES
 from tests.support import ROOT
 
@@ -53,10 +53,6 @@ def test_the_schema_and_the_checker_refuse_the_same_mistake(inside):
     assert not SCHEMA.validate(etree.fromstring(source))
     with pytest.raises(InputError):
         check_grammar(parse_markup(source, "a.desdl"))
-
-
-def test_the_manuals_reference_is_up_to_date():
-    assert (ROOT / "docs/reference.md").read_text() == manual_reference()
 
 
 def test_linking_the_schema_does_not_make_it_another_script(tmp_path):

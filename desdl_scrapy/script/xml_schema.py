@@ -1,7 +1,4 @@
-"""The grammar as an XML Schema, for editors, and as the manual's reference.
-
-`python -m desdl_scrapy.script.reference > docs/reference.md` writes the manual's page.
-"""
+"""The grammar as an XML Schema, by which an editor completes and checks a script."""
 
 from lxml import etree
 from lxml.builder import ElementMaker
@@ -19,20 +16,6 @@ def xml_schema() -> bytes:
     types = (_element_type(key, rule) for key, rule in GRAMMAR.items())
     schema = _xs.schema(_xs.element(name="DESDL", type="DESDL"), *types)
     return etree.tostring(schema, pretty_print=True, xml_declaration=True, encoding="UTF-8")
-
-
-def manual_reference() -> str:
-    lines = [
-        "# The elements of DESDL",
-        "",
-        "This page is made from the table in `desdl_scrapy/script/grammar.py`.",
-        "[The DESDL language](language.md) explains the rules.",
-    ]
-    for key, rule in GRAMMAR.items():
-        lines += ["", f"## {rule.tag}{'' if key == rule.tag else ' around INIT'}", ""]
-        lines.append(" ".join([rule.meaning, *_constraints(rule)]))
-        lines += ["", "| Attribute | Meaning |", "|---|---|", *map(_row, rule.attributes)]
-    return "\n".join(lines) + "\n"
 
 
 def _element_type(key: str, rule: ElementRule) -> etree._Element:
@@ -62,30 +45,3 @@ def _attribute(rule: AttributeRule) -> etree._Element:
 def _note(meaning: str) -> etree._Element:
     note: etree._Element = _xs.annotation(_xs.documentation(meaning))
     return note
-
-
-def _constraints(rule: ElementRule) -> list[str]:
-    sentences = {
-        "It has at least one of": () if rule.any_of == rule.exclusive else rule.any_of,
-        f"It has {'' if rule.any_of == rule.exclusive else 'at most '}one of": rule.exclusive,
-        "It may hold": tuple(GRAMMAR[key].tag for key in rule.children),
-    }
-    return [f"{start} {_listed(names)}." for start, names in sentences.items() if names]
-
-
-def _row(rule: AttributeRule) -> str:
-    notes = {
-        f"One of {_listed(rule.choices)}.": rule.choices,
-        f"It goes with `{rule.needs}`.": rule.needs,
-        "It must be given.": rule.is_required,
-    }
-    meaning = " ".join([rule.meaning, *(note for note, applies in notes.items() if applies)])
-    return f"| `{rule.name}` | {meaning} |"
-
-
-def _listed(names: tuple[str, ...]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
-
-
-if __name__ == "__main__":
-    print(manual_reference(), end="")
