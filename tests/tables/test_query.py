@@ -99,6 +99,16 @@ def test_the_operand_decides_how_a_value_is_compared(value, test, holds):
     assert (row in select([row, {"the value": "x"}], f"the value {test}")) is holds
 
 
+@pytest.mark.parametrize("prices", [["1.299", "12,50"], ["1.299,00 €", "1,299"]])
+def test_a_number_with_two_readings_is_not_guessed_beside_a_decimal_comma(prices):
+    rows = [{"price": each} for each in prices]
+    with pytest.raises(InputError, match=r"'1[.,]299' has two readings"):
+        select(rows, "price < 30")
+    assert select(rows, "price < 5000") == rows  # by either reading
+    english = [{"price": each} for each in ("1.299", "1,299", "1,23,456", "12.50")]
+    assert select(english, "price < 30") == [english[0], english[3]]
+
+
 def test_a_date_with_two_readings_is_not_guessed():
     with pytest.raises(InputError, match="'01/03/2024' can be read day first or month first"):
         select([{"added": "01/03/2024"}], "added > '2024-02-01'")

@@ -28,6 +28,8 @@ _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]+)?")
 # Of the scripts that put spaces between words. In 26点 the number stands by itself.
 _LETTER = re.compile(r"[^\W\d_\u0e00-\uffff]")
 _LETTER_BEFORE = re.compile(rf"{_LETTER.pattern}[-_]?$")
+_TWO_READINGS = re.compile(r"\s*-?[1-9]\d{0,2}[.,]\d{3}\s*")
+_DECIMAL_COMMA = re.compile(r"\d,\d\d?(?![\d,])")
 _DAY_NUMBER = re.compile(r"[2-5]\d{4}(?:\.\d+)?")  # from 1954 to 2064
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:]+)?")
 
@@ -47,17 +49,37 @@ def comparer(symbol: str, operand: Any) -> Callable[[Any], bool]:
     if isinstance(operand, bool):
         return by(lambda atom: _as_text(atom).lower(), text)
     if not isinstance(operand, str):
-        return by(as_number, as_number(operand))
+        return _minding_commas(by(as_number, as_number(operand)))
     if _ISO_DATE.fullmatch(text):
         return by(lambda atom: _as_date(_as_text(atom))[: len(text)] or None, text)
     if has_leading_zero(text) or (amount := _amount(text)) is None:
         return by(_as_text, text)
-    as_amounts = by(as_number, amount)
+    as_amounts = _minding_commas(by(as_number, amount))
     if symbol not in ("=", "!="):
         return as_amounts
     # The version '1.10' is not the version '1.1'.
     as_texts = by(_as_text, text)
     return lambda atom: as_texts(atom) if isinstance(atom, str) else as_amounts(atom)
+
+
+def _minding_commas(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    """1.299 is read as in English. That is refused if it matters, and other values say no."""
+    seen: dict[str, str] = {}
+
+    def careful(atom: Any) -> bool:
+        passes = test(atom)
+        if isinstance(atom, str):
+            if _DECIMAL_COMMA.search(atom):
+                seen["comma"] = atom
+            elif _TWO_READINGS.fullmatch(atom) and test(read_number(atom, "de")) != passes:
+                seen["doubtful"] = atom
+            if len(seen) == 2:
+                cause = "{doubtful!r} has two readings, as {comma!r} has a decimal comma"
+                cure = 'harvest the column with TYPE="number", or save it with no thousands marks'
+                raise InputError(cause.format_map(seen), cure=cure)
+        return passes
+
+    return careful
 
 
 def as_number(atom: Any) -> Number | None:
