@@ -21,6 +21,7 @@ from desdl_scrapy.ui.client import PersonClient
 from desdl_scrapy.ui.open_pages import OpenPages
 from desdl_scrapy.ui.picking import choices
 from desdl_scrapy.ui.schemes import Heading
+from desdl_scrapy.ui.script_files import read_script
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.workspace import Workspace
 from desdl_scrapy.wrapper import assembly
@@ -145,7 +146,7 @@ def _client_for(url: str, examples: Path, workspace: Workspace) -> PersonClient:
     client = PersonClient(url, workspace.settings)
     with suppress(InputError):  # a site may have no script, or one that is being mended
         script = workspace.inside(examples.with_name(SITE_FILE))
-        client.imitate(workspace.bind(read_text(script), script, {}))
+        client.imitate(workspace.bind(read_script(script), script, {}))
     return client
 
 

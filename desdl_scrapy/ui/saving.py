@@ -5,12 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from desdl_scrapy.files import read_text
 from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.ui.lessons import ScreenLesson, save_examples
 from desdl_scrapy.ui.recorder import Recorder
+from desdl_scrapy.ui.script_files import read_script, version_of, write_script
 from desdl_scrapy.ui.state import Desk
-from desdl_scrapy.ui.workspace import version_of, write_script
 
 
 class ColumnChanges(BaseModel):
@@ -36,7 +35,7 @@ def save_lesson(desk: Desk, saving: Saving, pattern: Path, examples: Path) -> di
     lesson, script = saving.lesson, desk.workspace.inside(pattern.with_name(SITE_FILE))
     learned, pages = lesson.learn(desk.sources), [desk.sources[each.page] for each in lesson.sheets]
     before, first = version_of(script), pages[0]
-    text = read_text(script) if script.exists() else ""
+    text = read_script(script) if script.exists() else ""
     recorder = Recorder(text) if text else None
     is_used = bool(recorder and recorder.extraction(pattern.name))
     if saving.with_script and first.is_on_web and not is_used:

@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape
 
 from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.script.markup import parse_markup
+from desdl_scrapy.ui.script_files import encoded
 
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _MARKUP = re.compile(
@@ -38,7 +39,7 @@ class ScriptElement:
     @classmethod
     def parse(cls, text: str) -> "ScriptElement":
         """The root. What follows it in the text is kept in its `closing`."""
-        parse_markup(text.encode(errors="replace"), SITE_FILE)  # it words what is ill-formed
+        parse_markup(encoded(text), SITE_FILE)  # it words what is ill-formed
         around, end = [cls("")], 0
         for found in (each for each in _MARKUP.finditer(text) if each["tag"]):
             between, end = text[end : found.start()], found.end()

@@ -10,7 +10,7 @@ from typing import Any
 from desdl_scrapy.tables.repository import read_repository
 from desdl_scrapy.ui.processes import Crawl
 from desdl_scrapy.ui.schemes import Heading
-from desdl_scrapy.ui.workspace import write_script
+from desdl_scrapy.ui.script_files import write_script
 
 TRIAL_PAGES = 10
 TRIAL_SECONDS = 90

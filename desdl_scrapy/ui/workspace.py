@@ -1,7 +1,5 @@
 """The project that the interface works on. Nothing that a request names lies outside it."""
 
-import codecs
-import hashlib
 import os
 import re
 import shutil
@@ -13,7 +11,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.files import writing
 from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.script.arguments import FirstPage, first_requests
 from desdl_scrapy.script.interpreter import Interpreter
@@ -23,6 +20,7 @@ from desdl_scrapy.script.parser import parse_script
 from desdl_scrapy.script.syntax import ForEach, Param, Script, fold, walk
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.errors import NothingStoredError
+from desdl_scrapy.ui.script_files import encoded
 
 _FILE_NAME = re.compile(r"\w[\w .-]{0,79}(?<![ .])")
 
@@ -83,7 +81,7 @@ class Workspace:
 
     def bind(self, text: str, file: Path, arguments: Mapping[str, str]) -> BoundScript:
         """For a walk, which may begin before every PARAM is known. An unknown one is blank."""
-        script = self.parse(text.encode(), file)
+        script = self.parse(encoded(text), file)
         values = {
             each.name: arguments.get(each.name, os.environ.get(each.env or "", each.default or ""))
             for each in script.params
@@ -133,15 +131,3 @@ def describe_param(param: Param) -> dict[str, Any]:
         "env": param.env,
         "isNeeded": param.default is None and (param.env or "") not in os.environ,
     }
-
-
-def version_of(*files: Path) -> str:
-    """Tells whether files have changed since they were read."""
-    contents = (each.read_bytes() if each.is_file() else b"" for each in files)
-    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16]
-
-
-def write_script(file: Path, text: str) -> None:
-    has_mark = file.is_file() and file.read_bytes().startswith(codecs.BOM_UTF8)
-    with writing(file) as out:
-        out.write(text.encode("utf-8-sig" if has_mark else "utf-8"))

@@ -6,6 +6,7 @@ globalThis.addEventListener = () => {}; // the modules that draw listen to the w
 const load = (path) => import(`../../desdl_scrapy/ui/static/${path}`);
 const { ScreenDocument } = await load("shared/document.js");
 const { ticks } = await load("compare/chart.js");
+const { withLineEndsOf } = await load("navigate/editor.js");
 const { adopt, reject } = await load("teach/corrections.js");
 const lessons = await load("teach/lesson.js");
 
@@ -100,6 +101,12 @@ test("a full storage drops old steps, and keeps the state", () => {
   const doc = new ScreenDocument("any", { count: 0 }, storage);
   for (let turn = 0; turn < 90; turn++) doc.change((state) => state.count++);
   assert.deepEqual(new ScreenDocument("any", {}, storage).state, { count: 90 });
+});
+
+test("typing leaves the ends of other lines as they were", () => {
+  assert.equal(withLineEndsOf("a\r\nb\nc\r\nd\n", "a\nb\nx\nc\nd\n"), "a\r\nb\nx\r\nc\r\nd\n");
+  assert.equal(withLineEndsOf("a\r\na\r\n", "a\n"), "a\r\n");
+  assert.equal(withLineEndsOf("", "a\n"), "a\n");
 });
 
 test("a chart's levels are distinct, and none is negative unless a price is", () => {

@@ -5,8 +5,10 @@ import pytest
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.explore.xpaths import groups_like, select
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.script.parser import parse_script
 from desdl_scrapy.ui.picking import column_name
 from desdl_scrapy.ui.recorder import Recorder
+from desdl_scrapy.ui.script_files import read_script, write_script
 from desdl_scrapy.ui.script_text import ScriptElement
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.steps import RecordedStep, record
@@ -140,3 +142,24 @@ def test_a_second_scroll_corrects_the_first_and_neither_outlasts_the_browser():
     assert [each["SCROLL"] for each in recorder.service("S").find_all("INVOKE")] == ["//ul"]
     recorder.set_rendered("S", False)
     assert recorder.text == script
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding", "declared"),
+    [
+        ("", "utf-8", "UTF-8"),
+        ("\ufeff", "utf-8", "UTF-8"),
+        ("\ufeff", "utf-16-le", "UTF-16"),
+        ("\ufeff", "utf-16-be", "UTF-16"),
+        ("", "latin-1", "ISO-8859-1"),
+    ],
+)
+def test_a_script_is_saved_in_the_encoding_that_it_had(tmp_path, mark, encoding, declared):
+    text = f"""{mark}<?xml version="1.0" encoding="{declared}"?>\r
+<DESDL NAME="café"><INIT SERVICE="S" URL="http://127.0.0.1/"/><SERVICE NAME="S"/></DESDL>"""
+    (file := tmp_path / "site.desdl").write_bytes(text.encode(encoding))
+    recorder = Recorder(read_script(file))
+    recorder.service("S")["WAIT"] = "//b['€']"
+    write_script(file, recorder.text)
+    assert file.read_bytes().startswith(text.partition("<SERVICE")[0].encode(encoding))
+    assert str(parse_script(file.read_bytes(), file).service("S").wait) == "//b['€']"

@@ -9,10 +9,8 @@ from pydantic import BaseModel
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.explore import xpaths
-from desdl_scrapy.files import read_text
 from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.script.arguments import bind_parameters
-from desdl_scrapy.script.parser import MAX_SCRIPT_BYTES
 from desdl_scrapy.script.secrets import Secrets
 from desdl_scrapy.script.syntax import Script, outputs
 from desdl_scrapy.script.targets import Fetch, Target
@@ -22,10 +20,11 @@ from desdl_scrapy.ui.client import PersonClient
 from desdl_scrapy.ui.late_content import scroll_for_more, wait_for_more
 from desdl_scrapy.ui.recorder import FIRST_SERVICE, Recorder
 from desdl_scrapy.ui.saving import ColumnChanges
+from desdl_scrapy.ui.script_files import encoded, read_script, version_of, write_script
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.state import Desk, TheDesk
 from desdl_scrapy.ui.trials import try_script
-from desdl_scrapy.ui.workspace import describe_param, version_of, write_script
+from desdl_scrapy.ui.workspace import describe_param
 
 router = APIRouter(prefix="/api/navigate")
 
@@ -83,7 +82,7 @@ def begin(desk: TheDesk, beginning: Beginning) -> Any:
 def reopen(desk: TheDesk, site: str) -> Any:
     """The text, and the first page if the script can say it with no one's help."""
     file = desk.workspace.site_file(site)
-    text = read_text(file, MAX_SCRIPT_BYTES)
+    text = read_script(file)
     opened = {"script": text, "version": version_of(file)}
     with suppress(InputError):
         bound = desk.workspace.bind(text, file, {})
@@ -228,7 +227,7 @@ def save(desk: TheDesk, draft: ScriptDraft) -> Any:
 
 
 def _parse(desk: Desk, draft: ScriptDraft) -> Script:
-    return desk.workspace.parse(draft.script.encode(), desk.workspace.site_file(draft.site))
+    return desk.workspace.parse(encoded(draft.script), desk.workspace.site_file(draft.site))
 
 
 async def _go(

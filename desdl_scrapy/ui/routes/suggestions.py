@@ -18,7 +18,7 @@ from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.explore.exploration import explore, whole_address
 from desdl_scrapy.explore.new_site import NewSite, check_name, name_for
 from desdl_scrapy.explore.scripts import EXAMPLES_FILE, PATTERN_FILE
-from desdl_scrapy.files import read_text, writing
+from desdl_scrapy.files import writing
 from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.ui.browsing import web_address
@@ -26,8 +26,8 @@ from desdl_scrapy.ui.lessons import PAGES_FOLDER, open_examples
 from desdl_scrapy.ui.recorder import Recorder
 from desdl_scrapy.ui.saving import Saving, save_lesson
 from desdl_scrapy.ui.schemes import Heading
+from desdl_scrapy.ui.script_files import read_script, version_of, write_script
 from desdl_scrapy.ui.state import Desk, Exploration, TheDesk
-from desdl_scrapy.ui.workspace import version_of, write_script
 
 router = APIRouter(prefix="/api/suggestions")
 
@@ -106,7 +106,7 @@ def _choose_columns(script: Path, columns: dict[str, str]) -> None:
             raise InputError(f'"{name}" cannot name a column', cure="use letters, digits and _")
         if names.count(name.casefold()) > 1:
             raise InputError(f'two columns are named "{name}"', cure="rename one")
-    recorder = Recorder(read_text(script))
+    recorder = Recorder(read_script(script))
     recorder.choose_variables(columns)
     write_script(script, recorder.text)
 

@@ -7,14 +7,13 @@ from typing import Any
 from fastapi import APIRouter
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.files import read_text
 from desdl_scrapy.ui.lessons import ScreenLesson, extracted_row, open_examples
 from desdl_scrapy.ui.recorder import Recorder
 from desdl_scrapy.ui.saving import Saving, save_lesson
 from desdl_scrapy.ui.schemes import Heading
+from desdl_scrapy.ui.script_files import read_script, version_of
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.ui.state import TheDesk
-from desdl_scrapy.ui.workspace import version_of
 from desdl_scrapy.wrapper.learn.doubts import Doubt
 
 router = APIRouter(prefix="/api/teach")
@@ -87,7 +86,7 @@ def reopen(desk: TheDesk, site: str, file: str) -> Any:
     pattern = workspace.site_file(site, _pattern_name(examples) + PATTERN_SUFFIX)
     opened = {"version": version_of(pattern, examples), "key": []}
     with suppress(InputError):  # a site may have no script, or one that is being mended
-        opened["key"] = Recorder(read_text(workspace.site_file(site))).key_of(pattern.name)
+        opened["key"] = Recorder(read_script(workspace.site_file(site))).key_of(pattern.name)
     return opened | open_examples(examples, workspace, desk.sources)
 
 

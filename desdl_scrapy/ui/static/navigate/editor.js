@@ -5,14 +5,27 @@ const TOKENS =
   /(<!--.*?(?:-->|$))|(<\/?[\w:-]+|\/?>)|("[^"]*"|'[^']*')|([\w:-]+(?==))|[^<>"'\w/]+|./g;
 const KINDS = ["", "comment", "tag", "text", "attribute"];
 
+// A text area knows only \n. The lines around an edit keep the ends that they had.
+export function withLineEndsOf(original, typed) {
+  const [old, now] = [original, typed].map((text) => text.split(/(?<=\n|\r(?!\n))/));
+  const isKept = (index) => old.at(index).replace(/\r\n?/, "\n") === now.at(index);
+  const shortest = Math.min(old.length, now.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && isKept(head)) head++;
+  while (head + tail < shortest && isKept(-1 - tail)) tail++;
+  const lineEnd = /\r\n?|\n/.exec(original)?.[0] ?? "\n";
+  const edited = now.slice(head, now.length - tail).map((line) => line.replace("\n", lineEnd));
+  return [...old.slice(0, head), ...edited, ...old.slice(old.length - tail)].join("");
+}
+
 export function scriptEditor(onEdit) {
   const coloured = h("pre", { "aria-hidden": true });
   const area = h("textarea", {
     "aria-label": "Script",
     spellcheck: "false",
-    oninput: () => onEdit(area.value.replaceAll("\n", lineEnd)),
+    oninput: () => onEdit(withLineEndsOf(original, area.value)),
   });
-  let lineEnd = "\n"; // a text area knows only \n, and the file keeps its own
+  let original = "";
   let shown = [];
   let fresh = new Set();
 
@@ -26,8 +39,8 @@ export function scriptEditor(onEdit) {
 
     // Lines that were recorded, not typed, are tinted.
     show(script, faultyLine) {
-      lineEnd = script.includes("\r\n") ? "\r\n" : "\n";
-      const text = script.replaceAll("\r\n", "\n");
+      original = script;
+      const text = script.replace(/\r\n?/g, "\n");
       const lines = text.split("\n");
       const isRecorded = area.value !== text;
       if (isRecorded) {
