@@ -114,7 +114,10 @@ def save_examples(
     replace(examples, examples=saved).save(file)
 
 
-def open_examples(file: Path, workspace: Workspace, sources: OpenPages) -> dict[str, Any]:
+def open_examples(
+    file: Path, workspace: Workspace, sources: OpenPages, *, is_rendered: bool
+) -> dict[str, Any]:
+    """`is_rendered` is whether a run reads such pages in a browser, which no saved page says."""
     for name in _page_names(file):
         workspace.inside(file.parent / name.replace("\\", "/"))
     examples = Examples.load(file)
@@ -123,7 +126,7 @@ def open_examples(file: Path, workspace: Workspace, sources: OpenPages) -> dict[
         is_file = example.page.url.startswith("file:")
         name = re.sub(r"\b[0-9a-f]{12}\.", "", Path(example.name).name) if is_file else ""
         client = None if is_file else _client_for(example.page.url, file, workspace)
-        source = sources.add(Source(example.page, client, name if "." in name else ""))
+        source = sources.add(Source(example.page, client, name if "." in name else "", is_rendered))
         wrong = [
             {"column": each.column, "node": _node_at(each.at, source)} for each in example.wrong
         ]

@@ -286,3 +286,8 @@ def test_scripts_that_are_ticked_in_teach_and_a_scroll_reach_the_script(person, 
     expect(script_of(person)).to_have_value(re.compile('EXTRACT.*SCROLL="//body"', re.S))
     person.press("Try")
     expect(person.column(1)).to_have_count(24)
+    person.press("Save")
+    expect(person.page.locator(".toasts")).to_contain_text("Saved")
+    person.press("Teach this page")
+    expect(person.screen.locator(".scroll[aria-busy=false]")).to_be_visible()
+    expect(person.screen.get_by_label("Run scripts")).to_be_checked()

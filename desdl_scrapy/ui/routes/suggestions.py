@@ -68,7 +68,9 @@ def progress(desk: TheDesk, id: str) -> Any:
         return {"progress": exploration.progress}
     summary, folder = _draft(desk, id)
     if (examples := folder / EXAMPLES_FILE).exists():
-        summary["lesson"] = open_examples(examples, desk.workspace, desk.sources)
+        summary["lesson"] = open_examples(
+            examples, desk.workspace, desk.sources, is_rendered=summary["isRendered"]
+        )
     return {"site": summary}
 
 

@@ -84,10 +84,13 @@ def reopen(desk: TheDesk, site: str, file: str) -> Any:
     workspace = desk.workspace
     examples = workspace.site_file(site, file)
     pattern = workspace.site_file(site, _pattern_name(examples) + PATTERN_SUFFIX)
-    opened = {"version": version_of(pattern, examples), "key": []}
+    key, is_rendered = list[str](), False
     with suppress(InputError):  # a site may have no script, or one that is being mended
-        opened["key"] = Recorder(read_script(workspace.site_file(site))).key_of(pattern.name)
-    return opened | open_examples(examples, workspace, desk.sources)
+        recorder = Recorder(read_script(workspace.site_file(site)))
+        key = recorder.key_of(pattern.name)
+        is_rendered = any(map(recorder.rendering, recorder.services_with(pattern.name)))
+    opened = open_examples(examples, workspace, desk.sources, is_rendered=is_rendered)
+    return opened | {"version": version_of(pattern, examples), "key": key}
 
 
 def _pattern_name(examples: Path) -> str:

@@ -38,7 +38,8 @@ export function priceChart(series, unit) {
     latest - start > 4 * DAY
       ? { dateStyle: "medium" }
       : { dateStyle: "short", timeStyle: latest - start > 5 * MINUTE ? "short" : "medium" };
-  const shares = latest === start ? [0] : width < 900 ? [0, 1] : [0, 1 / 3, 2 / 3, 1];
+  const hasRoom = latest > start && (width > 500 || !format.timeStyle);
+  const shares = !hasRoom ? [0] : width < 900 ? [0, 1] : [0, 1 / 3, 2 / 3, 1];
   const dates = shares.map((share) => {
     const time = start + share * (latest - start);
     return h(

@@ -88,6 +88,9 @@ function atoms(value, currency) {
   if (typeof value === "number" && typeof currency === "string") return money(value, currency);
   const text = typeof value === "object" ? JSON.stringify(value) : String(value);
   const look = /^\S{32}/.test(text) ? ".unbroken" : text.length > 24 ? ".long" : ".short";
+  // Addresses differ at their ends, so it is the start that is cut.
+  if (look === ".unbroken" && /^https?:/.test(text))
+    return h("span.atom.unbroken.address-end", { title: text }, h("bdi", text));
   return h(`span.atom${look}`, { dir: "auto", title: text.length > 32 && text }, text);
 }
 
