@@ -1,11 +1,40 @@
 """From a shop's address to a stored table."""
 
+import json
+
 from playwright.sync_api import expect
 
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.reading import read_objects
-from tests.explore.shops import GOODS, as_json, number_in, scripted, shop
-from tests.support import plain
+from tests.support import Reply, plain
+
+GOODS = [
+    {"name": f"{wood} {thing}", "sku": f"AB-{7000 + 37 * n + m}", "price": 5.25 + 4 * n + m}
+    for n, wood in enumerate(("Ash", "Birch", "Cedar", "Elm", "Oak", "Pine"))
+    for m, thing in enumerate(("stool", "lamp", "easel", "tray"))
+]
+SHELVES = {"Kitchen": GOODS[:12], "Garden": GOODS[12:18], "Office": GOODS[18:]}
+FED_PAGE = """<!doctype html><ul id=list></ul><script>
+fetch("/api").then((answer) => answer.json()).then(({items}) => {
+  for (const each of items) list.innerHTML += `<li><b>${each.name}</b> <i>$${each.price}</i>`;
+})</script>"""
+
+
+def plain_shop():
+    """A menu of categories, one of which has two pages."""
+    menu = "".join(f"<li><a href=/c/{name}>{name}</a>" for name in SHELVES)
+
+    def page(title, goods, pager=""):
+        cards = "".join(
+            f"<div class=card><h3><a href=/p/{each['sku']}>{each['name']}</a></h3>"
+            f"<span class=price>${each['price']}</span></div>"
+            for each in goods
+        )
+        return f"<nav><ul>{menu}</ul></nav><main><h1>{title}</h1><div>{cards}</div>{pager}</main>"
+
+    pages = {f"/c/{name}": page(name, goods) for name, goods in SHELVES.items()}
+    pages["/c/Kitchen"] = page("Kitchen", GOODS[:6], '<a rel=next href="?page=2">Next</a>')
+    return pages | {"/": page("Welcome", []), "/c/Kitchen?page=2": page("Kitchen", GOODS[6:12])}
 
 
 def suggest(person, url, name):
@@ -23,7 +52,7 @@ def stored(project, table):
 def test_a_plain_shop_takes_three_clicks_and_its_suggestion_can_be_taken_again(
     person, serve, project
 ):
-    site = serve(shop(details=False))
+    site = serve(plain_shop())
     suggest(person, site.url, "plain")
     expect(person.screen.locator(".route")).to_contain_text("Follow the categories")
     expect(person.screen.locator(".scroll[aria-busy=false]")).to_be_visible()
@@ -42,11 +71,8 @@ def test_a_plain_shop_takes_three_clicks_and_its_suggestion_can_be_taken_again(
 
 
 def test_a_site_that_is_read_from_json_has_its_columns_unticked_and_renamed(person, serve, project):
-    def answer(request):
-        return as_json({"items": GOODS[number_in(request, "offset", 0) :][:15]})
-
-    page = scripted("/api?offset=0", "got.items", "loads < 2 && '/api?offset=15'")
-    suggest(person, serve({"/": page, "/api": answer}).url, "fed")
+    answer = Reply(json.dumps({"items": GOODS}), headers={"Content-Type": "application/json"})
+    suggest(person, serve({"/": FED_PAGE, "/api": answer}).url, "fed")
     person.page.get_by_label("Keep the column price").uncheck()
     for column, name in (("sku", "title"), ("title", "title")):
         person.page.get_by_label(f"Name of the column {column}").fill(name)
