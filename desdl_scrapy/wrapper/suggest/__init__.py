@@ -15,9 +15,10 @@ from desdl_scrapy.wrapper.examples import Example, Examples
 from desdl_scrapy.wrapper.learn import MOST_ELEMENTS
 from desdl_scrapy.wrapper.suggest.details import Subject
 from desdl_scrapy.wrapper.suggest.kinds import LEAST_LISTING_WORTH, PageKind, kind_of_page
-from desdl_scrapy.wrapper.suggest.listings import best_listing, listing_columns
+from desdl_scrapy.wrapper.suggest.listings import best_listing
 from desdl_scrapy.wrapper.suggest.next_links import NextLink, next_link
 from desdl_scrapy.wrapper.suggest.outline import Outline
+from desdl_scrapy.wrapper.suggest.tables import listing_columns
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn, SuggestedValue
 
 __all__ = ["NextLink", "SuggestedColumn", "SuggestedValue", "Suggestion", "suggest", "suggest_one"]
@@ -83,8 +84,7 @@ def suggest(page: Page) -> Suggestion:
 def suggest_one(page: Page) -> Suggestion:
     """Reads a page that is known to be about one thing, because a listing's row led to it."""
     subject = Subject(Outline(page))
-    has_own_price = subject.price and not subject.price.traits.get("listed")
-    return _about_one(page, subject, "product" if has_own_price else "detail", None)
+    return _about_one(page, subject, "product" if subject.price else "detail", None)
 
 
 def _about_one(

@@ -17,7 +17,7 @@ from desdl_scrapy.wrapper.suggest.values import SuggestedColumn, SuggestedValue
 _SHARING = re.compile(r"(?i)^mailto:\?|[?&](?:u|url|text)=https?(?::|%3A)")
 _USUAL = 0.6  # the share of rows that have a part, for it to be a field and not an emphasis
 _JOINING_REACH = 10  # columns
-_HEADING_REACH = 14  # leaves before the first record
+_HEADING_REACH, _CAPTION_REACH = 80, 14  # leaves before a record, of a heading and of other text
 # Words of class names that say how a thing is built, and not what it is.
 _EMPTY_WORDS = frozenset(
     """box card cell col column container content detail details element entry field for formatter
@@ -209,13 +209,13 @@ def _markup_name(part: Part) -> str:
 def heading_columns(outline: Outline, records: Sequence[RecordBoxes]) -> Iterator[SuggestedColumn]:
     """What stands over groups of records, such as their day, and belongs to each of them."""
     between: dict[tuple[int, int], list[Box]] = defaultdict(list)
-    end = max(records[0][0].start - _HEADING_REACH, 0)
+    end = 0
     for record in records:
         seen: Counter[int] = Counter()
-        for leaf in reversed(
-            outline.leaves[max(end, record[0].start - _HEADING_REACH) : record[0].start]
-        ):
-            if leaf.run and leaf.parent and len(leaf.run) < 120 and not leaf.zone & Zone.FRAME:
+        start = record[0].start
+        for leaf in reversed(outline.leaves[max(end, start - _HEADING_REACH) : start]):
+            is_near = start - leaf.start <= _CAPTION_REACH or leaf.element.closest("h1, h2, h3, h4")
+            if is_near and 0 < len(leaf.run) < 120 and not leaf.zone & Zone.FRAME:
                 between[leaf.lineage, seen[leaf.lineage]].append(leaf)
                 seen[leaf.lineage] += 1
         end = record[-1].end
@@ -228,3 +228,13 @@ def heading_columns(outline: Outline, records: Sequence[RecordBoxes]) -> Iterato
             column = SuggestedColumn.of("group", enumerate(leaf.value for leaf in over))
             column.is_spare = len(leaves) == 1
             yield column
+
+
+def distinct(columns: Sequence[SuggestedColumn]) -> list[SuggestedColumn]:
+    """Leaves out a column that says nothing that a fuller or an earlier one does not."""
+    kept: dict[SuggestedColumn, set[object]] = {}
+    for column in sorted(columns, key=lambda each: (each.is_spare, -len(each.cells))):
+        said: set[object] = {(row, *(v.text for v in cell)) for row, cell in column.cells.items()}
+        if said and not any(said <= others for others in kept.values()):
+            kept[column] = said
+    return [column for column in columns if column in kept]

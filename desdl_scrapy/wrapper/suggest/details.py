@@ -12,14 +12,16 @@ from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.structured import Fact, structured_data
 from desdl_scrapy.wrapper.suggest import vocabulary
 from desdl_scrapy.wrapper.suggest.forms import TextForm, form_of
-from desdl_scrapy.wrapper.suggest.listings import MOST_COLUMNS, column_name, type_of
 from desdl_scrapy.wrapper.suggest.outline import HEADINGS, Box, Outline, Zone
 from desdl_scrapy.wrapper.suggest.prices import Amount, amounts_on, buy_buttons, value_of
+from desdl_scrapy.wrapper.suggest.tables import MOST_COLUMNS, column_name, type_of
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn, SuggestedValue
 
 _LEAST_PRICE_SCORE = -1.5
 _STOCK_REACH = 60  # leaves after the headline
-_CODE = re.compile(r"[\s:：#.–-]*((?=[\w./-]*\d)[A-Za-z0-9][\w./-]{2,39})(?<![./-])(?!\S*\w)")
+_CODE = re.compile(
+    r"[\s:：#.–-]*((?=[\w./-]*\d|[A-Z-]{3,}$)[A-Za-z0-9][\w./-]{2,39})(?<![./-])(?!\S*\w)"
+)
 _LABEL_END = re.compile(r"(?: [^\W\d]+[:：])?[ :：#.–-]*")
 _GONE = re.compile(r"(?i)out_? ?of_? ?stock|sold_? ?out|discontinued|^oos$")
 _PRODUCT_PROPERTIES = ("brand", "gtin13", "gtin", "gtin12", "isbn", "mpn", "image", "description")
@@ -27,6 +29,10 @@ _UNTOLD_PROPERTIES = frozenset(
     """name headline url mainEntityOfPage isPartOf publisher potentialAction review comment offers
     sameAs video thumbnailUrl""".split()  # noqa: SIM905
 )
+
+
+def _is_named_code(leaf: Box) -> bool:
+    return "sku" in leaf.words or leaf.words >= {"product", "code"}
 
 
 class Subject:
@@ -75,7 +81,10 @@ class Subject:
     @cached_property
     def price(self) -> Amount | None:
         best = max(self.amounts, key=lambda amount: amount.score, default=None)
-        return best if best and best.score >= _LEAST_PRICE_SCORE else None
+        if not best or best.score < _LEAST_PRICE_SCORE:
+            return None
+        is_stated = best.traits["offered"] or best.traits["tagged"]
+        return best if is_stated or not best.traits.get("listed") else None
 
     @cached_property
     def buttons(self) -> list[Box]:
@@ -151,7 +160,11 @@ class Subject:
     def _labelled_codes(self) -> Iterator[SuggestedValue]:
         for leaf, following in pairwise([*self._texts, None]):
             label = leaf and len(leaf.run) < 80 and vocabulary.SKU_LABEL.search(leaf.run)
-            if not leaf or not label or len(leaf.run[: label.start()].split()) > 1:
+            if (
+                not leaf
+                or not label
+                or len(leaf.run[: label.start()].rpartition("|")[2].split()) > 1
+            ):
                 continue
             rest = leaf.run[label.end() :]
             if code := _CODE.match(rest):
@@ -161,7 +174,7 @@ class Subject:
 
     def _form_codes(self) -> list[SuggestedValue]:
         """A code in an element that is named for it, or in an attribute that is."""
-        named = (leaf for leaf in self._texts if "sku" in leaf.words and _CODE.fullmatch(leaf.run))
+        named = (leaf for leaf in self._texts if _is_named_code(leaf) and _CODE.fullmatch(leaf.run))
         found = [leaf.value for leaf in named]
         for css, attribute in (("[data-sku]", "data-sku"), ("input[name=sku i]", "value")):
             elements = self._outline.page.document.select(css)
@@ -183,13 +196,16 @@ class Subject:
             if not can_buy or any(vocabulary.SOLD_OUT.search(each.run) for each in self._texts):
                 return replace(value_of(fact), meaning="OutOfStock")
         start = self.headline.start if self.headline else 0
-        for leaf in self._texts:
-            if 0 <= leaf.start - start < _STOCK_REACH and len(leaf.run) < 50 and not leaf.zone:
-                if vocabulary.SOLD_OUT.search(leaf.run):
+        for before, leaf in pairwise(self._texts):
+            if 0 <= leaf.start - start < _STOCK_REACH and not leaf.zone:
+                if vocabulary.SOLD_OUT.search(leaf.run[:50]):
                     # With a button to buy it, the words are of one size, or wait for a script.
-                    if not self.buttons or leaf.words & {"stock", "availability"}:
+                    called = leaf.words | set(
+                        names.words(before.run) if before.run.endswith(":") else ()
+                    )
+                    if not self.buttons or called & {"stock", "availability"}:
                         return replace(leaf.value, meaning="OutOfStock")
-                elif vocabulary.IN_STOCK.search(leaf.run):
+                elif len(leaf.run) < 50 and vocabulary.IN_STOCK.search(leaf.run):
                     return replace(leaf.value, meaning="InStock")
         return None
 

@@ -35,6 +35,15 @@ def with_fields(column: SuggestedColumn, depth: int = 0) -> list[SuggestedColumn
     return found
 
 
+def other_fields(column: SuggestedColumn) -> Iterator[SuggestedColumn]:
+    """The further ways in which the texts split, as spares."""
+    if not column.is_list and column.type != "url":
+        for splitter, _ in _splitters(column.texts, is_field=False):
+            for field in _split(column, splitter):
+                field.is_spare = True
+                yield field
+
+
 def _without_fixed_words(column: SuggestedColumn) -> list[SuggestedColumn]:
     """Words that all the texts start or end with name the column. The whole text is a spare."""
     bare = _mapped(column, _trimmed)
@@ -117,9 +126,11 @@ def _splitters(texts: Sequence[str], is_field: bool) -> Iterator[tuple[Splitter,
         yield _around(prices_in), False
     if usual_form(texts)[0] is TextForm.PRICE:
         return
+    if all(text.endswith((")", "]")) for text in texts):
+        yield _at_brackets, False
     for delimiter in _DELIMITERS:
         if delimiter == " ":
-            yield (lambda text: (found := _BRACKETS.fullmatch(text)) and found.groups()), False
+            yield _at_brackets, False
         for side, partition in ((0, str.partition), (-1, str.rpartition)):
             splitter = _at(delimiter, partition)
             ends = [parts[side] for parts in map(splitter, texts) if parts]
@@ -142,6 +153,10 @@ def _is_field(ends: Sequence[str], texts: Sequence[str], delimiter: str) -> bool
 
 def _at(delimiter: str, partition: Callable[[str, str], tuple[str, str, str]]) -> Splitter:
     return lambda text: partition(text, delimiter)[::2] if delimiter in text else None
+
+
+def _at_brackets(text: str) -> Sequence[str] | None:
+    return (found := _BRACKETS.fullmatch(text)) and found.groups()
 
 
 def _around(find: Callable[[str], Sequence[str]]) -> Splitter:

@@ -24,6 +24,7 @@ _SIGN_BEFORE = re.compile(
 _SIGN_AFTER = re.compile(
     r"(?:[.,:]-+)? ?([^\w\s.,:;()/+*~|-]|(?:[^\W\d]\.)?[^\W\d]{1,5}(?![^\W\d])|[円元원])"
 )
+_CENTS = re.compile(r"[.,]\d\d(?!\d)")
 _CLOCK = re.compile(r"\d\d?[:.h]\d\d(?::\d\d)?|\b\d\d? ?[aApP]\.?[mM]")
 _NUMBER = re.compile(r"[-+]?\d[\d ,.']*%?")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -70,7 +71,9 @@ def prices_in(text: str) -> list[str]:
     for amount in _AMOUNT.finditer(text):
         before = _SIGN_BEFORE.search(text, max(taken, amount.start() - 6), amount.start())
         after = _SIGN_AFTER.match(text, amount.end())
-        if before and _is_sign(before[0]):
+        if before and (
+            _is_sign(before[0]) or (before[0].strip() == "R" and _CENTS.search(amount[0]))
+        ):
             start, taken = before.start(), amount.end()
         elif after and _is_sign(after[1]):
             start, taken = amount.start(), after.end()
@@ -85,7 +88,7 @@ def is_lone_price(text: str) -> bool:
     if len(prices := prices_in(text)) != 1:
         return False
     rest = re.sub(r"[A-Z]{3}$", "", text.replace(prices[0], ""))
-    has_cents = re.search(r"[.,]\d\d(?!\d)", prices[0])
+    has_cents = _CENTS.search(prices[0])
     return not _LETTER.search(rest) and not (has_cents and _DIGIT.search(rest))
 
 

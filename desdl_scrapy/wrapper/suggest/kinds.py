@@ -13,6 +13,7 @@ PageKind = Literal["listing", "product", "detail", "none"]
 
 LEAST_LISTING_WORTH = 4
 
+_PRICE_LINES = 4  # a product may have so many: the former price, the present one, the saving
 _ONE_THING = ("Article", "Recipe", "JobPosting", "Event", "Movie", "Book", "Course", "Restaurant")
 # The least share of a page's text that its records must have, for it to be a listing.
 _PAGED_SHARE, _USUAL_SHARE, _DOUBTED_SHARE = 0.05, 0.15, 0.6
@@ -29,8 +30,11 @@ def kind_of_page(
     has_next: bool,
 ) -> PageKind:
     named = {each.name for each in columns}
-    has_prices = "price" in named and (len(records) > 2 or "url" in named)
-    if _is_product(subject, records, has_prices=has_prices, has_next=has_next):
+    has_prices = "price" in named and (
+        "url" in named or len(records) > (_PRICE_LINES if subject.buttons else 2)
+    )
+    is_wide = sum(not e.is_spare and len(e.cells) == len(records) for e in columns) > 2
+    if _is_product(subject, records, has_prices=has_prices, is_wide=is_wide, has_next=has_next):
         return "product"
     if not records or (subject.headline and not has_next and not _is_table(records, columns)):
         return "detail"
@@ -46,8 +50,15 @@ def kind_of_page(
 
 
 def _is_product(
-    subject: Subject, records: Sequence[RecordBoxes], *, has_prices: bool, has_next: bool
+    subject: Subject,
+    records: Sequence[RecordBoxes],
+    *,
+    has_prices: bool,
+    is_wide: bool,
+    has_next: bool,
 ) -> bool:
+    """Records that are wide have more than a label and a value, so an amount in one is its own."""
+
     def is_listed(box: Box | None) -> bool:
         return bool(box and any(each[0].start <= box.start < each[-1].end for each in records))
 
@@ -64,7 +75,11 @@ def _is_product(
         return price.score >= _WITH_PAGER
     if can_buy:
         return price.score >= _WITH_BUTTON
-    if subject.type in _ONE_THING or price.traits["in_sentence"]:
+    if (
+        subject.type in _ONE_THING
+        or price.traits["in_sentence"]
+        or (is_wide and is_listed(price.box))
+    ):
         return False
     return price.score >= (_AMONG_PRICES if has_prices else _WITHOUT_RIVALS)
 

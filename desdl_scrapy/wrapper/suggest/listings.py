@@ -1,40 +1,34 @@
-"""The table that a page lists: the best of its sets of records, with named and typed columns."""
+"""Chooses, among a page's sets of records, the one that the page is about."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from statistics import mean
 from typing import NamedTuple
 
-from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element
-from desdl_scrapy.page.values import convert
 from desdl_scrapy.wrapper.suggest.alignment import Aligner
 from desdl_scrapy.wrapper.suggest.columns import (
     columns_of,
-    heading_columns,
+    distinct,
 )
-from desdl_scrapy.wrapper.suggest.fields import with_fields
-from desdl_scrapy.wrapper.suggest.forms import TextForm, form_of, usual_form
+from desdl_scrapy.wrapper.suggest.forms import TextForm, usual_form
 from desdl_scrapy.wrapper.suggest.outline import HEADINGS, Outline, Zone
-from desdl_scrapy.wrapper.suggest.prices import record_prices
 from desdl_scrapy.wrapper.suggest.records import (
     RecordBoxes,
+    is_index,
+    is_menu,
     likely_record_sets,
     prominence,
-    table_headings,
     text_worth,
 )
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn
 
-MOST_COLUMNS = 25
-
-_SETS_ALIGNED = 10
+_SETS_ALIGNED = 12
 _ROWS_JUDGED = 60  # of each set, to choose among them
-_ROWS_TYPED = 12
+_GROUPED_SHARE = 0.7  # of the leaves of groups, which are in their records
+_FIGURE = re.compile(r"\d\D?\d")
 _PAGER_REACH = 30  # leaves
-_TYPES = {TextForm.PRICE: "price", TextForm.DATE: "date", TextForm.NUMBER: "number"}
-_MENU_FORMS = (TextForm.WORDS, TextForm.MARKS)
-_VAGUE_NAMES = ("", "group")
 
 
 class Listing(NamedTuple):
@@ -42,47 +36,82 @@ class Listing(NamedTuple):
 
     records: list[RecordBoxes]
     worth: float
+    is_regular: bool = False  # each record has a figure and something else, so it is no mere field
+
+    def holds_several(self, other: "Listing") -> bool:
+        """Whether these records are only groups of the other's, such as those of one day."""
+        if not other.is_regular or len(other.records) < 1.9 * len(self.records):
+            return False
+        own, theirs = (
+            {at for record in each.records for at in range(record[0].start, record[-1].end)}
+            for each in (self, other)
+        )
+        return len(own & theirs) >= _GROUPED_SHARE * len(own)
 
 
 def best_listing(outline: Outline, pager: Element | None) -> Listing | None:
     """`pager` is the link to the next page, which stands by the listing that it continues."""
     address = pager.attr("href") if pager is not None else None
     pagers = [e.start for e in outline.leaves if e.address and e.address.text == address]
+    heading = next((box.start for box in outline.boxes if box.tag == "h1"), 0)
     listings = []
     for records in likely_record_sets(outline, _SETS_ALIGNED):
         start, end = records[0][0].start, records[-1][-1].end
         is_paged = any(0 <= gap <= _PAGER_REACH for at in pagers for gap in (start - at, at - end))
         standing = 2 if is_paged and not records[0][0].zone & Zone.FRAME else prominence(records)
-        listings.append(Listing(records, _worth(outline, records) * standing))
-    best = max(listings, key=lambda listing: listing.worth, default=None)
-    return best and Listing(_without_strays(outline, best.records), best.worth)
+        standing *= 0.5 if end <= heading else 1
+        judged = records[:_ROWS_JUDGED]
+        columns = distinct(columns_of(Aligner(outline, judged).parts(), ()))
+        usual = [e for e in columns if not e.is_spare and 2 * len(e.cells) >= len(judged)]
+        worth = _worth(outline, records, usual) * standing
+        listings.append(Listing(records, worth, _is_regular(usual, len(judged))))
+    if not listings:
+        return None
+    listings.sort(key=lambda listing: -listing.worth)
+    best = listings[0]
+    while inner := next(filter(best.holds_several, listings), None):
+        best = inner
+    return Listing(_without_strays(outline, best.records), listings[0].worth)
 
 
-def _worth(outline: Outline, records: Sequence[RecordBoxes]) -> float:
+def _is_regular(columns: Sequence[SuggestedColumn], rows: int) -> bool:
+    varied = [e for e in columns if len(set(e.texts)) > rows / 2 and len(e.cells) >= 0.9 * rows]
+    texts = [each.texts for each in varied if each.type != "url"]
+    has_figure = any(sum(bool(_FIGURE.search(e)) for e in each) >= 0.9 * rows for each in texts)
+    has_words = any(usual_form(each)[0] is TextForm.WORDS or " " in each[0] for each in texts)
+    return len(varied) > 1 and has_figure and has_words
+
+
+def _worth(
+    outline: Outline, records: Sequence[RecordBoxes], usual: Sequence[SuggestedColumn]
+) -> float:
     judged = records[:_ROWS_JUDGED]
-    columns = _distinct(columns_of(Aligner(outline, judged).parts(), ()))
-    usual = [each for each in columns if not each.is_spare and 2 * len(each.cells) >= len(judged)]
     texts = [each for each in usual if each.type != "url" and len(set(each.texts)) > 1]
     if not texts:
         return 0
-    breadth = 0.15 if _is_menu(outline, judged) else (0.35, 0.75, 0.9, 1)[min(len(texts), 4) - 1]
+    breadth = 0.15 if is_menu(outline, judged) else (0.35, 0.75, 0.9, 1)[min(len(texts), 4) - 1]
+    if is_index(outline, judged):
+        breadth = 0.04
+    if _is_running_text(judged):
+        breadth *= 0.3
     if any(_is_of_labels(each.texts) for each in texts):
         breadth *= 0.4
     if len(records) == 2 or all(map(_is_prose, usual)):
         breadth *= 0.6  # such are the sections of an article
-    if len(records[0]) > 1 and records[0][0].tag in (*HEADINGS, "dt", "a"):
-        breadth *= 1.1  # a run could as well be cut before any of its other siblings
+    if any(len(record) > 1 for record in judged):
+        # A run could as well be cut before any of its siblings, but then some rows have gaps.
+        breadth *= 1.1 if records[0][0].tag in (*HEADINGS, "dt", "a") else 1
+        breadth *= (mean(len(each.cells) for each in usual) / len(judged)) ** 2
     each_row = sum(map(_column_worth, usual)) / len(judged)
     # Of two readings of the same text, the one with more rows has not taken several for one.
     return float(each_row * len(records) ** 1.15 * breadth)
 
 
-def _is_menu(outline: Outline, records: Sequence[RecordBoxes]) -> bool:
-    """Whether the records are links and nothing else, with no pictures, dates or prices."""
-    leaves = [leaf for each in records for leaf in outline.leaves[each[0].start : each[-1].end]]
-    shown = [leaf for leaf in leaves if leaf.tag != "a"]
-    plain = (leaf for leaf in shown if leaf.run and form_of(leaf.run) in _MENU_FORMS)
-    return sum(leaf.element.closest("a") is not None for leaf in plain) >= 0.9 * len(shown)
+def _is_running_text(records: Sequence[RecordBoxes]) -> bool:
+    """Whether they are paragraphs that start with words, and end as sentences do."""
+    boxes = [each[0] for each in records if len(each) == 1 and each[0].tag in ("p", "blockquote")]
+    sentences = (e for e in boxes if len(e.children[0].run) > 40 and e.text.endswith((".", "。")))
+    return sum(1 for _ in sentences) > 0.7 * len(records)
 
 
 def _is_prose(column: SuggestedColumn) -> bool:
@@ -128,125 +157,3 @@ def _without_strays(outline: Outline, records: list[RecordBoxes]) -> list[Record
         if fits[row] > telling / 2 or (fits[row] >= telling / 4 and not (telling and row in ends))
     ]
     return kept if len(kept) > 1 else records
-
-
-def listing_columns(outline: Outline, records: Sequence[RecordBoxes]) -> list[SuggestedColumn]:
-    read = columns_of(Aligner(outline, records).parts(), _headings(records))
-    least = max(len(records) // 15, 1)
-    columns = [
-        field
-        for column in _distinct([*read, *heading_columns(outline, records)])
-        if len(column.cells) >= least and set(map(form_of, column.texts)) != {TextForm.MARKS}
-        for field in ([column] if column.type == "url" else with_fields(column))
-    ]
-    price = SuggestedColumn.of("price", record_prices(outline, records))
-    columns = _with_price(_distinct(columns), price, len(records))
-    ranked = sorted(columns, key=lambda each: _rank(each, len(records)))[:MOST_COLUMNS]
-    columns = sorted((each for each in columns if each in ranked), key=lambda each: each.is_spare)
-    for column in columns:
-        column.type = type_of(column, outline.page)
-    _name(columns)
-    return columns
-
-
-def _headings(records: Sequence[RecordBoxes]) -> Sequence[str]:
-    """A table's headings, or else those in the plain cells of the row above the first record."""
-    row = records[0][0]
-    if headings := table_headings(row):
-        return headings
-    rows = row.parent.children if row.parent and row.tag == "tr" else [row]
-    return [cell.text for cell in rows[0].children] if rows[0] is not row else ()
-
-
-def _rank(column: SuggestedColumn, rows: int) -> float:
-    """Low for the columns that are kept when there are too many."""
-    is_constant = len(set(column.texts)) == 1
-    return 0.6 * column.is_spare + 0.5 * is_constant - len(column.cells) / rows
-
-
-def _with_price(
-    columns: list[SuggestedColumn], price: SuggestedColumn, rows: int
-) -> list[SuggestedColumn]:
-    """Puts the present price in the place of the columns that have it, and names the title."""
-    if 2 * len(price.cells) < rows:
-        return columns
-    prices = {(row, value.text) for row, value in price.firsts}
-    place = len(columns)
-    for number, column in enumerate(columns):
-        if 2 * sum((row, value.text) in prices for row, value in column.firsts) > len(column.cells):
-            column.is_spare, place = True, place if column.is_spare else min(place, number)
-        if usual_form(column.texts)[0] is TextForm.PRICE and column_name(column.name) in (
-            "",
-            "price",
-        ):
-            column.name = "other price"
-    texts = [each for each in columns if each.type == "text" and not each.is_spare]
-    if texts and not any(column_name(each.name) in ("name", "title") for each in texts):
-        max(texts, key=_likeness_to_title).name = "title"
-    columns = [*columns[:place], price, *columns[place:]]
-    return [each for each in columns if each is price or each.texts != price.texts]
-
-
-def _likeness_to_title(column: SuggestedColumn) -> float:
-    written = "".join(column.texts)
-    is_words = 2 * sum(map(str.isalpha, written)) > len(written) and not column.is_list
-    is_prominent = column.firsts[0][1].element.closest("a, h2, h3, h4") is not None
-    return len(set(column.texts)) * (1 + 2 * is_words) * (1 + is_prominent)
-
-
-def _distinct(columns: Sequence[SuggestedColumn]) -> list[SuggestedColumn]:
-    """Leaves out a column that says nothing that a fuller or an earlier one does not."""
-    kept: dict[SuggestedColumn, set[object]] = {}
-    for column in sorted(columns, key=lambda each: (each.is_spare, -len(each.cells))):
-        said: set[object] = {(row, *(v.text for v in cell)) for row, cell in column.cells.items()}
-        if said and not any(said <= others for others in kept.values()):
-            kept[column] = said
-    return [column for column in columns if column in kept]
-
-
-def type_of(column: SuggestedColumn, page: Page) -> str:
-    """The type that the values convert to. Digits that name a thing, as 0042 does, stay text."""
-    if column.type != "text":
-        return column.type
-    form, share = usual_form(column.texts)
-    type = _TYPES.get(form)
-    if not type or share < 0.9 or any(re.match(r"0\d+$|\d{6,}$", text) for text in column.texts):
-        return "text"
-    values = [value for _, value in column.firsts if form_of(value.text) is form][:_ROWS_TYPED]
-    converted = [convert(str(each.sourced.as_meant(type, page)), type, page) for each in values]
-    if not all(converted):
-        return "text"
-    is_whole = all(each and isinstance(each.value, int) for each in converted)
-    return "integer" if type == "number" and is_whole else type
-
-
-def column_name(words: str) -> str:
-    """Words as a name that a script, a query and SQL all take."""
-    name = "_".join(re.findall(r"[^\W_]+", words.casefold())[:4])
-    return name if name[:1].isalpha() else ""
-
-
-def _likeness_to_own_link(column: SuggestedColumn) -> tuple[int, int]:
-    """A record's own page is linked from its title, and from no other record."""
-    words = sum(len(value.element.text.split()) for _, value in column.firsts)
-    return len(set(column.texts)), words
-
-
-def _name(columns: Sequence[SuggestedColumn]) -> None:
-    """A column that the page does not name is named for its type. A second one gets a number."""
-    taken: set[str] = set()
-    links = [each for each in columns if each.name == "url" and not each.is_spare]
-    main_link = max(links, key=_likeness_to_own_link, default=None)
-    for column in sorted(
-        columns, key=lambda each: (each is not main_link, each.is_spare, each.name != "title")
-    ):
-        name = column_name(column.name)
-        is_words = usual_form(column.texts)[0] is TextForm.WORDS
-        if name in _VAGUE_NAMES and column.type in ("price", "date"):
-            name = column.type
-        elif not name and is_words:
-            name = "text" if taken & {"title", "name"} else "title"
-        name = name or ("code" if column.type == "text" else "number")
-        numbered = (f"{name}_{number}" for number in range(2, MOST_COLUMNS + 2))
-        column.name = next(each for each in (name, *numbered) if each not in taken)
-        taken.add(column.name)

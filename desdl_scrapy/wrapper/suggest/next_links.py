@@ -28,6 +28,8 @@ _OTHER_STEPS = re.compile(
     r"(?i)\b(?:post|article|story|entry|topic|thread|product|item|image|photo|slide|month|week|day"
     r"|year|step)\b|記事へ?\W*$"
 )
+_OF_PAGES = re.compile(r"(?i)\b(?:page|seite|p[aá]gina|страница|posts|entries|results)\b|[页頁]")
+_VIEW_PARAMETER = re.compile(r"(?i)col\w*|limit|\w*size|per_?page|show|view|rating|stars|qty")
 _NO_PAGER_NAMES = frozenset(
     {"calendar", "carousel", "slider", "slideshow", "gallery", "datepicker"}
 )
@@ -92,15 +94,19 @@ def _evidence(
     if len(wording) < 40 and not vocabulary.PREVIOUS.search(wording):
         if vocabulary.NEXT.search(wording):
             found["word"] = 2.5 if len(wording.split()) <= 4 else 1.0
+            if _OF_PAGES.search(wording):
+                found["pages"] = 1.5
         elif vocabulary.MORE.search(wording):
             found["more"] = 1.5
         if "next" in own and not own & {"last", "prev", "previous"} and not text.isdecimal():
             found["name"] = 1.5
         if _ARROW.fullmatch(text) or (_DOUBLE_ARROW.fullmatch(text) and "last" not in own):
             found["arrow"] = 1.5 if _ARROW.fullmatch(text) else 1.0
+        elif not text and "right" in own and own & {"angle", "chevron", "arrow", "caret"}:
+            found["arrow"] = 1.0 if own & {"double", "last"} else 1.5
         if text and not re.search(r"\d", text) and _is_page_after(link.url, page.url):
             found["address"] = 1.5
-    if not found:
+    if not found or "disabled" in own or element.attr("aria-disabled") == "true":
         return
     yield from found.items()
     around = _words(element, *islice(ancestors(element), 4))
@@ -124,11 +130,14 @@ def _address_evidence(address: str, here: str) -> float:
         numbers = [re.findall(r"\d+", f"{each.path}?{each.query}") for each in (base, there)]
         changes = [int(b[:9]) - int(a[:9]) for a, b in zip(*numbers, strict=False) if a != b]
         is_same_list = len(numbers[0]) == len(numbers[1]) and len(changes) == 1
-        return 2.0 if is_same_list and changes == [1] else 1.5
+        return 2.0 if (is_same_list and changes == [1]) or numbers[1] == [*numbers[0], "2"] else 1.5
     if there.path == base.path and parse_qsl(there.query) != parse_qsl(base.query):
-        return 1.5 if _adds_to_a_number(there.query, base.query) else 1.0
+        raised = _raised_parameter(there.query, base.query)
+        return -1.0 if _VIEW_PARAMETER.fullmatch(raised) else 1.5 if raised else 1.0
     stem = re.sub(r"(?:index)?\.\w+$|[\d/]+$", "", base.path)
     is_numbered = re.fullmatch(r"\D{0,8}\d{1,4}(?:/|\.\w+)?", there.path.removeprefix(stem))
+    if is_numbered and re.findall(r"\d+", there.path) == [*re.findall(r"\d+", base.path), "2"]:
+        return 2.0
     return 1.0 if is_numbered or _template(address) == _template(here) else -1.0
 
 
@@ -144,17 +153,17 @@ def _split_page_number(url: str) -> tuple[str, int]:
     return re.sub(r"[/?&]", "", rest), int(found[1]) if found else 1
 
 
-def _adds_to_a_number(query: str, own_query: str) -> bool:
-    """Whether one parameter is a greater number than it is here, and the others are as they are."""
+def _raised_parameter(query: str, own_query: str) -> str:
+    """The only parameter that differs from this page's, if it is a greater number."""
     own = dict(parse_qsl(own_query))
-    changed = [(v, own.get(name, "0")) for name, v in parse_qsl(query) if v != own.get(name)]
-    if len(changed) != 1 or not all(each.isdecimal() and len(each) < 9 for each in changed[0]):
-        return False
-    return int(changed[0][0]) > int(changed[0][1])
+    match [(name, value) for name, value in parse_qsl(query) if value != own.get(name)]:
+        case [(name, value)] if re.fullmatch(r"\d{1,9}", value + own.get(name, "")):
+            return name if int(value) > int(own.get(name, 0)) else ""
+    return ""
 
 
 def _site(host: str) -> str:
-    return host.removeprefix("www.")
+    return re.sub(r"^(?:www|m)\.", "", host)
 
 
 def _template(url: str) -> str:
@@ -198,8 +207,8 @@ def _after_current(holder: Element, row: Sequence[NextLink]) -> tuple[NextLink, 
     for _, last in marked or unlinked:
         if last + 1 in starts:
             return starts[last + 1], 2.5 if len(starts) > 1 or last == 1 else 1.5
-    if not marked and not unlinked and min(starts, default=0) == 2:
-        return starts[2], 1.5
+    if not marked and not unlinked and 2 in starts and min(starts) > 0:
+        return starts[2], 1.0 if 1 in starts else 1.5
     return None
 
 

@@ -1,7 +1,7 @@
 """A page reduced to what it shows: a tree of boxes, whose leaves are texts, links and images."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from functools import cached_property, lru_cache
@@ -10,6 +10,7 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import UNSEEN, Element, Text, collapse, is_hidden, visible_text
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.learn.looks import FORMATTING
+from desdl_scrapy.wrapper.struck import is_crossed_out
 from desdl_scrapy.wrapper.suggest import vocabulary
 from desdl_scrapy.wrapper.suggest.values import SuggestedValue
 
@@ -21,7 +22,7 @@ _SKIPPED = UNSEEN | {"head", "select", "svg", "textarea", "datalist", "video", "
 _KEPT_EMPTY = CELLS | {"br", "hr"}
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "role")
 _FRAME_TAGS = frozenset({"nav", "aside", "footer", "header", "dialog"})
-_STRUCK_TAGS = frozenset({"s", "del", "strike"})
+_STRIKING_RULE = re.compile(r"(?:^|})\s*\.([\w-]+)\s*\{[^{}]*line-through")
 _NO_ADDRESS = re.compile(r"(?i)\s*(?:$|#|javascript:|data:)")
 _LARGEST_ASIDE = 0.6  # of a page's text; what holds more is the page, whatever it is called
 
@@ -98,9 +99,13 @@ class Outline:
         self.boxes: list[Box] = []
         self.leaves: list[Box] = []
         self._numbers: dict[Hashable, int] = {}
+        styles = (each.text for each in page.document.select("style"))
+        self._struck_classes = {name for each in styles for name in _STRIKING_RULE.findall(each)}
         if (root := page.document.root) is not None:
             self._grow(Box(root, root.tag))
         for box in self.boxes:
+            if box.children and box.children[0].tag == "tr":
+                _repeat_spanning_cells(box.children)
             self._place_children(box)
 
     def texts_in(self, box: Box) -> list[Box]:
@@ -141,7 +146,7 @@ class Outline:
             child.zone = box.zone
             is_small = child.size < _LARGEST_ASIDE * self.boxes[0].size
             if not child.run and (is_small or child.tag in _FRAME_TAGS):
-                child.zone |= _own_zone(child)
+                child.zone |= _own_zone(child, self._struck_classes)
                 if after_related_heading:
                     child.zone |= Zone.RELATED
 
@@ -165,21 +170,33 @@ def _children(box: Box) -> Iterator[Box]:
         yield Box(box.element, TEXT_TAG, box, text)
 
 
+def _repeat_spanning_cells(rows: Sequence[Box]) -> None:
+    """A cell that spans rows becomes a child of each, so that their columns line up."""
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row.children):
+            span = cell.element.attr("rowspan") or "" if cell.parent is row else ""
+            if cell.tag in CELLS and span.isdecimal() and len(span) < 4:
+                for below in rows[number + 1 : number + int(span)]:
+                    below.children.insert(column, cell)
+
+
 def _is_kept(box: Box) -> bool:
     return box.end > box.start or box.tag in _KEPT_EMPTY
 
 
-def _own_zone(box: Box) -> Zone:
+def _own_zone(box: Box, struck_classes: set[str]) -> Zone:
     element, zone = box.element, Zone.MAIN
     if box.tag in _FRAME_TAGS or not vocabulary.FRAME_NAMES.isdisjoint(box.words):
         is_section_of_content = box.tag in ("header", "footer") and element.closest("article, main")
         if not is_section_of_content and not element.select_one("h1"):
             zone |= Zone.FRAME
+    if box.tag == "label" and (element.attr("for") or element.select_one("input")):
+        zone |= Zone.FRAME  # a filter
     if not vocabulary.RELATED_NAMES.isdisjoint(box.words) and not element.select_one("h1"):
         zone |= Zone.RELATED
     if is_hidden(element):
         zone |= Zone.HIDDEN
-    if box.tag in _STRUCK_TAGS or "line-through" in (element.attr("style") or ""):
+    if is_crossed_out(element) or not struck_classes.isdisjoint(names.classes(element)):
         zone |= Zone.STRUCK
     return zone
 

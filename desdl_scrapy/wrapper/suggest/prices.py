@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, pairwise, takewhile
+from itertools import accumulate, islice, pairwise, takewhile
 from math import log2
 
 from desdl_scrapy.page.values import apply_types
@@ -31,6 +31,7 @@ _OFFER_PATHS = (
 _SCRIPTED = re.compile(r"""[pP]rice["']?\s?[:=]\s?["']?(\d{1,9}(?:\.\d\d?)?)(?![\d.]|,\d)""")
 # An amount, or a range of them, with no sign or an unknown one. A style sheet may draw the sign.
 _BARE = re.compile(r"[^\d%-]{0,4}?(\d(?:[\d., ]*\d)?)(?: ?[-–] ?\d[\d., ]*)?[^\d%]{0,5}")
+_NEVER_FIRST = ("above_headline", "above_neighbour", "other", "net", "listed")
 _META_NAMES = ("product:sale_price:amount", "product:price:amount", "og:price:amount")
 
 
@@ -66,6 +67,9 @@ def amounts_on(outline: Outline, headline: Box | None) -> list[Amount]:
     offered = offered or _stated(outline, [Fact(e.attr("content") or e.text, e) for e in loose])
     _add_places(shown, outline, headline)
     _compare_neighbours(shown)
+    plain = (each for each in shown if each.box and not each.box.zone and not each.is_former)
+    if first := next((e for e in plain if not any(map(e.traits.get, _NEVER_FIRST))), None):
+        first.traits["first"] = 1
     counts = Counter(each.value.meaning for each in shown)
     scripts = (each.text for each in outline.page.document.select("script:not([type*='ld+json'])"))
     scripted = {float(found[1]) for text in scripts for found in _SCRIPTED.finditer(text)}
@@ -135,8 +139,8 @@ def _shown(outline: Outline, leaves: Sequence[Box]) -> Iterator[Amount]:
             amount = next(each for each in read if (each.value.meaning, each.currency) == widest)
             end = amount.box.end if amount.box else end
             yield amount
-        elif (bare := _BARE.fullmatch(leaf.run)) and _is_called_price(leaf):
-            yield from filter(None, [_amount(outline, leaf.value.cut(bare[1]), leaf)])
+        elif number := _signless_price(outline, leaf):
+            yield from filter(None, [_amount(outline, leaf.value.cut(number), leaf)])
         else:
             box = leaf if prices_in(leaf.run) else _phrase_around(leaf)
             found = (_amount(outline, box.value.cut(text), box) for text in prices_in(box.text))
@@ -152,6 +156,17 @@ def _phrase_around(leaf: Box) -> Box:
     return phrase if len(prices) == 1 and leaf.run in prices[0] else leaf
 
 
+def _signless_price(outline: Outline, leaf: Box) -> str:
+    """A number that its label or its markup calls a price."""
+    label, _, rest = leaf.run.rpartition(":")
+    if prices_in(leaf.run) and label:
+        return ""
+    label = label or (outline.leaves[leaf.start - 1].run if leaf.start else "")
+    is_labelled = label.strip(" :").casefold() in vocabulary.PRICE_NAMES
+    bare = _BARE.fullmatch(rest.strip())
+    return bare[1] if bare and (is_labelled or _is_called_price(leaf)) else ""
+
+
 def _is_called_price(leaf: Box) -> bool:
     """Whether the markup calls a number a price. One that has other digits by it may be a part."""
     around = islice(leaf.ancestors(), 2)
@@ -165,7 +180,10 @@ def _is_called_price(leaf: Box) -> bool:
 def _add_places(amounts: Sequence[Amount], outline: Outline, headline: Box | None) -> None:
     """Adds what each amount's place on the page says of it."""
     buttons = buy_buttons(outline)
-    lineages = Counter(each.box.lineage for each in amounts if each.box)
+    # Amounts in the same markup are of several things only if links part them.
+    parts = list(accumulate(leaf.tag == "a" for leaf in outline.leaves))
+    places = {(each.box.lineage, parts[each.box.start]) for each in amounts if each.box}
+    lineages = Counter(lineage for lineage, _ in places)
     for amount in amounts:
         if box := amount.box:
             amount.traits |= _own_traits(amount, box, outline)
@@ -173,21 +191,21 @@ def _add_places(amounts: Sequence[Amount], outline: Outline, headline: Box | Non
             amount.traits["from_button"] = _distance(box, buttons)
             amount.traits["from_headline"] = _distance(box, [headline] if headline else [])
             amount.traits["above_headline"] = bool(headline and box.start < headline.start)
-    plain = (each for each in amounts if each.box and not each.box.zone and not each.is_former)
-    if first := next(
-        (e for e in plain if not e.traits["above_headline"] and not e.traits["other"]), None
-    ):
-        first.traits["first"] = 1
 
 
 def _compare_neighbours(amounts: Sequence[Amount]) -> None:
     for one, other in pairwise(amounts):
-        if one.box and other.box and other.box.start - one.box.end < _NEAR:
+        if one.box and other.box and _are_near(one.box, other.box):
             low, high = sorted((one, other), key=lambda each: float(each.value.meaning or 0))
             ratio = float(low.value.meaning or 0) / float(high.value.meaning or 1)
-            if 0.25 < ratio < 1 and not low.traits["other"]:
+            if 0.25 < ratio < 1 and not (low.traits["other"] or low.traits["net"]):
                 high.traits["above_neighbour"] = 1
                 low.traits["beside_former"] = high.is_former
+
+
+def _are_near(one: Box, other: Box) -> bool:
+    is_of_other_thing = (one.zone ^ other.zone) & (Zone.RELATED | Zone.FRAME)
+    return other.start - one.end < _NEAR and not is_of_other_thing
 
 
 def _own_traits(amount: Amount, box: Box, outline: Outline) -> dict[str, float]:
@@ -198,15 +216,20 @@ def _own_traits(amount: Amount, box: Box, outline: Outline) -> dict[str, float]:
     before = outline.leaves[box.start - 1].run if box.start else ""
     if not wording and len(before) < 24 and not prices_in(before):
         wording = before
+    is_leading = alone[-1].text.startswith(amount.value.text)
+    purpose = vocabulary.PRICE_TERMS.sub("", wording) if is_leading else wording
     classes = " ".join(name for each in alone for name in each.classes)
     is_former = words & vocabulary.FORMER_PRICE_NAMES or re.search(r"(?i)list[-_]?price", classes)
     wider = {word for each in islice(box.ancestors(), 4) for word in each.words}
     return {
         "named": bool((words | wider) & vocabulary.PRICE_NAMES),
-        "present": bool(words & vocabulary.PRESENT_PRICE_NAMES),
+        "present": bool(
+            words & vocabulary.PRESENT_PRICE_NAMES or vocabulary.PRESENT_PRICE.search(wording)
+        ),
+        "net": bool(vocabulary.NET_PRICE.search(wording)),
         "former": bool(is_former or vocabulary.FORMER_PRICE.search(wording)),
         "other": bool(
-            words & vocabulary.OTHER_AMOUNT_NAMES or vocabulary.OTHER_AMOUNT.search(wording)
+            words & vocabulary.OTHER_AMOUNT_NAMES or vocabulary.OTHER_AMOUNT.search(purpose)
         ),
         "in_sentence": len(box.text) > len(amount.value.text) + 20,
         "in_link": box.element.closest("a[href]:not([href^='#'])") is not None,

@@ -3,12 +3,15 @@
 A record is one element, or a run of siblings that starts where a certain kind of sibling does.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice, pairwise
 from math import log2
 from statistics import median
 
+from desdl_scrapy.page.tree import BLOCKS
+from desdl_scrapy.wrapper.suggest.forms import DATE, TextForm, form_of, prices_in
 from desdl_scrapy.wrapper.suggest.outline import CELLS, HEADINGS, Box, Outline, Zone
 
 RecordBoxes = Sequence[Box]  # the siblings that make one record
@@ -17,6 +20,8 @@ _ALIKE = 0.5  # the least share of their parts that two records have in common
 _ALIKE_WHEN_NAMED = 0.25  # the same, for those of one class
 _MOST_KINDS = 12  # of elements in one place, or of siblings that may start a record
 _LONGEST_RUN = 40
+_MENU_FORMS = (TextForm.WORDS, TextForm.MARKS)
+_LONGEST_MENU_ITEM = 22  # characters, on average
 _ZONE_SHARES = {Zone.FRAME: 0.08, Zone.RELATED: 0.15, Zone.HIDDEN: 0.45}
 
 
@@ -48,7 +53,38 @@ def text_worth(length: int) -> float:
 def parts_of(outline: Outline, record: RecordBoxes) -> dict[Hashable, Box]:
     """The first leaf in each kind of place."""
     leaves = outline.leaves[record[0].start : record[-1].end]
-    return {(leaf.path, leaf.parent and leaf.parent.classes[:1]): leaf for leaf in reversed(leaves)}
+    return {
+        (_place_in(record[0], leaf), leaf.parent and leaf.parent.classes[:1]): leaf
+        for leaf in reversed(leaves)
+    }
+
+
+def is_menu(outline: Outline, records: Sequence[RecordBoxes]) -> bool:
+    """Whether the records are links and nothing else, with no pictures, dates or prices."""
+    leaves = [leaf for each in records for leaf in outline.leaves[each[0].start : each[-1].end]]
+    shown = [leaf for leaf in leaves if leaf.tag != "a"]
+    words = (e for e in shown if e.run and form_of(e.run) in _MENU_FORMS and not DATE.search(e.run))
+    return sum(leaf.element.closest("a") is not None for leaf in words) >= 0.9 * len(shown)
+
+
+def is_index(outline: Outline, records: Sequence[RecordBoxes]) -> bool:
+    """Whether the records are short links with at most a count, as in a calendar or an archive."""
+    leaves = [leaf for each in records for leaf in outline.leaves[each[0].start : each[-1].end]]
+    if sum(leaf.size for leaf in leaves if leaf.run) > _LONGEST_MENU_ITEM * len(records):
+        return False
+    telling = (e for e in leaves if e.tag == "img" or (e.run and not _may_be_in_index(e)))
+    return 2 * sum(1 for _ in telling) < len(records) <= sum(leaf.tag == "a" for leaf in leaves)
+
+
+def _may_be_in_index(leaf: Box) -> bool:
+    if leaf.element.closest("a") is None:
+        return len(leaf.run) < 8 and not re.search(r"[^\W\d]", leaf.run) and not prices_in(leaf.run)
+    return form_of(leaf.run) not in (TextForm.DATE, TextForm.PRICE)
+
+
+def _place_in(record: Box, leaf: Box) -> int:
+    """Where the cells of a table are themselves the records, their columns mean nothing."""
+    return leaf.lineage if record.tag in CELLS else leaf.path
 
 
 def _promise(outline: Outline, records: Sequence[RecordBoxes]) -> float:
@@ -64,16 +100,24 @@ def _promise(outline: Outline, records: Sequence[RecordBoxes]) -> float:
 def _alike_elements(outline: Outline) -> Iterator[list[RecordBoxes]]:
     """Elements under the same tags, in parents of one class: a grid has several of those."""
     by_place: dict[Hashable, list[Box]] = defaultdict(list)
+    menus = {box for box in outline.boxes if _is_list_of_links(outline, box)}
     for box in outline.boxes:
-        if box.parent and box.size and not box.run and not _is_table_head(box):
-            zone = box.zone & (Zone.RELATED | Zone.FRAME)
-            by_place[box.parent.path, box.parent.classes[:1], box.tag, zone].append(box)
+        if (parent := box.parent) and box.size and not box.run and not _is_table_head(box):
+            zone = box.zone & (Zone.RELATED | Zone.FRAME), parent in menus or parent.parent in menus
+            by_place[parent.path, parent.classes[:1], box.tag, zone].append(box)
+            if parent.parent and parent.classes:  # the columns of a page may each have a name
+                by_place[parent.parent, parent.tag, box.tag, box.classes[:1], zone].append(box)
             if headings := table_headings(box):
                 by_place[headings, zone].append(box)
-    for boxes in by_place.values():
+    for boxes in dict.fromkeys(map(tuple, by_place.values())):
         if len(boxes) > 1:
             for kind in _kinds(outline, boxes):
                 yield [(box,) for box in kind]
+
+
+def _is_list_of_links(outline: Outline, box: Box) -> bool:
+    items = [[each] for each in box.children] if box.tag == "ul" else []
+    return len(items) > 2 and is_index(outline, items)
 
 
 def _kinds(outline: Outline, boxes: Sequence[Box]) -> list[list[Box]]:
@@ -99,10 +143,10 @@ def _kinds(outline: Outline, boxes: Sequence[Box]) -> list[list[Box]]:
 
 
 def _build(outline: Outline, box: Box) -> frozenset[Hashable]:
-    """Where a box has leaves. A table's row is told by its number of cells alone."""
+    """Where a box has leaves. A table's row is told by its number of cells, give or take one."""
     if box.tag == "tr" and len(box.children) > 2:
-        return frozenset({len(box.children)})
-    return frozenset(leaf.path for leaf in outline.leaves[box.start : box.end])
+        return frozenset({len(box.children), len(box.children) + 1})
+    return frozenset(_place_in(box, leaf) for leaf in outline.leaves[box.start : box.end])
 
 
 def table_headings(row: Box) -> tuple[str, ...]:
@@ -152,10 +196,14 @@ def _start_kinds(outline: Outline, box: Box, before: Sequence[Box]) -> Iterator[
         yield box.tag, box.classes[:1]
         if box.tag not in HEADINGS:
             yield box.tag, outline.leaves[box.start].path, len(box.children) > 1
-    rules = [each.tag for each in before if each.tag in ("br", "hr")]
-    if not before or before[-1].tag in ("br", "hr"):
+    if box.size < 40 and (form := form_of(box.text)) not in _MENU_FORMS:
+        yield box.tag, form
+    if (first := outline.leaves[box.start].run).endswith(":"):
+        yield first
+    is_first = not before or (before[-1].tag in BLOCKS - {"br"} and box.tag not in BLOCKS)
+    if is_first or before[-1].tag in ("br", "hr"):
         yield "line"
-    if not before or rules == ["br", "br"] or before[-1].tag == "hr":
+    if is_first or [each.tag for each in before] == ["br", "br"] or before[-1].tag == "hr":
         yield "paragraph"
 
 

@@ -66,6 +66,8 @@ SOLD_OUT = _phrases(
     r"rupture de stock|indisponible|agotado|sin (?:stock|existencias)|no disponible|esgotado",
     r"indisponível|esaurito|non disponibile|uitverkocht|niet (?:op voorraad|leverbaar)|niedostępny",
     r"vyprodáno|slut i lager|utsolgt|udsolgt|tükendi|stokta yok|нет в наличии|немає в наявності",
+    r"^unavailable|(?:item|product|currently) (?:is )?(?:not |un)available|non disponible",
+    r"notify me when (?:available|back|in stock)|brak w magazynie|stoc epuizat|elfogyott",
     r"εξαντλήθηκε|אזל|غير متوفر|在庫切れ|売り切れ|缺货|售罄|품절|hết hàng|אינו במלאי",
 )
 IN_STOCK = _phrases(
@@ -75,7 +77,9 @@ IN_STOCK = _phrases(
 )
 SKU_LABEL = _phrases(
     r"\bsku\b|\b(?:item|product|article|art|stock|catalog(?:ue)?|cat|web|style)\.? ?-?(?:(?:code",
-    r"number|no|nr|num|id|ref)\b|#)|\basin\b|\bitem(?=:)|\b(?:artikel|bestell|produkt|varu?e?",
+    r"number|no|nr|num|id|ref)\b|#)|\basin\b|\b(?:item|style|symbol|indeks)(?=:)",
+    r"\b(?:art|арт)\.(?=:? ?\d|:?$)|\bpart (?:number|no\b|#)",
+    r"\b(?:artikel|bestell|produkt|varu?e?",
     r"art\.?)[ -]*(?:nummer|nr|code)\b|\br[ée]f(?:[ée]rence)?\b",
     r"\brefer[eê]ncia(?: d?[eo]? ?produ\w+)?|\bc[oó]d(?:igo|ice",
     r"e)?\b\.?(?: d[eoui]l?)?(?: (?:produ\w+|prodotto|art\w+))?|\bn(?:um[eé]ro|°",
@@ -94,16 +98,25 @@ OTHER_AMOUNT_NAMES = _names(
     """shipping delivery postage save saving savings installment installments instalment monthly
     finance financing credit unit per tax fee total subtotal cart basket warranty coupon points"""
 )
-PRICE_NAMES = _names("price prices pricing prix preis precio preco prezzo prijs cena pris prc")
+PRICE_NAMES = _names("price prices pricing prix preis precio preco prezzo prijs cena pris prc цена")
 FORMER_PRICE = _phrases(
-    r"\b(?:was|rrp|msrp|list price|reg(?:ular)?|original(?:ly)?|retail|compare at|uvp|statt",
-    r"alter preis|old price|vorher|avant|au lieu de|antes|pvp|normal|listino|invece di|van",
-    r"adviesprijs|было|старая цена)\b|^de:?$|定価|原價|原价",
+    r"\b(?:was|rrp|msrp|list price|m\.?r\.?p|reg(?:ular)?|original(?:ly)?|retail|compare at",
+    r"uvp|statt|alter preis|old price|vorher|avant|au lieu de|antes|pvp|normal|listino|invece di",
+    r"van|adviesprijs|было|старая цена)\b|^de:?$|定価|原價|原价",
 )
 OTHER_AMOUNT = _phrases(
     r"\b(?:sav(?:e|ings?)|off|shipping|delivery|postage|orders?|over|above|under|month(?:ly)?|mo",
     r"per|interest|payments?|credit|approx\w*|spar\w+|versand\w*|monat\w*|raten?|livraison",
     r"[ée]conom\w+|dès|mois|env[ií]o|ahorr\w+|cuotas?|mes|frete|juros|parcelas?|spedizione",
     r"risparmi\w*|verzend\w+|dostawa|доставка|экономия)\b|\d ?x\b|/ ?(?:kg|l|m|100|st|oz|lb)|送料",
-    r"运费",
+    r"运费|/ ?\d+ ?(?:k?g|m?l|m|st)|\b(?:emi|members?|subscri\w+|ab \d+|buy \d+)\b|\d ?\+",
+)
+# These follow a price, and do not make it a fee.
+PRICE_TERMS = _phrases(r"(?:\b(?:zzgl|inkl|incl?|excl?|plus|free|hors|más)\b\.?|\+)(?: \w+){1,3}")
+PRESENT_PRICE = _phrases(
+    r"\b(?:now|(?:our|your|sale|deal|special) price|jetzt|nur|maintenant|ahora|por|nu|ora)\b|特価"
+)
+NET_PRICE = _phrases(
+    r"(?:\b(?:exc?l?|excluding|plus|zzgl|exkl|ohne|sin|sem|bez)\b\.?|\+) ?(?:vat|gst|tax|mwst|iva",
+    r"btw|moms|dph)|\b(?:netto|ht|iva esclusa)\b|税抜|без ндс",
 )

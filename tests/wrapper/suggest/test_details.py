@@ -44,6 +44,14 @@ def test_a_product_comes_from_its_markup_and_its_text_together():
         "<p class=price>$24<sup>50</sup></p><p>You save $5.50</p>",
         "<p>$24.50</p><p>or 4 payments of $6.13</p><p>Delivery $3.00</p>",
         "<p class=price>24.50</p>",
+        "<p>Price: 24.50</p>",
+        "<p>£20.42 ex VAT</p><p>£24.50 inc VAT</p>",
+        "<p>24,50 € inkl. MwSt., zzgl. Versand</p><p>(49,00 € / 1 kg)</p>",
+        "<p>List: <i>$30.00</i></p><p>Our price: <i>$24.50</i></p><p>You save <i>$5.50</i></p>",
+        "<p>R$ 30,00</p><p>por R$ 24,50</p><p>ou 3x de R$ 8,17 sem juros</p>",
+        "<style>.x { text-decoration: line-through }</style><p class=x>$99.00<p class=y>$24.50",
+        "<p>$24.50</p><p>Members $22.00</p>",
+        "<p>$24.50</p><table><tr><td>10+<td>$22.00<tr><td>50+<td>$20.00</table>",
         "<p>$24.50</p><h2>Related products</h2><a href=/2>Mug</a> <p class=price>$9.00</p>",
     ],
 )
@@ -61,7 +69,16 @@ def test_a_price_is_read_in_the_page_s_language():
     assert (obj["price"], obj["currency"]) == (1299, "EUR")
 
 
-@pytest.mark.parametrize("shown", ["Product code: AB-12", "<b>Artikel-Nr.</b> <i>AB-12</i>"])
+def test_a_product_with_no_price_does_not_take_that_of_another():
+    others = "".join(
+        f"<div><a href=/{n}>Mug {n}</a><b class=price>${n}.00</b></div>" for n in range(3, 9)
+    )
+    assert "price" not in product(f"<p>Withdrawn</p>{others}", availability="OutOfStock")
+
+
+@pytest.mark.parametrize(
+    "shown", ["Product code: AB-12", "<b>Artikel-Nr.</b> <i>AB-12</i>", "Brand: Acme | SKU: AB-12"]
+)
 def test_the_sku_that_is_shown_outranks_the_one_in_the_markup(shown):
     assert product(f"<p>$5.00</p><p>{shown}</p>", price="5")["sku"] == "AB-12"
 
@@ -71,6 +88,7 @@ def test_the_sku_that_is_shown_outranks_the_one_in_the_markup(shown):
     [
         ("<p>Sold out</p>", None, "OutOfStock"),
         (f"<p>In stock</p>{BUTTON}", None, "InStock"),
+        (f"<p>Availability: <b>Out of stock</b></p>{BUTTON}", None, "OutOfStock"),
         (BUTTON, None, None),
         ("<button disabled>Add to cart</button>", "OutOfStock", "OutOfStock"),
         (f"<p>Sold out</p>{BUTTON}", "OutOfStock", "OutOfStock"),
