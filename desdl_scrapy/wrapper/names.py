@@ -33,7 +33,16 @@ _LOOKS = frozenset(
     truncate uppercase v visible w weight white wrap xl xs""".split()  # noqa: SIM905
 )
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
-_HASHED = re.compile(r"(?i:^(css|sc|jsx|svelte|ng|emotion)-)|\d[a-zA-Z]+\d|\d{3}|(?:[a-z][A-Z]){2}")
+_HASHED = re.compile(
+    r"(?i:^(css|sc|jsx|svelte|ng|emotion)-)|\d[a-zA-Z]+\d|\d{3}|(?:[a-z][A-Z]){2}"
+    r"|[a-z][A-Z]{2}[a-z][A-Z]|__[\w-]{0,4}[a-zA-Z\d][A-Z]$"
+)
+# A utility class, as Tailwind and Bootstrap have: a CSS property with its value.
+_UTILITY = re.compile(
+    r"(?:bg|border|cursor|duration|flex|font|gap|inline|items|justify|leading|m[ai][xn]-[wh]|not"
+    r"|object|opacity|overflow|ring|rounded|self|shadow|space|tracking|whitespace|[mp][btlrxy]?)-"
+    r"|(?:antialiased|transform|transition|underline)\b"
+)
 _PLAIN = re.compile(r"-?[^\W\d][\w-]*")
 
 
@@ -49,7 +58,7 @@ def kind_of(name: str) -> NameKind:
         return NameKind.STATE
     if _HASHED.search(name) or not parts:
         return NameKind.GENERATED
-    if _LOOKS.issuperset(parts) or re.search(r"[\d:\[/]", name):
+    if _LOOKS.issuperset(parts) or re.search(r"[\d:\[/]", name) or _UTILITY.match(name):
         return NameKind.STYLING
     return NameKind.MEANINGFUL
 

@@ -11,9 +11,17 @@ _TAGS = ("del", "s", "strike")
 _NAMES = frozenset({"old", "was", "struck", "strike", "striked", "strikethrough", "crossed", "rrp"})
 _NAMES_OF_HOLDERS = frozenset({"has", "with", "no", "not"})  # as in "has-old-price"
 _LINE = re.compile(r"(?i)line-through|compare-?_?at")
+_FORMER = re.compile(
+    r"\b(?:old|was|list|regular|rrp|msrp|before)(?:price)?\b|\b(?:orig|prev|compare|strike)"
+)
 _FOR_SCREEN_READERS = ".screen-reader-text, .sr-only, .visually-hidden"
 _AMOUNT = re.compile(r"\d[\d.,' ]*")
 _LONGEST_OFFER = 200  # characters; a longer text is not searched for struck parts
+
+
+def names_former_price(name: str) -> bool:
+    """Whether a name, of a column or in markup, is like "old price" or "RRP"."""
+    return _FORMER.search(" ".join(words(name))) is not None
 
 
 def is_struck(element: Element) -> bool:

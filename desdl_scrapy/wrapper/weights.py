@@ -95,9 +95,14 @@ class Weights:
     read_schema: float = 0.9  # JSON-LD
     read_state: float = 1.3  # the JSON that a page's scripts work with
     unshown_amount: float = 0.6  # added to those for an amount, since they lag behind a sale
+    other_subject: float = 0.4  # added for an item that is not what the page is about
     read_link: float = 0.1  # an address, and as much again to make it absolute
     read_attribute: float = 0.7  # any other attribute
     attribute_named: float = 0.3  # taken off where it has the column's name
+    read_drawing: float = 2.5  # added for an attribute such as a width
+    unnamed_place: float = 1.2  # one short example, in a place that is not called as the column is
+    former_price: float = 1.5  # a place that is called an old or a regular price
+    seed_support: float = 1.5  # taken off a kind of place for each example that is in one
     in_menu: float = 0.8  # an item of a menu
     in_contents: float = 1.5  # a link within the page, as a table of contents has
     read_title: float = 1.0  # the title of the window, which is written for search engines

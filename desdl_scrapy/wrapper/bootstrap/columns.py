@@ -26,9 +26,6 @@ _CONTENDERS = 200
 _MATCHES_TRIED = 200  # of one value in one zone
 _LONGEST_OFFER = 100
 _WAS = re.compile(r"(?i)\b(?:was|rrp|statt|uvp|antes|avant)\W*$")
-FORMER = re.compile(
-    r"(?i)old|was|list|regular|orig|rrp|before|prev|compare|strike"
-)  # in a column's name
 
 
 class ColumnLocation(NamedTuple):

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median_high
 
-from desdl_scrapy.wrapper.bootstrap.columns import FORMER, ColumnPlacer, Placement, is_struck
+from desdl_scrapy.wrapper.bootstrap.columns import ColumnPlacer, Placement, is_struck
 from desdl_scrapy.wrapper.bootstrap.formats import has_currency
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, ValueMatch, ValueMatcher
 from desdl_scrapy.wrapper.bootstrap.shapes import Shape, place_by_shape
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
+from desdl_scrapy.wrapper.struck import names_former_price
 
 _LOCATIONS = 3  # of one column
 
@@ -139,7 +140,7 @@ class ColumnLayout:
         source = self.matcher.source
         shape = Shape(column, source)
         locations = self.locations.get(column, [])
-        is_former = FORMER.search(source.names[column]) is not None
+        is_former = names_former_price(source.names[column])
 
         def is_barred(link: RowLink, match: ValueMatch) -> bool:
             return self.is_taken(link, match) or (not is_former and is_struck(match))

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.bootstrap.columns import (
-    FORMER,
     ColumnLocation,
     Placement,
     is_named,
@@ -21,6 +20,7 @@ from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch
 from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import Words, label_length, words_of
+from desdl_scrapy.wrapper.struck import names_former_price
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\s+|.")
@@ -240,7 +240,7 @@ def _is_called(match: ValueMatch, shape: Shape) -> bool:
     near = f"{before or match.slot.label[-30:]} {' '.join(names.words(match.slot.names))}"
     return (
         shape.format == "price"
-        and not FORMER.search(shape.profile.name)
+        and not names_former_price(shape.profile.name)
         and _PRICE_WORD.search(near) is not None
     )
 

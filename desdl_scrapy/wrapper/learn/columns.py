@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
-from desdl_scrapy.page.regexes import compile_regex
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import Span, members
@@ -16,15 +15,15 @@ from desdl_scrapy.wrapper.learn.goals import goal_of, is_alternative, options_of
 from desdl_scrapy.wrapper.learn.lesson import Claim, ColumnLesson, ExampleValue
 from desdl_scrapy.wrapper.learn.search import MARGIN, DraftRule, Goal, search
 from desdl_scrapy.wrapper.learn.seeds import SearchStart, starts
-from desdl_scrapy.wrapper.learn.trial import RuleTrial
+from desdl_scrapy.wrapper.learn.trial import FILLED, RuleTrial
 from desdl_scrapy.wrapper.learn.witnesses import Agreement, Witness, kept_witnesses, page_witnesses
 from desdl_scrapy.wrapper.places import OWN_TEXT, TEXT
 from desdl_scrapy.wrapper.rules import ColumnRules, Rule
 
 MOST_RULES = 8
 MOST_RIVALS = 3
-_FILLED = "[^-–—. ]"
 _CLOSE_CALL = 0.7
+_CHILD = re.compile(r"(?: > \*)* > ")
 
 
 class Candidate(NamedTuple):
@@ -41,20 +40,10 @@ class Candidate(NamedTuple):
             reading,
             sum(each.part for each in chosen),
             tuple(sorted(each.label for each in chosen if each.label)),
-            "".join(each.like for each in chosen) or self._filled(),
+            "".join(each.like for each in chosen) or FILLED * bool(self.draft.mask & self.trial.dashes),
             self.trial.cutter.cut,
             cell=sum(each.cell for each in chosen),
             own_text=next((each.own_text for each in chosen if each.own_text is not None), None),
-        )
-
-    def _filled(self) -> str:
-        """A table puts a dash or a dot in a cell that has no value."""
-        trial, is_filled = self.trial, compile_regex(_FILLED).search
-        texts = (trial.indexed.places[index].text for index in members(self.draft.mask))
-        return (
-            _FILLED
-            if all(map(is_filled, trial.lesson.values)) and not all(map(is_filled, texts))
-            else ""
         )
 
 
@@ -182,13 +171,10 @@ def _witnesses(candidates: Sequence[Candidate], is_whole: bool) -> Iterator[Witn
             used |= _grounds(each)
             yield Witness(each.rule, is_apart=is_whole and _is_apart(each, best))
     rule = best.rule
-    if (
-        best.trial.lesson.is_list
-        and " > * > " in rule.css
-        and not best.trial.lesson.frame.is_wrapped
-    ):
+    lesson = best.trial.lesson
+    if (lesson.is_list or lesson.frame.rows == "order") and not lesson.frame.is_wrapped:
         # The depth of a list inside its container is the first thing that a template changes.
-        yield Witness(replace(rule, css=re.sub(r"(?: > \*)+ > ", " ", rule.css)), Agreement.UNSEEN)
+        yield Witness(replace(rule, css=_CHILD.sub(" ", rule.css)), Agreement.UNSEEN)
     for heading in (each for each in rule.labels if each.relation == "under"):
         if best.trial.lesson.is_list and best.trial.seed.place.element.tag == "p":
             # What one author types as lines under a heading, another sets as a list.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from desdl_scrapy.wrapper.learn.occurrences import UNSPACED
-from desdl_scrapy.wrapper.learn.shapes import DATE, NUMBER, TOKEN, has_words, literal, shapes
+from desdl_scrapy.wrapper.learn.shapes import DATE, NUMBER, TOKEN, has_set_form, has_words, literal, shapes
 from desdl_scrapy.wrapper.rules import Cut
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
@@ -22,11 +22,15 @@ _CLOSERS = tuple(")]}）」』”»")
 
 @dataclass(frozen=True)
 class Cutter:
-    """A cut, what it costs to trust it, and whether it names its value, as a label does."""
+    """A cut, what it costs to trust it, and whether it names its value, as a label does.
+
+    A cut that `only_trims` takes off fixed text, so that what it leaves is the value in any shape.
+    """
 
     cut: Cut
     cost: float
     is_telling: bool = False
+    only_trims: bool = False
 
     @property
     def words(self) -> list[str]:
@@ -45,6 +49,7 @@ class _Edge(NamedTuple):
     cost: float
     is_telling: bool = False
     is_far: bool = False  # counted from the other end of the text, so the value reaches for it
+    is_whole: bool = False  # the whole text on its side of the value, with nothing in it that varies
 
 
 def _general(tokens: Sequence[str]) -> str:
@@ -77,7 +82,12 @@ def cutters(
     for left, right in product(lefts, rights):
         body = ".+" if right.is_far or right.expression == "$" else ".+?"
         cut = Cut(f"{left.expression}({body}){right.expression}", split)
-        yield Cutter(cut, WEIGHTS.cut + left.cost + right.cost, left.is_telling or right.is_telling)
+        yield Cutter(
+            cut,
+            WEIGHTS.cut + left.cost + right.cost,
+            left.is_telling or right.is_telling,
+            left.is_whole and right.is_whole and not has_set_form(values),
+        )
     for shape, cost in [] if split else shapes(values):
         for left, right in product(
             [*lefts, _Edge("", WEIGHTS.open_start)], [*rights, _Edge("", WEIGHTS.open_end)]
@@ -91,11 +101,11 @@ def cutters(
 def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
     prefix, tokens = context.text, TOKEN.findall(context.fixed[-200:])
     if not prefix:
-        yield _Edge("^", 0)
+        yield _Edge("^", 0, is_whole=True)
         return
     if context.fixed == prefix and len(tokens) <= 16:
         is_label, doubt = has_words(prefix), WEIGHTS.varying_edge * bool(_VARYING.search(prefix))
-        yield _Edge(f"^{_general(tokens)}", 0.1 * is_label + doubt, is_label and not doubt)
+        yield _Edge(f"^{_general(tokens)}", 0.1 * is_label + doubt, is_label and not doubt, is_whole=not doubt)
         if context.may_lack or not is_label:
             yield _Edge(f"^(?:{_general(tokens)})?", WEIGHTS.optional_prefix + doubt)
     marks = _TRAILING_MARKS.findall(context.fixed)[0]
@@ -132,7 +142,7 @@ def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
 def _rights(context: SideText, value: str) -> Iterator[_Edge]:
     suffix, tokens = context.text, TOKEN.findall(context.fixed[:200])
     if not suffix:
-        yield _Edge("$", 0)
+        yield _Edge("$", 0, is_whole=True)
         return
     if context.fixed == suffix and len(tokens) <= 24:
         is_label = has_words(suffix)
@@ -142,6 +152,7 @@ def _rights(context: SideText, value: str) -> Iterator[_Edge]:
             f"{_general(tokens)}$",
             0.1 + WEIGHTS.suffix_word * words_in + doubt,
             is_label and not doubt,
+            is_whole=not doubt,
         )
         if context.may_lack or not is_label:
             yield _Edge(

@@ -27,7 +27,7 @@ def goal_of(trial: RuleTrial, left: Sequence[ExampleValue]) -> Goal:
     lesson, indexed, frame = trial.lesson, trial.indexed, trial.lesson.frame
     dom = lesson.dom
     refused = indexed.within(dom.span(dom.outermost(each)) for each in lesson.refused)
-    unlabelled = trial.usable & ~(trial.wrong | trial.right | refused)
+    unlabelled = trial.usable & ~(trial.wrong | trial.right | trial.dashes | refused)
     guesses = guess(trial, unlabelled)
     # An unwrapped row or a list takes every hit. Any other row takes its first.
     takes_all = frame.rows == "order" or lesson.is_list

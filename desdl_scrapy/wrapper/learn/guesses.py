@@ -41,8 +41,9 @@ def guess(trial: RuleTrial, unlabelled: int) -> Guesses:
         return trial.indexed.mask(i for i in members(alike) if any(map(test, trial.values(i))))
 
     odd = giving(lambda value: not is_alike(value, lesson.values))
-    doubtful = _imitations(trial, alike) | (odd if trial.cutter.cut.regex else 0)
-    if trial.cutter.cut.regex and are_figures(lesson.values):
+    may_miscut = bool(trial.cutter.cut.regex) and not trial.cutter.only_trims
+    doubtful = _imitations(trial, alike) | (odd if may_miscut else 0)
+    if may_miscut and are_figures(lesson.values):
         doubtful |= giving(lambda value: distance(value, lesson.values) > _FAR_OUTLINE)
     if not any(value.endswith(_ELLIPSES) for value in lesson.values):
         doubtful |= giving(lambda value: value.endswith(_ELLIPSES))

@@ -7,20 +7,25 @@ from itertools import islice
 from statistics import mean
 from typing import NamedTuple
 
+import regex
+
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.wrapper import names
-from desdl_scrapy.wrapper.learn import cuts
+from desdl_scrapy.wrapper.learn import cuts, relevance
 from desdl_scrapy.wrapper.learn.cuts import Cutter, SideText
 from desdl_scrapy.wrapper.learn.lesson import ColumnLesson, ExampleValue
 from desdl_scrapy.wrapper.learn.marks import Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.occurrences import Occurrence
-from desdl_scrapy.wrapper.learn.shapes import are_figures, distance, is_alike, literal
-from desdl_scrapy.wrapper.places import OWN_TEXT
+from desdl_scrapy.wrapper.learn.shapes import are_figures, distance, is_alike, is_amount, literal
+from desdl_scrapy.wrapper.learn.vocabulary import property_for
+from desdl_scrapy.wrapper.places import OWN_TEXT, ReadMode
 from desdl_scrapy.wrapper.rules import Cut
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _SEEDS = 12
 _CUTS_TRIED, _CUTS_KEPT = 30, 4
+_NAME = regex.compile(r"\p{Lu}\S*(?: \S+){0,2} \p{Lu}\S+")  # of a person
+_CONJUNCTIONS = (" and ", " und ", " et ", " og ", " och ")
 _MENUS = frozenset({"nav", "navbar", "menu", "dropdown", "footer", "select"})
 
 
@@ -54,42 +59,63 @@ def _seeds(
             kind = place.reading, place.element.tag, lesson.look(place), occurrence.is_whole
             seeds.setdefault(kind, (row, mark, occurrence))
             support[kind].add(row)
-    ranked = sorted(seeds, key=lambda kind: seeds[kind][2].cost - 1.5 * len(support[kind]))
-    return (seeds[kind] for kind in ranked[:_SEEDS])
+    costs = {
+        kind: seed.cost + _chance_cost(lesson, seed) - WEIGHTS.seed_support * len(support[kind])
+        for kind, (_, _, seed) in seeds.items()
+    }
+    return (seeds[kind] for kind in sorted(costs, key=costs.__getitem__)[:_SEEDS])
 
 
 def _seed_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
     reading = seed.place.reading
-    costs = {
-        "text": 0,
-        "own-text": WEIGHTS.read_own_text,
-        "text-without": WEIGHTS.read_text_without,
-        "lines": WEIGHTS.read_line,
-        "schema": WEIGHTS.read_schema,
-        "state": WEIGHTS.read_state,
-        "image": 0,
-    }
-    if reading.kind in costs:
-        cost = costs[reading.kind]
-    elif reading.is_link:
-        cost = WEIGHTS.read_link + WEIGHTS.read_link * (reading.kind == "link")
-    else:
-        cost = WEIGHTS.read_attribute - WEIGHTS.attribute_named * names.resembles(
-            reading.detail, lesson.key.name
-        )
-    cost += WEIGHTS.unshown_amount * (reading.is_data and lesson.is_amount)
+    cost = _reading_cost(lesson, reading) + _chance_cost(lesson, seed)
     if reading.is_visible:
         cost += _nesting_cost(lesson, seed) + WEIGHTS.in_contents * seed.is_in_contents
         cost += WEIGHTS.read_title * (seed.place.element.tag == "title")
-    if lesson.frame.rows == "page" and _is_in_menu(seed.place.element):
-        # A menu names every country, and so the one that the examples happen to share.
-        cost += WEIGHTS.in_menu
     if not seed.is_whole:
-        cost += (
-            WEIGHTS.cut_of_attribute * (not reading.is_visible)
-            + WEIGHTS.needless_cut * lesson.is_shown_whole
-        )
+        only_drops_sign = lesson.is_amount and is_amount(seed.place.text)
+        cost += WEIGHTS.cut_of_attribute * (not reading.is_visible)
+        cost += WEIGHTS.needless_cut * (lesson.is_shown_whole and not only_drops_sign)
     return cost
+
+
+def _reading_cost(lesson: ColumnLesson, reading: ReadMode) -> float:
+    lag = WEIGHTS.unshown_amount * lesson.is_amount
+    match reading.kind:
+        case "text" | "image":
+            return 0
+        case "own-text":
+            return WEIGHTS.read_own_text
+        case "text-without":
+            return WEIGHTS.read_text_without
+        case "lines":
+            return WEIGHTS.read_line
+        case "state":
+            return WEIGHTS.read_state + lag
+        case "schema":
+            is_other = not reading.detail.startswith(f"{lesson.subject}.")
+            return WEIGHTS.read_schema + lag + WEIGHTS.other_subject * is_other
+    if reading.is_link:
+        return WEIGHTS.read_link * (1 + (reading.kind == "link"))
+    is_named = names.resembles(reading.detail, lesson.key.name)
+    return WEIGHTS.read_attribute - WEIGHTS.attribute_named * is_named
+
+
+def _chance_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
+    """For a place that may have the examples' values by chance."""
+    place, column = seed.place, lesson.key.name
+    cost = WEIGHTS.read_drawing * relevance.is_drawing(place)
+    cost += WEIGHTS.former_price * (lesson.is_amount and relevance.is_former_price(place, column))
+    if lesson.frame.rows != "page":
+        return cost
+    # A menu names every country, and so the one that the examples happen to share.
+    cost += WEIGHTS.in_menu * _is_in_menu(place.element)
+    if lesson.is_distinctive or relevance.is_named(place, column, lesson.dom.scan_of(seed.position)):
+        return cost
+    is_expected = place.reading.detail == property_for(column, lesson.subject) != ""
+    is_headline = seed.is_whole and place.element.closest("h1") is not None
+    is_price = lesson.is_amount and relevance.has_currency_sign(place)
+    return cost + WEIGHTS.unnamed_place * (0 if is_expected or is_headline else 0.5 if is_price else 1)
 
 
 def _is_in_menu(element: Element) -> bool:
@@ -186,7 +212,7 @@ def _best_cutters(
         barren = sum(not (each and is_alike(each[0], lesson.values)) for each in outputs)
         if misses == len(examples) - 1 and _has_own_words(cutter, lesson, sum(map(bool, outputs))):
             continue
-        cost = cutter.cost + WEIGHTS.odd_cuts * _oddness(outputs, lesson.values)
+        cost = cutter.cost + WEIGHTS.odd_cuts * _oddness(outputs, lesson.values) * (not cutter.only_trims)
         score = cost + WEIGHTS.cut_misses_example * misses + barren / len(probes)
         distinct.setdefault(
             (outputs, cutter.is_telling, misses), (score, replace(cutter, cost=cost))
@@ -266,6 +292,8 @@ def _splitter(lesson: ColumnLesson, seed: Occurrence) -> str:
     is_item = seed.is_whole and seed.place.element.tag in ("a", "li")
     if is_single and is_terse and not is_item and _may_be_joined(seed):
         found = [", "]
+    if found and all(map(_NAME.fullmatch, lesson.values)) and names.resembles("authors writers byline", lesson.key.name):
+        found += [", ", *_CONJUNCTIONS]
     # Whoever parts short items with a comma today may use a semicolon tomorrow.
     is_open = ", " in found and is_terse and not any(";" in value for value in lesson.values)
     return cuts.splitter([*found, *[";"] * is_open])

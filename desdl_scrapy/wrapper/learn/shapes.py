@@ -76,6 +76,11 @@ def is_amount(value: str) -> bool:
     return _AMOUNT.fullmatch(value) is not None
 
 
+def has_set_form(values: Sequence[str]) -> bool:
+    """Whether the values are amounts or dates, which no row writes in a way of its own."""
+    return all(is_amount(value) or regex.fullmatch(DATE, value) for value in values)
+
+
 def are_figures(values: Sequence[str]) -> bool:
     """Whether the values are codes, dates or amounts, whose outline says what they are."""
     return all(len(value) < 60 and any(map(str.isdecimal, value)) for value in values)

@@ -18,6 +18,7 @@ _UNTELLING = frozenset({"class", "id", "href", "src", "srcset", "content", "valu
 _LAYOUT = frozenset({"style", "width", "colspan", "rowspan", "bgcolor", "color", "size", "face"})
 _OWN_WORDS = re.compile(r"\d|\S \S+ \S")  # a number or a phrase, which the next page will not have
 _MODULE_CLASS = re.compile(r"([A-Za-z][\w-]{3,}?(?:__|--|_))[\w-]*\d[\w-]*$")
+_HASH_SUFFIX = re.compile(r"([A-Za-z][\w-]{3,}(?:__|-))[A-Za-z\d]{5,8}$")
 
 
 class Trait(NamedTuple):
@@ -53,7 +54,8 @@ def _classes(element: Element) -> _Worded:
     for name in names.classes(element)[:12]:
         kind = names.kind_of(name)
         yield Trait(names.class_css(name), _name_cost(kind), kind), name
-        if module := _MODULE_CLASS.match(name):
+        is_hashed = kind is NameKind.GENERATED and not name.startswith(("emotion-", "svelte-"))
+        if module := (is_hashed and _HASH_SUFFIX.match(name)) or _MODULE_CLASS.match(name):
             css = names.attribute_css("class", module[1], "*")
             yield Trait(css, WEIGHTS.class_prefix, NameKind.PARTIAL), module[1]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from desdl_scrapy.page.regexes import compile_regex
+from desdl_scrapy.page.tree import Node
 from desdl_scrapy.wrapper.dom_index import Span, members, union
 from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.cuts import Cutter
@@ -14,6 +15,7 @@ from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 from desdl_scrapy.wrapper.learn.search import is_subject
 from desdl_scrapy.wrapper.places import Place, has_own_text
 
+FILLED = "[^-–—. ]"
 _FAR = 99  # levels
 
 
@@ -75,9 +77,12 @@ class RuleTrial:
         span, example = self.lesson.frame.marked[row], row.example
         listed = row.marks[self.lesson.key]
         found = 0
-        for element in {
+        elements: set[Node | None] = {
             occurrence.place.element for occurrence in self.lesson.occurrences(row, mark)
-        }:
+        }
+        if self.indexed.reading.kind == "text-without":  # what is left may be just one child
+            elements |= {each.parent for each in elements if each is not None}
+        for element in elements - {None}:
             for index in self.indexed.in_element.get(element, ()):
                 values = self.values(index)
                 checked = (
@@ -102,7 +107,14 @@ class RuleTrial:
             wrong |= indexed.within(lesson.occupied)
         if lesson.is_list and self.seed.place.element.tag == "li":
             wrong &= ~indexed.matching("li:has(li)")  # which extraction leaves out by itself
-        return wrong & self.usable & ~self.right
+        return wrong & self.usable & ~self.right & ~self.dashes
+
+    @cached_property
+    def dashes(self) -> int:
+        """Places with just a dash or a dot, which a table puts in a cell that has no value."""
+        if not all(map(compile_regex(FILLED).search, self.lesson.values)):
+            return 0
+        return self.usable & ~self.mask(Feature(0, like=FILLED))
 
     def _unlisted(self) -> Iterable[Span]:
         """Where a list that is cut short may go on."""

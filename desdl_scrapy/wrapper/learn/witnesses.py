@@ -16,7 +16,7 @@ from desdl_scrapy.wrapper.learn.vocabulary import property_for
 from desdl_scrapy.wrapper.places import ReadMode
 from desdl_scrapy.wrapper.rules import Cut, Rule
 from desdl_scrapy.wrapper.structured import structured_data
-from desdl_scrapy.wrapper.voting import agree
+from desdl_scrapy.wrapper.voting import RULES_VOTE, agree
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _KEPT = {"text": 4, "schema": 2, "meta": 2, "state": 1}  # witnesses of one source
@@ -179,8 +179,10 @@ def kept_witnesses(
     }
     if (own := source_of(rules[0])) != "text":
         del votes[own]
-    elif lesson.is_amount:  # markup often lags behind a sale, so it must not outvote what is shown
+    elif lesson.is_amount:  # markup often lags behind a sale
         votes |= dict.fromkeys(("meta", "state"), 0)
+    # Between them, the places that a reader does not see never outvote one that the user chose.
+    unshown = RULES_VOTE if rules[0].reading.is_visible and own == "text" else float("inf")
     room = dict(_KEPT)
     if not lesson.is_always_there:  # each further witness may mistake something for an absent value
         room["text"] = 2
@@ -193,8 +195,11 @@ def kept_witnesses(
         if room[source] and _without_preference(rule) not in known:
             room[source] -= 1
             known.add(_without_preference(rule))
-            has_vote = is_apart and match <= Agreement.SOMETIMES
-            kept.append(replace(rule, votes=round(votes.pop(source, 0), 2) if has_vote else 0))
+            vote = votes.pop(source, 0) if is_apart and match <= Agreement.SOMETIMES else 0
+            if source != "text":
+                vote = min(vote, unshown)
+                unshown -= vote
+            kept.append(replace(rule, votes=round(vote, 2)))
     return tuple(sorted(kept, key=lambda rule: -rule.votes))
 
 

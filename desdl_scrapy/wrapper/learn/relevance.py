@@ -1,0 +1,60 @@
+"""Whether the page calls a place what the user calls the column.
+
+A short value such as 20 is on a page many times by chance: as a size, a width, or a day.
+"""
+
+import re
+from itertools import islice
+
+import regex
+
+from desdl_scrapy.page.tree import Element, ancestors, visible_text
+from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.labels import Scan
+from desdl_scrapy.wrapper.places import Place
+from desdl_scrapy.wrapper.struck import names_former_price
+
+_NAMING = re.compile(r"class|id|itemprop|property|name|rel|data-(?:test|qa|cy|field).*")
+_DRAWING = re.compile(
+    r"(?i)width|height|(?:max|min)(?:length)?|size|tabindex|(?:col|row)span|cols|rows|border"
+    r"|cell\w+|viewbox|d|points|[cr]?[xy]\d?|r|transform|stroke.*|opacity|sizes"
+)
+_CURRENCY = regex.compile(r"\p{Sc}")
+_LEVELS = 3  # of the ancestors whose names count
+_LONGEST_PRICE = 30
+
+
+def is_named(place: Place, column: str, scan: Scan) -> bool:
+    """By its markup, by its label, or by the words of its own text."""
+    if not place.reading.is_visible:
+        return names.resembles(_own_names(place), column)
+    labels = (text for text, _, _ in scan.labels(place, "after"))
+    around = map(_names_of, islice(ancestors(place.element), _LEVELS))
+    return names.resembles(" ".join([_own_names(place), *around, *labels, place.text[:40]]), column)
+
+
+def has_currency_sign(place: Place) -> bool:
+    """In its own text, or in that of a short element around it."""
+    around = (visible_text(each) for each in islice(ancestors(place.element), 1))
+    texts = (each for each in (place.text, *around) if len(each) <= _LONGEST_PRICE)
+    return place.reading.is_visible and any(map(_CURRENCY.search, texts))
+
+
+def is_former_price(place: Place, column: str) -> bool:
+    """An "original price" equals the price on every day but that of a sale."""
+    return names_former_price(_own_names(place)) and not names_former_price(column)
+
+
+def is_drawing(place: Place) -> bool:
+    """Whether it is an attribute that says how to draw its element, as `width` does."""
+    return bool(_DRAWING.fullmatch(place.attribute or ""))
+
+
+def _own_names(place: Place) -> str:
+    if place.reading.is_data:
+        return " ".join(place.reading.detail.split(".")[-2:])
+    return f"{place.attribute or ''} {_names_of(place.element)}"
+
+
+def _names_of(element: Element) -> str:
+    return " ".join(element.attr(name) or "" for name in element.attrs if _NAMING.fullmatch(name))
