@@ -153,14 +153,14 @@ class DomIndex:
                 for element in structured_data(page).state_holders * (reading.kind == "state"):
                     yield from reading.places(element, page)
             return
+        is_trimmed = reading.kind == "text-without"
+        holders = {each.parent for each in self.select(reading.detail)} if is_trimmed else set()
         for position, element in self.elements.items():
             if reading.kind == "image":
                 is_read = element.tag == "img"
             elif not reading.is_visible:
                 is_read = element.attr(reading.detail) is not None
-            elif reading == TEXT or (
-                reading.kind == "text-without" and not element.select_one(reading.detail)
-            ):
+            elif reading == TEXT or (is_trimmed and element not in holders):
                 yield Place(self.text(position), element, reading, element, element)
                 continue
             else:

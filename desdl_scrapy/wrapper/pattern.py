@@ -1,7 +1,7 @@
 """The oe-pattern: a scheme, the rules for its columns, and extraction by them."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from desdl_scrapy.files import MEGABYTE, read_text, writing
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.values import apply_types
+from desdl_scrapy.page.values.prices import read_price
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.wrapper import pattern_file
 from desdl_scrapy.wrapper.assembly import Assembly, ExtractedRow
@@ -125,26 +126,47 @@ class Pattern:
         return testimony if self._rows(page, testimony) else Counter()
 
     def _rows(self, page: Page, testimony: Counter[Testimony] | None) -> list[ExtractedRow]:
-        assembly = Assembly(Scan(page), is_literal=self.version == 1, testimony=testimony)
+        scan = Scan(page)
+        assembly = Assembly(scan, is_literal=self.version == 1, testimony=testimony)
         rows = assembly.objects(self.table, self.scheme)
-        return rows if rows and self._is_own_kind(page, rows) else []
+        return rows if rows and self._is_own_kind(scan, rows) else []
 
-    def _is_own_kind(self, page: Page, rows: list[ExtractedRow]) -> bool:
+    def _is_own_kind(self, scan: Scan, rows: list[ExtractedRow]) -> bool:
         """The more columns are missing, the more landmarks must be there."""
         if not self.landmarks:
             return True
-        found = {name for row in rows for name in row.cells}
-        filled = max(
-            sum(column.name in found for column in variant) / len(variant)
-            for variant in self.scheme.variants
-        )
+        filled = self._share({name for row in rows for name in row.cells})
         needed = int((1 - filled) * len(self.landmarks) + 1e-9) + 1
         for landmark in self.landmarks:
-            needed -= page.document.select_one(landmark) is not None
+            needed -= scan.page.document.select_one(landmark) is not None
             if not needed:
                 return True
-        return (
-            bool(self.subject) and filled >= 0.5 and self.subject in structured_data(page).subjects
+        if self.version == 1 or self.table.rows != "page" or filled < 0.5:
+            return False
+        return self.subject in structured_data(scan.page).subjects or self._is_about_one(scan, *rows)
+
+    def _is_about_one(self, scan: Scan, row: ExtractedRow) -> bool:
+        """Whether most columns are there just once, as on a sold-out product's plainer page.
+
+        A listing has them many times. A headline and a price are not enough: a home page has those.
+        """
+        lone = {
+            name: cell
+            for name, cell in row.cells.items()
+            if isinstance(cell, Pair) and not cell.is_witness and len(cell.rule.find(scan, limit=2)) == 1
+        }
+        return self._share(lone) > 0.5 and any(
+            cell.place.reading.is_visible
+            and cell.place.element.closest("h1, title") is None
+            and not ((price := read_price(cell.value)) and price.currency)
+            for cell in lone.values()
+        )
+
+    def _share(self, found: Container[str]) -> float:
+        """The share of a variant's columns that are among those found, for the fullest variant."""
+        return max(
+            sum(column.name in found for column in variant) / len(variant)
+            for variant in self.scheme.variants
         )
 
 

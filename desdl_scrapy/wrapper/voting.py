@@ -76,6 +76,7 @@ def agree(one: Sequence[str], other: Sequence[str]) -> bool:
 
 
 def _gist(text: str) -> object:
-    if _AMOUNT.fullmatch(text) and (price := read_price(text)):
+    price = read_price(text) if _AMOUNT.fullmatch(text) else None
+    if price and (price.currency or not any(map(str.isalpha, text))):  # "XK802" is a code
         return price.amount
     return _NO_SIGN.sub("", fold_text(text))

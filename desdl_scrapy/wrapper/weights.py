@@ -182,6 +182,7 @@ class Weights:
     # Bootstrapping: shares by which the evidence for a place is raised or lowered
     contradicted: float = 0.2  # rows that have another value there
     location_named: float = 0.2  # the page calls it what the source does
+    location_in_menu: float = 0.3  # it is an item of a menu
     location_struck: float = 0.2  # it is crossed out
     location_unshown_amount: float = 0.25  # it is an amount in structured data
     respelt: float = 0.75  # what is left for another spelling on the same site

@@ -15,6 +15,7 @@ from desdl_scrapy.wrapper.bootstrap.records import KnownValue
 from desdl_scrapy.wrapper.bootstrap.row_areas import ZONES, Zone
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length
+from desdl_scrapy.wrapper.learn.relevance import is_in_menu
 from desdl_scrapy.wrapper.learn.shapes import is_amount
 from desdl_scrapy.wrapper.struck import without_struck
 from desdl_scrapy.wrapper.weights import WEIGHTS
@@ -25,6 +26,7 @@ _ZONE_WORTH: dict[Zone, float] = {"inside": 1, "after": 0.95, "before": 0.9, "ab
 _CONTENDERS = 200
 _MATCHES_TRIED = 200  # of one value in one zone
 _LONGEST_OFFER = 100
+_JOINED = 0.7  # of a text that is a list, the share that is its items
 _WAS = re.compile(r"(?i)\b(?:was|rrp|statt|uvp|antes|avant)\W*$")
 
 
@@ -78,7 +80,7 @@ class ColumnPlacer:
         support = {
             location: _ZONE_WORTH[location.zone]
             * sum(
-                sum(map(self._worth, cell.values())) / len(link.record.cells[self.column])
+                self._cell_worth(list(cell.values())) / len(link.record.cells[self.column])
                 for link, cell in cells.items()
             )
             for location, cells in votes.items()
@@ -126,6 +128,14 @@ class ColumnPlacer:
                     if zone != "above" or match.slot in area.slots(zone, context):
                         yield ColumnLocation(zone, context), match
 
+    def _cell_worth(self, cell: list[ValueMatch]) -> float:
+        """The items of a list that fill one text between them are no mere parts of a sentence."""
+        slot = cell[0].slot
+        covered = sum(len(match.text) for match in cell if match.slot is slot)
+        if len(cell) > 1 and _JOINED * len(slot.text) <= covered < len(slot.text):
+            cell = [each._replace(start=0, end=len(slot.text)) if each.slot is slot else each for each in cell]
+        return sum(map(self._worth, cell))
+
     def _worth(self, match: ValueMatch) -> float:
         """The site's own harvest is there to the letter. Another's is as a reader would see it."""
         if self.is_own_site:
@@ -160,6 +170,7 @@ class ColumnPlacer:
             )
             * (1 - WEIGHTS.location_unshown_amount * is_data_amount)
             * (1 - WEIGHTS.location_struck * is_struck(match))
+            * (1 - WEIGHTS.location_in_menu * is_in_menu(match.slot.place.element))
             * (1 - 0.005 * distance)
             * (1 - 0.02 * bool(location.context.ordinals))
         )

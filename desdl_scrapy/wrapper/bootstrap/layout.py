@@ -7,6 +7,7 @@ from statistics import median_high
 from desdl_scrapy.wrapper.bootstrap.columns import ColumnPlacer, Placement, is_struck
 from desdl_scrapy.wrapper.bootstrap.formats import has_currency
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, ValueMatch, ValueMatcher
+from desdl_scrapy.wrapper.bootstrap.redivided import place_redivided
 from desdl_scrapy.wrapper.bootstrap.shapes import Shape, place_by_shape
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.struck import names_former_price
@@ -32,6 +33,7 @@ class ColumnLayout:
         layout = cls(links, matcher, draft._is_spelt_alike(links))
         layout._place_by_values()
         for column in layout.columns:
+            layout._place_redivided(column)
             layout._place_the_rest(column)
         for column in layout.columns:
             layout._place_by_shape(column)
@@ -110,6 +112,16 @@ class ColumnLayout:
     def _is_verbatim(self, column: str, link: RowLink) -> bool:
         matches = self.matcher.matches(link.record.cells[column][0], link.area.indexed)
         return any(match.likeness == EXACT for match in matches)
+
+    def _place_redivided(self, column: str) -> None:
+        """Only where a page has one row, and all of them show the list divided in one new way."""
+        links = [link for link in self.links if column in link.record.lists]
+        if not links or len({link.scope for link in links}) < len(links):
+            return
+        found = [place_redivided(column, link, self.cell(column, link)) for link in links]
+        if (first := found[0]) and all(each and each.location == first.location for each in found):
+            cells = {link: cell for each in found if each for link, cell in each.cells.items()}
+            self.locations[column] = [replace(first, cells=cells)]
 
     def _place_the_rest(self, column: str) -> None:
         """Looks for further locations of a column in the rows that lack it in the first."""

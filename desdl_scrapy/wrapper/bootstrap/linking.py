@@ -20,6 +20,7 @@ _MATCHES_TRIED = 60  # of one value on one page
 _TEMPLATES = 5
 _ITEMS_WEIGHED = 20  # of a list; thrice as many of a row's inner tables
 _WHOLE = 0.8  # the share of a row that shows it to be no mere mention
+_NEARLY_AS_FULL = 0.85
 _LEAST_WEIGHT = 0.2  # of an object's anchor
 _LEAST_EVIDENCE = 0.6  # for an object. An inner row has its parent to vouch for it.
 
@@ -93,7 +94,10 @@ class Linker:
         return dict(anchors)
 
     def _page_links(self, anchors: Sequence[_Anchor]) -> list[RowLink]:
-        return [self._link(anchor, RowArea.whole(anchor.scope.indexed)) for anchor in anchors]
+        """An object that fills one page is not what another is about, which has only some of it."""
+        links = [self._link(anchor, RowArea.whole(anchor.scope.indexed)) for anchor in anchors]
+        fullest = {link.record: link.share for link in sorted(links, key=lambda link: link.share)}
+        return [link for link in links if link.share >= _NEARLY_AS_FULL * fullest[link.record]]
 
     def _row_links(self, anchors: Sequence[_Anchor], context: PlaceContext) -> list[RowLink]:
         maps: dict[Scope, dict[Slot, RowArea]] = {

@@ -10,6 +10,7 @@ from desdl_scrapy.wrapper.bootstrap.layout import ColumnLayout
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, LEAST, RESPELT, ValueMatch
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
+from desdl_scrapy.wrapper.names import resembles
 
 _ITEM = re.compile(r"(?:^|(?<=[,;/|•·]))\s*([^,;/|•·]*[^,;/|•·\s])")
 _SAME_OBJECT = 0.8
@@ -87,7 +88,11 @@ class Trimmer:
             return True  # a fixed word beside what varies, as a currency is beside its amount
         is_unit = all(each.text[-1].isdecimal() and each.start == 0 for each in matches)
         is_fixed = len(rests) > 1 and len(set(rests)) == 1 and not is_unit
-        return is_fixed or min(map(len, rests)) > _LONGEST_REST or self._has_company()
+        # A sentence that has the column's name for its label is this site's way to write the value.
+        name = self.layout.matcher.source.names[self.column]
+        is_field = all(resembles(each.slot.label, name) for each in matches)
+        is_sentence = min(map(len, rests)) > _LONGEST_REST and (self.layout.is_own_site or not is_field)
+        return is_fixed or is_sentence or self._has_company()
 
     def _has_company(self) -> bool:
         return any(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from statistics import median
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Element
@@ -18,11 +19,13 @@ from desdl_scrapy.wrapper.learn.seeds import SearchStart, starts
 from desdl_scrapy.wrapper.learn.trial import FILLED, RuleTrial
 from desdl_scrapy.wrapper.learn.witnesses import Agreement, Witness, kept_witnesses, page_witnesses
 from desdl_scrapy.wrapper.places import OWN_TEXT, TEXT
-from desdl_scrapy.wrapper.rules import ColumnRules, Rule
+from desdl_scrapy.wrapper.rules import ColumnRules, Cut, Rule
 
 MOST_RULES = 8
 MOST_RIVALS = 3
 _CLOSE_CALL = 0.7
+_NO_HEADING = "[^:]$"  # as "For the sauce:" is, among ingredients
+_PROSE = 80  # characters
 _CHILD = re.compile(r"(?: > \*)* > ")
 
 
@@ -40,11 +43,20 @@ class Candidate(NamedTuple):
             reading,
             sum(each.part for each in chosen),
             tuple(sorted(each.label for each in chosen if each.label)),
-            "".join(each.like for each in chosen) or FILLED * bool(self.draft.mask & self.trial.dashes),
+            "".join(each.like for each in chosen) or self._unasked_test(),
             self.trial.cutter.cut,
             cell=sum(each.cell for each in chosen),
             own_text=next((each.own_text for each in chosen if each.own_text is not None), None),
         )
+
+    def _unasked_test(self) -> str:
+        """Shuts out what HTML often has among values, though no example need show it."""
+        trial, values = self.trial, self.trial.lesson.values
+        if self.draft.mask & trial.dashes:
+            return FILLED
+        is_plain_list = trial.lesson.is_list and trial.cutter.cut == Cut() and len(values) > 2
+        is_terse = median(map(len, values)) < _PROSE and not any(v.endswith(":") for v in values)
+        return _NO_HEADING * (is_plain_list and is_terse and trial.indexed.reading.is_visible)
 
 
 @dataclass

@@ -69,17 +69,16 @@ def _by_look(trial: RuleTrial, models: Sequence[int], expected: int) -> tuple[in
     groups: dict[Look, list[int]] = defaultdict(list)
     for index in members(expected | trial.wrong):
         groups[lesson.look(indexed.places[index])].append(index)
-    masks = {look: indexed.mask(indexes) for look, indexes in groups.items()}
-    wrong_tags = {look.tags for look, mask in masks.items() if mask & trial.wrong}
-    alike = unlike = 0
-    for look, mask in masks.items():
+    wrong_looks = {lesson.look(indexed.places[index]) for index in members(trial.wrong)}
+    wrong_tags = {look.tags for look in wrong_looks} - lesson.right_tags
+    alike: list[int] = []
+    unlike: list[int] = []
+    for look, indexes in groups.items():
         if look.tags == own.tags and common <= look.names:
-            alike |= mask
-        elif look.tags in wrong_tags - lesson.right_tags or (
-            mask & trial.wrong and look.names - common
-        ):
-            unlike |= mask
-    return alike, unlike
+            alike += indexes
+        elif look.tags in wrong_tags or (look in wrong_looks and look.names - common):
+            unlike += indexes
+    return indexed.mask(alike), indexed.mask(unlike)
 
 
 def _suspects(trial: RuleTrial, models: Sequence[int], alike: int) -> int:

@@ -19,6 +19,7 @@ _DRAWING = re.compile(
     r"(?i)width|height|(?:max|min)(?:length)?|size|tabindex|(?:col|row)span|cols|rows|border"
     r"|cell\w+|viewbox|d|points|[cr]?[xy]\d?|r|transform|stroke.*|opacity|sizes"
 )
+_MENUS = frozenset({"nav", "navbar", "menu", "dropdown", "footer", "select"})
 _CURRENCY = regex.compile(r"\p{Sc}")
 _LEVELS = 3  # of the ancestors whose names count
 _LONGEST_PRICE = 30
@@ -48,6 +49,16 @@ def is_former_price(place: Place, column: str) -> bool:
 def is_drawing(place: Place) -> bool:
     """Whether it is an attribute that says how to draw its element, as `width` does."""
     return bool(_DRAWING.fullmatch(place.attribute or ""))
+
+
+def is_in_menu(element: Element) -> bool:
+    """A menu names every brand and country, and so the one that an example happens to have."""
+
+    def is_menu(each: Element) -> bool:
+        classes, id = (names.words(each.attr(name) or "")[:2] for name in ("class", "id"))
+        return not _MENUS.isdisjoint([each.tag, *classes, *id])
+
+    return element.tag in ("a", "li", "option") and any(map(is_menu, islice(ancestors(element), 4)))
 
 
 def _own_names(place: Place) -> str:

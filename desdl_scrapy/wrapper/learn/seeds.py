@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import regex
 
-from desdl_scrapy.page.tree import Element
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.learn import cuts, relevance
 from desdl_scrapy.wrapper.learn.cuts import Cutter, SideText
@@ -26,7 +25,6 @@ _SEEDS = 12
 _CUTS_TRIED, _CUTS_KEPT = 30, 4
 _NAME = regex.compile(r"\p{Lu}\S*(?: \S+){0,2} \p{Lu}\S+")  # of a person
 _CONJUNCTIONS = (" and ", " und ", " et ", " og ", " och ")
-_MENUS = frozenset({"nav", "navbar", "menu", "dropdown", "footer", "select"})
 
 
 class SearchStart(NamedTuple):
@@ -108,22 +106,13 @@ def _chance_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
     cost += WEIGHTS.former_price * (lesson.is_amount and relevance.is_former_price(place, column))
     if lesson.frame.rows != "page":
         return cost
-    # A menu names every country, and so the one that the examples happen to share.
-    cost += WEIGHTS.in_menu * _is_in_menu(place.element)
+    cost += WEIGHTS.in_menu * relevance.is_in_menu(place.element)
     if lesson.is_distinctive or relevance.is_named(place, column, lesson.dom.scan_of(seed.position)):
         return cost
     is_expected = place.reading.detail == property_for(column, lesson.subject) != ""
     is_headline = seed.is_whole and place.element.closest("h1") is not None
     is_price = lesson.is_amount and relevance.has_currency_sign(place)
     return cost + WEIGHTS.unnamed_place * (0 if is_expected or is_headline else 0.5 if is_price else 1)
-
-
-def _is_in_menu(element: Element) -> bool:
-    around = (each for each in element.ancestors if isinstance(each, Element))
-    return element.tag in ("a", "li", "option") and any(
-        not _MENUS.isdisjoint([each.tag, *names.words(each.attr("class") or "")[:2]])
-        for each in islice(around, 4)
-    )
 
 
 def _nesting_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
