@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import turbohtml
@@ -43,6 +44,13 @@ class Computed(Snippet):
     __slots__ = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Excerpt(Snippet):
+    """Text that a function or a REGEX took from `source`, whose markup a TYPE still needs."""
+
+    source: Any = None
+
+
 Match = Node | Snippet
 # What a variable stands for in a path.
 Binder = Callable[[Reference], Sequence[Match] | str | float]
@@ -50,6 +58,7 @@ Binder = Callable[[Reference], Sequence[Match] | str | float]
 _bindings: ContextVar[dict[str, Any]] = ContextVar("bindings")
 # The rewriter's own.
 _PRIVATE_FUNCTIONS = {"has-text", "rows", "finite", "unprefixed", "namespace-of", "pause"}
+_TRIMMING_FUNCTIONS = {"normalize-space", "string", "substring-after", "substring-before"}
 _PSEUDO_ELEMENT = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^()\s]+)\s*\))?\s*")
 
 
@@ -95,6 +104,10 @@ class Path:
             return rest.select(page, sibling, bind) if sibling else []
         compiled = self._compiled(page)
         found = self._evaluate(compiled.selection, compiled, page, context, bind)
+        match found:
+            case [Snippet(text)] if self._trimmed and any(map(str.isdecimal, text)):
+                sources = self._trimmed.select(page, context, bind)
+                return [Excerpt(text, source=sources[0] if sources else None)]
         if compiled.joined is None:
             return found
         return [Snippet(compiled.joined(each), each) for each in found if isinstance(each, Element)]
@@ -111,6 +124,15 @@ class Path:
         """The parser lists every sibling to find the nearest, which in a loop is quadratic."""
         step = nearest_sibling(self._tokens, self._from_zero)
         return step and (step[0], step[1], Path(step[2], from_zero=self._from_zero))
+
+    @cached_property
+    def _trimmed(self) -> "Path | None":
+        """X, if the whole path is `normalize-space(X)` or another function that only trims X."""
+        match self._tokens:
+            case [Token(TokenKind.FUNCTION, name), brackets] if name in _TRIMMING_FUNCTIONS:
+                first = takewhile(lambda token: token.text != ",", brackets.inside)
+                return Path(source_of(list(first)) or ".", from_zero=self._from_zero)
+        return None
 
     @cached_property
     def _for_html(self) -> "_Compiled":

@@ -12,7 +12,7 @@ from desdl_scrapy.page.embedded_json import decode_entities, find_json
 from desdl_scrapy.page.fragments import parse_fragments
 from desdl_scrapy.page.next_payloads import payload_data, payload_rows
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.paths import Computed, Match, Snippet, text_of
+from desdl_scrapy.page.paths import Computed, Excerpt, Match, Snippet, text_of
 from desdl_scrapy.page.tree import Element, collapse
 from desdl_scrapy.page.values import apply_types
 from desdl_scrapy.page.values.markup import NUMERIC_TYPES, Notation, Sourced, notation_of
@@ -27,13 +27,6 @@ MAX_REGEX_SECONDS = 2
 class JsonElement:
     data: Any
     is_json_ld: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Excerpt(Snippet):
-    """What a REGEX matched. A TYPE still needs the markup that it was cut from."""
-
-    source: "Item | None" = None
 
 
 Item = Match | JsonElement

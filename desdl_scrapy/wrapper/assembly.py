@@ -57,15 +57,11 @@ def column_for(variant: Variant, rules: ColumnRules | TableRules) -> Column | No
 class Assembly:
     """Extracts from one page.
 
-    With `is_literal`, as format 1 needs, copies of rows are kept and a cell belongs to one row.
     If `testimony` is given, every voting witness is asked, and what it says is counted there.
     """
 
-    def __init__(
-        self, scan: Scan, *, is_literal: bool, testimony: Counter[Testimony] | None = None
-    ) -> None:
+    def __init__(self, scan: Scan, testimony: Counter[Testimony] | None = None) -> None:
         self.scan = scan
-        self.is_literal = is_literal
         self.testimony = testimony
         self._row_finders: dict[int, _RowFinder] = {}
 
@@ -84,7 +80,7 @@ class Assembly:
                 inner = self._find(column, (*route, index))
                 pairs += [each for each in inner if not row_of or row_of(each.place.element)]
                 continue
-            reader = self._reader(column, (*route, index))
+            reader = ColumnReader(column, (*route, index), self.scan)
             if table.rows == "page":
                 pairs += reader.on_page(ask_all=self.testimony is not None)
             elif row_of is None or column.shared:
@@ -93,11 +89,8 @@ class Assembly:
                 pairs += reader.in_rows(row_of, ask_all=self.testimony is not None)
         return pairs
 
-    def _reader(self, column: ColumnRules, route: tuple[int, ...]) -> ColumnReader:
-        return ColumnReader(column, route, self.scan, self.is_literal)
-
     def _cell(self, column: ColumnRules, pairs: list[Pair], path: tuple[str, ...]) -> list[Pair]:
-        reader = self._reader(column, pairs[0].route)
+        reader = ColumnReader(column, pairs[0].route, self.scan)
         elected = reader.settle(pairs)
         if self.testimony is not None and column.witnesses:
             name = ".".join((*path, column.name))
@@ -130,13 +123,13 @@ class Assembly:
                 wrapped: dict[int, list[Pair]] = defaultdict(list)
                 for pair in own:
                     wrapped[row_of(pair.place.element)].append(pair)
-                if not self.is_literal and self.scan.page.document.select_one("[rowspan]"):
+                if not self.scan.is_literal and self.scan.page.document.select_one("[rowspan]"):
                     self._spread(wrapped, row_of.numbers)
                 groups = list(wrapped.values())
             for index in shared:
                 self._share([pair for pair in pairs if pair.route[depth] == index], groups)
         rows = [row for group in groups if (row := self._row(table, scheme, group, path)).cells]
-        if self.is_literal or len(rows) < 2:
+        if self.scan.is_literal or len(rows) < 2:
             return rows
         if isinstance(table.rows, tuple) and len(table.columns) > 1:
             rows = [row for row in rows if not _is_hearsay(row)] or rows

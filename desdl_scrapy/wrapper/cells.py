@@ -35,12 +35,11 @@ class Pair(NamedTuple):
 
 
 class ColumnReader(NamedTuple):
-    """With `is_literal`, as format 1 needs, a list keeps the items that the page has twice."""
+    """Reads one column of a page. `route` is that of its pairs."""
 
     column: ColumnRules
     route: tuple[int, ...]
     scan: Scan
-    is_literal: bool
 
     def on_page(self, *, ask_all: bool) -> list[Pair]:
         """For a column that a page has once. No more rules are tried after it is settled."""
@@ -115,7 +114,7 @@ class ColumnReader(NamedTuple):
         """Tries `prefer` first, but not for a list whose items may be in several containers."""
         rule = self._rule(rank)
         is_list = self.column.is_list
-        is_one_text = self.is_literal or not is_list or rule.cut.split
+        is_one_text = self.scan.is_literal or not is_list or rule.cut.split
         limit = None if is_list else 1
         found = self._find(rank, rule.prefer, limit=limit) if rule.prefer and is_one_text else []
         return found or self._find(rank, limit=limit)
@@ -142,7 +141,7 @@ class ColumnReader(NamedTuple):
         if not self.column.is_list:
             return [min(pairs, key=lambda pair: (pair.rank, not pair.is_preferred))]
         items = self._items(pairs)
-        if self.is_literal:
+        if self.scan.is_literal:
             return items
         return without_copies(
             _without_holders(items),

@@ -10,7 +10,12 @@ from desdl_scrapy.wrapper.structured import structured_data
 
 
 def schema_currency(pair: Pair, amount: float, page: Page) -> str:
-    """A witness gives the sign that the page shows, as the rule that it stands in for did."""
+    """Nothing for a price from elsewhere, whose own text has its currency.
+
+    A witness gives the sign that the page shows, as the rule that it stands in for did.
+    """
+    if pair.place.reading.kind != "schema":
+        return ""
     shown = _shown_currency(amount, page) if pair.is_witness else ""
     return shown or structured_data(page).currency_of(pair.place.reading.detail)
 

@@ -45,10 +45,15 @@ class Label:
 
 
 class Scan:
-    """A page that is being read, with what has been worked out about it so far."""
+    """A page that is being read, with what has been worked out about it so far.
 
-    def __init__(self, page: Page) -> None:
+    A pattern of format 1 reads it literally: hidden text and second copies of rows and items are
+    kept, and a cell belongs to one row.
+    """
+
+    def __init__(self, page: Page, *, is_literal: bool = False) -> None:
         self.page = page
+        self.is_literal = is_literal
         self._headings: dict[Node, Text | None] = {}
         self._cells: dict[Node, list[Element]] = {}
         self._grids: dict[Node, Grid] = {}

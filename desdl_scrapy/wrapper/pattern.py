@@ -1,7 +1,7 @@
 """The oe-pattern: a scheme, the rules for its columns, and extraction by them."""
 
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,13 +11,13 @@ from desdl_scrapy.files import MEGABYTE, read_text, writing
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.values import apply_types
-from desdl_scrapy.page.values.prices import read_price
 from desdl_scrapy.tables.scheme import Object, Table
 from desdl_scrapy.wrapper import pattern_file
 from desdl_scrapy.wrapper.assembly import Assembly, ExtractedRow
 from desdl_scrapy.wrapper.cells import Pair
 from desdl_scrapy.wrapper.currencies import schema_currency
 from desdl_scrapy.wrapper.labels import Scan
+from desdl_scrapy.wrapper.page_kinds import has_landmarks, is_about_many, is_about_one, share_of
 from desdl_scrapy.wrapper.rules import ColumnRules, TableRules
 from desdl_scrapy.wrapper.structured import structured_data
 from desdl_scrapy.wrapper.voting import Testimony
@@ -92,14 +92,16 @@ class Pattern:
         return [self._typed(row, page) for row in rows]
 
     def _typed(self, row: ExtractedRow, page: Page) -> Object:
-        obj = apply_types(row.plain(sourced=True), self.types, page)
+        obj = apply_types(row.plain(sourced=self.version > 1), self.types, page)
+        prices = {name.casefold() for name, type in self.types.items() if type == "price"}
         for column, cell in row.cells.items():
-            if isinstance(cell, Pair) and cell.place.reading.kind == "schema" and obj.get(column):
-                prices = (name.casefold() for name, type in self.types.items() if type == "price")
-                if column.casefold() in prices and (
-                    code := schema_currency(cell, obj[column], page)
-                ):
-                    obj["_currency"] = {column: code} | obj.get("_currency", {})
+            is_price = column.casefold() in prices and obj.get(column)
+            if (
+                is_price
+                and isinstance(cell, Pair)
+                and (code := schema_currency(cell, obj[column], page))
+            ):
+                obj["_currency"] = {column: code} | obj.get("_currency", {})
         return obj
 
     def locate(self, page: PageSource, url: str = "") -> list[Found]:
@@ -126,48 +128,20 @@ class Pattern:
         return testimony if self._rows(page, testimony) else Counter()
 
     def _rows(self, page: Page, testimony: Counter[Testimony] | None) -> list[ExtractedRow]:
-        scan = Scan(page)
-        assembly = Assembly(scan, is_literal=self.version == 1, testimony=testimony)
-        rows = assembly.objects(self.table, self.scheme)
+        scan = Scan(page, is_literal=self.version == 1)
+        rows = Assembly(scan, testimony).objects(self.table, self.scheme)
         return rows if rows and self._is_own_kind(scan, rows) else []
 
     def _is_own_kind(self, scan: Scan, rows: list[ExtractedRow]) -> bool:
-        """The more columns are missing, the more landmarks must be there."""
         if not self.landmarks:
             return True
-        filled = self._share({name for row in rows for name in row.cells})
-        needed = int((1 - filled) * len(self.landmarks) + 1e-9) + 1
-        for landmark in self.landmarks:
-            needed -= scan.page.document.select_one(landmark) is not None
-            if not needed:
-                return True
-        if self.version == 1 or self.table.rows != "page" or filled < 0.5:
-            return False
-        return self.subject in structured_data(scan.page).subjects or self._is_about_one(scan, *rows)
-
-    def _is_about_one(self, scan: Scan, row: ExtractedRow) -> bool:
-        """Whether most columns are there just once, as on a sold-out product's plainer page.
-
-        A listing has them many times. A headline and a price are not enough: a home page has those.
-        """
-        lone = {
-            name: cell
-            for name, cell in row.cells.items()
-            if isinstance(cell, Pair) and not cell.is_witness and len(cell.rule.find(scan, limit=2)) == 1
-        }
-        return self._share(lone) > 0.5 and any(
-            cell.place.reading.is_visible
-            and cell.place.element.closest("h1, title") is None
-            and not ((price := read_price(cell.value)) and price.currency)
-            for cell in lone.values()
-        )
-
-    def _share(self, found: Container[str]) -> float:
-        """The share of a variant's columns that are among those found, for the fullest variant."""
-        return max(
-            sum(column.name in found for column in variant) / len(variant)
-            for variant in self.scheme.variants
-        )
+        filled = share_of(self.scheme, {name for row in rows for name in row.cells})
+        if scan.is_literal or self.table.rows != "page":
+            return has_landmarks(scan, self.landmarks, filled)
+        if has_landmarks(scan, self.landmarks, filled):
+            return filled == 1 or not is_about_many(scan, rows[0])
+        is_declared = filled >= 0.5 and self.subject in structured_data(scan.page).subjects
+        return is_declared or is_about_one(scan, rows[0], self.scheme)
 
 
 def _as_page(page: PageSource, url: str) -> Page:

@@ -1,11 +1,11 @@
 """The places on a page where a value may be, and the ways of reading an element to get them."""
 
+import html
 import json
 import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from desdl_scrapy.page.embedded_json import decode_entities
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import (
     BLOCKS,
@@ -51,7 +51,7 @@ class ReadMode:
     def is_link(self) -> bool:
         return self.kind == "image" or (not self.is_data and self.detail in LINK_ATTRIBUTES)
 
-    def places(self, element: Element, page: Page) -> list["Place"]:
+    def places(self, element: Element, page: Page, *, with_hidden: bool = False) -> list["Place"]:
         """The places, none of them blank, that this reading finds in one element."""
         match self.kind:
             case "json":
@@ -60,7 +60,7 @@ class ReadMode:
                 return [each for each in self.schema_places(page) if each.element == element]
             case "state":
                 return self._of_facts(structured_data(page).state(element).get(self.detail, []))
-        pieces = [piece for piece in self._pieces(element, page) if piece[0]]
+        pieces = [piece for piece in self._pieces(element, page, with_hidden) if piece[0]]
         return [
             Place(text, element, self, first, last, number, len(pieces))
             for number, (text, first, last) in enumerate(pieces, 1)
@@ -77,14 +77,16 @@ class ReadMode:
             if (text := each.text)
         ]
 
-    def _pieces(self, element: Element, page: Page) -> list[tuple[str, Node, Node]]:
+    def _pieces(
+        self, element: Element, page: Page, with_hidden: bool
+    ) -> list[tuple[str, Node, Node]]:
         match self.kind:
             case "own-text":
                 return _own_texts(element)
             case "lines":
-                return _lines(element)
+                return _lines(element, with_hidden)
             case "text-without":
-                return _text_without(element, self.detail)
+                return _text_without(element, self.detail, with_hidden)
             case "cents":
                 text = text_with_cents(element, self.detail)
             case "attribute":
@@ -96,7 +98,7 @@ class ReadMode:
                 _, text = image_source(element) or ("", "")
                 text = (text and page.resolve(text)) or "" if self.detail else collapse(text)
             case _:
-                text = visible_text(element)
+                text = visible_text(element, with_hidden=with_hidden)
         return [(text, element, element)]
 
 
@@ -175,7 +177,7 @@ def _own_texts(element: Element) -> list[tuple[str, Node, Node]]:
     return [_joined(run) for run in runs if run]
 
 
-def _lines(element: Element) -> list[tuple[str, Node, Node]]:
+def _lines(element: Element, with_hidden: bool) -> list[tuple[str, Node, Node]]:
     """The runs of text between line breaks, leaving out the blocks that the element holds."""
     runs: list[list[Text]] = [[]]
     waiting = list(reversed(element.children))
@@ -184,7 +186,7 @@ def _lines(element: Element) -> list[tuple[str, Node, Node]]:
         if isinstance(node, Text):
             if runs[-1] or node.data.strip():
                 runs[-1].append(node)
-        elif isinstance(node, Element) and not is_hidden(node):
+        elif isinstance(node, Element) and (with_hidden or not is_hidden(node)):
             if node.tag in BLOCKS:
                 runs.append([])
             elif node.tag not in UNSEEN:
@@ -196,13 +198,19 @@ def _joined(run: list[Text]) -> tuple[str, Node, Node]:
     return collapse("".join([node.data for node in run])), run[0], run[-1]
 
 
-def _text_without(element: Element, selector: str) -> list[tuple[str, Node, Node]]:
+def _text_without(
+    element: Element, selector: str, with_hidden: bool
+) -> list[tuple[str, Node, Node]]:
     kept: list[tuple[str, Node]] = []
     for child in element.children:
         if isinstance(child, Text):
             kept.append((child.data, child))
-        elif isinstance(child, Element) and child.tag not in UNSEEN and not is_hidden(child):
-            text = "" if child.matches(selector) else visible_text(child)
+        elif (
+            isinstance(child, Element)
+            and child.tag not in UNSEEN
+            and (with_hidden or not is_hidden(child))
+        ):
+            text = "" if child.matches(selector) else visible_text(child, with_hidden=with_hidden)
             source = " " if child.tag in BLOCKS else child.text
             before, after = (" " * edge.isspace() for edge in (source[:1], source[-1:]))
             kept.append((before + text + after, child))
@@ -241,7 +249,7 @@ def _json_places(script: Element) -> list[Place]:
                 (key if key == "@graph" or not path else f"{path}.{key}", each)
                 for key, each in reversed(value.items())
             )
-        elif isinstance(value, str) and (text := collapse(decode_entities(value))):
+        elif isinstance(value, str) and (text := collapse(html.unescape(value))):
             reading = ReadMode("json", path)
             places.append(Place(text, script, reading, script, script, offset=len(places)))
     return places

@@ -115,10 +115,11 @@ class Rule:
             if where and not where(element):
                 continue
             if reading.kind != "text":
-                yield from (p for p in reading.places(element, page) if self._admits(p, scan))
+                places = reading.places(element, page, with_hidden=scan.is_literal)
+                yield from (each for each in places if self._admits(each, scan))
             # A text is dear to read, and the tests do not need it.
             elif self._admits(Place("", element, TEXT, element, element), scan) and (
-                text := visible_text(element)
+                text := visible_text(element, with_hidden=scan.is_literal)
             ):
                 yield Place(text, element, TEXT, element, element)
 

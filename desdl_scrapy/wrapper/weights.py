@@ -101,6 +101,7 @@ class Weights:
     attribute_named: float = 0.3  # taken off where it has the column's name
     read_drawing: float = 2.5  # added for an attribute such as a width
     unnamed_place: float = 1.2  # one short example, in a place that is not called as the column is
+    unnamed_price: float = 0.6  # the same, where it is an amount with a currency sign
     former_price: float = 1.5  # a place that is called an old or a regular price
     seed_support: float = 1.5  # taken off a kind of place for each example that is in one
     in_menu: float = 0.8  # an item of a menu

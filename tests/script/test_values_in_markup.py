@@ -109,3 +109,17 @@ def test_entities_are_decoded_in_json_ld_alone(record):
         "A": "Jug & cup – ?a=1&copy=2",
         "B": "Jug &amp; cup &#8211; ?a=1&copy=2",
     }
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "normalize-space(//p)",
+        "string(//p)",
+        "normalize-space(substring-after(//p, 'Now'))",
+        "substring-before(normalize-space(//p[contains(., 'Now')]), ' each')",
+    ],
+)
+def test_raised_cents_outlast_a_function_that_trims(record, path):
+    variables = f'<VAR NAME="Price" PATH="{path}" TYPE="price"/>'
+    assert record(variables, "<p> Now $14<sup>95</sup> each</p>")["Price"] == 14.95

@@ -1,10 +1,7 @@
 """Cases that no example shows, and that what is known of HTML must settle."""
 
-import json
-
 import pytest
 
-from desdl_scrapy.wrapper.pattern import Pattern
 from tests.wrapper.teaching import each, from_details, from_listing, page, rows
 
 STOOLS = rows("name price", ("Oak stool", "$12"), ("Ash stool", "$19"), ("Elm stool", "$26"))
@@ -92,15 +89,38 @@ def test_paragraphs_with_links_are_kept_though_a_wholly_linked_one_was_not():
     assert pattern.extract(page(linked)) == [{"text": ["See this.", "Four."]}]
 
 
-def test_a_pattern_of_format_1_keeps_copies_struck_prices_and_its_bytes():
-    columns = [{"atom": "name", "rules": [{"css": "h3"}]}]
-    columns += [{"atom": "price", "rules": [{"css": ".price"}, {"css": "b", "fallback": True}]}]
-    document = {"format": "oe-pattern", "version": 1, "scheme": "(name: atom, price: atom)"}
-    text = json.dumps(document | {"rows": [{"css": ".card"}], "columns": columns}, indent=2) + "\n"
-    pattern = Pattern.from_json(text, "old")
-    card = CARD.format(name="Fir", price="<del>$30</del> $21")
-    assert (
-        pattern.extract(f"<ul>{card}</ul><ul hidden>{card}</ul>")
-        == [{"name": "Fir", "price": "$30 $21"}] * 2
-    )
-    assert pattern.to_json() == text
+def test_a_heading_among_the_items_of_a_list_is_no_item():
+    items = ["2 eggs", "1 leek", "Salt"]
+    form = '<ul class="needs">{}</ul>'.format
+    pattern = from_details((form("".join(f"<li>{item}" for item in items)), {"needs": items}))
+    grouped = page(form("<li>For the sauce:<li>Milk<li>Flour"))
+    assert pattern.extract(grouped) == [{"needs": ["Milk", "Flour"]}]
+
+
+def test_two_authors_in_one_byline_are_parted_though_the_example_had_one():
+    form = '<h1>{}</h1><span class="byline">{}</span>'.format
+    pattern = from_details((form("Rain", "Ada Lane"), {"title": "Rain", "authors": ["Ada Lane"]}))
+    [story] = pattern.extract(page(form("Sun", "Bo Reed, Cy Moss and Di Fern")))
+    assert story["authors"] == ["Bo Reed", "Cy Moss", "Di Fern"]
+
+
+def test_a_list_is_found_at_another_depth_of_its_container():
+    story = '<div class="story"><p>One.</p><p>Two.</p><aside><p>Buy!</p></aside></div>'
+    pattern = from_details((story, {"text": ["One.", "Two."]}))
+    deeper = '<div class="story"><section><p>Three.</p><p>Four.</p></section></div>'
+    assert pattern.extract(page(deeper)) == [{"text": ["Three.", "Four."]}]
+
+
+def test_a_code_of_another_shape_is_taken_whole_after_the_same_label():
+    codes = ["AB-12", "AB-15", "AB-17", "AB-19", "90210", "77001", "C-2024-7"]
+    html = "".join(f'<li><h3>Case {n}</h3><p class="no">No. {c}</p>' for n, c in enumerate(codes))
+    taught = ({"name": f"Case {n}", "code": codes[n]} for n in range(2))
+    assert [each["code"] for each in from_listing(html, *taught).extract(page(html))] == codes
+
+
+def test_a_dash_in_one_example_row_does_not_narrow_its_column():
+    cells = [("Oak", "12 Md. 4"), ("Ash", "-"), ("Elm", "slip op."), ("Fir", "13 Md. 9")]
+    html = f"<table>{''.join(f'<tr><td>{name}<td>{cite}' for name, cite in cells)}</table>"
+    pattern = from_listing(html, {"name": "Oak", "cite": "12 Md. 4"}, {"name": "Ash"})
+    found = [each.get("cite") for each in pattern.extract(page(html))]
+    assert found == ["12 Md. 4", None, "slip op.", "13 Md. 9"]

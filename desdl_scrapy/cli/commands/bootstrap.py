@@ -1,5 +1,6 @@
 """`desdl bootstrap`: a pattern from known objects."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -26,6 +27,7 @@ def command(source: str, samples: tuple[str, ...], output: Path, db: str | None)
 
     name = output.name.removesuffix(".json").removesuffix(".oep")
     examples_file = output.with_name(f"{name}.generated.json")
+    gc.set_threshold(200_000)  # the indexes of pages are many small objects, and all are kept
     sources = expand(samples)
     taken = {Path(each).resolve() for each in (source, *sources)}
     for path in (output, examples_file):

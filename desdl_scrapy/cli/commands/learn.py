@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import click
@@ -19,6 +20,7 @@ def command(examples_file: Path, samples: tuple[str, ...], output: Path) -> None
     from desdl_scrapy.wrapper.examples import Examples
     from desdl_scrapy.wrapper.learn import learn
 
+    gc.set_threshold(200_000)  # the indexes of pages are many small objects, and all are kept
     examples = Examples.load(examples_file)
     if output.exists() and output.samefile(examples_file):
         raise InputError("is the examples file", at=output, cure="give the pattern its own name")

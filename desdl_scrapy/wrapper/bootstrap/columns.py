@@ -133,7 +133,10 @@ class ColumnPlacer:
         slot = cell[0].slot
         covered = sum(len(match.text) for match in cell if match.slot is slot)
         if len(cell) > 1 and _JOINED * len(slot.text) <= covered < len(slot.text):
-            cell = [each._replace(start=0, end=len(slot.text)) if each.slot is slot else each for each in cell]
+            cell = [
+                each._replace(start=0, end=len(slot.text)) if each.slot is slot else each
+                for each in cell
+            ]
         return sum(map(self._worth, cell))
 
     def _worth(self, match: ValueMatch) -> float:

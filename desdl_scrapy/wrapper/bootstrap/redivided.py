@@ -25,7 +25,7 @@ def place_redivided(column: str, link: RowLink, found: list[ValueMatch]) -> Plac
         (fuzz.ratio(wanted, _joined(slot.text for slot in slots)), location, slots)
         for location, slots in _lists_of_length(link, len(wanted))
     )
-    best = max(ratios, key=lambda each: (round(each[0]), each[2][0].is_shown), default=None)
+    best = max(ratios, key=lambda each: (each[0], each[2][0].is_shown), default=None)
     present = fuzz.ratio(wanted, _joined(match.text for match in found))
     if best is None or best[0] < max(_LEAST_RATIO, present + _LEAST_GAIN):
         return None

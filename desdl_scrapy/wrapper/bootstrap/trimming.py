@@ -91,7 +91,9 @@ class Trimmer:
         # A sentence that has the column's name for its label is this site's way to write the value.
         name = self.layout.matcher.source.names[self.column]
         is_field = all(resembles(each.slot.label, name) for each in matches)
-        is_sentence = min(map(len, rests)) > _LONGEST_REST and (self.layout.is_own_site or not is_field)
+        is_sentence = min(map(len, rests)) > _LONGEST_REST and (
+            self.layout.is_own_site or not is_field
+        )
         return is_fixed or is_sentence or self._has_company()
 
     def _has_company(self) -> bool:

@@ -8,7 +8,15 @@ from typing import NamedTuple
 import regex
 
 from desdl_scrapy.wrapper.learn.occurrences import UNSPACED
-from desdl_scrapy.wrapper.learn.shapes import DATE, NUMBER, TOKEN, has_set_form, has_words, literal, shapes
+from desdl_scrapy.wrapper.learn.shapes import (
+    DATE,
+    NUMBER,
+    TOKEN,
+    has_set_form,
+    has_words,
+    literal,
+    shapes,
+)
 from desdl_scrapy.wrapper.rules import Cut
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
@@ -49,7 +57,7 @@ class _Edge(NamedTuple):
     cost: float
     is_telling: bool = False
     is_far: bool = False  # counted from the other end of the text, so the value reaches for it
-    is_whole: bool = False  # the whole text on its side of the value, with nothing in it that varies
+    is_whole: bool = False  # all the text on its side of the value, of which nothing varies
 
 
 def _general(tokens: Sequence[str]) -> str:
@@ -105,7 +113,12 @@ def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
         return
     if context.fixed == prefix and len(tokens) <= 16:
         is_label, doubt = has_words(prefix), WEIGHTS.varying_edge * bool(_VARYING.search(prefix))
-        yield _Edge(f"^{_general(tokens)}", 0.1 * is_label + doubt, is_label and not doubt, is_whole=not doubt)
+        yield _Edge(
+            f"^{_general(tokens)}",
+            0.1 * is_label + doubt,
+            is_label and not doubt,
+            is_whole=not doubt,
+        )
         if context.may_lack or not is_label:
             yield _Edge(f"^(?:{_general(tokens)})?", WEIGHTS.optional_prefix + doubt)
     marks = _TRAILING_MARKS.findall(context.fixed)[0]

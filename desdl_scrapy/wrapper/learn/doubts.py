@@ -117,7 +117,7 @@ def _disputed(
     if {place.first: value for value, _, place in rule.find(scan)} == known:
         return
     table = _with_rule(pattern.table, "", path, rule)
-    others = Assembly(scan, is_literal=False).objects(table, pattern.scheme)
+    others = Assembly(scan).objects(table, pattern.scheme)
     for number, sides in enumerate(zip_longest(rows, map(_by_column, others)), 1):
         ours, theirs = ([pair.value for pair in (cells or {}).get(path, ())] for cells in sides)
         if theirs and not agree(ours, theirs):

@@ -15,6 +15,7 @@ from desdl_scrapy.wrapper.dom_index import DomIndex
 from desdl_scrapy.wrapper.examples import Example, Pinned
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.occurrences import Finder, Occurrence
+from desdl_scrapy.wrapper.learn.relevance import is_named
 from desdl_scrapy.wrapper.learn.shapes import is_alike
 from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
 from desdl_scrapy.wrapper.weights import WEIGHTS
@@ -99,17 +100,30 @@ class Marker:
                     self._count(item, page, f"{column}.")
                     continue
                 occurrences = self._occurrences(item, page, column)
-                typed = self._as_typed(item, page, occurrences)
+                typed = self._as_typed(item, page, column, occurrences)
                 if not any(each.is_whole and each.place.reading.is_visible for each in typed):
                     self._unshown.add(column)
                 self._texts.add(typed[0].value)
                 for scope in (column, (page, column)):
                     self.support[scope].update({None, *map(self._surroundings, occurrences)})
 
-    def _as_typed(self, value: Any, page: int, occurrences: list[Occurrence]) -> list[Occurrence]:
+    def _as_typed(
+        self, value: Any, page: int, column: str, occurrences: list[Occurrence]
+    ) -> list[Occurrence]:
         """Those that are no respelling."""
-        spelling = self.finders[page].occurrences(collapse(str(value)))[0].value
+        spelling = self.finders[page].occurrences(self._text(value, page, column))[0].value
         return [each for each in occurrences if each.value == spelling]
+
+    def _text(self, value: Any, page: int, column: str) -> str:
+        """Whoever types 26 for a price means the "26.00" that is called so, and not a shoe size."""
+        text, finder, scan = collapse(str(value)), self.finders[page], self.dom.scans[page]
+        if isinstance(value, Pinned) or not (text.isdecimal() and finder.occurrences(text)):
+            return text
+        for spelling in (text, f"{text}.00", f"{text},00"):
+            shown = (e.place for e in finder.occurrences(spelling) if e.place.reading.is_visible)
+            if any(is_named(place, column.rpartition(".")[2], scan) for place in shown):
+                return spelling
+        return text
 
     def _surroundings(self, occurrence: Occurrence) -> tuple[ReadMode, str]:
         element = occurrence.place.element
@@ -121,7 +135,7 @@ class Marker:
 
     def _occurrences(self, value: Any, page: int, column: str) -> list[Occurrence]:
         example, finder = self.examples[page], self.finders[page]
-        text = collapse(str(value))
+        text = self._text(value, page, column)
         occurrences = finder.occurrences(text)
         if not occurrences:
             nearest = finder.nearest(text)
@@ -136,7 +150,13 @@ class Marker:
                 cause = f'{column}: "{clip(text)}" is not at {value.at}'
                 cure = f"point at it again on {page_name(example, page)}"
                 raise InputError(cause, at=self.source, cure=cure)
-        elif (page, column) in self._lists and (others := finder.respellings(occurrences[0].value)):
+        elif (page, column) in self._lists:
+            wholes = [each.position for each in occurrences if each.is_whole]
+            others = [
+                each
+                for each in finder.respellings(occurrences[0].value)
+                if not any(map(self.dom.span_of(each.place).holds, wholes))
+            ]
             occurrences = sorted([*occurrences, *others], key=lambda each: each.position)
         return occurrences
 
@@ -186,7 +206,7 @@ class Marker:
 
     def _value_options(self, value: Any, page: int, column: str) -> list[_Option]:
         occurrences = self._occurrences(value, page, column)
-        typed = self._as_typed(value, page, occurrences)[0].value
+        typed = self._as_typed(value, page, column, occurrences)[0].value
         spellings = defaultdict(list)
         for each in occurrences:
             spellings[each.value].append(each)

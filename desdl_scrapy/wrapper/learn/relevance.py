@@ -11,6 +11,7 @@ import regex
 from desdl_scrapy.page.tree import Element, ancestors, visible_text
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.labels import Scan
+from desdl_scrapy.wrapper.learn.shapes import is_amount
 from desdl_scrapy.wrapper.places import Place
 from desdl_scrapy.wrapper.struck import names_former_price
 
@@ -22,7 +23,6 @@ _DRAWING = re.compile(
 _MENUS = frozenset({"nav", "navbar", "menu", "dropdown", "footer", "select"})
 _CURRENCY = regex.compile(r"\p{Sc}")
 _LEVELS = 3  # of the ancestors whose names count
-_LONGEST_PRICE = 30
 
 
 def is_named(place: Place, column: str, scan: Scan) -> bool:
@@ -35,10 +35,9 @@ def is_named(place: Place, column: str, scan: Scan) -> bool:
 
 
 def has_currency_sign(place: Place) -> bool:
-    """In its own text, or in that of a short element around it."""
-    around = (visible_text(each) for each in islice(ancestors(place.element), 1))
-    texts = (each for each in (place.text, *around) if len(each) <= _LONGEST_PRICE)
-    return place.reading.is_visible and any(map(_CURRENCY.search, texts))
+    """Whether it is an amount with a sign, in its own text or in its parent's."""
+    texts = (place.text, *map(visible_text, islice(ancestors(place.element), 1)))
+    return place.reading.is_visible and any(is_amount(t) and _CURRENCY.search(t) for t in texts)
 
 
 def is_former_price(place: Place, column: str) -> bool:

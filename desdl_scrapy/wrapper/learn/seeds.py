@@ -106,13 +106,22 @@ def _chance_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
     cost += WEIGHTS.former_price * (lesson.is_amount and relevance.is_former_price(place, column))
     if lesson.frame.rows != "page":
         return cost
-    cost += WEIGHTS.in_menu * relevance.is_in_menu(place.element)
-    if lesson.is_distinctive or relevance.is_named(place, column, lesson.dom.scan_of(seed.position)):
+    if relevance.is_in_menu(place.element):
+        return cost + WEIGHTS.in_menu + WEIGHTS.unnamed_place * (not lesson.is_distinctive)
+    if lesson.is_distinctive or _is_called_so(lesson, seed):
         return cost
-    is_expected = place.reading.detail == property_for(column, lesson.subject) != ""
-    is_headline = seed.is_whole and place.element.closest("h1") is not None
     is_price = lesson.is_amount and relevance.has_currency_sign(place)
-    return cost + WEIGHTS.unnamed_place * (0 if is_expected or is_headline else 0.5 if is_price else 1)
+    return cost + (WEIGHTS.unnamed_price if is_price else WEIGHTS.unnamed_place)
+
+
+def _is_called_so(lesson: ColumnLesson, seed: Occurrence) -> bool:
+    """A headline needs no name, and nor does the property that the column's name stands for."""
+    place, column = seed.place, lesson.key.name
+    return (
+        (seed.is_whole and place.element.closest("h1") is not None)
+        or place.reading == ReadMode("schema", property_for(column, lesson.subject))
+        or relevance.is_named(place, column, lesson.dom.scan_of(seed.position))
+    )
 
 
 def _nesting_cost(lesson: ColumnLesson, seed: Occurrence) -> float:
@@ -201,7 +210,9 @@ def _best_cutters(
         barren = sum(not (each and is_alike(each[0], lesson.values)) for each in outputs)
         if misses == len(examples) - 1 and _has_own_words(cutter, lesson, sum(map(bool, outputs))):
             continue
-        cost = cutter.cost + WEIGHTS.odd_cuts * _oddness(outputs, lesson.values) * (not cutter.only_trims)
+        cost = cutter.cost + WEIGHTS.odd_cuts * _oddness(outputs, lesson.values) * (
+            not cutter.only_trims
+        )
         score = cost + WEIGHTS.cut_misses_example * misses + barren / len(probes)
         distinct.setdefault(
             (outputs, cutter.is_telling, misses), (score, replace(cutter, cost=cost))
@@ -281,7 +292,11 @@ def _splitter(lesson: ColumnLesson, seed: Occurrence) -> str:
     is_item = seed.is_whole and seed.place.element.tag in ("a", "li")
     if is_single and is_terse and not is_item and _may_be_joined(seed):
         found = [", "]
-    if found and all(map(_NAME.fullmatch, lesson.values)) and names.resembles("authors writers byline", lesson.key.name):
+    if (
+        found
+        and all(map(_NAME.fullmatch, lesson.values))
+        and names.resembles("authors writers byline", lesson.key.name)
+    ):
         found += [", ", *_CONJUNCTIONS]
     # Whoever parts short items with a comma today may use a semicolon tomorrow.
     is_open = ", " in found and is_terse and not any(";" in value for value in lesson.values)

@@ -77,12 +77,12 @@ class RuleTrial:
         span, example = self.lesson.frame.marked[row], row.example
         listed = row.marks[self.lesson.key]
         found = 0
-        elements: set[Node | None] = {
+        elements: set[Node] = {
             occurrence.place.element for occurrence in self.lesson.occurrences(row, mark)
         }
         if self.indexed.reading.kind == "text-without":  # what is left may be just one child
-            elements |= {each.parent for each in elements if each is not None}
-        for element in elements - {None}:
+            elements |= {each.parent for each in elements if each.parent is not None}
+        for element in elements:
             for index in self.indexed.in_element.get(element, ()):
                 values = self.values(index)
                 checked = (
