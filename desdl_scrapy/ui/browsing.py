@@ -1,20 +1,25 @@
 """Where an address or a click leads a person, with scripts run where the page needs them."""
 
 import re
+from itertools import islice
 
 from desdl_scrapy.errors import InputError, PageError
 from desdl_scrapy.explore.walls import wall_of
 from desdl_scrapy.page import urls
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Path
+from desdl_scrapy.page.sitemaps import read_sitemap
 from desdl_scrapy.page.tree import visible_text
+from desdl_scrapy.script.syntax import Init
 from desdl_scrapy.script.targets import Click, Fetch, Target, source_headers
+from desdl_scrapy.script.variables import MAX_REGEX_SECONDS
 from desdl_scrapy.ui.client import PersonClient
 from desdl_scrapy.ui.rendering import Renderer
 from desdl_scrapy.ui.sources import Source
 from desdl_scrapy.web.messages import HttpRequest
 
 MAX_SCRIPTED_REDIRECTS = 10
+MAX_SITEMAPS = 10
 # A page with scripts and fewer characters than this may be a shell that they fill.
 SPARSE_TEXT = 600
 
@@ -52,6 +57,21 @@ async def go(
         source = Source(shown, client, is_rendered=True) if isinstance(shown, Page) else source
     source.notes += await _notes(client, target.url, source.page)
     return source
+
+
+async def page_in_sitemap(client: PersonClient, sitemap: Fetch, init: Init) -> Fetch:
+    """The first page that the INIT would run its service on."""
+    waiting = [sitemap]
+    for fetch in islice(waiting, MAX_SITEMAPS):
+        page = await client.fetch(_request_for(fetch, None))
+        for entry in read_sitemap(page):
+            url = urls.resolve(entry.reference, page.url)
+            if url and entry.is_sitemap:
+                waiting.append(Fetch(url))
+            elif url and (init.match is None or init.match.search(url, timeout=MAX_REGEX_SECONDS)):
+                return Fetch(url)
+    cause = f"no page for {init.service} is in the first {MAX_SITEMAPS} files of this sitemap"
+    raise PageError(cause, at=init.at, cure="check MATCH, or open a page in Teach")
 
 
 async def _arrive(

@@ -211,7 +211,7 @@ class Recorder:
         for each in list(emit.parent.find_all("VAR")):
             if each["NAME"] in names:
                 each["NAME"] = names[each["NAME"]]
-            else:
+            elif each["NAME"] in listed:  # any other is a step on the way to a column
                 each.remove()
         emit["VARS"] = " ".join(names[each] for each in listed if each in names)
         if key := words_of(self._root["KEY"]):

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from desdl_scrapy.demo.shops import serve_shops
-from tests.ui.driving import LAPTOP, Api, Person, interface
+from tests.ui.driving import WINDOW, Api, Person, interface
 
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
@@ -32,7 +32,7 @@ def tab(chromium):
     """
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=[LOOPBACK_ONLY])
-        yield browser.new_page(viewport=LAPTOP)
+        yield browser.new_page(**WINDOW)
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from tests.support import BIN, environment
 
 LAPTOP = {"width": 1366, "height": 768}
+WINDOW = {"viewport": LAPTOP, "reduced_motion": "reduce"}
 PATIENCE = 60_000
 
 expect.set_options(timeout=PATIENCE)

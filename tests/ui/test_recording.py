@@ -135,6 +135,15 @@ def test_a_column_is_named_by_its_label_before_its_class(markup, name):
     assert column_name(Page(markup).document.select_one("i")) == name
 
 
+def test_a_variable_is_dropped_or_renamed_in_its_var_its_emit_and_the_key():
+    script = """<DESDL KEY="{0}"><SERVICE NAME="S"><VAR NAME="{0}" JSON="$.id"/>{1}
+    <VAR NAME="Cents" JSON="$.c"/><VAR NAME="price" PATH="$Cents div 100"/>
+    <EMIT VARS="{0} {2}price"/></SERVICE></DESDL>"""
+    recorder = Recorder(script.format("sku", '<VAR NAME="stock" JSON="$.n"/>', "stock "))
+    recorder.choose_variables({"sku": "code", "price": "price"})
+    assert recorder.text == script.format("code", "", "")
+
+
 def test_a_second_scroll_corrects_the_first_and_neither_outlasts_the_browser():
     recorder = Recorder(script := WRITTEN.format("<var name='x' value='1'/>"))
     for path in ("//body", "//ul"):

@@ -64,6 +64,13 @@ def test_a_plain_shop_takes_three_clicks_and_its_suggestion_can_be_taken_again(
 
     person.open("teach")
     person.press("Undo")
+    price = person.source.locator(".price").nth(1)
+    for choice, marks in (("Wrong: remove from price", 1), ("Take as price", 0)):
+        price.click()
+        person.choose(choice)
+        person.press("Examples")
+        expect(person.screen.locator(".sheet-notes .chip")).to_have_count(marks)
+        person.press("Columns")
     person.rename("url", "link")
     person.press("Save")
     expect(person.screen.locator("h1")).to_have_text("plain")

@@ -44,6 +44,19 @@ def test_a_form_may_not_send_a_secret_where_a_run_may_not(api, serve):
     assert other.log == []
 
 
+def test_a_script_that_starts_from_a_sitemap_opens_at_a_page_that_it_matches(api, serve):
+    def sitemap(root, entry, *paths):
+        entries = "".join(f"<{entry}><loc>{site.url}{each}</loc></{entry}>" for each in paths)
+        return f"<{root}>{entries}</{root}>"
+
+    site = serve({"*": "<h1>Anvil</h1>"})
+    site.pages["/index.xml"] = sitemap("sitemapindex", "sitemap", "/pages.xml")
+    site.pages["/pages.xml"] = sitemap("urlset", "url", "/about", "/p/anvil")
+    text = script(f'SITEMAP="{site.url}/index.xml" MATCH="/p/"')
+    opened = api.post("navigate/open", json={"site": "mapped", "script": text}).json()
+    assert opened["page"]["url"] == f"{site.url}/p/anvil"
+
+
 def test_a_list_in_a_box_is_scrolled_there_until_it_has_no_more(api, serve, chromium):
     page = """<!doctype html><div id=box style="height: 200px; overflow: auto"><ul id=list></div>
     <script>let n = 0;

@@ -12,7 +12,7 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.loading import store_objects
 from desdl_scrapy.store.history.reading import read_objects
 from tests.support import Reply, run_program
-from tests.ui.driving import LAPTOP, Person, interface
+from tests.ui.driving import LAPTOP, WINDOW, Person, interface
 from tests.web.test_certificates import SecureSite
 
 STYLE = "li { display: inline-block; width: 40%; margin: 8px } h3 { font-size: 21px }"
@@ -57,7 +57,7 @@ def fits_every_width(person, name):
 
 @pytest.fixture
 def context(tab):
-    with tab.context.browser.new_context(viewport=LAPTOP, ignore_https_errors=True) as context:
+    with tab.context.browser.new_context(**WINDOW, ignore_https_errors=True) as context:
         errors = []
         context.on("weberror", lambda each: errors.append(each.error.stack))
         yield context

@@ -15,7 +15,7 @@ from desdl_scrapy.script.secrets import Secrets
 from desdl_scrapy.script.syntax import Script, outputs
 from desdl_scrapy.script.targets import Fetch, Target
 from desdl_scrapy.ui import steps
-from desdl_scrapy.ui.browsing import go
+from desdl_scrapy.ui.browsing import go, page_in_sitemap
 from desdl_scrapy.ui.client import PersonClient
 from desdl_scrapy.ui.late_content import scroll_for_more, wait_for_more
 from desdl_scrapy.ui.recorder import FIRST_SERVICE, Recorder
@@ -101,9 +101,11 @@ async def open_first_page(desk: TheDesk, draft: ScriptDraft) -> Any:
     bound = desk.workspace.bind(draft.script, file, draft.arguments)
     if not bound.first:
         raise InputError("the script names no first page", cure="give it an INIT with a URL")
-    init, fetch, _ = bound.first[0]
+    init, fetch, _ = min(bound.first, key=lambda each: each.init.is_sitemap)
     client = PersonClient(fetch.url, desk.workspace.settings)
     client.imitate(bound)
+    if init.is_sitemap:
+        fetch = await page_in_sitemap(client, fetch, init)
     source = await _go(desk, client, Recorder(draft.script), init.service, fetch)
     return {"service": init.service, "page": desk.sources.add(source).describe()}
 
