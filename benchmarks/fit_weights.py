@@ -46,15 +46,8 @@ def by_suite(scores: Scores) -> dict[str, Score]:
 
 def choose(trials: Sequence[Scores], left_out: str = "") -> int:
     """The number of the best trial. The first is the present table, and wins a tie."""
-    means = [
-        [
-            sum(score)
-            for score in by_suite(
-                {c: s for c, s in each.items() if c.site.name != left_out}
-            ).values()
-        ]
-        for each in trials
-    ]
+    kept = ({c: s for c, s in each.items() if c.site.name != left_out} for each in trials)
+    means = [[sum(score) for score in by_suite(each).values()] for each in kept]
     is_harmless = [all(a >= b for a, b in zip(each, means[0], strict=True)) for each in means]
     return max(range(len(trials)), key=lambda number: (is_harmless[number], sum(means[number])))
 

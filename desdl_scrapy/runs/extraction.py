@@ -11,7 +11,7 @@ from itertools import islice
 from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.health.fit import Fit, Judgement, Memory
-from desdl_scrapy.health.witnesses import dead_witnesses, most_rows
+from desdl_scrapy.health.witnesses import DeadWitnesses, Hearing
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.runs.invocations import LeasedInvocation
 from desdl_scrapy.runs.packing import Packer
@@ -30,15 +30,12 @@ from desdl_scrapy.store.queue import invocations
 from desdl_scrapy.store.queue.open_runs import read_open_run
 from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.wrapper.pattern import Pattern
-from desdl_scrapy.wrapper.voting import Testimony
 
 MAX_REMEMBERED = 20_000  # objects of the last good harvest
 MAX_EXAMINATIONS = 5  # that mend nothing; after them no page is held
 MAX_PAGES_LEARNED_FROM = 30
 TRUSTED_AFTER = 5  # confirmed pages; from then on a new page that looks right is not held
 _UNCHANGED_PAGES = 3  # on which a repair is checked
-_FIRST_HEARD, _THEN_EVERY = 30, 20  # pages on which all of a pattern's witnesses are asked
-_TEACHING_PAGES, _TEACHING_ROWS = 2, 10  # the least from which a witness's successor is learned
 
 
 @dataclass(frozen=True)
@@ -79,10 +76,7 @@ class _ExtractStep:
     lineage: list[PatternInUse] = field(default_factory=list)
     fits: Counter[Fit] = field(default_factory=Counter)
     unchanged: list[tuple[Page, list[Object]]] = field(default_factory=list)
-    read: int = 0
-    # Confirmed pages, until there are enough to tell whether a witness has died. Then None.
-    confirmed: list[Page] | None = field(default_factory=list)
-    testimony: Counter[Testimony] = field(default_factory=Counter)
+    hearing: Hearing = field(default_factory=Hearing)
 
 
 class Extractor:
@@ -108,42 +102,31 @@ class Extractor:
             await asyncio.to_thread(self._load_versions)  # some worker may have made a new one
             self._examinations = examinations
         extraction = self.apply(step, page)
-        if extraction.judgement.fit >= Fit.NEW and (
-            pages := self._hear(step, page, extraction, counts)
-        ):
-            try:
-                await asyncio.to_thread(self._replace_witnesses, step, extraction.used, pages)
-            except DesdlError as error:
-                counts.unmended[self._reason(step, error)] += 1
+        if extraction.judgement.fit >= Fit.NEW and self._states[step].hearing.is_due():
+            await self._hear(step, page, extraction, counts)
         return extraction
 
-    def _hear(
+    async def _hear(
         self, step: Extract, page: Page, extraction: Extraction, counts: Counts
-    ) -> list[Page]:
-        """Asks the witnesses on some pages. Returns, once, pages that show one to be dead."""
+    ) -> None:
+        """Asks all of the pattern's witnesses, and replaces those that have died."""
         state, used = self._states[step], extraction.used
-        state.read += 1
-        if (
-            state.read > _FIRST_HEARD and state.read % _THEN_EVERY
-        ) or not used.pattern.has_witnesses:
-            return []
+        if not used.pattern.has_witnesses:
+            return
         heard = used.pattern.testimony(page)
         count_testimony(counts, state.table, used.version.version, heard)
-        is_teaching = extraction.judgement.fit is Fit.CONFIRMED and used == state.lineage[0]
-        if state.confirmed is None or not (is_teaching and step.repair and self._may_hold):
-            return []
-        state.confirmed.append(page)
-        state.testimony += heard
-        if len(state.confirmed) < _TEACHING_PAGES or most_rows(state.testimony) < _TEACHING_ROWS:
-            return []
-        pages, state.confirmed = state.confirmed, None
-        return pages if dead_witnesses(state.testimony) else []
+        is_confirmed = extraction.judgement.fit is Fit.CONFIRMED and used == state.lineage[0]
+        may_repair = step.repair and self._may_hold
+        if is_confirmed and may_repair and (death := state.hearing.add(page, heard)):
+            try:
+                await asyncio.to_thread(self._replace_witnesses, step, used, death)
+            except DesdlError as error:
+                counts.unmended[self._reason(step, error)] += 1
 
-    def _replace_witnesses(self, step: Extract, old: PatternInUse, pages: list[Page]) -> None:
+    def _replace_witnesses(self, step: Extract, old: PatternInUse, death: DeadWitnesses) -> None:
         from desdl_scrapy.health.repair import teach_successor
 
-        columns = ", ".join(dead_witnesses(self._states[step].testimony))
-        repair = teach_successor(old.pattern, pages)
+        repair, columns = teach_successor(old.pattern, death.pages), ", ".join(death.columns)
         note = f"replaced a dead witness of {columns}, checked on {repair.checked_on} objects"
         self._add_version(step, old, repair.pattern, note)
 

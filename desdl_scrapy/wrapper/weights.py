@@ -32,6 +32,7 @@ class Weights:
     named_like_column: float = 0.35  # taken off where the page uses the column's name
     near_level: float = 0.12  # for each of the first three levels up
     far_level: float = 0.04  # for each level above those
+    any_depth: float = 0.05  # taken off for an ancestor at any depth, and added if it is the parent
     ancestor_tag: float = 0.7  # the tag of an ancestor at an exact level
     own_tag: float = 0.1  # the tag of the element itself
     enclosing_tag: float = 0.65  # the tag of any ancestor
@@ -112,6 +113,7 @@ class Weights:
     item_not_link: float = 0.3  # a list item that is not a link
     item_around_item: float = 0.7  # an element around the item itself
     around_named: float = 0.3  # an element around a named one with the same text
+    other_nesting: float = 0.1  # any other element than the link, or the outermost, with that text
     cut_misses_example: float = 2.0  # for each example that a cut does not give
 
     # What a rule pays for cutting a value out of a text
@@ -121,24 +123,35 @@ class Weights:
     open_end: float = 0.1  # a shape with nothing fixed after it
     varying_edge: float = 0.5  # fixed text that has a number or a currency in it
     optional_prefix: float = 0.5  # a start that may be absent
+    fixed_text: float = 0.1  # all the text on one side, if it is an ending or has words
+    varying_marks: float = 0.1  # an ending with no words that has a number or a currency in it
+    untrimmed_label: float = 0.5  # no cut, though other rows have the label in the same text
     colon_label: float = 0.15  # words and a colon before the value
     edge_words: float = 0.3  # other words beside the value
     short_edge: float = 0.4  # added where they are under three letters
+    short_ending: float = 0.3  # the same, after the value
+    per_edge_word: float = 0.05  # for each of those words past one
+    unspaced_edge: float = 0.35  # two characters of a script that has no spaces
     other_field: float = 0.4  # added where a comma or a bar parts them from it
     closed_shape: float = 0.15  # a shape that must also end the text
     odd_cuts: float = 2.0  # times how unlike the examples it cuts the unlabelled texts
     delimiter: float = 0.4  # the only such mark in the text
     nth_delimiter: float = 0.5  # a counted mark
     per_delimiter: float = 0.1  # for each that is counted
+    per_last_delimiter: float = 0.05  # the same, from the end
+    per_mark: float = 0.02  # for each character of a mark past one, which breaks a tie
     last_delimiter: float = 0.45  # the last such mark
     delimiter_by_prose: float = 0.3  # the mark that is furthest from free text
     suffix_word: float = 0.12  # for each word of a fixed ending
+    optional_suffix: float = 0.15  # an ending that may be absent
     optional_suffix_word: float = 0.2  # for each word of an ending that may be absent
-    closing_bracket: float = 0.2
+    closing_bracket: float = 0.2  # a mark that closes a bracket or a quotation
+    opening_bracket: float = 0.1  # added where the only such mark is one
     delimiter_or_end: float = 0.35  # a mark, or else the end of the text
     space_delimiter: float = 0.7  # added where the mark is a space
     figure_shape: float = 0.3  # a shape with numbers in it
     word_shape: float = 1.2  # a shape of words alone
+    counted_digits: float = 0.15  # just as many digits as the examples have
     one_token: float = 0.6  # a run without spaces
 
     # What a rule loses by what it finds
@@ -148,6 +161,7 @@ class Weights:
     missed_likely: float = 1.5  # missing any likely value
     missed_item: float = 1.0  # missing any likely item of a list
     missed_items: float = 3.0  # times the share of those
+    wrong_hits: float = 1.5  # for each doubling of the places that the examples show to be wrong
     unlikely_hit: float = 2.3  # taking any unlikely place
     unlikely_hits: float = 0.6  # for each doubling of those
     late_hit: float = 2.2  # a wrong place after the right one
@@ -168,6 +182,7 @@ class Weights:
     # Which occurrence of an example value was meant
     partial_occurrence: float = 2.5  # a part of a text
     partial_cover: float = 1.5  # taken off, times how much of the text it is
+    partial_unseen: float = 1.5  # times that, for a part of something that is not shown
     link_occurrence: float = 0.3  # an address
     unseen_occurrence: float = 1.5  # something else that is not shown
     respelt_occurrence: float = 2.0  # a list item with other capitals or punctuation
@@ -175,6 +190,7 @@ class Weights:
     reused_occurrence: float = 6.0  # one that another value has taken
     out_of_order: float = 3.0  # a list item out of its order
     row_gap: float = 0.5  # for each doubling of its distance from the row
+    row_length: float = 0.5  # for each doubling of the row's nodes
     apart_in_tree: float = 0.8  # for each doubling of the element around it and its nearest part
     before_row: float = 0.3  # before all the rest of the row
     out_of_turn: float = 1.5  # on the other side than in the first row

@@ -86,7 +86,7 @@ def cutters(
         return
     lefts, rights = list(_lefts(before, value)), list(_rights(after, value))
     if split and after.text:
-        rights.append(_Edge("$", 0.1))  # the example's list may be cut short
+        rights.append(_Edge("$", WEIGHTS.open_end))  # the example's list may be cut short
     for left, right in product(lefts, rights):
         body = ".+" if right.is_far or right.expression == "$" else ".+?"
         cut = Cut(f"{left.expression}({body}){right.expression}", split)
@@ -115,7 +115,7 @@ def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
         is_label, doubt = has_words(prefix), WEIGHTS.varying_edge * bool(_VARYING.search(prefix))
         yield _Edge(
             f"^{_general(tokens)}",
-            0.1 * is_label + doubt,
+            WEIGHTS.fixed_text * is_label + doubt,
             is_label and not doubt,
             is_whole=not doubt,
         )
@@ -132,14 +132,20 @@ def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
                 else WEIGHTS.edge_words + WEIGHTS.short_edge * (len(label.strip()) < 3)
             )
             doubt = WEIGHTS.other_field * bool(_FIELD_BREAK.search(marks))
-            yield _Edge(boundary + _general(tokens[index:]), cost + doubt + 0.05 * count, not doubt)
+            cost += doubt + WEIGHTS.per_edge_word * count
+            yield _Edge(boundary + _general(tokens[index:]), cost, not doubt)
     if unspaced := regex.search(rf"[{UNSPACED}]{{2}}\W*$", context.fixed):
-        yield _Edge(literal(unspaced[0]), 0.35, True)
+        yield _Edge(literal(unspaced[0]), WEIGHTS.unspaced_edge, True)
     for delimiter in _delimiters(marks, marks.lstrip(), marks[-2:], marks[-1:]):
         doubt = _doubt(delimiter)
         mark, count = literal(delimiter), prefix.count(delimiter)
         if count == 1:
-            yield _Edge(mark, WEIGHTS.delimiter + doubt + 0.1 * delimiter.endswith(("(", "[")))
+            yield _Edge(
+                mark,
+                WEIGHTS.delimiter
+                + doubt
+                + WEIGHTS.opening_bracket * delimiter.endswith(("(", "[")),
+            )
         elif count <= 6:
             yield _Edge(
                 f"^(?>.*?{mark}){{{count}}}",
@@ -159,23 +165,27 @@ def _rights(context: SideText, value: str) -> Iterator[_Edge]:
         return
     if context.fixed == suffix and len(tokens) <= 24:
         is_label = has_words(suffix)
-        doubt = (WEIGHTS.varying_edge if is_label else 0.1) * bool(_VARYING.search(suffix))
+        doubt = (WEIGHTS.varying_edge if is_label else WEIGHTS.varying_marks) * bool(
+            _VARYING.search(suffix)
+        )
         words_in = sum(map(has_words, tokens))
         yield _Edge(
             f"{_general(tokens)}$",
-            0.1 + WEIGHTS.suffix_word * words_in + doubt,
+            WEIGHTS.fixed_text + WEIGHTS.suffix_word * words_in + doubt,
             is_label and not doubt,
             is_whole=not doubt,
         )
         if context.may_lack or not is_label:
             yield _Edge(
-                f"(?:{_general(tokens)})?$", 0.15 + WEIGHTS.optional_suffix_word * words_in + doubt
+                f"(?:{_general(tokens)})?$",
+                WEIGHTS.optional_suffix + WEIGHTS.optional_suffix_word * words_in + doubt,
             )
     marks = _LEADING_MARKS.findall(context.fixed)[0]
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     for count, index in enumerate(words[:2]):
         if has_words(label := "".join(tokens[: index + 1])):
-            cost = WEIGHTS.edge_words + 0.05 * count + 0.3 * (len(label.strip()) < 3)
+            cost = WEIGHTS.edge_words + WEIGHTS.per_edge_word * count
+            cost += WEIGHTS.short_ending * (len(label.strip()) < 3)
             doubt = WEIGHTS.varying_edge * bool(
                 _VARYING.search(label) or (_FIELD_BREAK.search(marks) and ":" not in suffix)
             )
@@ -198,13 +208,19 @@ def _rights(context: SideText, value: str) -> Iterator[_Edge]:
         )
         if count == 1:
             yield _Edge(mark, cost, is_far=True)
-            yield _Edge(f"(?:{mark}(?!.*{mark})|$)", cost + 0.02)
+            yield _Edge(f"(?:{mark}(?!.*{mark})|$)", cost + WEIGHTS.per_mark)
         elif count <= 4:
-            yield _Edge(f"(?>{mark}.*?(?={mark}|$)){{{count}}}$", cost + 0.05 * count)
+            yield _Edge(
+                f"(?>{mark}.*?(?={mark}|$)){{{count}}}$", cost + WEIGHTS.per_last_delimiter * count
+            )
 
 
 def _doubt(delimiter: str) -> float:
-    return WEIGHTS.space_delimiter if delimiter.isspace() else 0.02 * (len(delimiter.strip()) - 1)
+    return (
+        WEIGHTS.space_delimiter
+        if delimiter.isspace()
+        else WEIGHTS.per_mark * (len(delimiter.strip()) - 1)
+    )
 
 
 def _delimiters(*candidates: str) -> list[str]:

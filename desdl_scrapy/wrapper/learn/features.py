@@ -111,7 +111,7 @@ def markup_features(element: Element, column: str, reach: int) -> list[Feature]:
                 features.append(trait)
             if level and kind < NameKind.GENERATED:
                 # Being inside a named element outlasts changes of nesting; it says less, too.
-                loose = cost + step + (0.05 if level == 1 else -0.05)
+                loose = cost + step + WEIGHTS.any_depth * (1 if level == 1 else -1)
                 features.append(replace(trait, cost=loose, is_loose=True))
         tag, is_telling = names.tag_css(each), each.tag in _TELLING_TAGS and level < min(reach, 3)
         if level <= LEVELS:

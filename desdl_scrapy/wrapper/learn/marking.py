@@ -287,7 +287,7 @@ class Marker:
                 row.inner[key] = [each for each in placed if isinstance(each, MarkedRow)]
             else:
                 row.marks[key] = [replace(each) for each in placed if isinstance(each, Mark)]
-        total += self._size(first, last) + 0.5 * log2(1 + last - first)
+        total += self._size(first, last) + WEIGHTS.row_length * log2(1 + last - first)
         return _Option(first, last, total, frozenset(used), row, anchor.css)
 
     def _is_out_of_turn(self, anchor: _Option, option: _Option) -> bool:

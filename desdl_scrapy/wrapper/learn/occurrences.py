@@ -71,7 +71,7 @@ class Occurrence(NamedTuple):
         )
         if reading.is_visible:
             return cost + WEIGHTS.in_contents * self.is_in_contents
-        return 1.5 * cost + (
+        return WEIGHTS.partial_unseen * cost + (
             WEIGHTS.link_occurrence if reading.is_link else WEIGHTS.unseen_occurrence
         )
 

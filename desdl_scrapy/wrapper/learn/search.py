@@ -77,7 +77,7 @@ class Goal:
 
     def _excess(self, mask: int) -> float:
         loss = (
-            _weigh(self.errors(mask), WRONG, 1.5)
+            _weigh(self.errors(mask), WRONG, WEIGHTS.wrong_hits)
             + _weigh(
                 (mask & self.unlikely).bit_count(), WEIGHTS.unlikely_hit, WEIGHTS.unlikely_hits
             )

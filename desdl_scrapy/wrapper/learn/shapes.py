@@ -42,7 +42,7 @@ def shapes(values: Sequence[str]) -> list[tuple[str, float]]:
     if all(regex.fullmatch(NUMBER, value) for value in values):
         found = [(NUMBER, 0.0)]
         if all(value.isdecimal() and len(value) == len(values[0]) > 3 for value in values):
-            found.append((rf"(?<!\d)\d{{{len(values[0])}}}(?!\d)", 0.15))
+            found.append((rf"(?<!\d)\d{{{len(values[0])}}}(?!\d)", WEIGHTS.counted_digits))
         return found
     if all(regex.fullmatch(rf"{NUMBER}(?: \d{{3}})*(?:[.,]\d+)?", value) for value in values):
         return [(r"\d+(?:[.,]\d+| \d{3}\b)*", 0.0)]
