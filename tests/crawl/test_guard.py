@@ -1,4 +1,5 @@
 import asyncio
+import re
 import select
 import shutil
 import socket
@@ -75,7 +76,7 @@ def test_a_link_or_redirect_of_a_public_site_does_not_reach_loopback(project, se
     steps = '<FOREACH PATH="//a"><INVOKE SERVICE="Start" PATH="."/></FOREACH><EMIT/>'
     project.script("http://shop.test/", steps)
     said = project.run(*WITH_MOCK_RESOLVER, env={"http_proxy": proxy.url}, status=1)
-    assert said.count("127.0.0.1 is a private address") == 2
+    assert re.search(r"127.0.0.1 is a private address.*\(and 1 more", said)
     assert inside.log == []
 
 
@@ -145,6 +146,6 @@ def test_no_form_redirect_or_referer_carries_a_secret_to_another_host(project, s
     item = '<SERVICE NAME="Item"><VAR NAME="Title" PATH="//h1"/></SERVICE>'
     project.script(f"{site.url}/?k=$key", steps, f'<PARAM NAME="key" SECRET="true"/>{item}')
     said = project.run("-a", "key=hush hush", "-s", "LOG_LEVEL=DEBUG", "--trace", status=1)
-    assert said.count("the secret key may not be sent to localhost") == 2
+    assert re.search(r"the secret key may not be sent to localhost.*\(and 1 more", said)
     assert "hush" not in said
     assert [(each.target, each.headers.get("referer")) for each in other.log] == [("/link", None)]

@@ -152,7 +152,8 @@ def test_a_cut_or_empty_body_is_asked_for_again_and_a_cut_one_is_never_read(craw
     }
     pages = {f"/{name}": reply for name, reply in damaged.items()}
     pages |= {f"/{name}-once": first_then(reply, JUG) for name, reply in damaged.items()}
-    site, said = crawl({"/": links(*pages), **pages}, status=1)
+    unjudged = settings(DESDL_HEALTH_CHECK=False)  # or the empty page would be read again
+    site, said = crawl({"/": links(*pages), **pages}, *unjudged, status=1)
     assert [site.targets.count(path) for path in pages] == [3, 3, 3, 2, 2, 2]
     assert [each["Title"] for each in project.records() if each] == ["Jug"] * 3
     assert "its compressed body is cut short or damaged" in said
