@@ -6,24 +6,19 @@ The site answers in 100 ms, and allows 16 requests at once; each worker makes 8.
 import argparse
 import os
 import sys
-import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
 
-from _crawling import Bench, Postgres, open_bench
-from sqlalchemy import text
+from _crawling import Postgres, open_bench
 
 LATENCY = 0.1
 LIMITS = {"CONCURRENT_REQUESTS": 8, "CONCURRENT_REQUESTS_PER_DOMAIN": 16}
-# A transaction has an id from the moment that it takes the run's lock until it ends.
-IS_LOCKED = text("SELECT count(backend_xid) > 0 FROM pg_stat_activity WHERE usename IS NOT NULL")
 
 
 class Measure(NamedTuple):
     seconds: float  # from the start of the workers to their end
     server_seconds: float  # of CPU
-    locked: float  # the share of the time
 
 
 def server_seconds(server: Postgres) -> float:
@@ -33,29 +28,19 @@ def server_seconds(server: Postgres) -> float:
     return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
-def sample_lock(bench: Bench, samples: list[bool], over: threading.Event) -> None:
-    while not over.wait(0.03):
-        with bench.database.reading() as connection:
-            samples.append(connection.scalar(IS_LOCKED))
-
-
 def measure(server: Postgres, pages: int, count: int) -> Measure:
     with open_bench(pages, server, LATENCY) as bench:
-        run, samples, over = bench.open_run(), [], threading.Event()
+        run = bench.open_run()
         time.sleep(1)  # for the last measure's sessions to end
-        sampler = threading.Thread(target=sample_lock, args=(bench, samples, over), daemon=True)
-        sampler.start()
         before, started = server_seconds(server), time.monotonic()
         for worker in [bench.start_worker(run, **LIMITS) for _ in range(count)]:
             bench.finish(worker)
         seconds = time.monotonic() - started
-        over.set()
-        sampler.join()
         time.sleep(1)
         cost = server_seconds(server) - before
         if any(bench.lost_and_doubled()):
             sys.exit("The records are not the site's")
-    return Measure(seconds, cost, sum(samples) / len(samples))
+    return Measure(seconds, cost)
 
 
 def main() -> None:
@@ -69,8 +54,6 @@ def main() -> None:
     rate, cost = pages / one.seconds, one.server_seconds / pages
     print(f"A worker reads {rate:.0f} pages a second; a page costs the server {cost * 1e3:.2f} ms")
     print(f"So one core of the server serves {1 / (rate * cost):.0f} such workers")
-    print(f"A worker holds its run's lock {one.locked:.1%} of the time")
-    print(f"So one run has room for {1 / one.locked:.0f} such workers")
 
 
 if __name__ == "__main__":
