@@ -4,7 +4,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
 from desdl_scrapy.cluster.dispatches import Dispatch, close_dispatch, lock_run, save_dispatch
@@ -202,6 +202,8 @@ class Supervisor:
         cause = "; ".join([cause, *map(str, filter(None, troubles))])
         with self._database.reading() as connection:
             summary = summarize(connection, get_run(connection, self.dispatch.run))
+        if summary.run.state is State.RUNNING and not summary.has_queue:  # `close` abandons it
+            summary = replace(summary, run=replace(summary.run, state=State.ABANDONED))
         self._end(RunEnding(self.dispatch.request.site, summary, cause))
 
     def _end(self, ending: RunEnding) -> None:

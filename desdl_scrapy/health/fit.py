@@ -75,7 +75,9 @@ class Memory:
         shown = _Shown(page)
         formerly = self._on_page.get(page.url, [])
         if 2 * len(pairs) < len(formerly):
-            unfound = [self.cells[number] for number in set(formerly) - set(numbers)]
+            unknown = (self.cells[number] for number in set(formerly) - set(numbers))
+            taken = _texts_by_column(found)
+            unfound = [each for each in unknown if not _is_reworded(each, taken, shown)]
             # On a listing the names are enough, since every price may have moved.
             named = sum(shown.has_object(_without_figures(each)) for each in unfound)
             still = max(sum(map(shown.has_object, unfound)), named * (named >= _LISTED))
@@ -131,6 +133,17 @@ def _without_figures(cells: Cells) -> Cells:
     return {
         name: {v for v in values if shape_of(v) not in FIGURES} for name, values in cells.items()
     }
+
+
+def _texts_by_column(found: list[Cells]) -> dict[str, str]:
+    columns = {column for cells in found for column in cells}
+    return {c: "\n".join(str(v) for cells in found for v in cells.get(c, ())) for c in columns}
+
+
+def _is_reworded(old: Cells, taken: dict[str, str], shown: "_Shown") -> bool:
+    """Whether all that the page shows of its texts was read, though within longer values."""
+    texts = [(c, v) for c, values in _without_figures(old).items() for v in values if shown.has(v)]
+    return bool(texts) and all(str(value) in taken.get(column, "") for column, value in texts)
 
 
 def _is_displaced(column: str, new: Cells, old: Cells) -> bool:

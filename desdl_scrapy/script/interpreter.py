@@ -24,7 +24,7 @@ from desdl_scrapy.script.effects import (
     Start,
 )
 from desdl_scrapy.script.liveness import cursors_in, iterated_in, service_needs
-from desdl_scrapy.script.loops import FileRows, NumberRange, TableReader, TableRows
+from desdl_scrapy.script.loops import FileRows, NumberRange, TableReader, TableRows, file_objects
 from desdl_scrapy.script.navigation import Navigator
 from desdl_scrapy.script.rounds import Rounds, row_loops
 from desdl_scrapy.script.syntax import (
@@ -242,7 +242,7 @@ class _Visit:
                 numbers = source.numbers(self._lookup(scope), loop.at)
                 items = (Value(source.name, each, False, "integer") for each in numbers)
             case FileRows():
-                items = map(JsonElement, self._file_objects(source))
+                items = map(JsonElement, self._file_objects(source, loop))
             case TableRows():
                 items = map(JsonElement, self._interpreter.tables(source.table))
             case _:
@@ -250,12 +250,14 @@ class _Visit:
         tree = self._tree_of(source, scope)
         return ((item, scope.inside(item, tree)) for item in items)
 
-    def _file_objects(self, source: FileRows) -> Iterable[Object]:
-        from desdl_scrapy.tables.repository import read_repository  # slow to import
-
+    def _file_objects(self, source: FileRows, loop: ForEach) -> Iterable[Object]:
         parameters = self._interpreter.parameters  # so that no page can choose the file
         name = source.file.text(lambda name: first_text(parameters[fold(name)]))
-        return read_repository(pathlib.Path(self._interpreter.script.at.file).parent / name)
+        paths = (step.json for step in loop.body if isinstance(step, Var) and not step.source)
+        columns = [
+            each.parsed["value"] for each in paths if each and each.parsed["type"] == "field"
+        ]
+        return file_objects(pathlib.Path(self._interpreter.script.at.file).parent / name, columns)
 
     def _gather(self, loop: ForEach, into: str, scope: _Scope) -> Iterator[Effect]:
         rows = []

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
-from desdl_scrapy.errors import InputError, Location, PageError
+from desdl_scrapy.errors import InputError, Location, PageError, suggest
 from desdl_scrapy.script.template import Lookup, Template, parse_template
 from desdl_scrapy.tables.scheme import Object
 
@@ -51,6 +52,18 @@ class FileRows:
 @dataclass(frozen=True)
 class TableRows:
     table: str
+
+
+def file_objects(path: Path, columns: Iterable[str]) -> Iterable[Object]:
+    """A misspelt column would be null in every row, and the run would ask for the wrong pages."""
+    from desdl_scrapy.tables.repository import read_repository  # slow to import
+
+    objects = read_repository(path)
+    known = [column.name for variant in objects.scheme.variants for column in variant]
+    for name in columns if known else ():
+        if name not in known and not name.startswith("_"):
+            raise InputError(f"it has no column {name}", at=path, cure=suggest(name, known))
+    return objects
 
 
 def parse_range(name: str, ends: str, step: str) -> NumberRange:

@@ -29,6 +29,15 @@ def test_a_page_is_judged_by_what_it_is_known_to_have_had(text, objects, expecte
     assert MEMORY.judge(Page(text, "/lamp"), objects) == expected
 
 
+def test_an_object_whose_name_grows_as_its_price_moves_was_not_missed():
+    page = Page("Brass lamp XL Norda was $20 now $9", "/lamp")
+    grown = LAMP | {"Title": "Brass lamp XL", "Price": 9}
+    usual = [{"Title": f"Stool {each}", "Maker": "Norda", "Price": 35} for each in "abcd"]
+    memory = Memory([LAMP | {"_page": "/lamp"}, *usual])
+    assert memory.judge(page, [grown]) == Judgement(Fit.NEW)
+    assert memory.judge(page, [grown | {"Title": "Basket"}]) == Judgement(Fit.BROKEN)
+
+
 def dated(title, *days):
     sessions = [{"Day": f"2027-01-{day}", "Room": "Hall"} for day in days]
     return {"Title": title, "Tutor": "Greta Sund", "Sessions": sessions, "_page": f"/{title}"}

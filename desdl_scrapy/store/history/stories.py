@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import product
 from typing import Any
 
-from sqlalchemy import Connection, inspect, null, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, inspect, null, select
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.database import Database
@@ -28,7 +28,8 @@ def read_story(
         entries, remembers = stored.entries, inspect(connection).has_table(visits.name)
         listing = entry_listing(connection, stored, site).order_by(runs.c.publication, entries.c.id)
         has_key = entries.c.key.in_(_key_hashes(connection, stored, key))
-        listing = listing.where(has_key, runs.c.publication.is_not(None))
+        listing = listing.where(runs.c.publication.is_not(None))
+        listing = _with_earlier_versions(connection, listing, entries, has_key)
         evidence = entries.c.evidence if remembers else null().label("evidence")
         facts = entries.c["oid", "since", "run", "until", "replaces", "replaced", "address"]
         rows = connection.execute(listing.with_only_columns(*facts, evidence)).all()
@@ -43,6 +44,20 @@ def read_story(
             for event in _events(connection, row, each, versions.get(row.replaces), remembers)
         ]
     return sorted(events, key=lambda event: event["_run"])
+
+
+def _with_earlier_versions(
+    connection: Connection, listing: Select[Any], entries: Table, has_key: ColumnElement[bool]
+) -> Select[Any]:
+    """An object's earlier versions may have been stored under another KEY."""
+    earlier: set[int] = set()
+    while True:
+        wanted = listing.where(has_key | entries.c.oid.in_(earlier))
+        rows = connection.execute(wanted.with_only_columns(*entries.c["oid", "replaces"])).all()
+        replaced = {row.replaces for row in rows if row.replaces}
+        if not (missing := replaced - earlier - {row.oid for row in rows}):
+            return wanted
+        earlier |= missing
 
 
 def _key_hashes(
