@@ -6,7 +6,8 @@ from types import MappingProxyType
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.explore.new_site import NewSite, check_name, name_for, tried
-from desdl_scrapy.explore.plans import Planner, SitePlan
+from desdl_scrapy.explore.planner import Planner
+from desdl_scrapy.explore.plans import SitePlan
 from desdl_scrapy.explore.visitor import Visitor
 from desdl_scrapy.page import urls
 from desdl_scrapy.project import project_settings

@@ -18,7 +18,7 @@ def choose_key(objects: Sequence[Object], types: Mapping[str, str]) -> list[str]
         if types.get(name) not in ("price", "number", "integer", "boolean")
         if not name.startswith("_") and all(isinstance(each.get(name), str) for each in distinct)
     ]
-    usable.sort(key=lambda name: _rank(name, types.get(name, "text")))
+    usable.sort(key=lambda name: (_rank(name, types.get(name, "text")), name[-1].isdecimal()))
     for names in (*combinations(usable, 1), *combinations(usable, 2)):
         if len({tuple(each[name] for name in names) for each in distinct}) == len(distinct):
             return list(names)

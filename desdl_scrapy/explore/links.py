@@ -26,8 +26,13 @@ _ABOUT_THE_SITE = re.compile(
 _CATALOGUE = re.compile(
     r"(?i)categor|kategor|collection|catalog|katalog|department|shop|store|product|produ[ki]t|/c/"
 )
+_SHOPPING = re.compile(r"(?i)\b(?:shop|store|products?|catalog\w*|cart|basket|warenkorb|panier)\b")
 _MENU_NAMES = frozenset({"nav", "menu", "navigation", "categories", "category", "li"})
 _REARRANGING = re.compile(r"(?i)[?&](?:sort|order|dir|view|limit|filter|lang|currency)\w*[=\[]")
+_LANGUAGE = re.compile(
+    r"(?i)^/(?:en|de|fr|es|it|pt|nl|pl|cs|sk|sv|da|nb|fi|ru|uk|tr|el|ro|hu|ar|he|ja|ko|zh)"
+    r"(?:[-_][a-z]{2})?(?:/|$)"
+)
 _GOLDEN_RATIO = 0.618
 
 
@@ -56,10 +61,26 @@ def link_groups(found: Suggestion) -> dict[Hashable, LinkGroup]:
     """The links that lead on through the site, by their markup. The pager is not among them."""
     page = found.page
     groups: dict[Hashable, dict[str, Element]] = defaultdict(dict)
-    for link in page.document.select("a[href], area[href]"):
-        if (url := address_of(page, link)) and _leads_on(url, page) and not _is_paging(link, found):
-            groups[markup_of(link)].setdefault(url, link)
+    links = ((address_of(page, each), each) for each in page.document.select("a[href], area[href]"))
+    onward = [(u, e) for u, e in links if u and _leads_on(u, page) and not _is_paging(e, found)]
+    # One language is enough, though a page may offer nothing but the choice.
+    for url, link in [each for each in onward if not _translates(*each, page)] or onward[:1]:
+        groups[markup_of(link)].setdefault(url, link)
     return {markup: LinkGroup(page, links) for markup, links in groups.items()}
+
+
+def links_to_alike(found: Suggestion) -> list[LinkGroup]:
+    """The groups of links whose addresses are all shaped like the page's own."""
+    shape = shape_of(found.page.url)
+    return [e for e in link_groups(found).values() if set(map(shape_of, e.links)) == {shape}]
+
+
+def has_shop_links(page: Page) -> bool:
+    hrefs = (each.attr("href") or "" for each in page.document.select("a[href]"))
+    return any(
+        _SHOPPING.search(href) and is_on_site(page.resolve(href) or "", site_of(page.url))
+        for href in hrefs
+    )
 
 
 def row_links(found: Suggestion) -> LinkGroup | None:
@@ -132,6 +153,12 @@ def _leads_on(url: str, page: Page) -> bool:
     if is_up or url == without_fragment(page.url):
         return False
     return not _ABOUT_THE_SITE.search(target) and not _REARRANGING.search(target)
+
+
+def _translates(url: str, link: Element, page: Page) -> bool:
+    there, here = (_LANGUAGE.sub("/", target_of(each)) for each in (url, page.url))
+    is_switch = there in ("/", here) and bool(_LANGUAGE.match(target_of(url)))
+    return is_switch or link.attr("hreflang") not in (None, page.language)
 
 
 def _is_paging(link: Element, found: Suggestion) -> bool:

@@ -1,12 +1,21 @@
 """What an exploration asks of a suggested listing."""
 
+import re
+
+from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.wrapper.suggest import SuggestedColumn, Suggestion
 
 _FEW_ROWS = 5
+_LOWEST = re.compile(r"(?i)(?:from|\b(?:ab|dès|partir de|desde|da|vanaf|fra|från|od|от)) \W{0,3}\d")
 
 
 def has_prices(found: Suggestion) -> bool:
     return found.kind == "listing" and any(each.type == "price" for each in _usual(found))
+
+
+def lists_offers(found: Suggestion) -> bool:
+    """Rows that are all "from $5" may as well be categories, which only their links can tell."""
+    return has_prices(found) and not all(_LOWEST.search(visible_text(each)) for each in found.rows)
 
 
 def is_table(found: Suggestion, least_columns: int = 2) -> bool:

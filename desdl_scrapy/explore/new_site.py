@@ -20,8 +20,8 @@ from desdl_scrapy.script.sites import site_files
 from desdl_scrapy.tables.repository import read_repository
 from desdl_scrapy.tables.scheme import Object
 
-TRIAL_PAGES = (9, 24)  # the second is for a site whose first pages are all menus
-
+_TRIAL_PAGES = 9
+_LONGER_TRIAL_PAGES = 24  # for a site whose first pages are all menus
 _NAME = re.compile(r"[^\W_][\w-]{0,59}")
 
 
@@ -78,19 +78,29 @@ def tried(plan: SitePlan, url: str, name: str, settings: Mapping[str, str]) -> N
     with TemporaryDirectory() as scratch:
         folder = Path(scratch, name)
         write_files(files_of(plan, name), folder)
-        for limit in TRIAL_PAGES:
-            try:
-                site_tests.record_site(folder / SITE_FILE, {}, settings, limit)
-            except DesdlError as error:
-                said = error.cause.replace(f"{scratch}/", "").strip()
-                raise DesdlError(f"a trial of the script failed:\n{said}", at=url) from error
-            if samples := list(read_repository(folder / site_tests.EXPECTED_FILE)):
-                break
-        else:
+        doubts = list(plan.doubts)
+        try:
+            samples = _trial(folder, url, settings, _TRIAL_PAGES)
+        except DesdlError as error:
+            # One dead link among the first pages is no reason to give the site up.
+            samples = _trial(folder, url, settings, len(plan.route.menus) + 2)
+            if not samples:
+                raise
+            doubts.append(f"a longer trial failed: {error.cause.splitlines()[-1].strip()}")
+        if not (samples := samples or _trial(folder, url, settings, _LONGER_TRIAL_PAGES)):
             raise NothingToHarvestError("a trial of the script gave no objects", url)
         paths = sorted(each for each in folder.rglob("*") if each.is_file())
         files = {each.relative_to(folder).as_posix(): each.read_bytes() for each in paths}
-    return NewSite(name, files, plan.route, samples, plan.size, plan.doubts)
+    return NewSite(name, files, plan.route, samples, plan.size, doubts)
+
+
+def _trial(folder: Path, url: str, settings: Mapping[str, str], pages: int) -> list[Object]:
+    try:
+        site_tests.record_site(folder / SITE_FILE, {}, settings, pages)
+    except DesdlError as error:
+        said = error.cause.replace(f"{folder.parent}/", "").strip()
+        raise DesdlError(f"a trial of the script failed:\n{said}", at=url) from error
+    return list(read_repository(folder / site_tests.EXPECTED_FILE))
 
 
 def files_of(plan: SitePlan, name: str) -> dict[str, bytes]:

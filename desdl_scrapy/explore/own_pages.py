@@ -10,6 +10,7 @@ from desdl_scrapy.explore.listings import has_prices
 from desdl_scrapy.explore.routes import Walk
 from desdl_scrapy.explore.visitor import Visitor
 from desdl_scrapy.page.folding import fold_text
+from desdl_scrapy.page.values import apply_types
 from desdl_scrapy.wrapper.suggest import Suggestion, suggest_one
 
 PAGES_READ = 5
@@ -21,6 +22,16 @@ class OwnPages:
 
     pages: Sequence[Suggestion] = ()
     are_rendered: bool = False
+
+    def doubts(self, walk: Walk) -> list[str]:
+        """A row and its own page are two witnesses of one price."""
+        listed = dict(pair for found in walk.listings for pair in _prices(found))
+        own = ((each.page.url, each.objects()[0].get("price")) for each in self.pages)
+        return [
+            f"the price on {url} is read as {price}, but its row has {listed[url]}"
+            for url, price in own
+            if price != listed.get(url, price)
+        ][:1]
 
 
 async def read_own_pages(visitor: Visitor, walk: Walk) -> OwnPages:
@@ -53,13 +64,20 @@ def _varied(walk: Walk) -> list[str]:
 
 
 def _rows(found: Suggestion) -> Iterator[tuple[str | None, Hashable]]:
-    """Each link in a row, with the row's tags and its number of values."""
+    """Each link in a row, with how the row is built."""
     for number, row in enumerate(found.rows):
         values = [column.cells[number][0] for column in found.columns if number in column.cells]
         build = frozenset((each.element.tag, each.element.attr("class")) for each in values)
         tags = frozenset(each.tag for each in row.select("*"))
         for link in (each.element for each in values if each.attribute == "href"):
             yield address_of(found.page, link), (build, tags)
+
+
+def _prices(found: Suggestion) -> Iterator[tuple[str | None, object]]:
+    for row in found.objects():
+        if row.keys() >= {"url", "price"} and isinstance(row["price"], str):
+            typed = apply_types({"price": row["price"]}, {"price": "price"}, found.page)
+            yield found.page.resolve(row["url"]), typed["price"]
 
 
 def _adds_to_listing(own: Suggestion, listings: Sequence[Suggestion]) -> bool:

@@ -28,11 +28,11 @@ _CURRENT = (
 )
 
 
-def pager_path(pages: Sequence[Suggestion]) -> tuple[str, int] | None:
-    """The path to the link, and on how many of the pages it disagrees with their suggestions."""
+def pager_path(pages: Sequence[Suggestion]) -> tuple[str, int]:
+    """The path to the link, or "", and on how many pages it disagrees with their suggestions."""
     paths = (path for each in pages if each.next for path in _paths(each.page, each.next.element))
     misses = {path: sum(not _agrees(path, each) for each in pages) for path in dict.fromkeys(paths)}
-    return min(misses.items(), key=lambda each: each[1], default=None)
+    return min(misses.items(), key=lambda each: each[1], default=("", 0))
 
 
 def path_to_button(page: Page, button: Element) -> str:

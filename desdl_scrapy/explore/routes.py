@@ -5,10 +5,19 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from desdl_scrapy.explore.link_paths import paths_to
-from desdl_scrapy.explore.links import LinkGroup, address_of, markup_of, shape_of, target_of
-from desdl_scrapy.explore.listings import has_prices, is_table, is_worth_harvesting
+from desdl_scrapy.explore.links import (
+    LinkGroup,
+    address_of,
+    has_shop_links,
+    markup_of,
+    shape_of,
+    target_of,
+)
+from desdl_scrapy.explore.listings import has_prices, is_table, is_worth_harvesting, lists_offers
+from desdl_scrapy.explore.site_graph import Lead, Role, SiteGraph, Step
 from desdl_scrapy.explore.sizes import SizeEstimate, estimate
-from desdl_scrapy.explore.survey import Lead, Step, Survey
+from desdl_scrapy.explore.survey import Survey
+from desdl_scrapy.explore.turns import paging_button
 from desdl_scrapy.explore.visitor import Visitor
 from desdl_scrapy.wrapper.suggest import Suggestion
 
@@ -35,6 +44,11 @@ class Walk:
     is_last_resort: bool = False  # no products were found, and these are some other objects
 
     @property
+    def longest(self) -> Suggestion:
+        """The first page of the listing that is likeliest to have more."""
+        return max(self.categories, key=lambda each: (each.next is not None, len(each.rows)))
+
+    @property
     def is_one_page(self) -> bool:
         return len(self.listings) == 1 and not (self.menus or self.inner or self.start.next)
 
@@ -43,18 +57,18 @@ async def find_walk(visitor: Visitor) -> Walk | None:
     """A shop's products come first, unless the first page plainly lists something else."""
     start = await visitor.start()
     is_home = target_of(start.page.url) == "/"
-    is_meant = is_table(start) if start.next else is_table(start, 3) and not is_home
-    if is_meant and not has_prices(start):
+    is_meant = is_table(start, 2 if start.next else 3) and not has_prices(start)
+    if is_meant and (not is_home or (start.next and not has_shop_links(start.page))):
         return await _walk_from(visitor, start, _built_like(start), is_alone=True)
     home = None if is_home else await _home_of(visitor, start)
     for entrance in filter(None, (home, start)):
-        walk = await _walk_from(visitor, entrance, has_prices)
+        walk = await _walk_from(visitor, entrance, lists_offers)
         if walk and (entrance is start or _covers(walk, start)):
             return walk
     tables = [each for each in visitor.seen if is_worth_harvesting(each)]
     if best := next((e for e in tables if e is start or e.next or _has_sibling(e, tables)), None):
         walk = await _walk_from(visitor, start, _built_like(best), is_alone=best is start)
-        return walk and replace(walk, is_last_resort=True)
+        return walk and replace(walk, is_last_resort=not (best is start and start.next))
     return None
 
 
@@ -94,16 +108,25 @@ async def _walk_from(
     *,
     is_alone: bool = False,
 ) -> Walk | None:
-    survey = Survey(visitor, entrance, is_listing)
-    await survey.run(follows_leads=not is_alone)
-    is_whole = not survey.unread()
-    leads, repeating = _without_repeats(survey) if is_whole else (survey.taken, [])
-    steps = survey.reach(leads, repeating)
-    levels = _menu_levels(survey, steps, is_whole=is_whole)
+    graph = SiteGraph(entrance, is_listing)
+    await Survey(visitor, graph).run(follows_leads=not is_alone)
+    # A script may add rows that no page showed.
+    may_grow = visitor.renders or any(
+        e and paging_button(e) is not None for e in graph.pages.values()
+    )
+    return _walk_through(graph, entrance, visitor.dead, is_whole=not (may_grow or graph.unread()))
+
+
+def _walk_through(
+    graph: SiteGraph, entrance: Suggestion, dead: Collection[str], *, is_whole: bool
+) -> Walk | None:
+    leads, repeating = _without_repeats(graph) if is_whole else (graph.leads(Role.CATEGORIES), [])
+    steps = graph.reach(leads, repeating)
+    levels = _menu_levels(graph, steps, is_whole=is_whole)
     on_menus = set(chain(*levels))
-    firsts = [url for url in (survey.entrance, *(e.url for e in steps)) if url not in on_menus]
-    shunned = {*repeating, *visitor.dead}
-    wanted = {step.url for step in steps} - _of_barren_shapes(survey, steps) - shunned
+    firsts = [url for url in (graph.entrance, *(e.url for e in steps)) if url not in on_menus]
+    shunned = {*repeating, *dead}
+    wanted = {step.url for step in steps} - _of_barren_shapes(graph, steps) - shunned
 
     def paths_from(sources: Collection[str]) -> list[str]:
         used = {step.lead for step in steps if step.source in sources and step.url in wanted}
@@ -111,40 +134,40 @@ async def _walk_from(
         kept = (
             LinkGroup(g.page, {u: e for u, e in g.links.items() if u in wanted}) for g in groups
         )
-        pages = [found.page for url in sources if (found := survey.pages.get(url))]
+        pages = [found.page for url in sources if (found := graph.pages.get(url))]
         return paths_to(kept, pages, shunned)
 
-    listed = {url: found for first in firsts for url, found in survey.chain(first)[0].items()}
-    listed |= {url: found for url in survey.last_pages if (found := survey.pages[url])}
-    listed = {url: found for url, found in listed.items() if survey.objects_on(url)}
+    listed = {url: found for first in firsts for url, found in graph.chain(first)[0].items()}
+    listed |= {url: found for url in [graph.last_page] if (found := graph.pages.get(url))}
+    listed = {url: found for url, found in listed.items() if graph.objects_on(url)}
     if not listed:
         return None
-    objects = [survey.objects_of(url) for url in firsts]
+    objects = [graph.objects_of(url) for url in firsts]
     return Walk(
         entrance,
         list(map(paths_from, levels)),
         paths_from(firsts),
         [listed[url] for url in firsts if url in listed],
         list(listed.values()),
-        list(filter(None, map(survey.object_links, listed))),
-        estimate(survey, steps, on_menus),
+        list(filter(None, map(graph.object_links, listed))),
+        estimate(graph, steps, on_menus),
         is_whole,
         has_repeats=sum(map(len, objects)) > len(set(chain(*objects))),
     )
 
 
-def _without_repeats(survey: Survey) -> tuple[list[Lead], list[str]]:
+def _without_repeats(graph: SiteGraph) -> tuple[list[Lead], list[str]]:
     """The leads that are needed, and the listings that only repeat others, as a sale does."""
 
     def objects(leads: Sequence[Lead], left_out: Sequence[str]) -> list[str]:
-        urls = [step.url for step in survey.reach(leads, left_out)]
-        urls += [survey.entrance] * survey.is_paged(survey.entrance)
-        return [each for url in urls for each in survey.objects_of(url)]
+        urls = [step.url for step in graph.reach(leads, left_out)]
+        urls += [graph.entrance] * graph.is_paged(graph.entrance)
+        return [each for url in urls for each in graph.objects_of(url)]
 
-    leads, left_out = survey.taken, list[str]()
+    leads, left_out = graph.leads(Role.CATEGORIES), list[str]()
     whole = set(objects(leads, left_out))
     while True:
-        sets = {e.url: survey.objects_of(e.url) for e in survey.reach(leads, left_out)}
+        sets = {e.url: graph.objects_of(e.url) for e in graph.reach(leads, left_out)}
         # A listing that is within one other may be a small category, with its only product on sale.
         listings = (url for url in sets if sum(sets[url] <= each for each in sets.values()) == 1)
         cuts = [([each for each in leads if each is not lead], left_out) for lead in leads]
@@ -154,29 +177,29 @@ def _without_repeats(survey: Survey) -> tuple[list[Lead], list[str]]:
         leads, left_out = min(cuts, key=lambda cut: len(objects(*cut)))
 
 
-def _menu_levels(survey: Survey, steps: Sequence[Step], *, is_whole: bool) -> list[list[str]]:
+def _menu_levels(graph: SiteGraph, steps: Sequence[Step], *, is_whole: bool) -> list[list[str]]:
     """The pages, level by level from the entrance, that are read only for their links."""
     levels: list[list[str]] = []
-    level = [survey.entrance]
+    level = [graph.entrance]
     while len(levels) < MOST_MENUS and (below := [e.url for e in steps if e.source in level]):
         above = {*chain(*levels), *level}
-        others = {each for e in steps if e.url not in above for each in survey.objects_of(e.url)}
-        own = {each for url in level for each in survey.objects_of(url)}
+        others = {each for e in steps if e.url not in above for each in graph.objects_of(e.url)}
+        own = {each for url in level for each in graph.objects_of(url)}
         # The few products that an entrance shows are taken to be in the categories too.
-        is_passage = own <= others or not (levels or is_whole or survey.is_paged(survey.entrance))
-        if not (is_passage and all(url in survey.pages for url in level)):
+        is_passage = own <= others or not (levels or is_whole or graph.is_paged(graph.entrance))
+        if not (is_passage and all(url in graph.pages for url in level)):
             break
         levels.append(level)
         level = below
     return levels
 
 
-def _of_barren_shapes(survey: Survey, steps: Sequence[Step]) -> set[str]:
+def _of_barren_shapes(graph: SiteGraph, steps: Sequence[Step]) -> set[str]:
     """The addresses in a menu that are shaped like those of its texts, and not its categories."""
     sources = {step.source for step in steps}
     fruitful = {
         shape_of(step.url)
         for step in steps
-        if step.url in sources or step.url not in survey.pages or survey.objects_on(step.url)
+        if step.url in sources or step.url not in graph.pages or graph.objects_on(step.url)
     }
     return {step.url for step in steps if shape_of(step.url) not in fruitful}

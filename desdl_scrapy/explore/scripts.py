@@ -54,7 +54,7 @@ class SiteRoute:
             return
         yield f"start at {self.start}" + ", in a browser" * bool(self.rendered)
         yield from (f"follow the categories at {' and '.join(paths)}" for paths in self.menus)
-        yield from (f"follow the categories inside them at {path}" for path in self.inner)
+        yield from (f"follow further pages of the same kind at {path}" for path in self.inner)
         if self.api:
             paged = ", page after page" * bool(self.api.paging)
             yield f"read the JSON behind the list, as at {self.api.call.url}{paged}"
@@ -65,7 +65,7 @@ class SiteRoute:
             yield "scroll until no more rows come"
         yield from (f"read each page at {path}" for path in self.details)
         if not self.details:
-            yield "read each row of the list"
+            yield "read the objects on each of those pages"
 
 
 def script_of(route: SiteRoute, name: str) -> bytes:

@@ -48,7 +48,9 @@ async def find_sitemap(visitor: Visitor, walk: Walk | None, own: OwnPages) -> Si
     if not dates or not known:
         return None
     others = {each.page.url for each in visitor.seen if each.kind != "product"} - known
-    match = _match(known, others | set(filter(is_action, dates)))
+    actions = list(filter(is_action, dates))
+    own_match = _match(known, {*others, *actions})
+    match = own_match or _all_but(actions)
     products = [url for url in dates if re.search(match, url) and url not in others]
     unlinked = spread(url for url in products if url not in linked)[
         : 3 if own.pages else PAGES_READ
@@ -57,7 +59,7 @@ async def find_sitemap(visitor: Visitor, walk: Walk | None, own: OwnPages) -> Si
     live = [each for each in tried if each and each.kind == "product"]
     is_enough = linked <= set(products)
     has_more = bool(live) and (not walk or _is_much_more(len(products), walk))
-    is_cheaper = bool(own.pages and match) and is_enough and len(live) == len(tried)
+    is_cheaper = bool(own.pages and own_match) and is_enough and len(live) == len(tried)
     if not (has_more or is_cheaper):
         return None
     if not own.pages:
@@ -137,6 +139,11 @@ def _match(products: Collection[str], others: Collection[str]) -> str:
         ),
         "",
     )
+
+
+def _all_but(addresses: Sequence[str]) -> str:
+    paths = dict.fromkeys(re.escape(urlsplit(each).path) for each in addresses)
+    return f"^(?!.*(?:{'|'.join(paths)})(?:\\?|$))" if paths else ""
 
 
 def _expressions(products: Sequence[str]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from desdl_scrapy.explore.pagers import pages_named
-from desdl_scrapy.explore.survey import Step, Survey
+from desdl_scrapy.explore.site_graph import SiteGraph, Step
 from desdl_scrapy.words import plural
 
 
@@ -21,31 +21,31 @@ class SizeEstimate(NamedTuple):
         return f"at least {size}" if self.is_least else f"about {size}"
 
 
-def estimate(survey: Survey, steps: Sequence[Step], menus: Collection[str]) -> SizeEstimate:
+def estimate(graph: SiteGraph, steps: Sequence[Step], menus: Collection[str]) -> SizeEstimate:
     """A category that was not read is taken to be as large as those beside it."""
 
     def beneath(url: str) -> SizeEstimate:
-        sizes = [SizeEstimate(0, 1) if url in menus else _of_listing(survey, url)]
+        sizes = [SizeEstimate(0, 1) if url in menus else _of_listing(graph, url)]
         below = [step.url for step in steps if step.source == url]
-        read = [beneath(each) for each in below if each in survey.pages]
-        alike = read or [_of_listing(survey, e.url) for e in steps if survey.objects_on(e.url)]
+        read = [beneath(each) for each in below if each in graph.pages]
+        alike = read or [_of_listing(graph, e.url) for e in steps if graph.objects_on(e.url)]
         if alike:
             objects, pages = (mean(each[n] for each in alike) * len(below) for n in (0, 1))
             sizes.append(SizeEstimate(round(objects), round(pages), any(e.is_least for e in read)))
         objects, pages, least = map(sum, zip(*sizes, strict=True))
         return SizeEstimate(objects, pages, bool(least))
 
-    size = beneath(survey.entrance)
-    if survey.unread():
+    size = beneath(graph.entrance)
+    if graph.unread():
         return size
-    firsts = {survey.entrance, *(step.url for step in steps)} - set(menus)
-    return size._replace(objects=len({each for url in firsts for each in survey.objects_of(url)}))
+    firsts = {graph.entrance, *(step.url for step in steps)} - set(menus)
+    return size._replace(objects=len({each for url in firsts for each in graph.objects_of(url)}))
 
 
-def _of_listing(survey: Survey, url: str) -> SizeEstimate:
-    pages, unread = survey.chain(url)
+def _of_listing(graph: SiteGraph, url: str) -> SizeEstimate:
+    pages, unread = graph.chain(url)
     if not unread:
-        return SizeEstimate(len(survey.objects_of(url)), len(pages))
+        return SizeEstimate(len(graph.objects_of(url)), len(pages))
     count = max(named := pages_named(pages.values()), len(pages) + 1)
     # The last page is half full, on average.
-    return SizeEstimate(round(len(survey.objects_on(url)) * (count - 0.5)), count, not named)
+    return SizeEstimate(round(len(graph.objects_on(url)) * (count - 0.5)), count, not named)

@@ -1,12 +1,13 @@
 """Teaches the learner with suggestions, and checks its pattern against further ones."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.explore.manners import is_action
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.tree import ancestors
 from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.words import plural
 from desdl_scrapy.wrapper.examples import Example, Examples
@@ -18,6 +19,7 @@ _ROWS_TAUGHT = 3
 _MOST_ROUNDS = 4
 _SURE = 0.95  # the share of a column's suggested values that its rule gives too
 _USELESS = 0.6
+_NAMED_BY_MEANING = ("title", "price", "url")
 
 Misses = dict[str, list[tuple[int, int]]]  # by column, each page and row that disagrees
 
@@ -53,21 +55,31 @@ def teach(pages: Sequence[Suggestion]) -> Taught | None:
     tables = [_named_like(pages[0], each, types) for each in pages]
     rows = set(_first_rows(pages, tables))
     types = _learnable(pages, tables, rows, types)
-    attempts: list[tuple[int, Taught, Misses]] = []
+    attempts: list[tuple[int, Taught]] = []
+    has_sidebar = False
     while types and len(attempts) < _MOST_ROUNDS:
-        examples = _examples(pages, tables, rows, types)
+        examples = _examples(pages, tables, rows, types, has_sidebar=has_sidebar)
         try:
             pattern = learn_pattern(examples, [each.page for each in pages])
         except InputError:
             break
-        misses = _misses(pattern, pages, tables, types)
-        attempts.append((sum(map(len, misses.values())), Taught(pattern, examples), misses))
-        if not (new := {each[0] for each in misses.values() if each} - rows):
+        misses = _misses(pattern, pages, tables, types, str.strip)
+        surplus = [_surplus(pattern, each) for each in pages]
+        faults = sum(map(len, misses.values())) + sum(map(len, surplus))
+        attempts.append((faults, Taught(pattern, examples)))
+        new = {each[0] for each in misses.values() if each}
+        if not has_sidebar and len(surplus) > 1 and set(surplus[0]) & set(surplus[1]):
+            # What every page has besides its rows is a sidebar, which a whole page rules out.
+            has_sidebar = True
+            new |= {(0, row) for row in range(len(pages[0].rows))}
+        elif new <= rows:
             break
         rows |= new
     if not attempts:
         return None
-    _, taught, misses = min(attempts, key=lambda attempt: attempt[0])
+    _, taught = min(attempts, key=lambda attempt: attempt[0])
+    # A stray comma is worth another lesson, but not the loss of a column.
+    misses = _misses(taught.pattern, pages, tables, types, _bare)
     return _without_useless(taught, misses, pages, tables)
 
 
@@ -90,7 +102,7 @@ def _columns_wanted(pages: Sequence[Suggestion]) -> dict[str, str]:
 def _named_like(
     model: Suggestion, found: Suggestion, names: Collection[str]
 ) -> dict[str, SuggestedColumn]:
-    """A page's columns that have the names and markup of the model's."""
+    """A page's columns that are the model's: they have its names and, mostly, its markup."""
     own = {column.name: column for column in found.columns if column.name in names}
     if found.kind != "listing":
         return own
@@ -98,7 +110,8 @@ def _named_like(
     return {
         name: column
         for name, column in own.items()
-        if _markup(column) & _markup(theirs[name]) and column.is_list == theirs[name].is_list
+        if name in _NAMED_BY_MEANING or _markup(column) & _markup(theirs[name])
+        if column.is_list == theirs[name].is_list
     }
 
 
@@ -123,13 +136,16 @@ def _examples(
     tables: Sequence[Mapping[str, SuggestedColumn]],
     rows: Collection[tuple[int, int]],
     types: Mapping[str, str],
+    *,
+    has_sidebar: bool = False,
 ) -> Examples:
     examples = []
     for number, (found, table) in enumerate(zip(pages, tables, strict=True)):
         columns = [table[name] for name in types if name in table]
         chosen = sorted(row for page, row in rows if page == number)
         if objects := list(filter(None, (_object(columns, row) for row in chosen))):
-            examples.append(Example(found.page, objects, partial=True))
+            is_complete = number == 0 and has_sidebar
+            examples.append(Example(found.page, objects, is_complete, partial=True))
     return Examples(examples, types={name: type for name, type in types.items() if type != "text"})
 
 
@@ -166,18 +182,30 @@ def _misses(
     pages: Sequence[Suggestion],
     tables: Sequence[Mapping[str, SuggestedColumn]],
     names: Collection[str],
+    plain: Callable[[str], str],
 ) -> Misses:
+    """Values are compared after `plain`."""
     misses: Misses = {name: [] for name in names}
     for number, (found, table) in enumerate(zip(pages, tables, strict=True)):
-        given = Counter((each.column, _bare(each.value)) for each in pattern.locate(found.page))
+        given = Counter((each.column, plain(each.value)) for each in pattern.locate(found.page))
         for name in misses.keys() & table.keys():
             for row, value in table[name].firsts:
-                spellings = (name, _bare(value.text)), (name, _bare(_whole(found.page, value.text)))
+                spellings = (name, plain(value.text)), (name, plain(_whole(found.page, value.text)))
                 if spelling := next((each for each in spellings if given[each] > 0), None):
                     given[spelling] -= 1
                 else:
                     misses[name].append((number, row))
     return misses
+
+
+def _surplus(pattern: Pattern, found: Suggestion) -> list[str]:
+    """The first value of each object that the pattern finds on a listing, outside its rows."""
+    given = {each.record: each for each in reversed(pattern.locate(found.page))}
+    if not found.rows or len(given) <= len(found.rows):
+        return []
+    rows = set(found.rows)
+    outside = (e for e in given.values() if rows.isdisjoint((e.element, *ancestors(e.element))))
+    return [each.value for each in outside][: len(given) - len(found.rows)]
 
 
 def _bare(text: str) -> str:

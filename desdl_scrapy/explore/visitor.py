@@ -58,7 +58,7 @@ class Visitor(Client):
         self.renders = False
         self.site = ""  # the first page's, at the end of its redirects
         self.pages_left = PAGES_ALLOWED
-        self.sent: dict[str, Page] = {}  # each page as the site sent it
+        self._sent: dict[str, Page] = {}
         self.failures: dict[str, DesdlError] = {}
         self.forbidden: list[str] = []
         self._progress = progress
@@ -94,6 +94,10 @@ class Visitor(Client):
             self._progress(f"  left out: {error.cause}")
             self.failures[url] = error
             return None
+
+    def as_sent(self, page: Page) -> Page:
+        """A page that was read, as it was before a browser ran its scripts."""
+        return self._sent.get(without_fragment(page.url), page)
 
     async def get(self, url: str) -> Page:
         """A page, or any other file, as it is sent. Raises PageError or WallError."""
@@ -131,9 +135,9 @@ class Visitor(Client):
         if found := self._seen.get((url, renders)):
             return found
         self.pages_left -= 1
-        if (page := self.sent.get(url)) is None:
-            page = self.sent[url] = await self.get(url)
-            self.sent.setdefault(without_fragment(page.url), page)
+        if (page := self._sent.get(url)) is None:
+            page = self._sent[url] = await self.get(url)
+            self._sent.setdefault(without_fragment(page.url), page)
         if page.media_type not in ("", "text/html", "application/xhtml+xml"):
             cause = f"is not a web page, but {page.media_type}"
             raise PageError(cause, at=url, cure="give the address of a page that shows the objects")

@@ -5,7 +5,8 @@ import pytest
 
 from desdl_scrapy.explore.exploration import explore
 from desdl_scrapy.explore.new_site import files_of, write_files
-from desdl_scrapy.explore.plans import Planner, SitePlan
+from desdl_scrapy.explore.planner import Planner
+from desdl_scrapy.explore.plans import SitePlan
 from desdl_scrapy.explore.visitor import Visitor
 from tests.runs.harness import Answer, Harvester
 from tests.support import FAST, Received, json_lines

@@ -169,3 +169,10 @@ def test_a_demo_shop_gives_the_same_products_as_its_own_script(request, harvest,
         own = run(ROOT / "patterns" / name, "-a", f"shops={origin}", "--db", "none")
     assert len(own) > 10
     assert offers(records) == sorted((each["name"], each["amount"]) for each in own)
+
+
+def test_a_dead_product_among_the_first_does_not_lose_the_site(serve):
+    pages = SHOP.pages() | {SHOP.goods[3].url: Reply("Gone", 404)}
+    site = explore(serve(pages).url, settings=QUICK)
+    assert offers(site.samples) == offers(SHOP.goods[:1])
+    assert "/p/3" in site.doubts[-1]

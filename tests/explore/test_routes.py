@@ -35,6 +35,19 @@ def test_any_page_of_a_shop_leads_to_each_of_its_products_once(planned, shop, st
         assert {each.sku for each in shop.goods} <= values
 
 
+@pytest.mark.parametrize("seed", range(200, 204))
+def test_a_shop_that_is_drawn_by_lot_gives_its_products_with_no_doubt_of_a_price(planned, seed):
+    shop = Shop.drawn(seed)
+    done = planned(shop.pages())
+    assert offers(done.records) == offers(shop.goods)
+    assert not [each for each in done.plan.doubts if "price" in each]
+
+
+def test_a_price_that_differs_from_that_of_its_row_is_doubted(planned):
+    pages = changed(SHOP, lambda page: page.replace("<strong>£", "<strong>£1"))
+    assert "but its row has" in planned(pages, runs=False).plan.doubts[0]
+
+
 def test_a_products_own_page_is_not_read_where_it_adds_nothing(planned):
     done = planned(BRIEF.pages())
     assert not [each for each in done.crawled if each.startswith("/p/")]
@@ -127,3 +140,77 @@ def test_a_directory_with_no_prices_is_harvested_through_its_sections(planned):
     menu = "<nav>" + "".join(f'<a href="/court/{each}">{each}</a>' for each in names) + "</nav>"
     done = planned({"/": f"{menu}<h1>The court</h1>"} | {f"/court/{e}": section(e) for e in names})
     assert len({each["case"] for each in done.records}) == len(done.records) == 18
+
+
+def changed(shop, change):
+    return {url: change(page) for url, page in shop.pages().items()}
+
+
+def test_the_shop_in_another_language_is_left_alone(planned):
+    def translation(code):
+        switch = '<header><a href="/en/">EN</a> <a href="/de/">DE</a>'
+        pages = changed(BRIEF, lambda page: page.replace('href="/', f'href="/{code}/'))
+        return {f"/{code}{url}": page.replace("<header>", switch) for url, page in pages.items()}
+
+    pages = translation("en") | translation("de")
+    done = planned(pages | {"/": Reply(status=302, headers={"Location": "/en/"})})
+    assert offers(done.records) == offers(BRIEF.goods)
+    assert not [each for each in done.explored if each.startswith("/de/")]
+
+
+def test_a_product_with_an_address_under_each_category_is_one_product(planned):
+    shop = Shop(plan="sale")
+    pages = shop.pages()
+    for url, page in shop.pages().items():
+        if url.startswith("/c/"):
+            shelf = url.partition("?")[0]
+            pages[url] = page.replace('href="/p/', f'href="{shelf}/p/')
+            pages |= {shelf + each.url: pages[each.url] for each in shop.goods}
+    assert offers(planned(pages).records) == offers(shop.goods)
+
+
+def test_a_sidebar_in_the_markup_of_the_listing_is_not_harvested(planned):
+    side = f"</main><aside>{CARDS['plain'](BRIEF.goods[:3], None)}</aside>"
+    pages = changed(BRIEF, lambda page: page.replace("</main>", side))
+    assert offers(planned(pages).records) == offers(BRIEF.goods)
+
+
+def test_categories_that_show_their_lowest_prices_are_no_products(planned):
+    def priced(tiles):
+        return tiles[0].replace("</a>", "</a><span>from £5.00</span>")
+
+    shop = Shop(plan="hubs", product="brief")
+    pages = changed(shop, lambda page: re.sub('<ul class="tiles">.*?</ul>', priced, page))
+    assert offers(planned(pages).records) == offers(shop.goods)
+
+
+def test_one_category_may_be_a_table_where_the_others_are_cards(planned):
+    tables = Shop(product="brief", cards="table").pages()
+    toys = {url: page for url, page in tables.items() if url.startswith(BRIEF.category(4))}
+    assert offers(planned(BRIEF.pages() | toys).records) == offers(BRIEF.goods)
+
+
+def test_a_shop_comes_before_the_news_on_its_home_page(planned):
+    posts = "".join(
+        f"<article><h2>News of {each.name}</h2><time>2024-03-0{each.n + 1}</time></article>"
+        for each in SHOP.goods[:6]
+    )
+    home = SHOP.frame("Acme", f'{posts}<a href="/?page=2">Older posts</a>')
+    assert offers(planned(SHOP.pages() | {"/": home}).records) == offers(SHOP.goods)
+
+
+def test_a_later_page_leads_to_the_earlier_ones_too(planned):
+    everything = BRIEF.category(9)
+    pages = changed(BRIEF, lambda page: re.sub("<(header|aside|footer)>.*</\\1>", "", page))
+    pages = {url: page for url, page in pages.items() if url.startswith(everything)}
+    assert offers(planned(pages, f"{everything}?page=3").records) == offers(BRIEF.goods)
+
+
+def test_products_that_no_page_lists_are_followed_from_one_to_the_next(planned):
+    def page(good):
+        following = f'<a href="/p/{(good.n + 1) % len(SHOP.goods)}">Another</a></main>'
+        return SHOP.pages()[good.url].replace("</main>", following)
+
+    done = planned({each.url: page(each) for each in SHOP.goods}, "/p/1")
+    assert offers(done.records) == offers(SHOP.goods)
+    assert done.plan.doubts[0].startswith("no listing was found")

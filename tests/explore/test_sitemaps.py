@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pytest
 
@@ -80,3 +81,15 @@ def test_a_large_sitemap_with_dates_is_stamped_and_says_so(planned):
     done = planned(pages, runs=False)
     assert 'STAMP="lastmod"' in done.script
     assert any("STAMP" in each for each in done.plan.doubts)
+
+
+def test_pages_that_no_expression_tells_from_products_give_nothing(planned):
+    shop = Shop(addresses="flat", product="old")
+    pages = {url: re.sub("<header>.*</header>", "", page) for url, page in shop.pages().items()}
+    names = {each.url: each.url.replace(".html", "-x.html") for each in shop.goods}
+    pages = {names.get(url, url): page for url, page in pages.items() if "?" not in url}
+    pages["/"] = "<h1>Acme</h1>"
+    pages["/sitemap.xml"] = sitemap([*pages, "/cart"])
+    done = planned(pages)
+    assert offers(done.records) == offers(shop.goods)
+    assert "/cart" not in done.crawled

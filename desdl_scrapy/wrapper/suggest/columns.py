@@ -9,7 +9,7 @@ from desdl_scrapy.page.tree import BLOCKS, collapse
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.labels import EMPHASES, LONGEST_LABEL
 from desdl_scrapy.wrapper.suggest.alignment import Part
-from desdl_scrapy.wrapper.suggest.forms import DATE, TextForm, form_of, is_lone_price, usual_form
+from desdl_scrapy.wrapper.suggest.forms import DATE, TextForm, form_of, is_lone_price, prices_in, usual_form
 from desdl_scrapy.wrapper.suggest.outline import CELLS, HEADINGS, TEXT_TAG, Box, Outline, Zone
 from desdl_scrapy.wrapper.suggest.records import RecordBoxes
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn, SuggestedValue
@@ -103,6 +103,9 @@ def _is_one_text(part: Part, whole: SuggestedColumn) -> bool:
         return True
     if any(child.is_list for child in shown):
         return all(child.first.tag in ("p", TEXT_TAG) for child in shown)
+    is_title = part.first.tag == "a" and part.first.element.closest("h1, h2, h3, h4") is not None
+    if is_title and all(e.first.tag not in BLOCKS and not prices_in(e.first.text) for e in shown):
+        return True
     usual = [child for child in shown if len(child.boxes) >= _USUAL * len(whole.cells)]
     is_running = all(child.first.tag not in BLOCKS - {"p"} for child in shown)
     has_own_text = part.first.tag in CELLS or any(child.first.run for child in shown)
