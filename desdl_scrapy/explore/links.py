@@ -54,6 +54,7 @@ class LinkGroup:
             + sum(bool(_CATALOGUE.search(target_of(url))) for url in urls) / len(urls)
             + bool(words & _MENU_NAMES)
             - 2 * ("footer" in words)
+            - ("header" in words and not words & _MENU_NAMES)  # the account and the basket
         )
 
 

@@ -38,7 +38,7 @@ async def read_own_pages(visitor: Visitor, walk: Walk) -> OwnPages:
     urls = _varied(walk)[:PAGES_READ]
     for renders in (False, True)[: 1 + visitor.renders]:
         first = await read_objects(visitor, urls[:2], renders=renders)
-        if first and all(_adds_to_listing(each, walk.listings) for each in first):
+        if any(_adds_to_listing(each, walk.listings) for each in first):
             return OwnPages(await read_objects(visitor, urls, renders=renders), renders)
     return OwnPages()
 

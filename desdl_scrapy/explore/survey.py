@@ -11,7 +11,7 @@ from math import inf
 
 from desdl_scrapy.explore.links import is_within, shape_of, spread
 from desdl_scrapy.explore.pagers import numbered_links, pages_named
-from desdl_scrapy.explore.site_graph import Lead, Role, SiteGraph, Step
+from desdl_scrapy.explore.site_graph import Role, SiteGraph, Step
 from desdl_scrapy.explore.visitor import Visitor
 
 _PAGES_KEPT = 7  # of the visitor's allowance, for the objects' own pages and the sitemap

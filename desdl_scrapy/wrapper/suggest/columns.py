@@ -9,7 +9,14 @@ from desdl_scrapy.page.tree import BLOCKS, collapse
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.labels import EMPHASES, LONGEST_LABEL
 from desdl_scrapy.wrapper.suggest.alignment import Part
-from desdl_scrapy.wrapper.suggest.forms import DATE, TextForm, form_of, is_lone_price, prices_in, usual_form
+from desdl_scrapy.wrapper.suggest.forms import (
+    DATE,
+    TextForm,
+    form_of,
+    is_lone_price,
+    prices_in,
+    usual_form,
+)
 from desdl_scrapy.wrapper.suggest.outline import CELLS, HEADINGS, TEXT_TAG, Box, Outline, Zone
 from desdl_scrapy.wrapper.suggest.records import RecordBoxes
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn, SuggestedValue

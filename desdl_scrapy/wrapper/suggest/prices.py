@@ -66,7 +66,7 @@ def amounts_on(outline: Outline, headline: Box | None) -> list[Amount]:
     loose = outline.page.document.select("[itemprop=price]")[:1]
     offered = offered or _stated(outline, [Fact(e.attr("content") or e.text, e) for e in loose])
     _add_places(shown, outline, headline)
-    _compare_neighbours(shown)
+    _compare_neighbours(outline, shown)
     plain = (each for each in shown if each.box and not each.box.zone and not each.is_former)
     if first := next((e for e in plain if not any(map(e.traits.get, _NEVER_FIRST))), None):
         first.traits["first"] = 1
@@ -100,7 +100,7 @@ def record_prices(
         amounts = list(_shown(outline, outline.leaves[record[0].start : record[-1].end]))
         for amount in amounts:
             amount.traits = _own_traits(amount, amount.box, outline) if amount.box else {}
-        _compare_neighbours(amounts)
+        _compare_neighbours(outline, amounts)
         if amounts := [each for each in amounts if not each.traits["in_sentence"]]:
             best = max(amounts, key=lambda each: (not each.is_former, each.score)).value
             yield row, replace(best, meaning=None)
@@ -193,19 +193,21 @@ def _add_places(amounts: Sequence[Amount], outline: Outline, headline: Box | Non
             amount.traits["above_headline"] = bool(headline and box.start < headline.start)
 
 
-def _compare_neighbours(amounts: Sequence[Amount]) -> None:
+def _compare_neighbours(outline: Outline, amounts: Sequence[Amount]) -> None:
     for one, other in pairwise(amounts):
-        if one.box and other.box and _are_near(one.box, other.box):
+        if one.box and other.box and _are_near(outline, one.box, other.box):
             low, high = sorted((one, other), key=lambda each: float(each.value.meaning or 0))
             ratio = float(low.value.meaning or 0) / float(high.value.meaning or 1)
-            if 0.25 < ratio < 1 and not (low.traits["other"] or low.traits["net"]):
+            if 0.25 < ratio < 1 and not (low.is_struck or low.traits["other"] or low.traits["net"]):
                 high.traits["above_neighbour"] = 1
                 low.traits["beside_former"] = high.is_former
 
 
-def _are_near(one: Box, other: Box) -> bool:
-    is_of_other_thing = (one.zone ^ other.zone) & (Zone.RELATED | Zone.FRAME)
-    return other.start - one.end < _NEAR and not is_of_other_thing
+def _are_near(outline: Outline, one: Box, other: Box) -> bool:
+    """A link between two amounts, like the edge of a sidebar, shows that they are of two things."""
+    if other.start - one.end >= _NEAR or (one.zone ^ other.zone) & (Zone.RELATED | Zone.FRAME):
+        return False
+    return all(leaf.tag != "a" for leaf in outline.leaves[one.end : other.start])
 
 
 def _own_traits(amount: Amount, box: Box, outline: Outline) -> dict[str, float]:
