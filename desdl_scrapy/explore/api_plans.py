@@ -17,14 +17,14 @@ from desdl_scrapy.tables.scheme import Object
 
 
 async def api_for(
-    visitor: Visitor, walk: Walk, own: OwnPages, shown: View, turned: View | None
+    visitor: Visitor, walk: Walk, own: OwnPages, shown: View, after: View | None
 ) -> JsonApi | None:
     """It must serve every category, and have the SKU if a product's own page has one."""
     listing = walk.longest
     others = [each for each in walk.categories if each is not listing and each.rows]
     if len(walk.menus) > 1 or walk.inner or (walk.menus and not others):
         return None
-    api = await find_api(visitor, shown, turned)
+    api = await find_api(visitor, shown, after)
     has_sku = any("sku" in each.types for each in own.pages)
     if not api or (has_sku and "sku" not in api.table.columns):
         return None

@@ -9,6 +9,7 @@ from desdl_scrapy.explore.keys import choose_key
 from desdl_scrapy.explore.link_paths import addresses_at, paths_to
 from desdl_scrapy.explore.links import links_to_alike, spread
 from desdl_scrapy.explore.listings import is_table
+from desdl_scrapy.explore.more_rows import MoreRows, more_rows, paging_button
 from desdl_scrapy.explore.own_pages import PAGES_READ, OwnPages, read_objects, read_own_pages
 from desdl_scrapy.explore.pagers import pager_path
 from desdl_scrapy.explore.plans import NothingToHarvestError, SitePlan
@@ -18,7 +19,6 @@ from desdl_scrapy.explore.sitemaps import Sitemap, find_sitemap
 from desdl_scrapy.explore.sizes import SizeEstimate
 from desdl_scrapy.explore.steadiness import asked_again, noisy_parameters, unsteady_columns
 from desdl_scrapy.explore.teaching import Taught, teach
-from desdl_scrapy.explore.turns import Turn, paging_button, turn
 from desdl_scrapy.explore.viewer import View
 from desdl_scrapy.explore.visitor import PAGES_ALLOWED_IN_BROWSER, Visitor, WallError
 from desdl_scrapy.tables.scheme import Object
@@ -102,24 +102,24 @@ class Planner:
         visitor, has_scripted_menu = self._visitor, self._has_scripted_menu(walk)
         route = SiteRoute(walk.start.page.url, walk.menus, walk.inner, sitemap=sitemap)
         route.next_link, misses = pager_path(walk.listings)
-        shown, turned = await self._watch(walk.longest, has_pager=bool(route.next_link))
+        shown, more = await self._watch(walk.longest, has_pager=bool(route.next_link))
         if shown and not sitemap:
-            api = await api_for(visitor, walk, own, shown, turned and turned.after)
+            api = await api_for(visitor, walk, own, shown, more and more.after)
             plan = api and plan_with_api(api, walk, self._like, has_scripted_menu=has_scripted_menu)
             if plan:
                 return plan
         plan, listings = SitePlan(route, walk.size), list(walk.listings)
         if misses:
             plan.doubts.append(f"the pager's path may be wrong on {plural(misses, 'page')}")
-        if turned:
-            route.next_button, route.scrolled = turned.button, turned.scrolled
+        if more:
+            route.next_button, route.scrolled = more.button, more.scrolled
             plan.size = plan.size._replace(is_least=True)
-            listings.append(turned.after.suggestion)
+            listings.append(more.after.suggestion)
         elif walk.is_one_page:
             plan.doubts.append("no pager and no categories were found, so one page is listed")
         if has_scripted_menu:
             route.rendered.add("menus")
-        if visitor.renders or turned:  # a handler that a script has added shows in no markup
+        if visitor.renders or more:  # a handler that a script has added shows in no markup
             route.rendered.add("listings")
         taught, pages = self._taught(own.pages, [] if sitemap else list(filter(is_table, listings)))
         if pages is own.pages:
@@ -139,7 +139,7 @@ class Planner:
 
     async def _watch(
         self, listing: Suggestion, *, has_pager: bool
-    ) -> tuple[View | None, Turn | None]:
+    ) -> tuple[View | None, MoreRows | None]:
         """A listing in the browser, and how it shows more, if its scripts may have a part in it."""
         visitor = self._visitor
         has_button = paging_button(listing) is not None
@@ -147,14 +147,14 @@ class Planner:
             return None, None
         try:
             shown = await visitor.viewer.show(visitor.as_sent(listing.page))
-            can_turn = shown.suggestion.rows and not has_pager
-            turned = await turn(visitor.viewer, shown.suggestion) if can_turn else None
+            may_grow = shown.suggestion.rows and not has_pager
+            more = await more_rows(visitor.viewer, shown.suggestion) if may_grow else None
         except PageError as error:
             self._doubts.append(f"a click or a scroll may show more rows, but {error.cause}")
             return None, None
-        if has_button and not has_pager and not turned:
+        if has_button and not has_pager and not more:
             self._doubts.append("a button seems to lead to more rows, but a click brought none")
-        return shown, turned
+        return shown, more
 
     def _taught(self, *choices: Sequence[Suggestion]) -> tuple[Taught, Sequence[Suggestion]]:
         """A pattern for the first of some sets of pages that gives one, and that set.

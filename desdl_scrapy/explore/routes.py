@@ -14,10 +14,10 @@ from desdl_scrapy.explore.links import (
     target_of,
 )
 from desdl_scrapy.explore.listings import has_prices, is_table, is_worth_harvesting, lists_offers
-from desdl_scrapy.explore.site_graph import Lead, Role, SiteGraph, Step
+from desdl_scrapy.explore.more_rows import paging_button
+from desdl_scrapy.explore.site_graph import Hop, Lead, Role, SiteGraph
 from desdl_scrapy.explore.sizes import SizeEstimate, estimate
 from desdl_scrapy.explore.survey import Survey
-from desdl_scrapy.explore.turns import paging_button
 from desdl_scrapy.explore.visitor import Visitor
 from desdl_scrapy.wrapper.suggest import Suggestion
 
@@ -121,15 +121,15 @@ def _walk_through(
     graph: SiteGraph, entrance: Suggestion, dead: Collection[str], *, is_whole: bool
 ) -> Walk | None:
     leads, repeating = _without_repeats(graph) if is_whole else (graph.leads(Role.CATEGORIES), [])
-    steps = graph.reach(leads, repeating)
-    levels = _menu_levels(graph, steps, is_whole=is_whole)
+    hops = graph.reach(leads, repeating)
+    levels = _menu_levels(graph, hops, is_whole=is_whole)
     on_menus = set(chain(*levels))
-    firsts = [url for url in (graph.entrance, *(e.url for e in steps)) if url not in on_menus]
+    firsts = [url for url in (graph.entrance, *(e.url for e in hops)) if url not in on_menus]
     shunned = {*repeating, *dead}
-    wanted = {step.url for step in steps} - _of_barren_shapes(graph, steps) - shunned
+    wanted = {hop.url for hop in hops} - _of_barren_shapes(graph, hops) - shunned
 
     def paths_from(sources: Collection[str]) -> list[str]:
-        used = {step.lead for step in steps if step.source in sources and step.url in wanted}
+        used = {hop.lead for hop in hops if hop.source in sources and hop.url in wanted}
         groups = [e.groups[url] for e in leads if e in used for url in sources if url in e.groups]
         kept = (
             LinkGroup(g.page, {u: e for u, e in g.links.items() if u in wanted}) for g in groups
@@ -150,7 +150,7 @@ def _walk_through(
         [listed[url] for url in firsts if url in listed],
         list(listed.values()),
         list(filter(None, map(graph.object_links, listed))),
-        estimate(graph, steps, on_menus),
+        estimate(graph, hops, on_menus),
         is_whole,
         has_repeats=sum(map(len, objects)) > len(set(chain(*objects))),
     )
@@ -160,7 +160,7 @@ def _without_repeats(graph: SiteGraph) -> tuple[list[Lead], list[str]]:
     """The leads that are needed, and the listings that only repeat others, as a sale does."""
 
     def objects(leads: Sequence[Lead], left_out: Sequence[str]) -> list[str]:
-        urls = [step.url for step in graph.reach(leads, left_out)]
+        urls = [hop.url for hop in graph.reach(leads, left_out)]
         urls += [graph.entrance] * graph.is_paged(graph.entrance)
         return [each for url in urls for each in graph.objects_of(url)]
 
@@ -177,13 +177,13 @@ def _without_repeats(graph: SiteGraph) -> tuple[list[Lead], list[str]]:
         leads, left_out = min(cuts, key=lambda cut: len(objects(*cut)))
 
 
-def _menu_levels(graph: SiteGraph, steps: Sequence[Step], *, is_whole: bool) -> list[list[str]]:
+def _menu_levels(graph: SiteGraph, hops: Sequence[Hop], *, is_whole: bool) -> list[list[str]]:
     """The pages, level by level from the entrance, that are read only for their links."""
     levels: list[list[str]] = []
     level = [graph.entrance]
-    while len(levels) < MOST_MENUS and (below := [e.url for e in steps if e.source in level]):
+    while len(levels) < MOST_MENUS and (below := [e.url for e in hops if e.source in level]):
         above = {*chain(*levels), *level}
-        others = {each for e in steps if e.url not in above for each in graph.objects_of(e.url)}
+        others = {each for e in hops if e.url not in above for each in graph.objects_of(e.url)}
         own = {each for url in level for each in graph.objects_of(url)}
         # The few products that an entrance shows are taken to be in the categories too.
         is_passage = own <= others or not (levels or is_whole or graph.is_paged(graph.entrance))
@@ -194,12 +194,12 @@ def _menu_levels(graph: SiteGraph, steps: Sequence[Step], *, is_whole: bool) -> 
     return levels
 
 
-def _of_barren_shapes(graph: SiteGraph, steps: Sequence[Step]) -> set[str]:
+def _of_barren_shapes(graph: SiteGraph, hops: Sequence[Hop]) -> set[str]:
     """The addresses in a menu that are shaped like those of its texts, and not its categories."""
-    sources = {step.source for step in steps}
+    sources = {hop.source for hop in hops}
     fruitful = {
-        shape_of(step.url)
-        for step in steps
-        if step.url in sources or step.url not in graph.pages or graph.objects_on(step.url)
+        shape_of(hop.url)
+        for hop in hops
+        if hop.url in sources or hop.url not in graph.pages or graph.objects_on(hop.url)
     }
-    return {step.url for step in steps if shape_of(step.url) not in fruitful}
+    return {hop.url for hop in hops if shape_of(hop.url) not in fruitful}

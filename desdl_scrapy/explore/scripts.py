@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 from lxml.builder import E
-from lxml.etree import _Element as Step
+from lxml.etree import _Element
 
 from desdl_scrapy.explore.apis import JsonApi
 from desdl_scrapy.explore.apis.scripts import api_steps, verbatim
@@ -86,7 +86,7 @@ def script_of(route: SiteRoute, name: str) -> bytes:
     return f"{note}{etree.tostring(root, encoding='unicode')}\n".encode()
 
 
-def _inits(route: SiteRoute) -> Iterator[Step]:
+def _inits(route: SiteRoute) -> Iterator[_Element]:
     if sitemap := route.sitemap:
         init = E.INIT(SERVICE="Detail", SITEMAP=verbatim(sitemap.url))
         if sitemap.match:
@@ -100,10 +100,10 @@ def _inits(route: SiteRoute) -> Iterator[Step]:
         )
 
 
-def _services(route: SiteRoute) -> Iterator[Step]:
-    def service(name: str, part: str, *steps: Step) -> Step:
+def _services(route: SiteRoute) -> Iterator[_Element]:
+    def service(name: str, part: str, *steps: _Element) -> _Element:
         browser = {"BROWSER": "always"} if part in route.rendered else {}
-        made: Step = E.SERVICE(*steps, NAME=name, **browser)
+        made: _Element = E.SERVICE(*steps, NAME=name, **browser)
         return made
 
     names = [*_MENU_SERVICES[: len(route.menus)], "List"]
@@ -115,7 +115,7 @@ def _services(route: SiteRoute) -> Iterator[Step]:
         yield service("Detail", "details", E.EXTRACT(PATTERN=PATTERN_FILE))
 
 
-def _listing_steps(route: SiteRoute) -> Iterator[Step]:
+def _listing_steps(route: SiteRoute) -> Iterator[_Element]:
     yield from _each_link(route.details, "Detail") or [E.EXTRACT(PATTERN=PATTERN_FILE)]
     yield from _each_link(route.inner, "List")
     if route.scrolled:
@@ -124,5 +124,5 @@ def _listing_steps(route: SiteRoute) -> Iterator[Step]:
         yield E.INVOKE(SERVICE="List", PATH=route.next_button or f"{route.next_link}/@href")
 
 
-def _each_link(paths: Sequence[str], service: str) -> list[Step]:
+def _each_link(paths: Sequence[str], service: str) -> list[_Element]:
     return [E.FOREACH(E.INVOKE(SERVICE=service, PATH="@href"), PATH=path) for path in paths]

@@ -30,7 +30,7 @@ class Lead:
     probed: list[str] = field(default_factory=list)
 
 
-class Step(NamedTuple):
+class Hop(NamedTuple):
     """How a page is reached: by a lead, from the page at `source`."""
 
     url: str
@@ -71,21 +71,21 @@ class SiteGraph:
     def leads(self, role: Role) -> list[Lead]:
         return [lead for lead in self._leads.values() if lead.role is role]
 
-    def reach(self, leads: Collection[Lead], left_out: Collection[str] = ()) -> list[Step]:
+    def reach(self, leads: Collection[Lead], left_out: Collection[str] = ()) -> list[Hop]:
         """The pages that some leads give, the nearest first."""
-        steps: dict[str, Step] = {}
+        hops: dict[str, Hop] = {}
         for source in (sources := [self.entrance]):
             for lead in leads:
                 for url in lead.groups[source].links if source in lead.groups else ():
-                    if url not in steps and url not in left_out and url != self.entrance:
-                        steps[url] = Step(url, lead, source)
+                    if url not in hops and url not in left_out and url != self.entrance:
+                        hops[url] = Hop(url, lead, source)
                         sources.append(url)
-        return list(steps.values())
+        return list(hops.values())
 
     def first_pages(self) -> list[str]:
         """Those of the categories, whether or not they were read."""
         entrance = [self.entrance] * self.is_paged(self.entrance)
-        return entrance + [step.url for step in self.reach(self.leads(Role.CATEGORIES))]
+        return entrance + [hop.url for hop in self.reach(self.leads(Role.CATEGORIES))]
 
     def chain(self, url: str) -> tuple[dict[str, Suggestion], str | None]:
         """The pages of a listing that were read in a row, and the address of the next one."""

@@ -5,7 +5,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from desdl_scrapy.explore.pagers import pages_named
-from desdl_scrapy.explore.site_graph import SiteGraph, Step
+from desdl_scrapy.explore.site_graph import Hop, SiteGraph
 from desdl_scrapy.words import plural
 
 
@@ -21,14 +21,14 @@ class SizeEstimate(NamedTuple):
         return f"at least {size}" if self.is_least else f"about {size}"
 
 
-def estimate(graph: SiteGraph, steps: Sequence[Step], menus: Collection[str]) -> SizeEstimate:
+def estimate(graph: SiteGraph, hops: Sequence[Hop], menus: Collection[str]) -> SizeEstimate:
     """A category that was not read is taken to be as large as those beside it."""
 
     def beneath(url: str) -> SizeEstimate:
         sizes = [SizeEstimate(0, 1) if url in menus else _of_listing(graph, url)]
-        below = [step.url for step in steps if step.source == url]
+        below = [hop.url for hop in hops if hop.source == url]
         read = [beneath(each) for each in below if each in graph.pages]
-        alike = read or [_of_listing(graph, e.url) for e in steps if graph.objects_on(e.url)]
+        alike = read or [_of_listing(graph, e.url) for e in hops if graph.objects_on(e.url)]
         if alike:
             objects, pages = (mean(each[n] for each in alike) * len(below) for n in (0, 1))
             sizes.append(SizeEstimate(round(objects), round(pages), any(e.is_least for e in read)))
@@ -38,7 +38,7 @@ def estimate(graph: SiteGraph, steps: Sequence[Step], menus: Collection[str]) ->
     size = beneath(graph.entrance)
     if graph.unread():
         return size
-    firsts = {graph.entrance, *(step.url for step in steps)} - set(menus)
+    firsts = {graph.entrance, *(hop.url for hop in hops)} - set(menus)
     return size._replace(objects=len({each for url in firsts for each in graph.objects_of(url)}))
 
 

@@ -11,7 +11,7 @@ from math import inf
 
 from desdl_scrapy.explore.links import is_within, shape_of, spread
 from desdl_scrapy.explore.pagers import numbered_links, pages_named
-from desdl_scrapy.explore.site_graph import Role, SiteGraph, Step
+from desdl_scrapy.explore.site_graph import Hop, Role, SiteGraph
 from desdl_scrapy.explore.visitor import Visitor
 
 _PAGES_KEPT = 7  # of the visitor's allowance, for the objects' own pages and the sitemap
@@ -31,59 +31,59 @@ class Survey:
     def __init__(self, visitor: Visitor, graph: SiteGraph) -> None:
         self._visitor = visitor
         self._graph = graph
-        self._steps: dict[str, Step] = {}  # by which each page was first read
+        self._hops: dict[str, Hop] = {}  # by which each page was first read
         self._probes = 0
 
     async def run(self, *, follows_leads: bool) -> None:
         """Without `follows_leads`, only the entrance's own pager is followed."""
         while self._visitor.pages_left > _PAGES_KEPT:
-            if follows_leads and (step := self._probe(is_late=False)):
-                await self._try(step)
-            elif step := self._unread_category():
-                await self._read(step)
+            if follows_leads and (hop := self._probe(is_late=False)):
+                await self._try(hop)
+            elif hop := self._unread_category():
+                await self._read(hop)
             elif url := self._unread_later_page():
                 self._graph.add(url, await self._visitor.visit(url), has_leads=False)
-            elif follows_leads and not self._graph.unread() and (step := self._probe(is_late=True)):
-                await self._try(step)
+            elif follows_leads and not self._graph.unread() and (hop := self._probe(is_late=True)):
+                await self._try(hop)
             else:
                 break
 
-    async def _read(self, step: Step) -> None:
-        self._steps[step.url] = step
-        self._graph.add(step.url, await self._visitor.visit(step.url))
+    async def _read(self, hop: Hop) -> None:
+        self._hops[hop.url] = hop
+        self._graph.add(hop.url, await self._visitor.visit(hop.url))
 
-    async def _try(self, step: Step) -> None:
-        graph, lead = self._graph, step.lead
+    async def _try(self, hop: Hop) -> None:
+        graph, lead = self._graph, hop.lead
         known = {each for first in graph.first_pages() for each in graph.objects_of(first)}
-        await self._read(step)
+        await self._read(hop)
         self._probes += 1
-        lead.probed.append(step.url)
+        lead.probed.append(hop.url)
         kinds = [found.kind for url in lead.probed if (found := graph.pages[url])]
         if kinds == ["product"] * 2:
             lead.role = Role.OBJECTS
             for url in filter(graph.objects_on, lead.groups):
                 if not self._is_product(url):
                     self._take(url)
-        elif not self._is_product(step.url) and graph.objects_on(step.url) - known:
-            self._take(step.url)
+        elif not self._is_product(hop.url) and graph.objects_on(hop.url) - known:
+            self._take(hop.url)
 
     def _take(self, url: str) -> None:
-        for step in self._way_to(url):
-            step.lead.role = Role.CATEGORIES
+        for hop in self._way_to(url):
+            hop.lead.role = Role.CATEGORIES
 
-    def _way_to(self, url: str) -> Iterator[Step]:
-        while step := self._steps.get(url):
-            yield step
-            url = step.source
+    def _way_to(self, url: str) -> Iterator[Hop]:
+        while hop := self._hops.get(url):
+            yield hop
+            url = hop.source
 
-    def _probe(self, *, is_late: bool) -> Step | None:
+    def _probe(self, *, is_late: bool) -> Hop | None:
         """The most promising page to try. A late probe comes when all else has been read."""
         graph = self._graph
         if self._probes == _MOST_PROBES:
             return None
         reached = set(graph.first_pages())
         most = _PROBES_OF_FURTHER_LEAD if reached else _PROBES_OF_LEAD
-        best: tuple[float, Step | None] = (_LEAST_PROMISE if reached else -inf, None)
+        best: tuple[float, Hop | None] = (_LEAST_PROMISE if reached else -inf, None)
         for lead in (e for e in graph.leads(Role.UNKNOWN) if len(e.probed) < most):
             for source, group in lead.groups.items():
                 depth = len(list(self._way_to(source)))
@@ -94,7 +94,7 @@ class Survey:
                     if urls := self._worth_probing(source, urls, reached, is_late=is_late):
                         tried = Counter(map(shape_of, lead.probed))
                         url = min(spread(urls), key=lambda each: tried[shape_of(each)])
-                        best = worth, Step(url, lead, source)
+                        best = worth, Hop(url, lead, source)
         return best[1]
 
     def _is_product(self, url: str) -> bool:
@@ -119,12 +119,12 @@ class Survey:
             return urls if is_category and (is_late or len(reached) < _FEW_CATEGORIES) else []
         return urls
 
-    def _unread_category(self) -> Step | None:
+    def _unread_category(self) -> Hop | None:
         graph = self._graph
-        steps = graph.reach(graph.leads(Role.CATEGORIES))
-        unread = [step for step in steps if step.url not in graph.pages]
+        hops = graph.reach(graph.leads(Role.CATEGORIES))
+        unread = [hop for hop in hops if hop.url not in graph.pages]
         spare = self._visitor.pages_left - _PAGES_KEPT - _PAGES_FOR_PAGER
-        is_sampling = len(steps) - len(unread) < _CATEGORIES_READ and spare > 0
+        is_sampling = len(hops) - len(unread) < _CATEGORIES_READ and spare > 0
         return spread(unread)[0] if unread and (is_sampling or self._can_finish()) else None
 
     def _unread_later_page(self) -> str | None:

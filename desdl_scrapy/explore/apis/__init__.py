@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.explore.apis.admission import Admission, admissions
-from desdl_scrapy.explore.apis.calls import Call, Slot
+from desdl_scrapy.explore.apis.calls import ApiCall, CallSlot
 from desdl_scrapy.explore.apis.paging import (
     Count,
     Paging,
@@ -22,17 +22,17 @@ from desdl_scrapy.explore.apis.rows import JsonTable, tables_in
 from desdl_scrapy.explore.links import target_of
 from desdl_scrapy.explore.viewer import Exchange, View
 from desdl_scrapy.explore.visitor import Visitor, WallError
-from desdl_scrapy.page.page import Page
 from desdl_scrapy.web.messages import HttpResponse
 from desdl_scrapy.wrapper.suggest import Suggestion
 
 _PAGINGS_TRIED = 3
+_LAST_PART = r"([\w-]+)(?:/|\.\w+)?$"
 
 
 class CategoryPart(NamedTuple):
     """The part of a category's address that `regex` finds goes into a call's `slot`."""
 
-    slot: Slot
+    slot: CallSlot
     regex: str
 
 
@@ -40,7 +40,7 @@ class CategoryPart(NamedTuple):
 class JsonApi:
     """`call` gives a listing's first rows, and `answer` is what it gave."""
 
-    call: Call
+    call: ApiCall
     answer: HttpResponse
     table: JsonTable
     admission: Admission
@@ -56,12 +56,12 @@ class JsonApi:
         return total_rows(self.answer, self.page_size)
 
 
-async def find_api(visitor: Visitor, shown: View, turned: View | None) -> JsonApi | None:
+async def find_api(visitor: Visitor, shown: View, after: View | None) -> JsonApi | None:
     """None unless plain requests give what a listing shows, and its further rows too.
 
-    `turned` is the listing after a click or a scroll that brought more rows.
+    `after` is the listing after a click or a scroll that brought more rows.
     """
-    later = list(_calls_behind(turned)) if turned else []
+    later = list(_calls_behind(after)) if after else []
     firsts = list(_calls_behind(shown)) or [
         (first, exchange, table)
         for call, exchange, table in later
@@ -70,13 +70,14 @@ async def find_api(visitor: Visitor, shown: View, turned: View | None) -> JsonAp
     if not firsts:
         return None
     call, exchange, table = max(firsts, key=lambda each: len(each[2].columns))
-    if turned and not any(table.agrees(e.response.page, turned.suggestion) for _, e, _ in later):
+    # The later rows may be the first that are on sale, and so show where a sale price is.
+    if after and not any(table.agrees(e.response.page, after.suggestion) for _, e, _ in later):
         table = next((each for _, _, each in later if each.keys == table.keys), table)
     with visitor.as_newcomer():
         api = await _admitted(visitor, call, exchange, table, shown.suggestion)
         if api and (paging := await _paging(visitor, api, [each for each, _, _ in later])):
             return replace(api, paging=paging)
-    has_more = turned or shown.suggestion.next or (api and api.total)
+    has_more = after or shown.suggestion.next or (api and api.total)
     return None if has_more else api
 
 
@@ -95,21 +96,17 @@ async def with_categories(
     return None
 
 
-_LAST_PART = r"([\w-]+)(?:/|\.\w+)?$"
-
-
-def _calls_behind(view: View) -> Iterator[tuple[Call, Exchange, JsonTable]]:
+def _calls_behind(view: View) -> Iterator[tuple[ApiCall, Exchange, JsonTable]]:
     for exchange in view.exchanges:
-        if call := Call.of(exchange.request):
+        if call := ApiCall.of(exchange.request):
             tables = tables_in(exchange.response.page, view.suggestion)
             yield from ((call, exchange, table) for table in tables)
 
 
 async def _admitted(
-    visitor: Visitor, call: Call, exchange: Exchange, table: JsonTable, shown: Suggestion
+    visitor: Visitor, call: ApiCall, exchange: Exchange, table: JsonTable, shown: Suggestion
 ) -> JsonApi | None:
     """The call with the least that it needs to give the listing's rows to a newcomer."""
-    page: Page | None = None
     scripts = "".join(visitor.viewer.scripts.values())
     with visitor.as_newcomer():
         again = await visitor.get(shown.page.url)
@@ -121,7 +118,7 @@ async def _admitted(
     return None
 
 
-async def _paging(visitor: Visitor, api: JsonApi, later: Sequence[Call]) -> Paging | None:
+async def _paging(visitor: Visitor, api: JsonApi, later: Sequence[ApiCall]) -> Paging | None:
     first, size = api.table.rows_in(api.answer.page), api.page_size
     seen = (seen_pagings(api.call, each, api.answer, size) for each in later)
     pagings = dict.fromkeys(chain(guessed_pagings(api.call, api.answer, size), *seen))
@@ -135,7 +132,7 @@ async def _paging(visitor: Visitor, api: JsonApi, later: Sequence[Call]) -> Pagi
     return None
 
 
-async def _ask(visitor: Visitor, call: Call) -> HttpResponse | None:
+async def _ask(visitor: Visitor, call: ApiCall) -> HttpResponse | None:
     try:
         answer = await visitor.send(call.request())
         return answer if answer.page.json is not None else None

@@ -13,7 +13,7 @@ from desdl_scrapy.web.messages import HttpRequest
 _CONTENT_TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded"}
 
 
-class Slot(NamedTuple):
+class CallSlot(NamedTuple):
     """Where a call has a value: a part of its path, a name in its query or form, or in its JSON."""
 
     part: Literal["path", "query", "form", "json"]
@@ -25,7 +25,7 @@ class Slot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Call:
+class ApiCall:
     """A POST has a `body`, which for a form is its pairs."""
 
     url: str
@@ -47,13 +47,15 @@ class Call:
             return None
 
     @property
-    def slots(self) -> dict[Slot, Any]:
+    def slots(self) -> dict[CallSlot, Any]:
         address = urlsplit(self.url)
-        slots = {Slot("path", (n,)): unquote(e) for n, e in enumerate(address.path.split("/")) if e}
-        slots |= {Slot("query", (name,)): value for name, value in _pairs(address.query)}
+        slots = {
+            CallSlot("path", (n,)): unquote(e) for n, e in enumerate(address.path.split("/")) if e
+        }
+        slots |= {CallSlot("query", (name,)): value for name, value in _pairs(address.query)}
         if self.body_type == "form":
-            return slots | {Slot("form", (name,)): value for name, value in self.body}
-        return slots | {Slot("json", keys): value for keys, value in scalars(self.body) if keys}
+            return slots | {CallSlot("form", (name,)): value for name, value in self.body}
+        return slots | {CallSlot("json", keys): value for keys, value in scalars(self.body) if keys}
 
     @property
     def body_text(self) -> str:
@@ -61,7 +63,7 @@ class Call:
             return json.dumps(self.body, ensure_ascii=False)
         return urlencode(self.body or ())
 
-    def with_value(self, slot: Slot, value: object) -> Self:
+    def with_value(self, slot: CallSlot, value: object) -> Self:
         address = urlsplit(self.url)
         match slot.part:
             case "path":

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from desdl_scrapy.explore.apis.calls import Call, Slot
+from desdl_scrapy.explore.apis.calls import ApiCall, CallSlot
 from desdl_scrapy.explore.apis.documents import Keys, scalars
 from desdl_scrapy.page.link_headers import linked_addresses
 from desdl_scrapy.web.messages import HttpResponse
 
 _TOTAL = re.compile(r"(?i)(?:total|nb|num)_?(?:count|results|items|products|hits|found)?|count")
-_TOTAL_PAGES = re.compile(r"(?i)(?:total|nb|num|last)?_?pages|page_?count|last_?page")
+_TOTAL_PAGES = re.compile(r"(?i)(?:total|nb|num)?_?pages|page_?count|last_?page")
 _PAGE_NUMBER = re.compile(r"(?i)p|pg|(?:current)?_?page(?:_?(?:no|num|number|index))?|paged|seite")
 _OFFSET = re.compile(r"(?i)offset|start(?:_?index)?|skip|from")
 _HAS_MORE = re.compile(r"(?i)has_?(?:more|next(?:_?page)?)|more")
@@ -28,7 +28,7 @@ class NextAddress:
 class Cursor:
     """The value at `keys` goes into `slot`. The one at `has_more` is false on the last page."""
 
-    slot: Slot
+    slot: CallSlot
     keys: Keys
     has_more: Keys = ()
 
@@ -41,7 +41,7 @@ class Count:
     where that value counts pages. With no `total`, the first page without rows is the end.
     """
 
-    slot: Slot
+    slot: CallSlot
     first: int
     step: int
     total: Keys = ()
@@ -51,7 +51,7 @@ class Count:
 Paging = NextAddress | Cursor | Count
 
 
-def guessed_pagings(call: Call, answer: HttpResponse, rows: int) -> Iterator[Paging]:
+def guessed_pagings(call: ApiCall, answer: HttpResponse, rows: int) -> Iterator[Paging]:
     """Those that a first call and its answer suggest."""
     for keys, value in _about_page(answer).items():
         is_address = isinstance(value, str) and re.match(r"https?:|[/?]", value)
@@ -66,7 +66,9 @@ def guessed_pagings(call: Call, answer: HttpResponse, rows: int) -> Iterator[Pag
             yield _count(slot, int(value), 1, answer, rows)
 
 
-def seen_pagings(first: Call, second: Call, answer: HttpResponse, rows: int) -> Iterator[Paging]:
+def seen_pagings(
+    first: ApiCall, second: ApiCall, answer: HttpResponse, rows: int
+) -> Iterator[Paging]:
     """Those that lead from a first call, with its answer, to the one that the page made next."""
     about = _about_page(answer)
     flag = next((k for k, v in about.items() if v is True and _HAS_MORE.fullmatch(str(k[-1]))), ())
@@ -79,7 +81,7 @@ def seen_pagings(first: Call, second: Call, answer: HttpResponse, rows: int) -> 
         yield from (Cursor(slot, keys, flag) for keys, v in about.items() if str(v) == str(value))
 
 
-def first_calls(second: Call, rows: int) -> Iterator[Call]:
+def first_calls(second: ApiCall, rows: int) -> Iterator[ApiCall]:
     """What may come before a call, where the first rows came with the page itself."""
     for slot, value in second.slots.items():
         if str(value) == str(rows) and _OFFSET.fullmatch(slot.name):
@@ -88,12 +90,12 @@ def first_calls(second: Call, rows: int) -> Iterator[Call]:
             yield second.with_value(slot, int(value) - 1)
 
 
-def second_call(first: Call, answer: HttpResponse, paging: Paging) -> Call:
+def second_call(first: ApiCall, answer: HttpResponse, paging: Paging) -> ApiCall:
     about = _about_page(answer)
     match paging:
         case NextAddress(keys):
             url = answer.page.resolve((about[keys] if keys else _next_in_header(answer)) or "")
-            return Call(url or "", headers=first.headers)
+            return ApiCall(url or "", headers=first.headers)
         case Cursor(slot, keys):
             return first.with_value(slot, str(about[keys]))
         case Count():
@@ -106,7 +108,7 @@ def total_rows(answer: HttpResponse, rows: int) -> int | None:
     return rows // per_page * _about_page(answer)[keys] if keys else None
 
 
-def _count(slot: Slot, first: int, step: int, answer: HttpResponse, rows: int) -> Count:
+def _count(slot: CallSlot, first: int, step: int, answer: HttpResponse, rows: int) -> Count:
     return Count(slot, first, step, *_total(answer, rows))
 
 

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Mapping
 
 from lxml.builder import E
-from lxml.etree import _Element as Step
+from lxml.etree import _Element
 
 from desdl_scrapy.explore.apis import JsonApi
-from desdl_scrapy.explore.apis.calls import Slot
+from desdl_scrapy.explore.apis.calls import CallSlot
 from desdl_scrapy.explore.apis.documents import query_of
 from desdl_scrapy.explore.apis.paging import Count, Cursor, NextAddress
 
 _MARK = "DESDLVARIABLE{}X"  # stands for a variable while a call is encoded
 
 
-def api_steps(api: JsonApi, start: str, categories: list[str], *, renders: bool) -> list[Step]:
+def api_steps(api: JsonApi, start: str, categories: list[str], *, renders: bool) -> list[_Element]:
     """`categories` are paths to links on the page at `start`, which a browser may have to show."""
-    steps: list[Step] = []
+    steps: list[_Element] = []
     if isinstance(api.paging, Count):
         steps.append(E.PARAM(NAME="Next", DEFAULT=str(api.paging.first)))
     listing = E.SERVICE(*_rows(api), *_turn(api), NAME="List")
@@ -37,7 +37,7 @@ def verbatim(text: str) -> str:
     return text.replace("$", "$$")
 
 
-def _rows(api: JsonApi) -> Iterator[Step]:
+def _rows(api: JsonApi) -> Iterator[_Element]:
     yield E.VAR(NAME="Rows", JSON=query_of(api.table.keys))
     loop = E.FOREACH(FROM="$Rows")
     for name, column in api.table.columns.items():
@@ -51,7 +51,7 @@ def _rows(api: JsonApi) -> Iterator[Step]:
     yield loop
 
 
-def _turn(api: JsonApi) -> Iterator[Step]:
+def _turn(api: JsonApi) -> Iterator[_Element]:
     match api.paging:
         case NextAddress(keys):
             source = {"JSON": query_of(keys)} if keys else {"HEADER": "Link", "REL": "next"}
@@ -70,7 +70,7 @@ def _turn(api: JsonApi) -> Iterator[Step]:
             yield from _every_page(api, paging)
 
 
-def _every_page(api: JsonApi, paging: Count) -> Iterator[Step]:
+def _every_page(api: JsonApi, paging: Count) -> Iterator[_Element]:
     """The first page knows the total, and so asks for all the others at once."""
     is_offset = paging.step > 1 and paging.per_page > 1
     last = (
@@ -93,7 +93,7 @@ def _every_page(api: JsonApi, paging: Count) -> Iterator[Step]:
     )
 
 
-def _request(tag: str, api: JsonApi, variables: Mapping[Slot, str]) -> Step:
+def _request(tag: str, api: JsonApi, variables: Mapping[CallSlot, str]) -> _Element:
     """A step that makes the call, with variables in some of its slots."""
     variables = {**variables, **({api.category.slot: "Category"} if api.category else {})}
     call = api.call
@@ -105,14 +105,14 @@ def _request(tag: str, api: JsonApi, variables: Mapping[Slot, str]) -> Step:
             text = text.replace(f"{around}{_MARK.format(name)}{around}", f"${{{name}}}")
         return text
 
-    step: Step = E(tag, *_headers(api), SERVICE="List", URL=written(verbatim(call.url)))
+    step: _Element = E(tag, *_headers(api), SERVICE="List", URL=written(verbatim(call.url)))
     if call.body_type:
         text = written(call.body_text, around='"' if call.body_type == "json" else "")
         step.append(E.BODY(text, TYPE=call.body_type))
     return step
 
 
-def _headers(api: JsonApi) -> Iterator[Step]:
+def _headers(api: JsonApi) -> Iterator[_Element]:
     for name, value in api.admission.headers.items():
         yield E.HEADER(NAME=name, VALUE=verbatim(value))
     for name in api.admission.tokens:

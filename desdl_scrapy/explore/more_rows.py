@@ -15,7 +15,7 @@ _BUTTONS = "button, [role=button], [onclick], a:not([href]), a[href^='#'], a[hre
 _ARROWS = frozenset("›>→❯»")
 
 
-class Turn(NamedTuple):
+class MoreRows(NamedTuple):
     """`after` has more rows, or others. They came by a click on `button`, or else by scrolling."""
 
     after: View
@@ -23,16 +23,16 @@ class Turn(NamedTuple):
     scrolled: str = ""
 
 
-async def turn(viewer: Viewer, before: Suggestion) -> Turn | None:
+async def more_rows(viewer: Viewer, before: Suggestion) -> MoreRows | None:
     """`before` is the listing that was last shown."""
     page = before.page
     if (button := paging_button(before)) is not None:
-        found = Turn(await viewer.click(page, button), button=path_to_button(page, button))
+        found = MoreRows(await viewer.click(page, button), button=path_to_button(page, button))
     else:
         # The browser scrolls the nearest element around the rows that can be scrolled.
         paths = ((f"//{xpaths.step_to(each)}", each) for each in ancestors(before.rows[0]))
         path, holder = next(e for e in paths if xpaths.select(page, e[0])[:1] == (e[1],))
-        found = Turn(await viewer.scroll(page, holder), scrolled=path)
+        found = MoreRows(await viewer.scroll(page, holder), scrolled=path)
     after = found.after.suggestion
     has_new_rows = set(map(visible_text, after.rows)) - set(map(visible_text, before.rows))
     return found if has_new_rows or (button is not None and _is_last(before, after)) else None
