@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote_plus
 
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.health.shapes import rows_of
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, ancestors, visible_text
 from desdl_scrapy.tables.scheme import Object
@@ -61,13 +62,23 @@ def name_of(page: Page) -> str:
     try:
         if page.is_json:
             members = page.json if isinstance(page.json, dict) else {"": page.json}
-            parts = sorted(f"{name}:{isinstance(each, list)}" for name, each in members.items())
+            parts = sorted(f"{name}:{_has_list(each)}" for name, each in members.items())
         else:
             found = map(page.document.select_one, ("title", "h1"))
             parts = [word for each in found if each for word in _WORD.findall(each.text)]
     except PageError:
         return ""
     return f"{_checksum(' '.join(parts)):x}" if parts else ""
+
+
+def _has_list(member: object) -> bool:
+    """In an envelope such as GraphQL's `data`, an error has null where the list was."""
+    waiting = [member]
+    while waiting:
+        if isinstance(each := waiting.pop(), list):
+            return True
+        waiting += each.values() if isinstance(each, dict) else ()
+    return False
 
 
 def text_of(page: Page) -> str:
@@ -108,6 +119,16 @@ def stand_in_column(records: Sequence[Object]) -> str | None:
     return max(
         (name for name in dict.fromkeys(atoms) if name[:1] != "_"), key=telling, default=None
     )
+
+
+def currencies_of(record: Object) -> dict[str, str]:
+    """Each column's first currency, by its dotted path."""
+    found: dict[str, str] = {}
+    for table, row in rows_of(record):
+        for column, code in (row.get("_currency") or {}).items():
+            if isinstance(code, str):
+                found.setdefault(table + column, code)
+    return found
 
 
 def shown_labels(page: Page, labels: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from desdl_scrapy.health.facts import stand_in_column
+from desdl_scrapy.health.facts import currencies_of, stand_in_column
 from desdl_scrapy.health.fit import Memory
 from desdl_scrapy.health.shapes import cells_of, rows_of, shape_of
 from desdl_scrapy.tables.scheme import Object, is_blank
@@ -125,7 +125,7 @@ def _changed_values(now: TableProfile, before: TableProfile) -> dict[str, tuple[
     compared: Counter[str] = Counter()
     odd: dict[tuple[str, str], list[str | None]] = defaultdict(list)
     for new, former in _pairs(now, before):
-        cells, currencies = cells_of(new), (new.get("_currency", {}), former.get("_currency", {}))
+        cells, currencies = cells_of(new), (currencies_of(new), currencies_of(former))
         for column, old in cells_of(former).items():
             if figures := _figures(cells.get(column, set()), old):
                 compared[column] += 1

@@ -8,6 +8,7 @@ from desdl_scrapy.health.visits import Visit
 
 MOVED = "its listing changed while it was read"
 BROKEN_PAGER = "its pager is broken: the listing goes on, but no link leads there"
+GAP = "its listing has a gap: a page gives nothing, though the next one does"
 CUT_SHORT = "its listing ends sooner than it did"
 
 _NEIGHBOURS = 50  # objects move between pages that are near one another

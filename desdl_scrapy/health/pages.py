@@ -10,6 +10,7 @@ from desdl_scrapy.health.visits import Outcome, Visit
 
 MISFIT = "it shows known objects that the script no longer finds"
 ERROR_PAGE = "it gives a record with none of the values that it had"
+FILTERED_BY_IF = "filtered by an IF"
 OTHER_CURRENCY = "it has another currency in "
 
 FEWEST_CURRENCY_CHANGES = 3
@@ -75,7 +76,8 @@ class PageEvidence:
     lands_on_other_service: bool = False
     lacks_keys: bool = False  # it has records that should have a KEY, and none has
     lacking: float = 0.0  # the share of its records' other columns that are blank
-    is_filtered: bool = False  # an IF was false, and the page's markup is as it was
+    has_figure: bool = False  # its one record has a price or a typed number
+    is_filtered: bool = False  # an IF was false, on the kind of page that it was
     takes_any_currency: bool = False
 
     @property
@@ -107,7 +109,8 @@ def leads_elsewhere(page: PageEvidence) -> bool:
     if facts.landing is None:
         return False
     if known is None or known.is_empty:
-        return page.lands_on_other_service and page.habits.is_new_markup(facts)
+        is_heading = page.former is None and facts.gives == 1 and page.lacking >= 0.5
+        return (page.lands_on_other_service or is_heading) and page.habits.is_new_markup(facts)
     if facts.name and facts.name == known.name:
         return False
     if facts.landing == known.landing:  # it always led there
@@ -133,7 +136,9 @@ def _judge_giving(page: PageEvidence) -> PageVerdict:
         is_other = set(facts.values).isdisjoint(page.former.facts.values)
         if is_other and known is None and page.lacking:
             return PageVerdict(Outcome.UNSURE, ERROR_PAGE)
-        if is_other and known:
+        # A page that is read only for its prices has none of its values after a sale.
+        is_repriced = page.has_figure and known and (facts.name == known.name or not facts.markup)
+        if is_other and known and not is_repriced:
             has_other_markup = facts.markup != known.markup and page.habits.is_new_markup(facts)
             is_changed = has_other_markup or not set(known.columns) <= set(facts.columns)
             # A listing's last page may have one object today, and had another yesterday.
@@ -170,6 +175,8 @@ def _judge_empty(page: PageEvidence) -> PageVerdict:
         return GOOD  # a hub
     if known and known.is_empty and facts.reads_as(known):
         return GOOD
+    if page.is_filtered and (page.used_to_give or before):
+        return PageVerdict(Outcome.GOOD, FILTERED_BY_IF)
     if before:
         is_end = any(each.follows is not None for each in page.twins)
         has_name = bool(facts.name) and facts.name == before.name
@@ -179,8 +186,6 @@ def _judge_empty(page: PageEvidence) -> PageVerdict:
         return PageVerdict(Outcome.FAILED, "it has no body")
     if not (page.used_to_give or before):
         return GOOD
-    if page.is_filtered:
-        return PageVerdict(Outcome.GOOD, "filtered by an IF")
     keeps_name = known is not None and bool(facts.name) and facts.name == known.name
     if keeps_name and (page.habits.most_given > 1 or not used_to_give):
         return PageVerdict(Outcome.GOOD, "its listing is empty")

@@ -78,6 +78,9 @@ class Carrier:
         pending = invocation.pending
         if self._is_full or pending.purpose is not Purpose.HARVEST:
             return None
+        # A page that was gone or failed is remembered as it was before that, too.
+        if any(each.outcome in (Outcome.GONE, Outcome.FAILED) for each in invocation.formers):
+            return None
         for former in invocation.formers:
             if former.outcome is not Outcome.GOOD or not former.facts.findings:
                 continue
@@ -103,8 +106,7 @@ class Carrier:
         conditions = self._conditions(reading)
         if not (conditions or pending.stamp) or not self._may_carry(pending):
             return
-        targets = (each.pending.target for each in found if isinstance(each, FoundLink))
-        if not all(isinstance(each, Fetch) and not each.is_form for each in targets):
+        if not all(self._may_store(each) for each in found if isinstance(each, FoundLink)):
             return
         findings = {
             "basis": self._basis(pending),
@@ -132,6 +134,17 @@ class Carrier:
         is_special = pending.repeat or pending.held or pending.sitemap is not None
         is_outside = self._services[fold(pending.service)].has_outside_source
         return isinstance(pending.target, Fetch) and not (is_special or is_outside)
+
+    def _may_store(self, link: FoundLink) -> bool:
+        """A variable in a header is most likely a token, which is as good as a secret."""
+        target, headers = link.pending.target, link.step.request.headers
+        has_token = any(each.value.variables for each in headers)
+        if not isinstance(target, Fetch) or target.is_form or has_token:
+            return False
+        # Here, since a secret is no longer recognised once JSON has escaped it again and again.
+        values = (each.content for each in link.pending.values.values())
+        sent = [target.url, target.body.decode(errors="replace"), *values]
+        return bool(self._site.secrets.redact(sent) == sent)
 
     def _conditions(self, reading: Reading) -> dict[str, str]:
         """After a redirect, the validators are another address's."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from desdl_scrapy.health.shapes import shape_of
 from desdl_scrapy.script.effects import Output
 from desdl_scrapy.script.syntax import Emit, Extract, Script, Service, Step, Var, binds, fold, walk
 from desdl_scrapy.script.template import Template
@@ -21,6 +22,10 @@ class RecordColumns:
         others = [name for name in self.own if name not in self.key]
         blank = sum(is_blank(record.get(name)) for name in others)
         return blank / len(others) if others else float(self.lacks_key(record))
+
+    def has_figure(self, record: Object) -> bool:
+        cells = (record.get(name) for name in self.own)
+        return any(type(each) in (int, float) or shape_of(each) == "amount" for each in cells)
 
     def is_banner(self, record: Object) -> bool:
         return self.lacks_key(record) and self.lacking(record) > 0.5

@@ -98,12 +98,9 @@ class Describer:
         facts.columns = list(dict.fromkeys(name for own in owns for name in own))
         if len(owns) == 1:
             facts.values = [short_hash(str(cell)) for cell in owns[0].values()]
-        notes = [record.get("_currency", {}) for record, _ in description.records]
+        notes = [page_facts.currencies_of(record) for record, _ in description.records]
         for column in dict.fromkeys(name for each in notes for name in each):
-            currencies = (each.get(column) for each in notes)
-            facts.currencies[column] = [
-                each if isinstance(each, str) else "" for each in currencies
-            ]
+            facts.currencies[column] = [each.get(column, "") for each in notes]
         return description
 
 

@@ -35,13 +35,13 @@ class Scene:
 
 @dataclass(frozen=True, slots=True)
 class Trail:
-    """What a page that its own service invokes must know of the pages before it."""
+    """What a page of a listing must know of the pages before it."""
 
     listing: int
-    position: int = 0
+    position: int = 0  # 0 unless its own service invoked it
     follows: int | None = None  # the page before, if this one is its next page
     name: str = ""  # of the page before
-    size: int = 0  # how much that page gave
+    size: int = 0  # how much that page gave, if that is known
     gist: str = ""  # a digest of what it gave or, if nothing, of its words
     alike: int = 0  # how many pages in a row up to it gave nothing new
     first_size: int = 0

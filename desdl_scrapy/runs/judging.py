@@ -16,6 +16,7 @@ from desdl_scrapy.runs.memory import SiteMemory
 from desdl_scrapy.runs.packing import may_retry
 from desdl_scrapy.runs.reading import Reading
 from desdl_scrapy.runs.site import Site
+from desdl_scrapy.script.syntax import Init, fold
 from desdl_scrapy.store.history.writing import key_hash
 from desdl_scrapy.store.tables.cells import cleaned
 
@@ -28,12 +29,16 @@ class Judge:
         self._site = site
         self._memory = memory
         self._run = run
+        # One of the many addresses that a loop lists may go, as one that a page links to may.
+        inits = (step for step in site.script.start.body if isinstance(step, Init))
+        self._first_services = {fold(each.service) for each in inits}
 
     def judge_gone(self, invocation: LeasedInvocation, cause: str) -> None:
         """A 404 is news, unless it may be the script's mistake."""
         invocation.visit.conclude(Outcome.GONE, cause)
         invocation.counts.gone += 1
-        if invocation.queued.depth == 0 or not (invocation.formers or invocation.visit.follows):
+        is_first = invocation.queued.depth == 0 and invocation.visit.service in self._first_services
+        if is_first or not (invocation.formers or invocation.visit.follows):
             invocation.fail(cause)
 
     async def gather(self, reading: Reading, description: Description) -> PageEvidence:
@@ -53,12 +58,15 @@ class Judge:
             )
             if evidence.lacks_keys or len(records) == 1:
                 evidence.lacking = min(columns.lacking(record) for record, columns in records)
+            evidence.has_figure = len(records) == 1 and any(c.has_figure(r) for r, c in records)
         if former and not evidence.known and len(records) == 1:  # it knows only the stored key
             [(record, columns)] = records
             facts.values.append(key_hash(columns.key, cleaned(record)) or 1)
         if reading.has_false_test and evidence.known and not facts.gives:
-            markup = evidence.known.markup
-            evidence.is_filtered = not markup or has_markup(reading.page, markup)
+            if markup := evidence.known.markup:
+                evidence.is_filtered = has_markup(reading.page, markup)
+            else:  # JSON has none
+                evidence.is_filtered = reading.has_value or facts.name == evidence.known.name
         if facts.landing is not None:
             evidence.is_moved_for_good = all(each in _PERMANENT for each in reading.redirects)
             could_matter = pages.leads_elsewhere(replace(evidence, lands_on_other_service=True))
@@ -125,7 +133,7 @@ class Judge:
     async def _shown(self, reading: Reading, evidence: PageEvidence) -> list[int]:
         """The former objects and links of its listing that the page shows, and did not give."""
         visit, facts, formers = reading.invocation.visit, evidence.facts, []
-        if visit.position or evidence.habits.most_given > 1:
+        if visit.position or (evidence.habits.most_given > 1 and visit.listing == visit.address):
             formers = await asyncio.to_thread(self._memory.listing_around, visit)
         known = [each.facts for each in (*formers, evidence.former) if each]
         labels = {label for each in known for label in each.labels}.difference(facts.labels)

@@ -26,8 +26,13 @@ class Packer:
 
     def first(self) -> Iterator[QueuedInvocation]:
         for init, fetch, values in first_requests(self._site.interpreter):
-            sitemap = self._site.script.inits.index(init) if init.is_sitemap else None
-            yield self.queued(PendingInvocation(init.service, fetch, values, sitemap=sitemap), 0)
+            pending, script = PendingInvocation(init.service, fetch, values), self._site.script
+            if init.is_sitemap:
+                pending.sitemap = script.inits.index(init)
+            if init in script.counted:
+                context = context_of(self._site, pending)
+                pending.trail = Trail(short_hash(f"{fold(init.service)} {context}"))
+            yield self.queued(pending, 0)
 
     def queued(
         self, pending: PendingInvocation, depth: int, scene: str | None = None

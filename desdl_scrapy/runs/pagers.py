@@ -1,18 +1,20 @@
 """Follows a service's links to its own pages, and ends those that lead in circles or for ever."""
 
 import re
+from dataclasses import replace
 
 from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.health.facts import Facts, text_of, words_of
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.runs.fingerprints import fingerprint_of
+from desdl_scrapy.runs.fingerprints import address_of, context_of, fingerprint_of
 from desdl_scrapy.runs.invocations import Purpose, Trail
-from desdl_scrapy.runs.reading import Reading
+from desdl_scrapy.runs.reading import FoundLink, Reading
 from desdl_scrapy.runs.repeats import Repeats
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.script.syntax import ForEach, fold, walk
 from desdl_scrapy.script.targets import Click
+from desdl_scrapy.store.history.writing import without_columns
 from desdl_scrapy.tables.scheme import Object
 
 _REMEMBERED_PAGES = 20_000
@@ -29,14 +31,16 @@ class Pagers:
         self._looped = {step for loop in loops for step in walk(loop.body)}
 
     def lead_on(self, reading: Reading, facts: Facts) -> bool:
-        """Gives the service's own links their trail. False if the page repeats an earlier one.
+        """Gives the links within its listing their trail. False if the page repeats an earlier one.
 
         Such a page outputs nothing. Where the pager has come to its end, its links are taken out.
         """
         invocation, pending = reading.invocation, reading.pending
         service = fold(pending.service)
         own = [each for each in reading.links if fold(each.pending.service) == service]
-        if not (own or pending.trail):
+        for link in (each for each in reading.links if each.step in self._site.script.counted):
+            link.pending.trail = Trail(invocation.visit.listing)
+        if not (own or (pending.trail and pending.trail.position)):
             return True
         visit, before = (
             invocation.visit,
@@ -53,30 +57,38 @@ class Pagers:
             ended = set(map(id, own))
             reading.found = [each for each in reading.found if id(each) not in ended]
         first = (before.first_size, before.first_gist) if before.first_size else (facts.gives, gist)
-        for link in own:
-            is_next = link.step not in self._looped or _is_numbered(
-                reading.page.url, link.pending.target.url
-            )
-            follows = (
-                visit.address if is_next and (facts.gives or visit.follows is not None) else None
-            )
-            link.pending.trail = Trail(
-                visit.listing,
-                visit.position + 1,
-                follows,
-                facts.name,
-                facts.gives,
-                gist,
-                alike,
-                *first,
-            )
+        follows = visit.address if facts.gives or visit.follows is not None else None
+        trail = Trail(
+            visit.listing, visit.position + 1, follows, facts.name, facts.gives, gist, alike, *first
+        )
+        self._mark(own, trail, reading.page.url)
         return not is_repeat
+
+    def _mark(self, links: list[FoundLink], trail: Trail, url: str) -> None:
+        """`trail` is that of a next page. Of the pages that a RANGE counts, each has its next."""
+        site, of_next = self._site, dict[object, Trail]()
+        for link in links:
+            pending = link.pending
+            if link.step in site.script.counted and trail.follows is not None:
+                series = link.step, context_of(site, pending)
+                pending.trail = own = of_next.get(series, trail)
+                follows, position = address_of(site, pending), own.position + 1
+                of_next[series] = replace(own, follows=follows, position=position, size=0)
+            elif link.step not in self._looped or _is_numbered(url, pending.target.url):
+                pending.trail = trail
+            else:
+                pending.trail = replace(trail, follows=None)
 
     def _gist(self, reading: Reading, facts: Facts) -> str:
         if not facts.gives:
             return digest(facts.words)
         service = fold(reading.pending.service)
-        records = [record_name(each) for found in reading.records for each in found.records]
+        volatile = self._site.script.volatile
+        records = [
+            record_name(without_columns(volatile, each))
+            for found in reading.records
+            for each in found.records
+        ]
         others = (each.pending for each in reading.links if fold(each.pending.service) != service)
         return digest(facts.name, records, [fingerprint_of(self._site, each) for each in others])
 

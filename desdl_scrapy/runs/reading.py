@@ -16,8 +16,20 @@ from desdl_scrapy.runs.site import Site
 from desdl_scrapy.runs.trace import Tracer
 from desdl_scrapy.script.effects import Call, Failure, Output, RejectedPageError
 from desdl_scrapy.script.rounds import Rounds
-from desdl_scrapy.script.syntax import Extract, If, Invoke, Service, Step, Var, fold, outputs, walk
+from desdl_scrapy.script.syntax import (
+    Extract,
+    If,
+    Invoke,
+    ResponseHeader,
+    Service,
+    Step,
+    Var,
+    fold,
+    outputs,
+    walk,
+)
 from desdl_scrapy.script.targets import Click, source_headers
+from desdl_scrapy.script.template import Template
 from desdl_scrapy.script.variables import Item, Value, record_of
 from desdl_scrapy.tables.scheme import Object, is_blank
 
@@ -52,6 +64,7 @@ class Reading:
     rounds: Rounds | None = None  # in a browser: the rows that the page's last state had
     found: list[FoundRecords | FoundLink] = field(default_factory=list)  # in the script's order
     first_value: Element | None = None
+    has_value: bool = False  # a VAR has found something on the page
     has_false_test: bool = False  # an IF has passed over a step that gives something
     is_broken_off: bool = False
     rejection: RejectedPageError | None = None  # by the script's own test
@@ -128,6 +141,7 @@ class ServiceRunner:
                 return
             trace(step, items)
             if reading.first_value is None and items and isinstance(step, Var):
+                reading.has_value |= not isinstance(step.source, Template | ResponseHeader)
                 element = items[0].owner if isinstance(items[0], Snippet) else items[0]
                 reading.first_value = element if isinstance(element, Element) else None
 

@@ -1,6 +1,7 @@
 """Reads a sitemap into invocations. It is not judged as a page is, since its form proves it."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta, timezone
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.health.visits import Outcome
@@ -14,6 +15,8 @@ from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.script.variables import MAX_REGEX_SECONDS
 
 MAX_SITEMAP_DEPTH = 5
+
+_LAST_ZONE = timezone(timedelta(hours=-12))
 
 
 def follow_sitemap(
@@ -54,5 +57,11 @@ def _entries(site: Site, invocation: LeasedInvocation, page: Page) -> Iterator[P
             pending.sitemap, pending.trail = own.sitemap, trail
             yield pending
         elif init.match is None or init.match.search(url, timeout=MAX_REGEX_SECONDS):
-            pending.stamp = entry.lastmod if init.is_stamped else ""
+            pending.stamp = entry.lastmod if init.is_stamped and _is_over(entry.lastmod) else ""
             yield pending
+
+
+def _is_over(lastmod: str) -> bool:
+    """A date with no time hides a second change on that day, until the day has ended everywhere."""
+    today = f"{datetime.now(_LAST_ZONE):%Y-%m-%d}"
+    return len(lastmod) > len(today) or lastmod < today[: len(lastmod)]

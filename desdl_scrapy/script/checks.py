@@ -18,6 +18,7 @@ from desdl_scrapy.script.syntax import (
     Reject,
     Script,
     Step,
+    Var,
     binds,
     fold,
     outputs,
@@ -31,13 +32,18 @@ Names = dict[str, str]  # as written, by folded name
 def check_script(script: Script) -> list[str]:
     """Raises the first error, and returns the warnings."""
     _check_declarations(script)
+    _check_volatile(script)
     params = {fold(param.name): param.name for param in script.params}
     _check_start(script, params)
     params[PAGE_VARIABLE] = PAGE_VARIABLE
     inherited = _inherited_names(script)
     # A user's DESDLet may bind variables that the script does not show.
     is_closed = set(map(fold, script.desdlets())) <= BUILT_IN_DESDLETS
-    warnings = []
+    warnings = [
+        f"{step.at}: this STAMP never changes, so no change is noticed; put $ before a variable"
+        for step in script.steps()
+        if isinstance(step, Invoke) and step.stamp and not step.stamp.variables
+    ]
     for name, service in script.services.items():
         if name not in inherited:
             warnings.append(f"{service.at}: nothing invokes the service {service.name}")
@@ -77,6 +83,17 @@ def _check_declarations(script: Script) -> None:
     for step in script.steps():
         if isinstance(step, Emit) and secrets & set(map(fold, reads(step))):
             raise InputError("a secret cannot be output", at=step.at, cure="take it out of VARS")
+
+
+def _check_volatile(script: Script) -> None:
+    """Objects that differ only in such a KEY would be stored as one."""
+    steps = (*walk(script.start.body), *script.steps())
+    keys = (name for step in steps if isinstance(step, Emit | Extract) for name in step.key or ())
+    identifying = set(map(fold, (*script.key, *keys)))
+    for step in steps:
+        if isinstance(step, Var) and step.is_volatile and fold(step.name) in identifying:
+            cure = "remove VOLATILE, or choose another KEY"
+            raise InputError(f"the KEY {step.name} cannot be VOLATILE", at=step.at, cure=cure)
 
 
 def _check_start(script: Script, params: Names) -> None:

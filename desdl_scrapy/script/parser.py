@@ -188,6 +188,8 @@ class _Parser:
         elif "VALUE" in tag.attributes:
             source = tag.compiled("VALUE", parse_template)
         elif header := tag.optional("HEADER"):
+            if not _HEADER_NAME.fullmatch(header):
+                raise tag.error(f"{header!r} cannot name a header", "leave out spaces and colons")
             source = syntax.ResponseHeader(header.lower(), tag.choice("REL") or None)
         else:
             source = self._optional_path(tag, "PATH")

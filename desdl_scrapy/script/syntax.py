@@ -191,6 +191,15 @@ class Script:
         return frozenset(step.name for step in steps if isinstance(step, Var) and step.is_volatile)
 
     @cached_property
+    def counted(self) -> dict[Step, NumberRange]:
+        """The steps whose nearest loop is a RANGE. The pages that they ask for are one listing."""
+        nearest: dict[Step, object] = {}
+        for loop in (*walk(self.start.body), *self.steps()):
+            if isinstance(loop, ForEach):
+                nearest |= dict.fromkeys(walk(loop.body), loop.source)
+        return {step: each for step, each in nearest.items() if isinstance(each, NumberRange)}
+
+    @cached_property
     def inner_types(self) -> dict[str, str]:
         """The TYPE of each column of an inner table, by its dotted path."""
         loops = (step for step in self.steps() if isinstance(step, ForEach) and step.into)

@@ -1,8 +1,13 @@
 """A second harvest: what carries over, and what the script's own tests of a page do to it."""
 
+import re
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
+from desdl_scrapy.store.database import Database
 from tests.runs.harness import ORIGIN, Answer
+from tests.store.harvests import sql
 
 LIST = """<SERVICE NAME="List"><VAR NAME="Aisle" PATH="//h2"/><FOREACH PATH="//a">
   <VAR NAME="Seen" PATH="@title"/><INVOKE SERVICE="Item" PATH="." {}/></FOREACH></SERVICE>"""
@@ -133,3 +138,39 @@ def test_a_sitemap_that_cannot_be_read_removes_nothing(harvester, fault):
     shop.pages["/2"] = f"{ORIGIN}/c"
     harvester.run()
     assert harvester.table() == ["a", "c"]
+
+
+@pytest.mark.parametrize(("fault", "skus"), [(Answer(404), "ac"), (Answer(503), "abc")])
+def test_a_stamp_does_not_bring_back_a_page_that_was_last_gone_or_failed(harvester, fault, skus):
+    harvested(harvester, shop := Shop())
+    shop.pages["/b"] = fault
+    harvester.run(full=True)
+    assert (harvester.run().counts.unchanged, harvester.table()) == (2, list(skus))
+
+
+@pytest.mark.parametrize(("days_ago", "price"), [(0, 5), (3, 1)])
+def test_a_lastmod_with_no_time_is_no_stamp_until_its_day_is_over(harvester, days_ago, price):
+    shop, day = Shop(), datetime.now(UTC).date() - timedelta(days_ago)
+    entry = f"<url><loc>{ORIGIN}/a</loc><lastmod>{day}</lastmod></url>"
+    shop.pages["/map"] = f"<urlset>{entry}</urlset>"
+    init = f'<INIT SERVICE="Item" SITEMAP="{ORIGIN}/map" STAMP="lastmod"/>'
+    harvester.use(init + ITEM.format("", ""), shop, starts=()).run()
+    shop.prices["a"] = 5
+    harvester.run()
+    assert harvester.table("Price") == [price]
+
+
+@pytest.mark.parametrize("value", ["$password", "Bearer $Token"])
+def test_what_a_link_sends_to_log_in_is_not_remembered(harvester, value):
+    secret = '<PARAM NAME="password" DEFAULT="sésame&quot;1234" SECRET="true"/>'
+    sent = f'<HEADER NAME="Authorization" VALUE="{value}"/>'
+    if value == "$password":
+        sent = '<BODY TYPE="json">{"password": $password}</BODY>'
+    home = f"""<SERVICE NAME="List"><VAR NAME="Token" PATH="//h2"/>
+        <INVOKE SERVICE="Item" URL="/a">{sent}</INVOKE></SERVICE>"""
+    shop = Shop(has_etag=True)
+    shop.aisle = "tok1234" if "Token" in value else "Jugs"
+    harvester.use(secret + home + ITEM.format("", '<EMIT VARS="Sku"/>'), shop).run()
+    with Database(harvester.url) as database:
+        remembered = sql(database, "SELECT facts FROM desdl_pages")
+    assert (len(remembered), re.findall(r"(?:ame\W+|tok)1234", str(remembered))) == (2, [])

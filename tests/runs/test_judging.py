@@ -395,3 +395,100 @@ def test_what_is_remembered_does_not_grow_with_the_number_of_runs(harvester):
         with Database(harvester.url) as database:
             sizes.append(sql(database, "SELECT count(*) FROM desdl_pages")[0][0])
     assert sizes[-1] == sizes[0] < 30
+
+
+@pytest.mark.parametrize("error", [None, {"shop": None}, {"shop": {"items": None}}])
+def test_an_error_in_the_envelope_of_a_json_list_is_no_empty_list(harvester, error):
+    shop = Shop(12, ("desk", "wall", "floor"), is_api=True)
+    shop.faults = dict.fromkeys(shop.starts, lambda page: f'{{"data": {{"shop": {page}}}}}')
+    harvested(harvester, shops.API.replace('"items"', '"data.shop.items"'), shop)
+    shop.faults["/wall/1"] = lambda page: json.dumps({"data": error})
+    assert (harvester.run().exit_code, harvester.table()) == (1, shop.skus)
+    shop.faults["/wall/1"] = lambda page: json.dumps({"data": {"shop": {"items": []}}})
+    assert (harvester.run().exit_code, len(harvester.table())) == (0, 8)
+
+
+def test_a_last_page_repeats_though_its_volatile_column_differs(harvester):
+    shop = Shop(10)
+
+    def answer(path):
+        number = int(path[6:])
+        page = shops.without_pager(shop(f"/desk/{min(number, 2)}").body)
+        return f'{page}<u>{number}</u><a rel="next" href="/desk/{number + 1}">»</a>'
+
+    views = '<VAR NAME="Views" PATH="//u" VOLATILE="true"/></FOREACH>'
+    harvester.use(LISTING.replace("</FOREACH>", views), answer, key=None, starts=shop.starts)
+    assert (harvester.run(max_depth=9).exit_code, len(harvester.outputs)) == (0, 10)
+
+
+@pytest.mark.parametrize(
+    "prices",
+    [
+        '<FOREACH PATH="//i" INTO="Sizes"><VAR NAME="Price" PATH="." TYPE="price"/></FOREACH>',
+        '<VAR NAME="Price" PATH="//i" TYPE="price" LIST="true"/>',
+    ],
+    ids=["inner table", "list"],
+)
+def test_another_currency_is_noticed_at_any_depth(harvester, prices):
+    services = DETAIL.replace('<VAR NAME="Price" PATH="//i" TYPE="price"/>', prices)
+    shop = harvested(harvester, services)
+    shop.faults["/p/110"] = lambda page: page.replace("$", "€")
+    assert (harvester.run().counts.failed, harvester.changes()) == (1, [])
+    shop.money = lambda price: f"€{price + 1:.2f}"
+    assert "Price: most of its figures have another currency" in harvester.run().summary()
+
+
+def test_a_json_error_is_not_filtered_out_by_an_if(harvester):
+    services = """<SERVICE NAME="List"><VAR NAME="Sku" JSON="sku"/><VAR NAME="Sale" JSON="sale"/>
+        <IF TEST="$Sale"><EMIT/></IF></SERVICE>"""
+    pages = {f"/{each}": {"sku": each, "sale": 5} for each in "abc"}
+    harvester.use(
+        services,
+        lambda path: Answer(body=json.dumps(pages[path]), content_type="application/json"),
+        starts=pages,
+    ).run()
+    pages |= {"/a": {"error": "slow down"}, "/b": {"sku": "b"}}
+    assert (harvester.run().counts.failed, harvester.table()) == (1, ["a", "c"])
+
+
+def test_a_page_that_an_if_has_emptied_is_no_gap_in_its_listing(harvester):
+    services = LISTING.replace("</FOREACH>", '<IF TEST="$Price &lt; 500"><EMIT/></IF></FOREACH>')
+    shop = harvested(harvester, services)
+    shop.prices |= dict.fromkeys(range(110, 115), 900.0)
+    assert (harvester.run().exit_code, len(harvester.table())) == (0, 15)
+
+
+@pytest.mark.parametrize(
+    ("source", "before", "after"),
+    [
+        ('PATH="//{}"', "<h1>Lamp</h1><i>$9</i>", '<h1>Lamp</h1><p class="sale"><i>$7</i></p>'),
+        ('JSON="{}"', '{"i": "$7", "del": "$8"}', '{"i": "$9"}'),
+    ],
+    ids=["a sale begins", "a sale ends"],
+)
+def test_a_page_that_gives_only_its_prices_may_change_them_all(harvester, source, before, after):
+    steps = "".join(
+        f'<VAR NAME="{name}" {source.format(tag)} TYPE="price"/>'
+        for name, tag in [("Price", "i"), ("Was", "del")]
+    )
+    pages = {"/a": before, "/b": before.replace("7", "5"), "/c": before.replace("7", "6")}
+    kind = "application/json" if "JSON" in source else "text/html"
+    harvester.use(
+        f'<SERVICE NAME="List"><VAR NAME="Sku" VALUE="$_page"/>{steps}</SERVICE>',
+        lambda path: Answer(body=pages[path], content_type=kind),
+        starts=pages,
+    ).run()
+    pages["/a"] = after
+    assert (harvester.run().exit_code, [each for each, _ in harvester.changes()]) == (
+        0,
+        ["changed"],
+    )
+
+
+@pytest.mark.parametrize("key", ["Sku", "Title", None])
+def test_a_new_address_that_is_redirected_to_the_home_page_is_no_product(harvester, key):
+    shop = Shop()
+    shop.faults = {"/p/100": Answer(301, location="/"), "/": framed("Welcome")}
+    harvester.use(DETAIL, shop, key=key, starts=shop.starts)
+    for _ in range(2):
+        assert (harvester.run().exit_code, harvester.table()) == (0, shop.skus[1:])

@@ -79,6 +79,8 @@ def invoke(inside="", attributes=""):
         (invoke("", 'STAMP="$Price"'), r"\$Price is not defined"),
         ('<INVOKE SERVICE="Start" SCROLL="//body" STAMP="a"/>', "makes no request"),
         ('<VAR NAME="a" PATH="b" REL="next"/>', "VAR has no HEADER"),
+        ('<VAR NAME="a" HEADER="Link:"/>', "cannot name a header"),
+        ('<VAR NAME="a" PATH="b" VOLATILE="true"/><EMIT KEY="A"/>', "KEY a cannot be VOLATILE"),
         ('<FOREACH RANGE="1..3"/>', "FOREACH has no NAME"),
         ('<FOREACH NAME="n" RANGE="1-3"/>', "write two ends"),
         ('<FOREACH NAME="n" RANGE="1..n"/>', "no whole number"),
@@ -93,3 +95,8 @@ def invoke(inside="", attributes=""):
 def test_an_error_in_a_request_or_a_loop_names_its_line_and_its_cure(parse, steps, message):
     with pytest.raises(InputError, match=rf"shop\.desdl:4: .*{message}"):
         parse(steps)
+
+
+def test_a_stamp_with_no_variable_gets_a_warning(parse):
+    [warning] = parse('<VAR NAME="Price" PATH="b"/><EMIT/>' + invoke("", 'STAMP="Price"')).warnings
+    assert "shop.desdl:4: this STAMP never changes" in warning

@@ -44,6 +44,7 @@ def conclude(run: ReviewedRun) -> list[Finding]:
     delete_visits(run.connection, run.is_own, is_check)
     if run.previous:
         listings.mark_moved(run)
+        listings.mark_gaps(run)
         listings.mark_shorter_than_in_format_1(run)
     return findings
 

@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, exists, func, select
 
 from desdl_scrapy.health import listings
 from desdl_scrapy.health.facts import Facts
-from desdl_scrapy.health.visits import Hold, Visit
+from desdl_scrapy.health.pages import FILTERED_BY_IF
+from desdl_scrapy.health.visits import Hold, Outcome, Visit
 from desdl_scrapy.runs.invocations import PendingInvocation, Trail
 from desdl_scrapy.runs.review.reviewed_run import ReviewedRun, in_batches
 from desdl_scrapy.script.syntax import Invoke, Script, fold, walk
@@ -30,6 +31,8 @@ def former_next_pages(run: ReviewedRun) -> Iterator[PendingInvocation]:
         if any(each.hold is Hold.FOR_GOOD for each in now):
             continue
         for stop, former in listings.former_next_pages(now, formers):
+            if not _has_pager(run.script, stop):  # the user has taken those pages out
+                continue
             url, lost_pages = former.facts.url, sum(e.position >= former.position for e in formers)
             if url and spare and not run.script.strict:
                 spare -= 1
@@ -68,13 +71,26 @@ def mark_moved(run: ReviewedRun) -> None:
             run.hold_for_a_while(next(read_visits(connection, *own, limit=1)), listings.MOVED)
 
 
+def mark_gaps(run: ReviewedRun) -> None:
+    """A page that has ceased to give is no end of its listing if the next page gives."""
+    later, former = visits.alias(), visits.alias()
+    leading = select(later.c.follows).where(later.c.run == run.id, later.c.gives > 0)
+    used_to_give = exists().where(
+        former.c.address == visits.c.address, former.c.run + 0 == run.previous, former.c.gives > 0
+    )
+    for gap in run.visits(visits.c.gives == 0, visits.c.address.in_(leading), used_to_give):
+        if gap.hold is Hold.NONE and gap.cause != FILTERED_BY_IF:
+            gap.conclude(Outcome.UNSURE, listings.GAP)
+            save_verdicts(run.connection, [gap])
+
+
 def mark_shorter_than_in_format_1(run: ReviewedRun) -> None:
     """Format 1 kept no address to ask for, so a listing that has lost a page is in doubt."""
     old = is_good(run.previous), visits.c.service.is_(None), visits.c.gives > 1, _is_lost(run)
     lost = run.connection.execute(select(visits.c.address, visits.c.listing).where(*old)).all()
     addresses, held_by = {each.address for each in lost}, {each.listing for each in lost}
     for some in in_batches(run.visits(visits.c.gives > 0) if lost else ()):
-        stops = [each for each in some if _is_last_page(run.script, each)]
+        stops = [each for each in some if not each.facts.own_links and _has_pager(run.script, each)]
         formers = visits_at(run.connection, run.previous, (each.address for each in stops))
         for stop in stops:
             links = {link for each in formers[stop.address] for link in each.facts.links}
@@ -82,13 +98,15 @@ def mark_shorter_than_in_format_1(run: ReviewedRun) -> None:
                 run.hold_for_a_while(stop, listings.CUT_SHORT)
 
 
-def _is_last_page(script: Script, visit: Visit) -> bool:
-    """Its service has a pager, which led nowhere."""
+def _has_pager(script: Script, visit: Visit) -> bool:
+    """Whether its service goes on for as long as the site says, and not the script alone."""
     service = script.services.get(visit.service or "")  # a sitemap has none
-    invoked = (
-        each.service for each in walk(service.body if service else ()) if type(each) is Invoke
+    params = {fold(each.name) for each in script.params}
+    return any(
+        step not in script.counted or set(map(fold, script.counted[step].variables)) - params
+        for step in walk(service.body if service else ())
+        if isinstance(step, Invoke) and fold(step.service or "") == visit.service
     )
-    return not visit.facts.own_links and any(fold(name or "") == visit.service for name in invoked)
 
 
 def _is_lost(run: ReviewedRun) -> ColumnElement[bool]:

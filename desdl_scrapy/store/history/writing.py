@@ -146,7 +146,7 @@ class _TableWriter:
         mappers = {identity: self._mapper(layout) for identity, layout in layouts.items()}
         contents = [_content(record.values) for record in found]
         cleans = [cleaned(content) for content in contents]
-        steady = map(_without, (record.layout.volatile for record in found), cleans)
+        steady = map(without_columns, (record.layout.volatile for record in found), cleans)
         digests = [_digest(self.salt + canonical(each)) for each in steady]
         known = self._look_up(connection, digests)
         copy_digests, copies = _number_copies(digests, known)
@@ -258,12 +258,20 @@ def _content(values: Object) -> Object:
     return {name: cell for name, cell in values.items() if name not in PROVENANCE}
 
 
-def _without(columns: frozenset[str], cell: Any) -> Any:
+def without_columns(columns: frozenset[str], cell: Any) -> Any:
     """A row or a cell without these columns, and without the notes on them."""
     if columns and isinstance(cell, dict):
-        kept = {name: _without(columns, each) for name, each in cell.items() if name not in columns}
+        kept = {
+            name: without_columns(columns, each)
+            for name, each in cell.items()
+            if name not in columns
+        }
         return {name: each for name, each in kept.items() if each != {}}
-    return [_without(columns, each) for each in cell] if columns and type(cell) is list else cell
+    return (
+        [without_columns(columns, each) for each in cell]
+        if columns and type(cell) is list
+        else cell
+    )
 
 
 def _digest(data: bytes) -> bytes:
