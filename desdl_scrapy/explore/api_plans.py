@@ -8,11 +8,11 @@ from desdl_scrapy.explore.apis import JsonApi, find_api, with_categories
 from desdl_scrapy.explore.keys import choose_key
 from desdl_scrapy.explore.own_pages import OwnPages
 from desdl_scrapy.explore.plans import SitePlan
-from desdl_scrapy.explore.routes import Walk
 from desdl_scrapy.explore.scripts import SiteRoute
 from desdl_scrapy.explore.sizes import SizeEstimate
 from desdl_scrapy.explore.viewer import View
 from desdl_scrapy.explore.visitor import Visitor
+from desdl_scrapy.explore.walks import Walk
 from desdl_scrapy.tables.scheme import Object
 
 

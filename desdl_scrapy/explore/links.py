@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -42,6 +42,9 @@ class LinkGroup:
 
     page: Page
     links: dict[str, Element]
+
+    def only(self, is_kept: Callable[[str], bool]) -> "LinkGroup":
+        return LinkGroup(self.page, {url: e for url, e in self.links.items() if is_kept(url)})
 
     @cached_property
     def promise(self) -> float:

@@ -7,8 +7,8 @@ from itertools import chain, zip_longest
 
 from desdl_scrapy.explore.links import address_of, spread
 from desdl_scrapy.explore.listings import has_prices
-from desdl_scrapy.explore.routes import Walk
 from desdl_scrapy.explore.visitor import Visitor
+from desdl_scrapy.explore.walks import Walk
 from desdl_scrapy.page.folding import fold_text
 from desdl_scrapy.page.values import apply_types
 from desdl_scrapy.wrapper.suggest import Suggestion, suggest_one

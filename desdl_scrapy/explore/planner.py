@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.explore.adapting import adapted
 from desdl_scrapy.explore.api_plans import api_for, plan_with_api
+from desdl_scrapy.explore.entrances import find_walk
 from desdl_scrapy.explore.keys import choose_key
 from desdl_scrapy.explore.link_paths import addresses_at, paths_to
 from desdl_scrapy.explore.links import links_to_alike, spread
@@ -13,7 +14,6 @@ from desdl_scrapy.explore.more_rows import MoreRows, more_rows, paging_button
 from desdl_scrapy.explore.own_pages import PAGES_READ, OwnPages, read_objects, read_own_pages
 from desdl_scrapy.explore.pagers import pager_path
 from desdl_scrapy.explore.plans import NothingToHarvestError, SitePlan
-from desdl_scrapy.explore.routes import Walk, find_walk
 from desdl_scrapy.explore.scripts import SiteRoute
 from desdl_scrapy.explore.sitemaps import Sitemap, find_sitemap
 from desdl_scrapy.explore.sizes import SizeEstimate
@@ -21,6 +21,7 @@ from desdl_scrapy.explore.steadiness import asked_again, noisy_parameters, unste
 from desdl_scrapy.explore.teaching import Taught, teach
 from desdl_scrapy.explore.viewer import View
 from desdl_scrapy.explore.visitor import PAGES_ALLOWED_IN_BROWSER, Visitor, WallError
+from desdl_scrapy.explore.walks import Walk
 from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.words import plural
 from desdl_scrapy.wrapper.suggest import Suggestion
@@ -109,6 +110,9 @@ class Planner:
             if plan:
                 return plan
         plan, listings = SitePlan(route, walk.size), list(walk.listings)
+        plan.doubts += [
+            f"{e} is left out, as its objects are listed elsewhere" for e in walk.left_out
+        ]
         if misses:
             plan.doubts.append(f"the pager's path may be wrong on {plural(misses, 'page')}")
         if more:
@@ -195,7 +199,8 @@ class Planner:
         if route.sitemap and route.sitemap.is_stamped:
             yield "the sitemap's dates are believed; if prices move without them, remove STAMP"
         if route.start and (dead := self._visitor.dead):
-            yield f"{plural(len(dead), 'link')} led nowhere, such as {dead[0]}"
+            cause = self._visitor.failures[dead[0]].cause
+            yield f"{plural(len(dead), 'link')} led nowhere, such as {dead[0]} ({cause})"
 
     def _forbidden(self) -> list[str]:
         return [f"robots.txt forbids some pages, such as {e}" for e in self._visitor.forbidden[:1]]

@@ -111,8 +111,8 @@ class SiteGraph:
             return None
         # Its link to the basket may be in the same markup too.
         forms = {_form_of(e) for own in filter(None, self._row_links.values()) for e in own.links}
-        links = {u: e for u, e in group.links.items() if not forms or _form_of(u) in forms}
-        return LinkGroup(group.page, links) if links else None
+        group = group.only(lambda each: not forms or _form_of(each) in forms)
+        return group if group.links else None
 
     def objects_on(self, url: str) -> set[str]:
         """Each is known by its first address, or else by its text."""

@@ -10,8 +10,8 @@ from desdl_scrapy.errors import PageError
 from desdl_scrapy.explore.links import common_start, shape_of, spread, target_of
 from desdl_scrapy.explore.manners import is_action, is_file, is_on_site
 from desdl_scrapy.explore.own_pages import PAGES_READ, OwnPages
-from desdl_scrapy.explore.routes import Walk
 from desdl_scrapy.explore.visitor import Visitor, WallError
+from desdl_scrapy.explore.walks import Walk
 from desdl_scrapy.page import urls
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.sitemaps import SitemapEntry, read_sitemap

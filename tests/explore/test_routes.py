@@ -91,6 +91,12 @@ def test_filters_and_orders_of_a_listing_are_not_taken_for_categories(planned):
     assert offers(planned(pages).records) == offers(BRIEF.goods)
 
 
+def test_a_listing_that_only_repeats_others_is_left_out_and_named(planned):
+    done = planned(Shop(plan="sale", product="brief").pages())
+    assert "/c/sale" not in done.crawled
+    assert done.plan.doubts[0].endswith("/c/sale is left out, as its objects are listed elsewhere")
+
+
 def test_a_dead_link_in_the_menu_is_left_out_of_the_run_and_named(planned):
     pages = BRIEF.pages() | {BRIEF.category(1): Reply("Gone", 404)}
     done = planned(pages)

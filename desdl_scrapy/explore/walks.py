@@ -1,24 +1,16 @@
-"""Chooses the way from a first page, through any menus, to each of a site's listings."""
+"""The way through what is known of a site: from its entrance, by any menus, to each listing."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 from desdl_scrapy.explore.link_paths import paths_to
 from desdl_scrapy.explore.links import (
     LinkGroup,
-    address_of,
-    has_shop_links,
-    markup_of,
     shape_of,
-    target_of,
 )
-from desdl_scrapy.explore.listings import has_prices, is_table, is_worth_harvesting, lists_offers
-from desdl_scrapy.explore.more_rows import paging_button
 from desdl_scrapy.explore.site_graph import Hop, Lead, Role, SiteGraph
 from desdl_scrapy.explore.sizes import SizeEstimate, estimate
-from desdl_scrapy.explore.survey import Survey
-from desdl_scrapy.explore.visitor import Visitor
 from desdl_scrapy.wrapper.suggest import Suggestion
 
 MOST_MENUS = 3  # between the first page and a listing
@@ -39,6 +31,7 @@ class Walk:
     listings: Sequence[Suggestion]
     object_links: Sequence[LinkGroup]
     size: SizeEstimate
+    left_out: Sequence[str]  # listings that only repeat others
     is_whole: bool  # every listing was read to its end
     has_repeats: bool  # some object is in two listings
     is_last_resort: bool = False  # no products were found, and these are some other objects
@@ -53,89 +46,18 @@ class Walk:
         return len(self.listings) == 1 and not (self.menus or self.inner or self.start.next)
 
 
-async def find_walk(visitor: Visitor) -> Walk | None:
-    """A shop's products come first, unless the first page plainly lists something else."""
-    start = await visitor.start()
-    is_home = target_of(start.page.url) == "/"
-    is_meant = is_table(start, 2 if start.next else 3) and not has_prices(start)
-    if is_meant and (not is_home or (start.next and not has_shop_links(start.page))):
-        return await _walk_from(visitor, start, _built_like(start), is_alone=True)
-    home = None if is_home else await _home_of(visitor, start)
-    for entrance in filter(None, (home, start)):
-        walk = await _walk_from(visitor, entrance, lists_offers)
-        if walk and (entrance is start or _covers(walk, start)):
-            return walk
-    tables = [each for each in visitor.seen if is_worth_harvesting(each)]
-    if best := next((e for e in tables if e is start or e.next or _has_sibling(e, tables)), None):
-        walk = await _walk_from(visitor, start, _built_like(best), is_alone=best is start)
-        return walk and replace(walk, is_last_resort=not (best is start and start.next))
-    return None
-
-
-async def _home_of(visitor: Visitor, start: Suggestion) -> Suggestion | None:
-    """The topmost page that this one links up to, which need not be its host's first."""
-    page = start.page
-    linked = filter(None, (address_of(page, each) for each in page.document.select("a[href]")))
-    above = [url for url in linked if url.endswith("/") and page.url.startswith(url)]
-    if not above and start.kind != "product":
-        return None
-    home = await visitor.visit(min(above, key=len, default=page.resolve("/") or ""))
-    return None if home is start else home
-
-
-def _built_like(model: Suggestion) -> Callable[[Suggestion], bool]:
-    markup = markup_of(model.rows[0])
-    return lambda found: is_table(found) and markup in map(markup_of, found.rows)
-
-
-def _has_sibling(table: Suggestion, others: Sequence[Suggestion]) -> bool:
-    """Whether another page has other objects of the same kind."""
-    return any(e.objects() != table.objects() for e in filter(_built_like(table), others))
-
-
-def _covers(walk: Walk, start: Suggestion) -> bool:
-    """Whether a walk from the home page gives the kind of listing that the user named."""
-    if not has_prices(start) or start in walk.listings:
-        return True
-    is_alike = any(map(_built_like(start), walk.listings))
-    return is_alike and not walk.is_one_page
-
-
-async def _walk_from(
-    visitor: Visitor,
-    entrance: Suggestion,
-    is_listing: Callable[[Suggestion], bool],
-    *,
-    is_alone: bool = False,
-) -> Walk | None:
-    graph = SiteGraph(entrance, is_listing)
-    await Survey(visitor, graph).run(follows_leads=not is_alone)
-    # A script may add rows that no page showed.
-    may_grow = visitor.renders or any(
-        e and paging_button(e) is not None for e in graph.pages.values()
-    )
-    return _walk_through(graph, entrance, visitor.dead, is_whole=not (may_grow or graph.unread()))
-
-
-def _walk_through(
+def walk_through(
     graph: SiteGraph, entrance: Suggestion, dead: Collection[str], *, is_whole: bool
 ) -> Walk | None:
+    """`dead` are addresses that a run must leave alone. None if no page has objects."""
     leads, repeating = _without_repeats(graph) if is_whole else (graph.leads(Role.CATEGORIES), [])
     hops = graph.reach(leads, repeating)
     levels = _menu_levels(graph, hops, is_whole=is_whole)
     on_menus = set(chain(*levels))
     firsts = [url for url in (graph.entrance, *(e.url for e in hops)) if url not in on_menus]
     shunned = {*repeating, *dead}
-    wanted = {hop.url for hop in hops} - _of_barren_shapes(graph, hops) - shunned
-
-    def paths_from(sources: Collection[str]) -> list[str]:
-        used = {hop.lead for hop in hops if hop.source in sources and hop.url in wanted}
-        groups = [e.groups[url] for e in leads if e in used for url in sources if url in e.groups]
-        kept = (
-            LinkGroup(g.page, {u: e for u, e in g.links.items() if u in wanted}) for g in groups
-        )
-        pages = [found.page for url in sources if (found := graph.pages.get(url))]
-        return paths_to(kept, pages, shunned)
+    unwanted = shunned | _of_barren_shapes(graph, hops)
+    wanted = [hop for hop in hops if hop.url not in unwanted]
 
     listed = {url: found for first in firsts for url, found in graph.chain(first)[0].items()}
     listed |= {url: found for url in [graph.last_page] if (found := graph.pages.get(url))}
@@ -145,15 +67,27 @@ def _walk_through(
     objects = [graph.objects_of(url) for url in firsts]
     return Walk(
         entrance,
-        list(map(paths_from, levels)),
-        paths_from(firsts),
+        [_paths_from(graph, level, wanted, shunned) for level in levels],
+        _paths_from(graph, firsts, wanted, shunned),
         [listed[url] for url in firsts if url in listed],
         list(listed.values()),
         list(filter(None, map(graph.object_links, listed))),
         estimate(graph, hops, on_menus),
+        repeating,
         is_whole,
         has_repeats=sum(map(len, objects)) > len(set(chain(*objects))),
     )
+
+
+def _paths_from(
+    graph: SiteGraph, sources: Sequence[str], hops: Sequence[Hop], shunned: Collection[str]
+) -> list[str]:
+    """The paths by which some pages lead on."""
+    urls = {hop.url for hop in hops}
+    leads = dict.fromkeys(hop.lead for hop in hops if hop.source in sources)
+    groups = (lead.groups[url] for lead in leads for url in sources if url in lead.groups)
+    pages = [found.page for url in sources if (found := graph.pages.get(url))]
+    return paths_to((each.only(urls.__contains__) for each in groups), pages, shunned)
 
 
 def _without_repeats(graph: SiteGraph) -> tuple[list[Lead], list[str]]:
