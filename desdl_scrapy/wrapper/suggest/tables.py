@@ -134,7 +134,7 @@ def column_name(words: str) -> str:
 
 def _likeness_to_own_link(column: SuggestedColumn) -> tuple[int, int]:
     """A record's own page is linked from its title, and from no other record."""
-    words = sum(len(value.element.text.split()) for _, value in column.firsts)
+    words = sum(len(text.split()) for text in {value.element.text for _, value in column.firsts})
     return len(set(column.texts)), words
 
 

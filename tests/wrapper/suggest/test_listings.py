@@ -31,6 +31,14 @@ def test_the_records_are_the_cards_and_not_the_longer_menu():
     assert found.types == {"title": "text", "url": "url", "price": "price"}
 
 
+def test_the_url_is_the_link_of_the_title_and_not_a_wordier_one_that_all_have():
+    body = "".join(
+        f"<div><a href=/t/{n}>{name}</a> <i>${price}</i> <a href=/take/{n}>Get it now</a></div>"
+        for n, (name, price) in enumerate(TEAS)
+    )
+    assert [each["url"] for each in objects(body)] == [f"/t/{n}" for n in range(4)]
+
+
 def test_the_learner_makes_a_pattern_of_a_suggestion():
     pattern = learn(suggest(page(cards(TEAS))).examples(["title", "price"])).pattern
     assert pattern.extract(page(cards([("Fog", "1.50")]))) == [
