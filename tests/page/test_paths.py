@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.paths import Css, Path, Snippet, text_of
+from desdl_scrapy.page.paths import Css, Excerpt, Path, Snippet, text_of
 
 TABLES = """<table id="a"><thead><tr><td>head</thead><tr><td>one<tr><td>two
     <table id="b"><tr><td>inner</table><tfoot><tr><td>foot</table>"""
@@ -123,7 +123,7 @@ def test_a_substring_takes_any_length(bounds, expected):
 def test_a_path_runs_from_an_attribute_and_leaves_the_tree_as_it_was():
     page = Page('<a href="/p?id=7" title="Lamp">x</a>')
     [href] = Path("//a/@href").select(page, page.document, None)
-    assert Path("substring-after(., '=')").select(page, href, None) == [Snippet("7")]
+    assert Path("substring-after(., '=')").select(page, href, None) == [Excerpt("7", source=href)]
     assert [text_of(each) for each in Path("../@title").select(page, href, None)] == ["Lamp"]
     assert page.document.select_one("a").inner_html == "x"
 
