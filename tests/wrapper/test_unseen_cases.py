@@ -104,10 +104,11 @@ def test_two_authors_in_one_byline_are_parted_though_the_example_had_one():
     assert story["authors"] == ["Bo Reed", "Cy Moss", "Di Fern"]
 
 
-def test_a_list_is_found_at_another_depth_of_its_container():
-    story = '<div class="story"><p>One.</p><p>Two.</p><aside><p>Buy!</p></aside></div>'
+def test_a_list_is_found_at_another_depth_however_many_names_its_container_has():
+    form = '<div class="story article prose copy words">{}</div>'.format
+    story = form("<p>One.</p><p>Two.</p><aside><p>Buy!</p></aside>")
     pattern = from_details((story, {"text": ["One.", "Two."]}))
-    deeper = '<div class="story"><section><p>Three.</p><p>Four.</p></section></div>'
+    deeper = form("<section><p>Three.</p><p>Four.</p></section>")
     assert pattern.extract(page(deeper)) == [{"text": ["Three.", "Four."]}]
 
 

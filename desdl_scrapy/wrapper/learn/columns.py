@@ -184,7 +184,8 @@ def _witnesses(candidates: Sequence[Candidate], is_whole: bool) -> Iterator[Witn
             yield Witness(each.rule, is_apart=is_whole and _is_apart(each, best))
     rule = best.rule
     lesson = best.trial.lesson
-    if (lesson.is_list or lesson.frame.rows == "order") and not lesson.frame.is_wrapped:
+    is_run = lesson.is_list or lesson.frame.rows == "order"
+    if is_run and lesson.is_always_there and not lesson.frame.is_wrapped:
         # The depth of a list inside its container is the first thing that a template changes.
         yield Witness(replace(rule, css=_CHILD.sub(" ", rule.css)), Agreement.UNSEEN)
     for heading in (each for each in rule.labels if each.relation == "under"):

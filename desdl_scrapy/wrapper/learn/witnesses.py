@@ -19,7 +19,7 @@ from desdl_scrapy.wrapper.structured import structured_data
 from desdl_scrapy.wrapper.voting import RULES_VOTE, agree
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
-_KEPT = {"text": 4, "schema": 2, "meta": 2, "state": 1}  # witnesses of one source
+_KEPT = {"text": 4, "schema": 2, "meta": 2, "state": 1, "guess": 1}  # witnesses of one source
 _SPLITS = (r",\s+|,$", r",\s*", r"\s*[;|]\s*")
 _NEAR = 85  # of 100
 _SITE_NAME = re.compile(r" [-–—|:·•»]+ .+")
@@ -192,6 +192,8 @@ def kept_witnesses(
         witnesses, key=lambda each: each.match > Agreement.SOMETIMES
     ):
         source = source_of(rule)
+        if source == "text" and match is Agreement.UNSEEN:
+            source = "guess"  # it is for a case in which all the other texts are silent
         if room[source] and _without_preference(rule) not in known:
             room[source] -= 1
             known.add(_without_preference(rule))
