@@ -134,6 +134,13 @@ def test_a_session_in_the_links_is_stripped_and_a_counter_is_no_column(planned):
     assert "views" not in done.records[0]
 
 
+def test_a_price_list_with_no_links_is_known_by_its_codes(planned):
+    rows = "".join(f"<tr><td>{each.sku}<td>{each.name}<td>{each.now}" for each in SHOP.goods)
+    done = planned({"/": f"<table><tr><th>Lot<th>Article<th>Price{rows}</table>"})
+    assert offers(done.records) == offers(SHOP.goods)
+    assert done.plan.route.key == ["lot"]
+
+
 def test_a_directory_with_no_prices_is_harvested_through_its_sections(planned):
     def section(name):
         rows = "".join(

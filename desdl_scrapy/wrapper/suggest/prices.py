@@ -102,7 +102,7 @@ def record_prices(
             amount.traits = _own_traits(amount, amount.box, outline) if amount.box else {}
         _compare_neighbours(outline, amounts)
         if amounts := [each for each in amounts if not each.traits["in_sentence"]]:
-            best = max(amounts, key=lambda each: (not each.is_former, each.score)).value
+            best = max(amounts, key=lambda e: (not e.is_former, bool(e.currency), e.score)).value
             yield row, replace(best, meaning=None)
 
 
@@ -161,7 +161,10 @@ def _signless_price(outline: Outline, leaf: Box) -> str:
     label, _, rest = leaf.run.rpartition(":")
     if prices_in(leaf.run) and label:
         return ""
-    label = label or (outline.leaves[leaf.start - 1].run if leaf.start else "")
+    before = outline.leaves[leaf.start - 1] if leaf.start else leaf
+    # What stands before a row is the heading of another column.
+    if not label and before.element.closest("tr") == leaf.element.closest("tr"):
+        label = before.run
     is_labelled = label.strip(" :").casefold() in vocabulary.PRICE_NAMES
     bare = _BARE.fullmatch(rest.strip())
     return bare[1] if bare and (is_labelled or _is_called_price(leaf)) else ""

@@ -76,6 +76,12 @@ def test_a_table_is_named_by_its_headings_and_typed_by_its_values():
     }
 
 
+def test_the_last_heading_of_a_table_is_no_label_of_its_first_cell():
+    rows = "".join(f"<tr><td>A9{n}0<td>{name}<td>${price}" for n, (name, price) in enumerate(TEAS))
+    found = objects(f"<table><tr><th>Code<th>Tea<th>Price{rows}</table>")
+    assert [each["price"] for each in found] == [f"${price}" for _, price in TEAS]
+
+
 def test_a_missing_field_does_not_shift_the_others():
     def record(n, name):
         origin = f"<b>Origin:</b> Hill {'ABCD'[n]}<br>" * (n != 1)
