@@ -229,6 +229,7 @@ def test_a_run_whose_workers_cannot_start_is_given_up_with_their_words(project, 
 
     [message] = [json.loads(request.body) for request in hook.log]
     assert (message["event"], message["text"]) == ("failed", "shop: run 1 was given up")
+    assert message["state"] == "abandoned"
     assert "did not start (the PARAM key has no value)" in message["cause"]
     assert (len(node.started), project.runs()[0].state) == (2, State.ABANDONED)
 
