@@ -29,7 +29,7 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation
 from desdl_scrapy.runs.items import Items
 from desdl_scrapy.runs.options import Options
-from desdl_scrapy.runs.reader import Outgoing
+from desdl_scrapy.runs.releasing import Outgoing
 from desdl_scrapy.runs.repeats import Repeats
 from desdl_scrapy.runs.report import Report
 from desdl_scrapy.runs.site import Site

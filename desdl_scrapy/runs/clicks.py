@@ -13,8 +13,9 @@ from desdl_scrapy.page.tree import visible_text
 from desdl_scrapy.runs.deadline import Deadline
 from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation, Scene
 from desdl_scrapy.runs.pagers import endless, wording_of
-from desdl_scrapy.runs.reader import Outgoing, Reader
+from desdl_scrapy.runs.reader import Reader
 from desdl_scrapy.runs.reading import Reading
+from desdl_scrapy.runs.releasing import Outgoing
 from desdl_scrapy.runs.repeats import Repeats
 from desdl_scrapy.script.effects import Output
 from desdl_scrapy.script.interpreter import Interpreter

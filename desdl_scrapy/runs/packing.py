@@ -13,7 +13,7 @@ from desdl_scrapy.runs.site import Site
 from desdl_scrapy.script.arguments import first_requests
 from desdl_scrapy.script.syntax import fold
 from desdl_scrapy.store.queue.invocations import QueuedInvocation
-from desdl_scrapy.store.queue.turns import FinishedInvocation
+from desdl_scrapy.store.queue.results import FinishedInvocation
 
 _LONGEST_CAUSE = 1000
 _SITEMAPS = " sitemaps"  # in place of a service, whose name cannot begin with a space

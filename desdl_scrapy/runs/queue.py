@@ -33,7 +33,8 @@ from desdl_scrapy.store.locks import LockNeededError
 from desdl_scrapy.store.queue import open_runs
 from desdl_scrapy.store.queue.invocations import QueuedInvocation
 from desdl_scrapy.store.queue.open_runs import OpenRun
-from desdl_scrapy.store.queue.turns import FinishedInvocation, Turn, TurnResult, Turns, WorkerTerms
+from desdl_scrapy.store.queue.results import FinishedInvocation
+from desdl_scrapy.store.queue.turns import Turn, TurnResult, Turns, WorkerTerms
 from desdl_scrapy.store.urls import database_url
 
 T = TypeVar("T")

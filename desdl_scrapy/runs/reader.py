@@ -1,20 +1,18 @@
 """A fetched page is read, it is judged, and only then do its records and links go on."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.health.facts import Facts
 from desdl_scrapy.health.pages import OTHER_CURRENCY, leads_elsewhere
-from desdl_scrapy.health.visits import Outcome, Visit
+from desdl_scrapy.health.visits import Outcome
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.runs.carrying import Carrier, Unchanged
 from desdl_scrapy.runs.describing import Describer, Description
 from desdl_scrapy.runs.desdlets import Desdlets
 from desdl_scrapy.runs.downloads import Downloads
 from desdl_scrapy.runs.extraction import Extractor
-from desdl_scrapy.runs.fingerprints import address_of, click_name, context_of
 from desdl_scrapy.runs.invocations import (
     HeldPage,
     LeasedInvocation,
@@ -22,28 +20,25 @@ from desdl_scrapy.runs.invocations import (
     Purpose,
     Scene,
 )
-from desdl_scrapy.runs.items import FILTERED, Items, Origin, reason_of
+from desdl_scrapy.runs.items import Items, reason_of
 from desdl_scrapy.runs.judging import Judge
 from desdl_scrapy.runs.memory import SiteMemory
 from desdl_scrapy.runs.options import Options
 from desdl_scrapy.runs.packing import may_retry
 from desdl_scrapy.runs.pagers import Pagers, record_name
 from desdl_scrapy.runs.reading import (
-    FoundLink,
     FoundRecords,
     Reading,
     ServiceRunner,
     lacking_required,
 )
+from desdl_scrapy.runs.releasing import Outgoing, Releaser, only_new
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.runs.sitemaps import follow_sitemap
 from desdl_scrapy.runs.trace import Tracer
 from desdl_scrapy.script.effects import GonePageError, RejectedPageError
 from desdl_scrapy.script.syntax import Extract, fold
-from desdl_scrapy.script.targets import Click, Fetch
-from desdl_scrapy.tables.scheme import Object
-
-Outgoing = Object | PendingInvocation  # an item for the pipelines, or a request to be queued
+from desdl_scrapy.script.targets import Fetch
 
 _GONE = (404, 410)
 
@@ -62,14 +57,13 @@ class Reader:
         self.site = site
         self.options = options
         self._judge = Judge(site, memory, extractor.run.id)
-        self._memory = memory
         self._extractor = extractor
         self._tracer = Tracer(site.script, site.secrets, verbose=options.trace)
         self._runner = ServiceRunner(site, desdlets, extractor, self._tracer, downloads)
         self.carrier = Carrier(site, options, extractor, self._runner)
         self._describer = Describer(site)
         self._pagers = Pagers(site, options.max_barren_pages)
-        self._items = items
+        self._releaser = Releaser(site, options, memory, self._runner, items)
 
     def note_status(self, invocation: LeasedInvocation, status: int, cause: str) -> None:
         """For an answer that is not to be read."""
@@ -105,7 +99,7 @@ class Reader:
         invocation.counts.unchanged += 1
         if not self._pagers.lead_on(reading, visit.facts):
             return self._pass_over(reading, description, visit.facts)
-        return list(self._release(reading, description))
+        return list(self._releaser.release(reading, description))
 
     async def read_held(self, invocation: LeasedInvocation) -> list[Outgoing]:
         """Extracts a page that has waited for an examination. The first of them makes it."""
@@ -154,7 +148,7 @@ class Reader:
             return []
         elif is_whole and is_first_state:
             self.carrier.remember(reading, found)
-        return list(self._release(reading, description))
+        return list(self._releaser.release(reading, description))
 
     def _pass_over(
         self, reading: Reading, description: Description, facts: Facts
@@ -164,7 +158,7 @@ class Reader:
         invocation.counts.skipped += 1
         invocation.is_judged, invocation.visit.facts = True, Facts(own_links=facts.own_links)
         reading.found = [each for each in reading.links if each.pending.trail]
-        return list(self._release(reading, description))
+        return list(self._releaser.release(reading, description))
 
     def _settle_extractions(self, reading: Reading, description: Description) -> bool:
         """Takes out the objects that are held back or misread. True if there are none such."""
@@ -178,7 +172,7 @@ class Reader:
             ):
                 invocation.held.append(self._held(reading, found, step, description.facts))
                 invocation.counts.held += 1
-                _only_new(reading, found.records)  # a later state of the page must not give them
+                only_new(reading, found.records)  # a later state of the page must not give them
                 found.records, is_whole = [], False
                 continue
             self._tracer.count(invocation.counts, step, has_matched=bool(found.records))
@@ -216,113 +210,6 @@ class Reader:
         )
         return pending
 
-    def _release(self, reading: Reading, description: Description) -> Iterator[Outgoing]:
-        junk = self._junk(reading, description)
-        # The rows that were left out count as seen, so that a new row with the same values is new.
-        left_out = reading.rounds.left_out if reading.rounds else ()
-        seen = Counter(
-            record_name(*self._runner.records_of(output, reading.page)) for output in left_out
-        )
-        may_change = reading.scene.given or any(each.pending.scene for each in reading.links)
-        may_lead_on = bool(reading.links) and self._may_lead_on(reading.invocation)
-        for found in reading.found:
-            if isinstance(found, FoundLink):
-                if found.ruling:
-                    self._note_stopped(reading.invocation, found)
-                elif self._goes_to_queue(reading, found.pending, seen) and may_lead_on:
-                    yield found.pending
-                continue
-            records = [each for each in found.records if id(each) not in junk]
-            if may_change:
-                records = _only_new(reading, records, seen)
-            yield from self._items_of(reading, found, records, description.labels)
-
-    def _junk(self, reading: Reading, description: Description) -> set[int]:
-        """The `id` of each record that is not to be output, though its page has not failed."""
-        invocation, visit = reading.invocation, reading.invocation.visit
-        if visit.outcome is Outcome.UNSURE:
-            return {id(each) for found in reading.records for each in found.records}
-        if not self.options.checks_health:
-            return set()
-        may_be_misfit = visit.doubts and visit.doubts.shown
-        banners = [
-            each
-            for each, columns in description.keyless
-            if may_be_misfit or columns.is_banner(each)
-        ]
-        invocation.counts.banners += len(banners)
-        has_given = self._memory.previous and self._memory.habits[visit.service or ""].most_given
-        return set(map(id, [*banners, *(description.blanks if has_given else ())]))
-
-    def _items_of(
-        self, reading: Reading, found: FoundRecords, records: list[Object], labels: dict[int, int]
-    ) -> list[Object]:
-        invocation, page, items = reading.invocation, reading.page, self._items
-        origins = [Origin(invocation, page, found, each, labels.get(id(each))) for each in records]
-        if found.ruling:
-            for origin in origins:
-                if found.ruling.keep:
-                    items.keep(origin, found.ruling.keep)
-                else:
-                    items.filter_out(origin)
-            return []
-        issued = [items.issue(each, origin) for each, origin in zip(records, origins, strict=True)]
-        if found.extraction is None or not issued:
-            return issued
-        [whole] = self._runner.records_of(found.output, page)
-        return [items.issue(whole, Origin(invocation, page, found, objects=issued))]
-
-    def _note_stopped(self, invocation: LeasedInvocation, link: FoundLink) -> None:
-        """A link that a DESDLet has vetoed or spared gets a visit, which says so."""
-        assert link.ruling is not None
-        keep, trail = link.ruling.keep, link.pending.trail
-        invocation.counts.kept += keep is not None
-        if keep or (link.ruling.is_vetoed and self._memory.previous):
-            address, context = (
-                address_of(self.site, link.pending),
-                context_of(self.site, link.pending),
-            )
-            listing = trail.listing if trail and keep else address
-            visit = Visit(address, fold(link.pending.service), listing, context)
-            visit.invocation = invocation.queued.id
-            visit.conclude(
-                *((Outcome.KEPT, reason_of(keep)) if keep else (Outcome.FILTERED, FILTERED))
-            )
-            invocation.other_visits.append(visit)
-
-    def _goes_to_queue(
-        self, reading: Reading, pending: PendingInvocation, seen: Counter[str]
-    ) -> bool:
-        """False for a click that was made on an earlier state of the page, or is made at once."""
-        if not isinstance(click := pending.target, Click):
-            return True
-        gestures = reading.scene.gestures
-        # "Next" and "More" are clicked again and again; every other element, once.
-        is_again = (
-            bool(gestures) and gestures[-1].element.likeness == click.gesture.element.likeness
-        )
-        if not (
-            _is_new(reading, click_name(self.site, pending, click), seen)
-            or pending.repeat
-            or is_again
-        ):
-            return False
-        # On a page that clicks have changed, the service's next click needs no fresh start.
-        if gestures and fold(pending.service) == pending.invoker and reading.live_click is None:
-            reading.live_click = pending
-        return reading.live_click is not pending
-
-    def _may_lead_on(self, invocation: LeasedInvocation) -> bool:
-        depth, options = invocation.queued.depth, self.options
-        if 0 < options.depth_limit <= depth:
-            invocation.counts.cut += 1
-            return False
-        if depth >= options.max_depth:
-            invocation.fail(
-                f"it is {options.max_depth:,} pages deep, and leads on (DESDL_MAX_DEPTH)"
-            )
-        return depth < options.max_depth
-
 
 def _rejected(invocation: LeasedInvocation, error: RejectedPageError) -> list[Outgoing]:
     """The script's own word on a page outranks the rules that would judge it."""
@@ -333,21 +220,6 @@ def _rejected(invocation: LeasedInvocation, error: RejectedPageError) -> list[Ou
     else:
         invocation.fail(error)
     return []
-
-
-def _only_new(
-    reading: Reading, records: list[Object], seen: Counter[str] | None = None
-) -> list[Object]:
-    """Without those that the page had already given before a click changed it."""
-    seen = Counter() if seen is None else seen
-    return [each for each in records if _is_new(reading, record_name(each), seen)]
-
-
-def _is_new(reading: Reading, name: str, seen: Counter[str]) -> bool:
-    seen[name] += 1
-    if is_new := seen[name] > reading.scene.given[name]:
-        reading.scene.given[name] = seen[name]
-    return is_new
 
 
 def _extended(facts: Facts, later: Facts) -> Facts:

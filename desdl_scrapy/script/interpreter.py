@@ -2,18 +2,15 @@
 
 import pathlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, TypeVar
+from dataclasses import replace
 
 from desdl_scrapy.digests import digest
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.forms import Fill
 from desdl_scrapy.page.link_headers import linked_addresses
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.paths import Binder, Computed, Css, Match, Path, Snippet
+from desdl_scrapy.page.paths import Computed, Path, Snippet
 from desdl_scrapy.page.tree import Element
-from desdl_scrapy.page.xpath_habits import Reference
 from desdl_scrapy.script.effects import (
     Call,
     Effect,
@@ -27,8 +24,8 @@ from desdl_scrapy.script.liveness import cursors_in, iterated_in, service_needs
 from desdl_scrapy.script.loops import FileRows, NumberRange, TableReader, TableRows, file_objects
 from desdl_scrapy.script.navigation import Navigator
 from desdl_scrapy.script.rounds import Rounds, row_loops
+from desdl_scrapy.script.scope import Scope
 from desdl_scrapy.script.syntax import (
-    PAGE_VARIABLE,
     Block,
     Emit,
     Extract,
@@ -53,7 +50,6 @@ from desdl_scrapy.script.variables import (
     Selection,
     Value,
     Variable,
-    as_snippet,
     content_of,
     first_address,
     first_text,
@@ -63,8 +59,6 @@ from desdl_scrapy.script.variables import (
     refine,
 )
 from desdl_scrapy.tables.scheme import Object
-
-T = TypeVar("T")
 
 # Told what each path, selector or JSON query found, and of each IF that was false.
 Observer = Callable[[Step, Sequence[Item]], None]
@@ -100,47 +94,34 @@ class Interpreter:
         if rounds:
             rounds.begin_state()
         page.noise = self.script.noise
-        visit = _Visit(self, service, page, observe, rounds)
-        return visit.block(service.body, visit.scope(inherited))
+        scope = self._scope(service, page, inherited)
+        return _Steps(self, service, page, observe, rounds).block(service.body, scope)
 
     def holds(self, test: Path, service: Service, page: Page, values: Mapping[str, Value]) -> bool:
-        visit = _Visit(self, service, page, lambda step, found: None)
-        return visit.holds(test, visit.scope(values))
+        return self._scope(service, page, values).holds(test)
 
     def values_that_matter(self, service: str, values: Mapping[str, Value]) -> dict[str, Value]:
         needs = self.needs[fold(service)]
         return {name: each for name, each in values.items() if needs.matters(name, each.is_column)}
 
-
-@dataclass
-class _Scope:
-    variables: dict[str, Variable]
-    tree: Page  # the page, or the markup inside it that `node` is in
-    node: Match | None = None  # None: the document, which is parsed only if a path asks
-    element: JsonElement | None = None
-    fills: list[tuple[FormParam, Item | None, str]] = field(default_factory=list)
-    has_bound: bool = False
-
-    def inside(self, item: Item | Value, tree: Page) -> "_Scope":
-        """A round of a loop, which is for a node, a JSON element or a number."""
-        inner = _Scope(dict(self.variables), self.tree, self.node, self.element, list(self.fills))
-        if isinstance(item, Value):
-            inner.variables[fold(item.name)] = item
-        elif isinstance(item, JsonElement):
-            inner.element = item
-        else:
-            inner.tree, inner.node, inner.element = tree, item, None
-        return inner
+    def _scope(self, service: Service, page: Page, inherited: Mapping[str, Value]) -> Scope:
+        variables: dict[str, Variable] = {
+            name: replace(value, is_column=False) if name in self.iterated[service] else value
+            for name, value in inherited.items()
+        }
+        return Scope(page, self.parameters, variables, page)
 
 
-class _Visit:
+class _Steps:
+    """Carries out a service's steps on one page."""
+
     def __init__(
         self,
         interpreter: Interpreter,
         service: Service,
         page: Page,
         observe: Observer,
-        rounds: Rounds | None = None,
+        rounds: Rounds | None,
     ) -> None:
         self._interpreter = interpreter
         self._iterated = interpreter.iterated[service]
@@ -149,18 +130,8 @@ class _Visit:
         self._observe = observe
         self._rounds = rounds
         self._row_loops = interpreter.row_loops[service]
-        self._answers: dict[Path | Css, tuple[list[Variable | None], Any]] = {}
 
-    def scope(self, inherited: Mapping[str, Value]) -> _Scope:
-        return _Scope(
-            {
-                name: replace(value, is_column=False) if name in self._iterated else value
-                for name, value in inherited.items()
-            },
-            self._page,
-        )
-
-    def block(self, steps: Block, scope: _Scope) -> Iterator[Effect]:
+    def block(self, steps: Block, scope: Scope) -> Iterator[Effect]:
         for step in steps:
             match step:
                 case Var():
@@ -168,50 +139,45 @@ class _Visit:
                 case ForEach():
                     yield from self._for_each(step, scope)
                 case If():
-                    if self.holds(step.test, scope):
+                    if scope.holds(step.test):
                         yield from self.block(step.body, scope)
                     else:
                         self._observe(step, [])
                 case FormParam():
                     found = self._select(step, step.path, scope) if step.path else []
-                    value = step.value.text(self._lookup(scope))
+                    value = step.value.text(scope.text_of)
                     scope.fills.append((step, next(iter(found), None), value))
                 case Invoke():
                     yield from self._invoke(step, scope)
                 case Reject():
                     self._check(step, scope)
                 case Init():
-                    variable = partial(self._variable, scope=scope)
-                    yield Start(step, variable, self._handed_down(step.service, scope))
+                    yield Start(step, scope.variable, self._handed_down(step.service, scope))
                 case Emit(is_implied=True) if not scope.has_bound:
                     pass
                 case Emit(variables=tuple(names)):
-                    named = ((name, self._variable(name, scope)) for name in names)
+                    named = ((name, scope.variable(name)) for name in names)
                     yield Output(step, [v.value if v else Value(name, None) for name, v in named])
                 case Emit() | Extract():
                     yield Output(step, [v.value for v in scope.variables.values() if v.is_column])
 
-    def holds(self, test: Path, scope: _Scope) -> bool:
-        context = Snippet(item_text(scope.element)) if scope.element else self._context(scope)
-        return self._ask(test, test.holds, context, scope)
-
-    def _bind(self, var: Var, scope: _Scope) -> None:
+    def _bind(self, var: Var, scope: Scope) -> None:
         found: Sequence[Item]
         match var.source:
             case None:
                 found = [scope.element or JsonElement(self._page.json)]
             case Template():
                 names = var.source.variables
-                is_computed = all(holds_number(self._variable(name, scope)) for name in names)
-                text = var.source.text(self._lookup(scope))
+                is_computed = all(holds_number(scope.variable(name)) for name in names)
+                text = var.source.text(scope.text_of)
                 found = [Computed(text) if is_computed else Snippet(text)]
             case ResponseHeader(name=name, rel=rel):
                 found = list(map(Snippet, self._header(name, rel)))
             case _:
-                found = self._evaluate(var.source, scope)
+                found = scope.evaluate(var.source)
         items = refine(var, found)
         self._observe(var, items)
-        is_column, tree = var not in self._iterated, self._tree_of(var.source, scope)
+        is_column, tree = var not in self._iterated, scope.tree_of(var.source)
         selection = Selection(var, items, self._page, is_column, tree)
         if var.is_required and selection.value.content in (None, []):
             raise RejectedPageError(f"the REQUIRED {var.name} has no value", at=var.at)
@@ -223,23 +189,23 @@ class _Visit:
             return []
         return linked_addresses(value, rel, self._page.url) if rel else [value]
 
-    def _check(self, step: Reject, scope: _Scope) -> None:
-        if not self.holds(step.test, scope):
+    def _check(self, step: Reject, scope: Scope) -> None:
+        if not scope.holds(step.test):
             return
         if step.message is None:
             raise GonePageError(f"the GONE of line {step.at.line} is true")
-        if message := step.message.text(self._lookup(scope)).strip():
+        if message := step.message.text(scope.text_of).strip():
             raise RejectedPageError(message)
         raise RejectedPageError(f"the FAIL {step.test} is true", at=step.at)
 
-    def _rounds_of(self, loop: ForEach, scope: _Scope) -> Iterator[tuple[Item | Value, _Scope]]:
+    def _rounds_of(self, loop: ForEach, scope: Scope) -> Iterator[tuple[Item | Value, Scope]]:
         items: Iterable[Item | Value]
         match source := loop.source:
             case str():
-                variable = self._variable(source, scope)
+                variable = scope.variable(source)
                 items = variable.items if variable else []
             case NumberRange():
-                numbers = source.numbers(self._lookup(scope), loop.at)
+                numbers = source.numbers(scope.text_of, loop.at)
                 items = (Value(source.name, each, False, "integer") for each in numbers)
             case FileRows():
                 items = map(JsonElement, self._file_objects(source, loop))
@@ -247,19 +213,18 @@ class _Visit:
                 items = map(JsonElement, self._interpreter.tables(source.table))
             case _:
                 items = self._select(loop, source, scope)
-        tree = self._tree_of(source, scope)
+        tree = scope.tree_of(source)
         return ((item, scope.inside(item, tree)) for item in items)
 
     def _file_objects(self, source: FileRows, loop: ForEach) -> Iterable[Object]:
         parameters = self._interpreter.parameters  # so that no page can choose the file
         name = source.file.text(lambda name: first_text(parameters[fold(name)]))
         paths = (step.json for step in loop.body if isinstance(step, Var) and not step.source)
-        columns = [
-            each.parsed["value"] for each in paths if each and each.parsed["type"] == "field"
-        ]
+        parsed = (each.parsed for each in paths if each)
+        columns = [each["value"] for each in parsed if each["type"] == "field"]
         return file_objects(pathlib.Path(self._interpreter.script.at.file).parent / name, columns)
 
-    def _gather(self, loop: ForEach, into: str, scope: _Scope) -> Iterator[Effect]:
+    def _gather(self, loop: ForEach, into: str, scope: Scope) -> Iterator[Effect]:
         rows = []
         for _, inner in self._rounds_of(loop, scope):
             yield from self.block(loop.body, inner)
@@ -270,7 +235,7 @@ class _Visit:
         scope.variables[fold(into)] = Value(into, rows)
         scope.has_bound = True
 
-    def _for_each(self, loop: ForEach, scope: _Scope) -> Iterator[Effect]:
+    def _for_each(self, loop: ForEach, scope: Scope) -> Iterator[Effect]:
         if loop.into:
             yield from self._gather(loop, loop.into, scope)
             return
@@ -286,7 +251,7 @@ class _Visit:
                 unused = []
         scope.fills = unused
 
-    def _setting_of(self, loop: ForEach, scope: _Scope) -> Hashable:
+    def _setting_of(self, loop: ForEach, scope: Scope) -> Hashable:
         """All that a round depends on besides its row; None if that is not known."""
         if self._rounds is None or loop not in self._row_loops or scope.fills:
             return None
@@ -294,9 +259,9 @@ class _Visit:
         values = [v.value for name, v in scope.variables.items() if v.is_column or name in read]
         return loop, self._page.base_url, repr(values)
 
-    def _invoke(self, step: Invoke, scope: _Scope) -> Iterator[Effect]:
+    def _invoke(self, step: Invoke, scope: Scope) -> Iterator[Effect]:
         cursors = self._interpreter.cursors.get(step, ())
-        if cursors and not any(map(self._lookup(scope), cursors)):
+        if cursors and not any(map(scope.text_of, cursors)):
             return
         try:
             target = self._with_request(step, self._target(step, scope), scope)
@@ -309,7 +274,7 @@ class _Visit:
         values |= {name: replace(values[name], is_column=False) for name in values.keys() & cursors}
         call = Call(step, step.service, target, values)
         if step.stamp:
-            parts = [self._variable(name, scope) for name in step.stamp.variables]
+            parts = [scope.variable(name) for name in step.stamp.variables]
             contents = [part and (part.value.content, part.value.currency) for part in parts]
             is_blank = bool(parts) and all(content_of(part) in (None, []) for part in parts)
             call.stamp = "" if is_blank else digest(step.stamp.source, contents)
@@ -320,25 +285,25 @@ class _Visit:
             else:
                 scope.variables.pop(name, None)
 
-    def _handed_down(self, service: str | None, scope: _Scope) -> dict[str, Value]:
+    def _handed_down(self, service: str | None, scope: Scope) -> dict[str, Value]:
         read = self._interpreter.needs[fold(service)].read if service else ()
         return {name: v.value for name, v in scope.variables.items() if v.is_column or name in read}
 
-    def _with_request(self, step: Invoke, target: Target | None, scope: _Scope) -> Target | None:
+    def _with_request(self, step: Invoke, target: Target | None, scope: Scope) -> Target | None:
         if not step.request or target is None:
             return target
         if not isinstance(target, Fetch):
             raise PageError("a click takes no METHOD, HEADER or BODY", cure="invoke a URL")
         return step.request.applied_to(
-            target, self._lookup(scope), lambda name: content_of(self._variable(name, scope))
+            target, scope.text_of, lambda name: content_of(scope.variable(name))
         )
 
-    def _target(self, step: Invoke, scope: _Scope) -> Target | None:
+    def _target(self, step: Invoke, scope: Scope) -> Target | None:
         if step.target is None:
             return None
         if isinstance(step.target, Template):
             reference = step.target.url(
-                self._lookup(scope), lambda name: first_address(self._variable(name, scope))
+                scope.text_of, lambda name: first_address(scope.variable(name))
             )
             return self._navigator.load(reference) if reference else None
         found = self._select(step, step.target, scope)
@@ -350,80 +315,10 @@ class _Visit:
             return self._navigator.scroll(node)
         return self._navigator.act(node, [_fill(*each) for each in pending])
 
-    def _select(self, step: Step, path: Path, scope: _Scope) -> Sequence[Item]:
-        found = self._evaluate(path, scope)
+    def _select(self, step: Step, path: Path, scope: Scope) -> Sequence[Item]:
+        found = scope.evaluate(path)
         self._observe(step, found)
         return found
-
-    def _evaluate(self, path: Path | Css, scope: _Scope) -> Sequence[Item]:
-        if scope.element and path.source == ".":
-            return [scope.element]
-        return self._ask(path, path.select, self._context(scope), scope)
-
-    def _ask(
-        self,
-        path: Path | Css,
-        evaluate: Callable[[Page, Match, Binder], T],
-        context: Match,
-        scope: _Scope,
-    ) -> T:
-        """A loop asks for `//h1` once: searching the page for every row would be quadratic."""
-        tree = self._tree_of(path, scope)
-        if path.reads_context or tree is not self._page:
-            context = context if tree is scope.tree else tree.document
-            return evaluate(tree, context, lambda name: self._bound(name, scope))
-        variables = [self._variable(name, scope) for name in path.variables]
-        if path not in self._answers or self._answers[path][0] != variables:
-            found = evaluate(self._page, self._page.document, lambda name: self._bound(name, scope))
-            self._answers[path] = variables, found
-        answer: T = self._answers[path][1]
-        return answer
-
-    def _tree_of(self, source: object, scope: _Scope) -> Page:
-        """A path looks in the tree of the first variable whose nodes it uses, if it has one."""
-        names = source.node_variables if isinstance(source, Path) else ()
-        for name in [source] if isinstance(source, str) else names:
-            variable = scope.variables.get(fold(name))
-            if isinstance(variable, Selection) and any(
-                isinstance(each, Element) for each in variable.items[:1]
-            ):
-                return variable.tree
-        return scope.tree
-
-    def _context(self, scope: _Scope) -> Match:
-        return self._page.document if scope.node is None else scope.node
-
-    def _variable(self, name: str, scope: _Scope) -> Variable | None:
-        if fold(name) == PAGE_VARIABLE:
-            return Value(name, self._page.noise.strip(self._page.url), is_column=False)
-        return scope.variables.get(fold(name)) or self._interpreter.parameters.get(fold(name))
-
-    def _lookup(self, scope: _Scope) -> Callable[[str], str | None]:
-        return lambda name: first_text(self._variable(name, scope))
-
-    def _bound(self, reference: Reference, scope: _Scope) -> Sequence[Match] | str | float:
-        variable = self._variable(reference.name, scope)
-        if variable is None:
-            return []
-        if reference.as_nodes and variable.type == "boolean":
-            return [Snippet("true")] * (variable.value.content is True)
-        if reference.as_nodes and isinstance(variable, Selection):
-            return [_as_match(item) for item in variable.items if not _is_nothing(item)]
-        content = variable.value.content
-        if not reference.as_nodes and isinstance(content, str | int | float):
-            return content
-        return [_as_match(item) for item in variable.value.items if item_text(item)]
-
-
-def _is_nothing(item: Item) -> bool:
-    """So that `TEST="$More"` is false for JSON's false, and for a VALUE that came out empty."""
-    if isinstance(item, JsonElement):
-        return item.data is False or item.data == ""
-    return isinstance(item, Snippet) and item.owner is None and not item.text
-
-
-def _as_match(item: Item) -> Match:
-    return as_snippet(item) if isinstance(item, JsonElement) else item
 
 
 def _fill(step: FormParam, control: Item | None, value: str) -> Fill:

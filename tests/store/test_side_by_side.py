@@ -10,7 +10,8 @@ from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.errors import StoreError
 from desdl_scrapy.store.history.writing import Layout, Record
 from desdl_scrapy.store.locks import LockNeededError
-from desdl_scrapy.store.queue.turns import FinishedInvocation, Turn
+from desdl_scrapy.store.queue.results import FinishedInvocation
+from desdl_scrapy.store.queue.turns import Turn
 from tests.store.test_turns import Seeded, done, names, page
 
 pytestmark = pytest.mark.slow

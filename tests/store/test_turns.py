@@ -12,14 +12,8 @@ from desdl_scrapy.store.history.writing import Harvest, Layout, Record
 from desdl_scrapy.store.locks import LockNeededError
 from desdl_scrapy.store.queue import invocations, open_runs, turns
 from desdl_scrapy.store.queue.invocations import QueuedInvocation, Room
-from desdl_scrapy.store.queue.turns import (
-    DEATHS_TO_SET_ASIDE,
-    FinishedInvocation,
-    Turn,
-    Turns,
-    WorkerTerms,
-    drop_jobs,
-)
+from desdl_scrapy.store.queue.results import FinishedInvocation
+from desdl_scrapy.store.queue.turns import DEATHS_TO_SET_ASIDE, Turn, Turns, WorkerTerms, drop_jobs
 
 PATIENCE = 30
 ROWS_READ = """SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables

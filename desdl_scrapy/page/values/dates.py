@@ -70,12 +70,6 @@ class _Found(NamedTuple):
     language: str
 
 
-def read_date(text: str, language: str = "", order: Callable[[], str] = str) -> str | None:
-    with suppress(UnreadableError):
-        return parse_date(text, language, order)
-    return None
-
-
 def parse_date(text: str, language: str = "", order: Callable[[], str] = str) -> str:
     """Raises UnreadableError where there is no date, or several, or one with two readings.
 

@@ -8,20 +8,18 @@ settled goes side by side with the others' instead.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
-from desdl_scrapy.health.visits import Visit
 from desdl_scrapy.store.counts import Counts
-from desdl_scrapy.store.history.visits import add_visits
-from desdl_scrapy.store.history.writing import Harvest, Record
+from desdl_scrapy.store.history.writing import Harvest
 from desdl_scrapy.store.locks import LockNeededError, clock
 from desdl_scrapy.store.queue import invocations, open_runs
 from desdl_scrapy.store.queue.invocations import QueuedInvocation, Room
 from desdl_scrapy.store.queue.open_runs import OpenRun
+from desdl_scrapy.store.queue.results import FinishedInvocation, store_results
 from desdl_scrapy.store.queue.workers import (
     WorkerStatus,
     add_worker,
@@ -34,20 +32,6 @@ from desdl_scrapy.store.schema import LEASED, WAITING, workers
 DEATHS_TO_SET_ASIDE = invocations.DEATHS_TO_SUSPECT + 3  # the last three while it ran alone
 MAX_HELD_PAGES = 50  # then they are examined, without waiting for the end of the run
 PACED_LEASE_SECONDS = 0.5  # how far ahead a worker may book the site's delay
-
-
-@dataclass
-class FinishedInvocation:
-    """All that an invocation gave, ready to be committed."""
-
-    id: int
-    address: str
-    visits: Sequence[Visit] = ()
-    records: Sequence[Record] = ()
-    children: Sequence[QueuedInvocation] = ()
-    scenes: Mapping[str, bytes] = field(default_factory=dict)
-    failures: Sequence[str] = ()
-    counts: Counts = field(default_factory=Counts)
 
 
 @dataclass
@@ -241,33 +225,9 @@ class Turns:
         owned = invocations.acknowledge(connection, self._worker, (each.id for each in finished))
         if not (counted := [each for each in finished if each.id in owned]):
             return None
-        self._write_findings(connection, counted, shared)
-        children = (child for each in counted for child in each.children)
-        added, skipped = invocations.add(connection, self._run, children, self._terms.strict)
-        if scenes := {name: data for each in counted for name, data in each.scenes.items()}:
-            invocations.add_scenes(connection, self._run, scenes)
-        failures = (
-            (each.visits[0].invocation if each.visits else each.id, each.address, cause)
-            for each in counted
-            for cause in each.failures
+        return store_results(
+            connection, self._harvest, counted, strict=self._terms.strict, shared=shared
         )
-        failed = open_runs.add_failures(connection, self._run, failures)
-        gained = Counts(done=len(counted), invoked=added, skipped=skipped, failed=failed)
-        for each in counted:
-            gained.add(each.counts)
-        return gained
-
-    def _write_findings(
-        self, connection: Connection, finished: list[FinishedInvocation], shared: bool
-    ) -> None:
-        records = (record for each in finished for record in each.records)
-        merged = defaultdict(set)
-        for address, key in self._harvest.write(connection, records, shared=shared):
-            merged[address].add(key)
-        visits = [visit for each in finished for visit in each.visits]
-        for visit in (each for each in visits if each.address in merged):
-            visit.facts.shared = sorted(merged[visit.address])
-        add_visits(connection, self._run, visits)
 
     def _share_session(self, connection: Connection, turn: Turn, result: TurnResult) -> None:
         if turn.session:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.values import TYPES, apply_types, convert, why_unconverted
-from desdl_scrapy.page.values.dates import read_date
+from desdl_scrapy.page.values.dates import parse_date
 
 
 def page_in(language, body=""):
@@ -321,4 +321,4 @@ def test_any_text_converts_or_does_not(text, type):
 
 
 def test_a_feeds_date_keeps_its_named_zone():
-    assert read_date("Thu, 03 Dec 2026 08:00:00 EST") == "2026-12-03T08:00:00-05:00"
+    assert parse_date("Thu, 03 Dec 2026 08:00:00 EST") == "2026-12-03T08:00:00-05:00"
