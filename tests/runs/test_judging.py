@@ -492,3 +492,17 @@ def test_a_new_address_that_is_redirected_to_the_home_page_is_no_product(harvest
     harvester.use(DETAIL, shop, key=key, starts=shop.starts)
     for _ in range(2):
         assert (harvester.run().exit_code, harvester.table()) == (0, shop.skus[1:])
+
+
+def test_one_unchecked_run_settles_a_pager_that_the_user_has_cut_short(harvester):
+    services = """<SERVICE NAME="List"><FOREACH PATH="//li"><VAR NAME="Sku" PATH="."/></FOREACH>
+      <IF TEST="{}"><INVOKE SERVICE="List" PATH="//a"/></IF></SERVICE>"""
+
+    def shop(path):
+        page = int(path[1:] or 1)
+        return f"<h1>Jugs</h1><li>a{page}<li>b{page}</li>" + f'<a href="/{page + 1}">' * (page < 3)
+
+    harvester.use(services.format("true()"), shop).run()
+    assert harvester.use(services.format("//li = 'a1'"), shop).run().counts.failed == 1
+    harvester.run(checks_health=False)
+    assert (harvester.run().counts.failed, harvester.table()) == (0, ["a1", "a2", "b1", "b2"])
