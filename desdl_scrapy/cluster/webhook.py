@@ -48,7 +48,7 @@ class RunEnding:
         counts += f", objects kept: {summary.kept_objects:,}" if summary.kept_objects else ""
         verdict = {
             State.RUNNING: "was given up",
-            State.ABANDONED: "was stopped",
+            State.ABANDONED: "was given up" if self.cause else "was stopped",
             State.WITHHELD: "failed its health check, and is withheld",
             State.PUBLISHED: f"is published ({counts})",
         }[summary.run.state]
