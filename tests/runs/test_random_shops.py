@@ -83,7 +83,7 @@ def harvest_eight_days(url, folder, seed, workers=1):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, 2, *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 9))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 9))]
 )
 def test_nothing_on_sale_is_removed_and_a_good_run_restores_the_truth(tmp_path, seed):
     harvest_eight_days(f"sqlite:///{tmp_path}/harvest.db", tmp_path, seed)

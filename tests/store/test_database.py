@@ -131,6 +131,7 @@ def test_a_full_disk_on_the_server_leaves_the_table_as_it_was(postgres_url):
             assert connection.exec_driver_sql('SELECT count(*) FROM "T"').scalar() == 3
 
 
+@pytest.mark.slow
 def test_a_lost_connection_stores_nothing_and_the_next_try_works():
     with Postgres() as server, Database(server.create_database()) as database:
 

@@ -162,6 +162,7 @@ def nonsense(dice, texts, depth=0):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_senseless_examples_on_tag_soup_give_a_pattern_that_can_be_read_back(seed):
     dice = random.Random(seed)
