@@ -1,5 +1,6 @@
 """An invocation while Scrapy has it: its request, and the redirects and retries that follow."""
 
+import asyncio
 import json
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -34,6 +35,7 @@ class Flight:
     waiting: int = 0  # follow-ups that the scheduler still has
     is_answered: bool = False
     response: Response | None = None
+    task: asyncio.Task[None] | None = None  # that reads a page for which no request is made
 
 
 def request_for(pending: PendingInvocation, meta: dict[str, Any], **options: Any) -> Request:

@@ -18,6 +18,7 @@ from desdl_scrapy.crawl import internals
 from desdl_scrapy.crawl.file_store import FileStore
 from desdl_scrapy.crawl.flights import CHILD, FLIGHT, Flight, as_sent, request_for
 from desdl_scrapy.crawl.logs import quieten_closing
+from desdl_scrapy.crawl.middlewares.unchanged import NOT_MODIFIED
 from desdl_scrapy.crawl.pipeline_deadlines import limit_pipelines
 from desdl_scrapy.crawl.responses import describe_error
 from desdl_scrapy.crawl.spider import ScriptSpider
@@ -85,18 +86,13 @@ class DatabaseScheduler(BaseScheduler):
                 flight.waiting -= 1
                 flight.sent.append(request)
             return request
-        if not self._is_open or internals.count_unread(self._crawler.engine) >= self._most_unread:
-            return None
-        is_full = self._sitemap is not None  # each may have 50,000 addresses to hold in memory
-        if (invocation := self._worker.next_invocation(is_full=is_full)) is None:
-            return None
-        self._sitemap = None if invocation.pending.sitemap is None else invocation
-        flight = self._flights[invocation] = Flight(
-            invocation, self._reader, self._reader.carrier.recall(invocation)
-        )
-        callbacks = {"callback": self._spider.read, "errback": self._spider.give_up}
-        flight.sent.append(request_for(invocation.pending, {FLIGHT: flight}, **callbacks))
-        return flight.sent[0]
+        while flight := self._next_flight():
+            [request] = flight.sent
+            if flight.unchanged is None or flight.unchanged.conditions:
+                return request
+            stand_in = Response(request.url, NOT_MODIFIED, request=request)  # by its STAMP
+            flight.task = internals.scrape(self._crawler.engine, stand_in)
+        return None
 
     @property
     def is_running(self) -> bool:
@@ -136,6 +132,20 @@ class DatabaseScheduler(BaseScheduler):
 
     def stop(self) -> None:
         deferred_from_coro(self._crawler.engine.close_spider_async(reason="database_error"))
+
+    def _next_flight(self) -> Flight | None:
+        if not self._is_open or internals.count_unread(self._crawler.engine) >= self._most_unread:
+            return None
+        is_full = self._sitemap is not None  # each may have 50,000 addresses to hold in memory
+        if (invocation := self._worker.next_invocation(is_full=is_full)) is None:
+            return None
+        self._sitemap = None if invocation.pending.sitemap is None else invocation
+        flight = self._flights[invocation] = Flight(
+            invocation, self._reader, self._reader.carrier.recall(invocation)
+        )
+        callbacks = {"callback": self._spider.read, "errback": self._spider.give_up}
+        flight.sent.append(request_for(invocation.pending, {FLIGHT: flight}, **callbacks))
+        return flight
 
     async def _open(self) -> None:
         crawler, spider, site = self._crawler, self._spider, self._spider.site

@@ -1,7 +1,6 @@
-"""Asks whether a page has changed since it was last read or, if its stamp says no, asks nothing."""
+"""Asks whether a page has changed since it was last read."""
 
 from scrapy import Request
-from scrapy.http import Response
 
 from desdl_scrapy.crawl.flights import FLIGHT
 
@@ -9,12 +8,9 @@ NOT_MODIFIED = 304
 
 
 class UnchangedMiddleware:
-    def process_request(self, request: Request) -> Response | None:
+    def process_request(self, request: Request) -> None:
         if FLIGHT not in request.meta or (unchanged := request.meta[FLIGHT].unchanged) is None:
-            return None
-        if not unchanged.conditions:
-            request.meta.update(dont_cache=True, dont_retry=True, dont_redirect=True)
-            return Response(request.url, NOT_MODIFIED)
+            return
         if request.meta.get("redirect_urls"):  # another address may have the same ETag by chance
             request.meta[FLIGHT].unchanged = None
             for name in unchanged.conditions:
@@ -23,4 +19,3 @@ class UnchangedMiddleware:
             for name, value in unchanged.conditions.items():
                 request.headers[name] = value.encode("latin-1")
             request.meta["dont_cache"] = True  # or a later run would be given the empty answer
-        return None
