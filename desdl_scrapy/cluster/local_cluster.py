@@ -77,10 +77,10 @@ def scrapyd_server(
     address = {"SCRAPYD_BIND_ADDRESS": "127.0.0.1", "SCRAPYD_HTTP_PORT": str(port)}
     with (folder / _LOG_FILE).open("wb") as log:
         server = subprocess.Popen(
-            [sys.executable, "-m", "scrapyd", "--pidfile="],
+            [sys.executable, "-m", "desdl_scrapy.cluster.local_scrapyd", "--pidfile="],
             cwd=folder,
             env={**environment, **address},
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
             start_new_session=True,
@@ -88,13 +88,13 @@ def scrapyd_server(
     try:
         yield server
     finally:
-        with suppress(ProcessLookupError):
-            os.killpg(server.pid, signal.SIGTERM)
-        try:
-            server.wait(STOPPING_SECONDS)
-        except subprocess.TimeoutExpired:
-            os.killpg(server.pid, signal.SIGKILL)
-            server.wait()
+        with server:
+            with suppress(ProcessLookupError):
+                os.killpg(server.pid, signal.SIGTERM)
+            try:
+                server.wait(STOPPING_SECONDS)
+            except subprocess.TimeoutExpired:
+                os.killpg(server.pid, signal.SIGKILL)
 
 
 def wait_for(target: Scrapyd, server: subprocess.Popen[bytes], folder: Path) -> None:

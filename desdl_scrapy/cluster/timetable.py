@@ -1,9 +1,10 @@
 """deploy/timetable.toml: which sites run when."""
 
 import logging
+import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
 from pathlib import Path
@@ -18,6 +19,7 @@ from desdl_scrapy.cluster.run_requests import MAX_NODES, ProjectSites, RunReques
 from desdl_scrapy.errors import DesdlError, InputError, suggest
 from desdl_scrapy.files import MEGABYTE, read_text
 from desdl_scrapy.project import project_root
+from desdl_scrapy.script.parser import load_script
 
 TIMETABLE_FILE = Path("deploy", "timetable.toml")
 
@@ -41,6 +43,7 @@ class TimetableEntry:
     request: RunRequest
     cron: str
     zone: tzinfo
+    variables: Sequence[str] = ()  # of the environment, without which a worker cannot start
 
     def next_after(self, moment: datetime) -> datetime:
         """The next time that it falls due, in UTC."""
@@ -52,9 +55,11 @@ class TimetableEntry:
 class Timetable:
     """Keeps the requests that have fallen due. It reads its file again when that changes."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, *, is_local: bool = False) -> None:
+        """With `is_local`, the workers will have this process's environment, so that is checked."""
         self.due: list[RunRequest] = []
         self._file = file
+        self._is_local = is_local
         self._stamp = self._read_stamp()
         self._moment = datetime.now(UTC)
         self._load()
@@ -78,7 +83,11 @@ class Timetable:
         entries, self.retention = load_timetable(self._file)
         self._times = [(entry, entry.next_after(self._moment)) for entry in entries]
         for entry, time in self._times:
-            logger.info("%s: next at %s", entry.request.site, time.astimezone(entry.zone))
+            site = entry.request.site
+            logger.info("%s: next at %s", site, time.astimezone(entry.zone))
+            for name in entry.variables if self._is_local else ():
+                if name not in os.environ:
+                    logger.warning("%s: %s is not set, so its runs will fail", site, name)
 
     def _read_stamp(self) -> int | None:
         try:
@@ -116,9 +125,11 @@ def _entry(table: object, zone: tzinfo, sites: ProjectSites) -> TimetableEntry:
     if missing := [key for key in ("site", "cron") if key not in given]:
         raise InputError(f"this run has no {missing[0]}", cure=f'add {missing[0]} = "…"')
     arguments, settings = (_texts(given.get(key, {})) for key in ("arguments", "settings"))
-    script, cron = sites.script(given["site"].strip()), given["cron"].strip()
-    request = make_request(script, given.get("nodes", 1), arguments, settings)
-    entry = TimetableEntry(request, _SHORTHANDS.get(cron.lower(), cron), zone)
+    file, cron = sites.script(given["site"].strip()), given["cron"].strip()
+    request = make_request(file, given.get("nodes", 1), arguments, settings)
+    unfilled = (e for e in load_script(file).params if e.name not in request.arguments)
+    variables = [param.env for param in unfilled if param.env and param.default is None]
+    entry = TimetableEntry(request, _SHORTHANDS.get(cron.lower(), cron), zone, variables)
     try:
         entry.next_after(datetime.now(UTC))
     except (CronSimError, StopIteration, ValueError) as error:

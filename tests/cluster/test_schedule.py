@@ -109,3 +109,17 @@ def test_ctrl_c_stops_the_workers_and_leaves_the_run_to_resume(project, open_sho
 
     assert scheduler.finish().returncode == 1
     assert (states(project), project.workers()) == ([State.RUNNING], [])
+
+
+def test_a_timetable_warns_at_once_of_a_secret_that_is_not_set(project, open_shop):
+    params = "".join(
+        f'<PARAM NAME="{name}" ENV="SHOP_{name}" SECRET="true"/>' for name in ("PIN", "TOKEN")
+    )
+    project.add_site(open_shop().script().replace("<INIT", f"{params}<INIT", 1))
+    project.write("deploy/timetable.toml", EVERY_SECOND.replace("* * * * * *", "0 0 29 2 *"))
+
+    scheduler = project.start("schedule", SHOP_PIN="1234")
+    wait_until(lambda: "is not set" in scheduler.said or scheduler.poll() is not None)
+
+    assert "shop: SHOP_TOKEN is not set, so its runs will fail" in scheduler.said
+    assert "SHOP_PIN" not in scheduler.said

@@ -14,6 +14,7 @@ from desdl_scrapy.cluster.nodes import Job, JobState
 from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.cluster.scrapyd import Scrapyd
 from desdl_scrapy.store.history.runs import State
+from desdl_scrapy.store.locks import has_ended
 from desdl_scrapy.store.schema import invocations
 from tests.support import environment, json_lines, wait_until
 
@@ -203,3 +204,19 @@ def test_one_command_starts_a_local_cluster_that_the_other_commands_find(project
     cluster.succeeds()
     with pytest.raises(requests.ConnectionError):
         anonymous.get(nodes[0]["url"], timeout=60)
+
+
+def test_a_local_cluster_that_is_killed_leaves_no_scrapyd_and_no_job(project, open_shop):
+    shop = open_shop(gate=0)
+    project.add_site(shop.script())
+    cluster = project.start("cluster", "--nodes", 1)
+    wait_until(lambda: "is ready" in cluster.said or cluster.poll() is not None, 120)
+    project.start("schedule", "shop")
+    wait_until(lambda: shop.waiting, 120)
+    [worker] = project.workers()
+    scrapyd = os.getpgid(worker.process)
+
+    cluster.kill()
+    shop.opened.set()
+
+    wait_until(lambda: all(has_ended(worker.node, each) for each in (scrapyd, worker.process)))

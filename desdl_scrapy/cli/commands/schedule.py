@@ -35,7 +35,7 @@ def command(
     from desdl_scrapy.cluster.run_requests import ProjectSites, make_request
     from desdl_scrapy.cluster.scheduler import Scheduler
     from desdl_scrapy.cluster.service import log_to_stderr, stop_on_signals
-    from desdl_scrapy.cluster.targets import find_nodes
+    from desdl_scrapy.cluster.targets import find_nodes, find_targets
     from desdl_scrapy.cluster.timetable import Timetable, timetable_file
     from desdl_scrapy.cluster.webhook import Webhook
     from desdl_scrapy.store.database import Database
@@ -52,7 +52,7 @@ def command(
     log_to_stderr()
     scripts = dict.fromkeys(map(ProjectSites().script, sites))
     requests = [make_request(script, nodes or 1, arguments, settings) for script in scripts]
-    timetable = None if sites else Timetable(timetable_file())
+    timetable = None if sites else Timetable(timetable_file(), is_local=not find_targets())
     url = shared_database_url(db)
     places, webhook = find_nodes(url), Webhook.of_project()
     with Database(url) as database, Scheduler(database, places, webhook) as scheduler:
