@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from urllib.parse import urlsplit
 
 from desdl_scrapy.explore import xpaths
+from desdl_scrapy.explore.buttons import buttons_on
 from desdl_scrapy.explore.links import LinkGroup, address_of, common_start
 from desdl_scrapy.explore.manners import is_action, is_on_site, site_of
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, collapse
+from desdl_scrapy.wrapper.suggest import Suggestion
 
 _MOST_PATHS = 5
 _PAGES_COMPARED = 8
@@ -18,7 +20,7 @@ Wanted = Mapping[Page, Mapping[str, Element]]
 
 
 def paths_to(
-    groups: Iterable[LinkGroup], pages: Iterable[Page] = (), shunned: Collection[str] = ()
+    groups: Iterable[LinkGroup], pages: Sequence[Suggestion] = (), shunned: Collection[str] = ()
 ) -> list[str]:
     """The fewest paths that give the groups' links, and little else on their pages or on `pages`.
 
@@ -27,13 +29,15 @@ def paths_to(
     wanted: dict[Page, dict[str, Element]] = defaultdict(dict)
     for group in groups:
         wanted[group.page] |= group.links
-    every = list(dict.fromkeys([*wanted, *pages]))
+    every = list(dict.fromkeys([*wanted, *(each.page for each in pages)]))
+    buttons = {link for found in pages for link in buttons_on(found)}
+    buttons -= {link for links in wanted.values() for link in links.values()}
     left = {page: links for page, links in wanted.items() if links}
     paths: list[str] = []
     while left and len(paths) < _MOST_PATHS:
         compared = list(dict.fromkeys([*left, *every]))[:_PAGES_COMPARED]
         path = max(_candidates(left), key=lambda each: _fit(each, compared, left, wanted))
-        paths.append(path + "".join(dict.fromkeys(_exclusions(path, every, shunned))))
+        paths.append(path + "".join(dict.fromkeys(_exclusions(path, every, shunned, buttons))))
         missed = ((page, _without(links, addresses_at(page, path))) for page, links in left.items())
         left = {page: links for page, links in missed if links}
     return list(dict.fromkeys(paths))
@@ -73,14 +77,18 @@ def _fit(path: str, pages: Iterable[Page], left: Wanted, wanted: Wanted) -> floa
     return fit
 
 
-def _exclusions(path: str, pages: Iterable[Page], shunned: Collection[str]) -> Iterator[str]:
+def _exclusions(
+    path: str, pages: Iterable[Page], shunned: Collection[str], buttons: Collection[Element]
+) -> Iterator[str]:
     for page in pages:
         for link in xpaths.select(page, path):
             written = link.attr("href") or ""
-            url, allowed = page.resolve(written) or "", address_of(page, link)
+            url = page.resolve(written) or ""
+            allowed = None if link in buttons else address_of(page, link)
+            may_act = link in buttons or is_action(url, link)
             if not written or written.startswith(("#", "javascript:")):
                 yield "[@href][not(starts-with(@href, '#') or starts-with(@href, 'javascript:'))]"
-            elif is_action(url, link) and not is_action(url) and (words := collapse(link.text)):
+            elif may_act and not is_action(url) and (words := collapse(link.text)):
                 yield f"[normalize-space() != {xpaths.literal(words)}]"
             elif not allowed:
                 is_ours = is_on_site(url, site_of(page.url))

@@ -9,6 +9,7 @@ from typing import TypeVar
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from desdl_scrapy.explore import xpaths
+from desdl_scrapy.explore.buttons import buttons_on, links_in, row_buttons
 from desdl_scrapy.explore.manners import is_action, is_file, is_on_site, site_of
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, ancestors, visible_text
@@ -66,7 +67,13 @@ def link_groups(found: Suggestion) -> dict[Hashable, LinkGroup]:
     page = found.page
     groups: dict[Hashable, dict[str, Element]] = defaultdict(dict)
     links = ((address_of(page, each), each) for each in page.document.select("a[href], area[href]"))
-    onward = [(u, e) for u, e in links if u and _leads_on(u, page) and not _is_paging(e, found)]
+    # A row's button is kept, since it tells the row apart. Its lead is never followed.
+    buttons = buttons_on(found) - row_buttons(found)
+    onward = [
+        (url, link)
+        for url, link in links
+        if url and link not in buttons and _leads_on(url, page) and not _is_paging(link, found)
+    ]
     # One language is enough, though a page may offer nothing but the choice.
     for url, link in [each for each in onward if not _translates(*each, page)] or onward[:1]:
         groups[markup_of(link)].setdefault(url, link)
@@ -88,9 +95,15 @@ def has_shop_links(page: Page) -> bool:
 
 
 def row_links(found: Suggestion) -> LinkGroup | None:
-    """The link that most rows have, each to a page of its own. That of the title comes first."""
-    for column in sorted(found.columns, key=lambda each: each.name != "url"):
-        links = [value.element for _, value in column.firsts if value.attribute == "href"]
+    """The link that most rows have, each to an address of its own.
+
+    That of the title comes first, and a button last: it tells the rows apart, but is not followed.
+    """
+    buttons = row_buttons(found)
+    for column in sorted(
+        found.columns, key=lambda each: (not buttons.isdisjoint(links_in(each)), each.name != "url")
+    ):
+        links = links_in(column)
         by_url = {url: link for link in links if (url := address_of(found.page, link))}
         is_titled = column.name == "url" or not any(map(visible_text, links))
         if is_titled and found.rows and len(by_url) >= 0.8 * len(found.rows):

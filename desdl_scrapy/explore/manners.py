@@ -48,11 +48,15 @@ def is_action(url: str, link: Element | None = None) -> bool:
         return True
     if link is None:
         return False
-    words = visible_text(link) or link.attr("aria-label") or link.attr("title") or ""
+    words = words_of(link)
     is_buying = len(words) < 25 and vocabulary.BUY.search(words)
     icons = [] if visible_text(link) else link.select("*")
     is_named = any(_ACTING_NAME.search(each.attr("class") or "") for each in (link, *icons))
     return bool(is_buying or is_named or _ACTING_WORDS.search(words) or link.attr("data-method"))
+
+
+def words_of(link: Element) -> str:
+    return visible_text(link) or link.attr("aria-label") or link.attr("title") or ""
 
 
 def is_file(url: str) -> bool:

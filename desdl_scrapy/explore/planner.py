@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.explore.adapting import adapted
 from desdl_scrapy.explore.api_plans import api_for, plan_with_api
+from desdl_scrapy.explore.buttons import row_buttons
 from desdl_scrapy.explore.entrances import find_walk
 from desdl_scrapy.explore.keys import choose_key
 from desdl_scrapy.explore.link_paths import addresses_at, paths_to
@@ -113,6 +114,8 @@ class Planner:
         plan.doubts += [
             f"{e} is left out, as its objects are listed elsewhere" for e in walk.left_out
         ]
+        if not walk.object_links and any(map(row_buttons, listings)):
+            plan.doubts.append("the rows' links may be buttons, so no object's own page is read")
         if misses:
             plan.doubts.append(f"the pager's path may be wrong on {plural(misses, 'page')}")
         if more:
@@ -127,7 +130,7 @@ class Planner:
             route.rendered.add("listings")
         taught, pages = self._taught(own.pages, [] if sitemap else list(filter(is_table, listings)))
         if pages is own.pages:
-            route.details = paths_to(walk.object_links, [each.page for each in walk.listings])
+            route.details = paths_to(walk.object_links, walk.listings)
             route.rendered |= {"details"} if own.are_rendered else set()
             plan.size = plan.size._replace(pages=plan.size.pages + plan.size.objects)
             plan.doubts += own.doubts(walk)

@@ -45,6 +45,7 @@ class SiteGraph:
         self.entrance = without_fragment(entrance.page.url)
         self.pages: dict[str, Suggestion | None] = {}
         self.last_page = ""  # of one listing, which was read out of turn to see how its pager ends
+        self.sending_back: set[str] = set()  # links that redirect back, as one that logs out does
         self._is_listing = is_listing
         self._leads: dict[Hashable, Lead] = defaultdict(Lead)
         self._row_links: dict[str, LinkGroup | None] = {}  # for each listing

@@ -49,8 +49,12 @@ class Survey:
                 break
 
     async def _read(self, hop: Hop) -> None:
+        graph, found = self._graph, await self._visitor.visit(hop.url)
         self._hops[hop.url] = hop
-        self._graph.add(hop.url, await self._visitor.visit(hop.url))
+        if found and any(found is graph.pages[url] for url in (hop.source, graph.entrance)):
+            graph.sending_back.add(hop.url)
+            found = None
+        graph.add(hop.url, found)
 
     async def _try(self, hop: Hop) -> None:
         graph, lead = self._graph, hop.lead

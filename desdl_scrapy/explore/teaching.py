@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field, replace
 
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.explore.buttons import row_buttons
 from desdl_scrapy.explore.manners import is_action
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import ancestors
@@ -92,8 +93,10 @@ def _columns_wanted(pages: Sequence[Suggestion]) -> dict[str, str]:
         usual = (c for each in pages for c in each.columns if 2 * counts[c.name] > len(pages))
         columns = [each for each in usual if each.name != "currency"]
     types: dict[str, str] = {}
+    buttons = row_buttons(pages[0])
     for column in columns:
-        if column.type != "url" or not any(is_action(v.text, v.element) for _, v in column.firsts):
+        links = [value for _, value in column.firsts] if column.type == "url" else []
+        if not any(each.element in buttons or is_action(each.text, each.element) for each in links):
             is_steady = types.get(column.name, column.type) == column.type
             types[column.name] = column.type if is_steady else "text"
     return types

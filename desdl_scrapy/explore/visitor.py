@@ -138,6 +138,9 @@ class Visitor(Client):
         if (page := self._sent.get(url)) is None:
             page = self._sent[url] = await self.get(url)
             self._sent.setdefault(without_fragment(page.url), page)
+        if page.is_json:
+            cure = "write its script as in docs/recipes.md, or give the page that shows this data"
+            raise PageError("answers with JSON, and not with a web page", at=url, cure=cure)
         if page.media_type not in ("", "text/html", "application/xhtml+xml"):
             cause = f"is not a web page, but {page.media_type}"
             raise PageError(cause, at=url, cure="give the address of a page that shows the objects")

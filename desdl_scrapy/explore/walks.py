@@ -1,14 +1,12 @@
 """The way through what is known of a site: from its entrance, by any menus, to each listing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from desdl_scrapy.explore.buttons import row_buttons
 from desdl_scrapy.explore.link_paths import paths_to
-from desdl_scrapy.explore.links import (
-    LinkGroup,
-    shape_of,
-)
+from desdl_scrapy.explore.links import LinkGroup, shape_of
 from desdl_scrapy.explore.site_graph import Hop, Lead, Role, SiteGraph
 from desdl_scrapy.explore.sizes import SizeEstimate, estimate
 from desdl_scrapy.wrapper.suggest import Suggestion
@@ -55,7 +53,7 @@ def walk_through(
     levels = _menu_levels(graph, hops, is_whole=is_whole)
     on_menus = set(chain(*levels))
     firsts = [url for url in (graph.entrance, *(e.url for e in hops)) if url not in on_menus]
-    shunned = {*repeating, *dead}
+    shunned = {*repeating, *dead, *graph.sending_back}
     unwanted = shunned | _of_barren_shapes(graph, hops)
     wanted = [hop for hop in hops if hop.url not in unwanted]
 
@@ -71,12 +69,19 @@ def walk_through(
         _paths_from(graph, firsts, wanted, shunned),
         [listed[url] for url in firsts if url in listed],
         list(listed.values()),
-        list(filter(None, map(graph.object_links, listed))),
+        _object_links(graph, listed),
         estimate(graph, hops, on_menus),
         repeating,
         is_whole,
         has_repeats=sum(map(len, objects)) > len(set(chain(*objects))),
     )
+
+
+def _object_links(graph: SiteGraph, listed: Mapping[str, Suggestion]) -> list[LinkGroup]:
+    """There are none where the rows' only links are buttons."""
+    groups = list(filter(None, map(graph.object_links, listed)))
+    buttons = {link for found in listed.values() for link in row_buttons(found)}
+    return [] if any(buttons >= set(each.links.values()) for each in groups) else groups
 
 
 def _paths_from(
@@ -86,7 +91,7 @@ def _paths_from(
     urls = {hop.url for hop in hops}
     leads = dict.fromkeys(hop.lead for hop in hops if hop.source in sources)
     groups = (lead.groups[url] for lead in leads for url in sources if url in lead.groups)
-    pages = [found.page for url in sources if (found := graph.pages.get(url))]
+    pages = [found for url in sources if (found := graph.pages.get(url))]
     return paths_to((each.only(urls.__contains__) for each in groups), pages, shunned)
 
 

@@ -173,3 +173,7 @@ def offers(objects):
     """The names and prices of goods, or of records."""
     found = (each if isinstance(each, dict) else each._asdict() for each in objects)
     return sorted((each.get("name") or each["title"], each["price"]) for each in found)
+
+
+def changed(shop, change):
+    return {url: change(page) for url, page in shop.pages().items()}

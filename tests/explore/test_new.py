@@ -14,6 +14,7 @@ from tests.support import FAST, ROOT, Reply, json_lines
 
 SHOP = Shop()
 BRIEF = Shop(product="brief")
+JSON = "answers with JSON.*docs/recipes.md"
 LOGIN = "<title>Sign in</title><form><input type=password></form>"
 
 
@@ -68,6 +69,8 @@ BOXES = "".join(
     [
         ({"*": SHOP.frame("Welcome", "<p>We open in May.</p>")}, "nothing to harvest"),
         ({"*": SHOP.frame("Welcome", BOXES)}, "nothing to harvest"),
+        ({"*": Reply('{"items": []}', headers={"Content-Type": "application/json"})}, JSON),
+        ({"*": '[{"name": "Kettle"}]'}, JSON),
         ({"*": LOGIN}, "a login page"),
         ({"*": Reply(status=302, headers={"Location": "/in"}), "/in": LOGIN}, "a login page"),
         ({"/": SHOP.frame("Trade only", ""), "*": LOGIN}, "a login page"),

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.explore.markup import CARDS
-from tests.explore.shops import Shop, offers
+from tests.explore.shops import Shop, changed, offers
 from tests.support import Reply
 
 SHOP = Shop()
@@ -153,10 +153,6 @@ def test_a_directory_with_no_prices_is_harvested_through_its_sections(planned):
     menu = "<nav>" + "".join(f'<a href="/court/{each}">{each}</a>' for each in names) + "</nav>"
     done = planned({"/": f"{menu}<h1>The court</h1>"} | {f"/court/{e}": section(e) for e in names})
     assert len({each["case"] for each in done.records}) == len(done.records) == 18
-
-
-def changed(shop, change):
-    return {url: change(page) for url, page in shop.pages().items()}
 
 
 def test_the_shop_in_another_language_is_left_alone(planned):
