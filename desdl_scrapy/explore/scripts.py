@@ -8,8 +8,9 @@ from lxml.builder import E
 from lxml.etree import _Element
 
 from desdl_scrapy.explore.apis import JsonApi
-from desdl_scrapy.explore.apis.scripts import api_steps, verbatim
+from desdl_scrapy.explore.apis.scripts import api_steps
 from desdl_scrapy.explore.sitemaps import Sitemap
+from desdl_scrapy.script.template import verbatim
 
 PATTERN_FILE, EXAMPLES_FILE = "objects.oep.json", "examples.json"
 

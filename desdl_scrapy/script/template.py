@@ -52,3 +52,8 @@ def parse_template(source: str) -> Template:
             literals[-1] += "$"
     literals[-1] += source[offset:]
     return Template(source, tuple(literals), tuple(variables))
+
+
+def verbatim(text: str) -> str:
+    """The source of a template that gives this very text."""
+    return text.replace("$", "$$")

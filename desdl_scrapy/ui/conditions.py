@@ -51,7 +51,7 @@ def _test(typed: str, values: list[Any]) -> str:
             return f"{operator} {value.replace(',', '')}"
     elif has_amounts and (is_ordering or not any(isinstance(each, str) for each in values)):
         raise InputError(f"{value} is not a number", cure="write it as 1,299.50 or 1299.5")
-    return f"{operator} {enquote(value, chr(39))}"
+    return operator + " " + enquote(value, "'")
 
 
 def _mostly(facts: Iterable[bool]) -> bool:

@@ -5,7 +5,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # An image, a style sheet or a form cannot send this header, and a script of another origin may
-# not. It tells our script from a source page, which is shown in a frame of our own origin.
+# not. So it tells our script from a source page, which is shown in a frame of our own origin.
 OWN_HEADER = "x-desdl-ui"
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost")

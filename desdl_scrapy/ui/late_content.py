@@ -15,19 +15,21 @@ from desdl_scrapy.web.messages import HttpRequest
 
 _WINDOW = "//body"
 _LISTS_SCROLLED = 3
-_NEWS_STUDIED = 20
+_LEAVES_STUDIED = 20
 
 
 async def wait_for_more(renderer: Renderer, client: PersonClient, before: Page) -> tuple[Page, str]:
     """The page once it has more text, and a WAIT that only then matches."""
 
     def new_paths(page: Page) -> list[str]:
-        news = islice(_news(before, page), _NEWS_STUDIED)
-        choices = (xpaths.general_paths(each) for each in news)
+        leaves = islice(_new_leaves(before, page), _LEAVES_STUDIED)
+        choices = (xpaths.general_paths(each) for each in leaves)
         paths = (next((p for p in each if not xpaths.select(before, p)), "") for each in choices)
         return list(filter(None, paths))
 
-    after = _stayed(await renderer.show(client, before, until=lambda page: bool(new_paths(page))))
+    after = _same_page(
+        await renderer.show(client, before, until=lambda page: bool(new_paths(page)))
+    )
     if not (paths := new_paths(after)):
         raise PageError("what came has gone again", cure="wait once more")
     return after, max(paths, key=paths.count)  # a list's rows, rather than a banner
@@ -35,22 +37,22 @@ async def wait_for_more(renderer: Renderer, client: PersonClient, before: Page) 
 
 async def scroll_for_more(renderer: Renderer, client: PersonClient, page: Page) -> tuple[Page, str]:
     """The page once scrolling has brought more text, and the SCROLL that does so."""
-    before = page = _stayed(await renderer.show(client, page))
+    before = page = _same_page(await renderer.show(client, page))
 
-    def has_news(later: Page) -> bool:
-        return any(True for _ in _news(before, later))
+    def has_more(later: Page) -> bool:
+        return any(True for _ in _new_leaves(before, later))
 
     for path in (_WINDOW, *_longest_lists(before)):
         for element in xpaths.select(page, path)[:1]:
             gesture = Navigator(page, Browser.ALWAYS).scroll(element).gesture
-            page = _stayed(await renderer.show(client, page, gesture, until=has_news))
-        if has_news(page):
+            page = _same_page(await renderer.show(client, page, gesture, until=has_more))
+        if has_more(page):
             return page, path
     cure = "if it has a button for more, click that and choose Next page"
     raise PageError("scrolling this page brings nothing more", cure=cure)
 
 
-def _news(before: Page, after: Page) -> Iterator[Element]:
+def _new_leaves(before: Page, after: Page) -> Iterator[Element]:
     known = set(map(visible_text, _leaves(before))) | {""}
     return (each for each in _leaves(after) if visible_text(each) not in known)
 
@@ -78,7 +80,8 @@ def _lasting_path(page: Page, element: Element) -> str:
     return next(own, element.xpath_path())
 
 
-def _stayed(outcome: Page | HttpRequest) -> Page:
+def _same_page(outcome: Page | HttpRequest) -> Page:
+    """Raises PageError if the page's scripts have left it."""
     if not isinstance(outcome, Page):
         raise PageError("the page leads to another meanwhile", cure="tick Run scripts")
     return outcome

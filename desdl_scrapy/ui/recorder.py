@@ -1,17 +1,17 @@
 """Writes what a person does on a page into a script. A step that it has is not added again."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from urllib.parse import urlsplit
 
-from desdl_scrapy.errors import DesdlError, InputError
+from desdl_scrapy.errors import InputError
 from desdl_scrapy.explore import xpaths
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.paths import Css, Match, Path, Snippet
 from desdl_scrapy.page.tree import Element
+from desdl_scrapy.script.template import parse_template, verbatim
+from desdl_scrapy.ui.destinations import destination, destinations, loop_of
 from desdl_scrapy.ui.script_text import ScriptElement
 
 FIRST_SERVICE = "Start"
@@ -56,10 +56,10 @@ class Recorder:
 
     def entrance(self, url: str) -> str:
         """The service that a first address runs. One that the script lacks is added."""
-        if known := self._root.find("INIT", URL=_verbatim(url)):
+        if known := self._root.find("INIT", URL=verbatim(url)):
             return known["SERVICE"]
         name = self._new_service(FIRST_SERVICE)
-        self._root.add(_new("INIT", SERVICE=name, URL=_verbatim(url)), self._root.find("SERVICE"))
+        self._root.add(_new("INIT", SERVICE=name, URL=verbatim(url)), self._root.find("SERVICE"))
         return name
 
     def rendering(self, service: str) -> bool | None:
@@ -75,7 +75,7 @@ class Recorder:
             del block["WAIT"], block["BROWSER"]
             if scrolling := self.scrolling(service):
                 scrolling.remove()
-        if is_rendered != bool(self.rendering(service)):
+        if is_rendered != bool(self.rendering(service)):  # by the script's own BROWSER, or none
             block["BROWSER"] = "always" if is_rendered else "auto"
 
     def scrolling(self, service: str) -> ScriptElement | None:
@@ -91,8 +91,8 @@ class Recorder:
     def step_to(self, service: str, page: Page, element: Element) -> ScriptElement | None:
         """The service's INVOKE that clicks this element, however its path is spelt."""
         steps = self.service(service).find_all("INVOKE")
-        wanted = _destination(page, element)
-        return next((each for each in steps if wanted in self._reached(each, page)), None)
+        wanted = destination(page, element)
+        return next((each for each in steps if wanted in destinations(each, page)), None)
 
     def follow(self, service: str, page: Page, element: Element, name: str) -> ScriptElement:
         return self.step_to(service, page, element) or self._add(
@@ -105,28 +105,27 @@ class Recorder:
     ) -> ScriptElement:
         """A step that follows only some of the group is widened to all of it."""
         known = self.step_to(service, page, element)
-        wanted = {_destination(page, each) for each in group.members}
-        if known and wanted <= self._reached(known, page):
+        wanted = {destination(page, each) for each in group.members}
+        if known and wanted <= destinations(known, page):
             return known
-        if known and (loop := _loop_of(known)) and loop["PATH"] and known["PATH"] in (".", "@href"):
+        if known and (loop := loop_of(known)) and loop["PATH"] and known["PATH"] in (".", "@href"):
             loop["PATH"] = group.path
             return known
         following = known["SERVICE"] if known else self._new_service(name)
         loop = self._add(service, _new("FOREACH", PATH=group.path))
-        if known and not _loop_of(known):
+        if known and not loop_of(known):
             known.remove()
         return loop.add(_new("INVOKE", SERVICE=following, PATH="."))
 
     def turn_page(self, service: str, page: Page, element: Element, numbers: str = "") -> None:
         """`numbers` is the path to a numbered pager's links, which are all followed."""
         block = self.service(service)
-        if (known := self.step_to(service, page, element)) and not _loop_of(known):
-            if known["SERVICE"].casefold() == service.casefold():
-                return
+        known = self.step_to(service, page, element)
+        if known and known["SERVICE"].casefold() == service.casefold():
+            return
+        if known and not loop_of(known):
             known.remove()  # it was recorded as a page of another kind
             self._drop_if_unused(known["SERVICE"])
-        elif known and known["SERVICE"].casefold() == service.casefold():
-            return
         if numbers:
             block.add(_new("FOREACH", PATH=numbers)).add(_new("INVOKE", SERVICE=service, PATH="."))
         else:
@@ -147,11 +146,11 @@ class Recorder:
         assert step.parent
         control = {"NAME": typed.name} if typed.name else {"PATH": typed.path}
         known = [each for each in fills_of(step) if all(each[k] == control[k] for k in control)]
-        if known and "$" in known[0]["VALUE"].replace("$$", ""):
+        if known and parse_template(known[0]["VALUE"]).variables:
             param = self._root.find("PARAM", NAME=known[0]["VALUE"].strip("${}"))
             return param["NAME"] if param else ""
         secret = self._secret(typed.name, form_url) if typed.is_password else ""
-        values = [f"${secret}"] if secret else list(map(_verbatim, typed.values))
+        values = [f"${secret}"] if secret else list(map(verbatim, typed.values))
         for each in known[len(values) :]:
             each.remove()
         known += [step.parent.add(_new("FORMPARAM", **control), step) for _ in values[len(known) :]]
@@ -202,51 +201,31 @@ class Recorder:
             elif words != former:
                 element[attribute] = " ".join(words)
 
-    def choose_variables(self, names: Mapping[str, str]) -> None:
-        """Of the variables that the EMIT lists, keeps only these, under their new names."""
+    def choose_variables(self, names: Mapping[str, str], key: Sequence[str]) -> None:
+        """Keeps only these of the EMIT's variables, under their new names, which `key` uses too."""
         emit = self._root.find("EMIT")
         assert emit
         assert emit.parent
         listed = words_of(emit["VARS"])
-        for each in list(emit.parent.find_all("VAR")):
+        variables = list(emit.parent.find_all("VAR"))
+        # A variable that is not listed is a step on the way to a column.
+        helpers = {each["NAME"].casefold() for each in variables if each["NAME"] not in listed}
+        for name in (each for each in names.values() if each.casefold() in helpers):
+            raise InputError(f'the script uses "{name}" for something else', cure="rename it")
+        for each in variables:
             if each["NAME"] in names:
                 each["NAME"] = names[each["NAME"]]
-            elif each["NAME"] in listed:  # any other is a step on the way to a column
+            elif each["NAME"] in listed:
                 each.remove()
         emit["VARS"] = " ".join(names[each] for each in listed if each in names)
-        if key := words_of(self._root["KEY"]):
-            self._root["KEY"] = " ".join(names.get(each, each) for each in key)
+        if not key:
+            del self._root["KEY"]
+        elif set(key) != set(words_of(self._root["KEY"])):
+            self._root["KEY"] = " ".join(key)
 
     def _key_holder(self, step: ScriptElement) -> ScriptElement:
         is_main_table = step["TABLE"] in ("", self._root["NAME"])
         return self._root if self._root["KEY"] and is_main_table and not step["KEY"] else step
-
-    def _reached(self, step: ScriptElement, page: Page) -> set[object]:
-        with suppress(DesdlError):  # a path that is being typed leads nowhere
-            found = self._select(step, page) if step["PATH"] else self._source(step, "URL", page)
-            elements = (each.owner if isinstance(each, Snippet) else each for each in found)
-            return {_destination(page, each) for each in elements if isinstance(each, Element)}
-        return set()
-
-    def _select(self, step: ScriptElement, page: Page) -> Iterator[Match]:
-        """What a step's path matches, in every turn of the loops around it."""
-        if not (step["PATH"] or step["CSS"]):
-            yield from self._source(step, "FROM", page)
-            return
-        path = Path(step["PATH"]) if step["PATH"] else Css(step["CSS"])
-        loop = _loop_of(step)
-        for context in self._select(loop, page) if loop else [page.document]:
-            yield from path.select(page, context, lambda reference: [])
-
-    def _source(self, step: ScriptElement, attribute: str, page: Page) -> Iterator[Match]:
-        """What the VAR matches that an attribute names, if one stands before the step."""
-        name, inner = step[attribute].strip("${}").casefold(), step
-        while name and (block := inner.parent):
-            for each in reversed(block.children[: block.children.index(inner)]):
-                if each.tag == "VAR" and each["NAME"].casefold() == name:
-                    return self._select(each, page)
-            inner = block
-        return iter(())
 
     def _secret(self, control: str, form_url: str) -> str:
         """Declares the PARAM for a password, and returns its name."""
@@ -292,21 +271,5 @@ def fills_of(step: ScriptElement) -> list[ScriptElement]:
     return fills
 
 
-def _loop_of(step: ScriptElement) -> ScriptElement | None:
-    outer = step.parent
-    return outer if outer is None or outer.tag == "FOREACH" else _loop_of(outer)
-
-
-def _destination(page: Page, element: Element) -> object:
-    """Two links to one address are one step, as a picture and the title under it are."""
-    element = xpaths.clickable(element)
-    href = element.attr("href") or "#"
-    return element if href.startswith(("#", "javascript:")) else page.resolve(href)
-
-
 def words_of(text: str) -> list[str]:
     return text.replace(",", " ").split()
-
-
-def _verbatim(text: str) -> str:
-    return text.replace("$", "$$")

@@ -1,4 +1,4 @@
-"""Runs a source page's scripts, in a Chromium of their own, far from the interface."""
+"""Runs a source page's scripts, in a headless Chromium, never in the user's own browser."""
 
 import asyncio
 import time

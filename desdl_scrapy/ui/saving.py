@@ -6,7 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from desdl_scrapy.project import SITE_FILE
-from desdl_scrapy.ui.lessons import ScreenLesson, save_examples
+from desdl_scrapy.ui.example_files import save_examples
+from desdl_scrapy.ui.lessons import ScreenLesson
 from desdl_scrapy.ui.recorder import Recorder
 from desdl_scrapy.ui.script_files import read_script, version_of, write_script
 from desdl_scrapy.ui.state import Desk

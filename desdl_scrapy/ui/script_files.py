@@ -35,7 +35,7 @@ def write_script(file: Path, text: str) -> None:
 
 
 def encoded(text: str) -> bytes:
-    """As its XML declaration says. The parser words what is wrong with that."""
+    """In the encoding that it declares. An unknown one is left for the parser to report."""
     try:
         return text.encode(_declared(text), "xmlcharrefreplace")
     except LookupError:

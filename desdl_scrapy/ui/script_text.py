@@ -39,7 +39,7 @@ class ScriptElement:
     @classmethod
     def parse(cls, text: str) -> "ScriptElement":
         """The root. What follows it in the text is kept in its `closing`."""
-        parse_markup(encoded(text), SITE_FILE)  # it words what is ill-formed
+        parse_markup(encoded(text), SITE_FILE)  # raises for text that is ill-formed
         around, end = [cls("")], 0
         for found in (each for each in _MARKUP.finditer(text) if each["tag"]):
             between, end = text[end : found.start()], found.end()

@@ -1,7 +1,6 @@
 """One step of a walk: what a person does on a page, as lines of the script and as a request."""
 
 import os
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
@@ -18,6 +17,7 @@ from desdl_scrapy.page.tree import Element, visible_text
 from desdl_scrapy.script.navigation import Navigator
 from desdl_scrapy.script.syntax import Browser, Param
 from desdl_scrapy.script.targets import Fetch, Target
+from desdl_scrapy.script.template import parse_template
 from desdl_scrapy.ui.recorder import Recorder, Typed, fills_of, words_of
 from desdl_scrapy.ui.script_text import ScriptElement
 from desdl_scrapy.ui.sources import Source
@@ -25,7 +25,6 @@ from desdl_scrapy.ui.sources import Source
 _SAMPLES_OFFERED = 2
 # The first page is read already, and a pager often links to it by another address.
 _AFTER_THE_FIRST = "[number(translate(., '[]()', '')) > 1]"
-_VARIABLE = re.compile(r"\$(?:(\$)|\{([^}]*)\}|(\w+))")
 
 
 class FilledControl(BaseModel):
@@ -158,18 +157,17 @@ def _fills(
 ) -> list[forms.Fill]:
     """What was typed and, for the other controls, what a run would send."""
 
-    def value_of(variable: re.Match[str]) -> str:
-        name = variable[2] or variable[3]
-        if name and name.casefold() not in params:
+    def value_of(name: str) -> str:
+        if name.casefold() not in params:
             raise InputError(f"the form needs a value for ${name}", cure="type it on the page")
-        return variable[1] or params[name.casefold()]
+        return params[name.casefold()]
 
     given = [(key, value) for key, each in typed.items() for value in each.values]
     for fill in fills_of(invoke):
         found = xpaths.select(page, fill["PATH"]) if fill["PATH"] else ()
         key = (found[0].attr("name") or found[0]) if found else fill["NAME"]
         if key and key not in typed:
-            given.append((key, _VARIABLE.sub(value_of, fill["VALUE"])))
+            given.append((key, parse_template(fill["VALUE"]).text(value_of)))
     return [
         forms.Fill(key, None, value) if isinstance(key, str) else forms.Fill(None, key, value)
         for key, value in given

@@ -70,7 +70,7 @@ class Workspace:
         return folder
 
     def parse(self, source: bytes, file: Path) -> Script:
-        """A script whose patterns are the project's."""
+        """Raises InputError for a script that names a pattern outside the project."""
         waiting: list[Tag] = [parse_markup(source, str(file))]
         while waiting:
             tag = waiting.pop()
@@ -91,7 +91,7 @@ class Workspace:
     def check_start(
         self, script: Script, file: Path, parameters: Mapping[str, str]
     ) -> list[FirstPage]:
-        """The first requests. None is for a file, since a file may lead to any other file."""
+        """The first requests. A `file:` address is refused, as it may lead to any other file."""
         values = {fold(name): value for name, value in parameters.items()}
         for init in script.inits:
             if init.is_list:

@@ -7,8 +7,10 @@ const load = (path) => import(`../../desdl_scrapy/ui/static/${path}`);
 const { ScreenDocument } = await load("shared/document.js");
 const { ticks } = await load("compare/chart.js");
 const { withLineEndsOf } = await load("navigate/editor.js");
+const { choiceOf } = await load("start/json-columns.js");
 const { adopt, reject } = await load("teach/corrections.js");
 const lessons = await load("teach/lesson.js");
+const { toServer } = await load("teach/server-form.js");
 
 function storageOf(room = Infinity) {
   const items = new Map();
@@ -80,7 +82,7 @@ test("after random actions, undos and reloads, the document equals its replay", 
       } else doc = new ScreenDocument("teach", blank(), storage);
       const replay = blank();
       for (const [act, number] of done.flat()) act(replay, number);
-      assert.deepEqual(lessons.toServer(doc.state), lessons.toServer(replay), `seed ${seed}`);
+      assert.deepEqual(toServer(doc.state), toServer(replay), `seed ${seed}`);
       assert.deepEqual([doc.canUndo, doc.canRedo], [done.length > 0, undone.length > 0]);
     }
   }
@@ -119,4 +121,15 @@ test("a chart's levels are distinct, and none is negative unless a price is", ()
     assert.equal(new Set(levels).size, levels.length);
     assert.ok(levels[0] >= 0 && levels[0] <= lowest && levels.at(-1) >= highest);
   }
+});
+
+test("a suggested column may have the name of a property that every object has", () => {
+  const variants = [["driver", "constructor"].map((name) => ({ name, kind: "atom" }))];
+  assert.deepEqual(
+    choiceOf({ scheme: { variants }, key: ["driver"] }, { driver: { name: "who" } }),
+    {
+      columns: { driver: "who", constructor: "constructor" },
+      key: ["who"],
+    },
+  );
 });

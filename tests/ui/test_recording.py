@@ -140,7 +140,7 @@ def test_a_variable_is_dropped_or_renamed_in_its_var_its_emit_and_the_key():
     <VAR NAME="Cents" JSON="$.c"/><VAR NAME="price" PATH="$Cents div 100"/>
     <EMIT VARS="{0} {2}price"/></SERVICE></DESDL>"""
     recorder = Recorder(script.format("sku", '<VAR NAME="stock" JSON="$.n"/>', "stock "))
-    recorder.choose_variables({"sku": "code", "price": "price"})
+    recorder.choose_variables({"sku": "code", "price": "price"}, ["code"])
     assert recorder.text == script.format("code", "", "")
 
 
@@ -172,3 +172,20 @@ def test_a_script_is_saved_in_the_encoding_that_it_had(tmp_path, mark, encoding,
     write_script(file, recorder.text)
     assert file.read_bytes().startswith(text.partition("<SERVICE")[0].encode(encoding))
     assert str(parse_script(file.read_bytes(), file).service("S").wait) == "//b['€']"
+
+
+def test_a_column_may_not_take_the_name_of_a_variable_that_another_is_worked_out_from():
+    recorder = Recorder(
+        """<DESDL><VAR NAME="title" JSON="name"/><VAR NAME="Cents" JSON="cents"/>
+        <VAR NAME="price" PATH="$Cents div 100"/><EMIT VARS="title price"/></DESDL>"""
+    )
+    with pytest.raises(InputError, match='uses "cents" for something else'):
+        recorder.choose_variables({"title": "cents", "price": "price"}, [])
+
+
+def test_a_dollar_that_names_no_variable_is_text_as_it_is_in_a_run():
+    script = WRITTEN.format(LOGIN.replace("$user", "$5"))
+    _, move = step(script, "button", "one", [("pw", "x")])
+    assert move.target.url == "http://127.0.0.1/find?user=%245&pw=x"
+    corrected, _ = step(script, "button", "one", [("user", "bob"), ("pw", "x")])
+    assert corrected == script.replace("$5", "bob")

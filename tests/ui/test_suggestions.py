@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from desdl_scrapy.store.database import Database
@@ -44,6 +45,11 @@ def suggest(person, url, name):
     person.press("Suggest a table")
 
 
+def json_shop(goods):
+    answer = Reply(json.dumps({"items": goods}), headers={"Content-Type": "application/json"})
+    return {"/": FED_PAGE, "/api": answer}
+
+
 def stored(project, table):
     with Database(f"sqlite:///{project}/harvest.db") as database:
         return plain(read_objects(database, table))
@@ -78,8 +84,7 @@ def test_a_plain_shop_takes_three_clicks_and_its_suggestion_can_be_taken_again(
 
 
 def test_a_site_that_is_read_from_json_has_its_columns_unticked_and_renamed(person, serve, project):
-    answer = Reply(json.dumps({"items": GOODS}), headers={"Content-Type": "application/json"})
-    suggest(person, serve({"/": FED_PAGE, "/api": answer}).url, "fed")
+    suggest(person, serve(json_shop(GOODS)).url, "fed")
     person.page.get_by_label("Keep the column price").uncheck()
     for column, name in (("sku", "title"), ("title", "title")):
         person.page.get_by_label(f"Name of the column {column}").fill(name)
@@ -91,4 +96,20 @@ def test_a_site_that_is_read_from_json_has_its_columns_unticked_and_renamed(pers
     assert {
         (each["code"], each["title"], each.get("price")) for each in stored(project, "fed")
     } == {(each["sku"], each["name"], None) for each in GOODS}
+    assert 'KEY="code"' in (project / "patterns/fed/site.desdl").read_text()
     assert '"code"' in (project / "patterns/fed/expected.jsonl").read_text()
+
+
+@pytest.mark.parametrize(("site", "suggested"), [("shelves", "url"), ("feed", "sku")])
+def test_the_suggested_key_can_be_changed(person, serve, project, site, suggested):
+    suggest(person, serve(plain_shop() if site == "shelves" else json_shop(GOODS)).url, site)
+    keep = person.page.get_by_label(f"Keep the column {suggested}")
+    expect(keep).to_be_disabled()
+    person.press(f"Use {suggested} in the key")
+    person.press("Use title in the key")
+    expect(person.screen.locator(".key[aria-pressed=true]")).to_have_count(1)
+    keep.uncheck()
+    person.press("Run")
+    expect(person.screen.get_by_role("button", name="History of…")).to_be_visible()
+    assert 'KEY="title"' in (project / f"patterns/{site}/site.desdl").read_text()
+    assert [suggested in each for each in stored(project, site)] == [False] * len(GOODS)

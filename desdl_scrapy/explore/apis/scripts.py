@@ -9,6 +9,7 @@ from desdl_scrapy.explore.apis import JsonApi
 from desdl_scrapy.explore.apis.calls import CallSlot
 from desdl_scrapy.explore.apis.documents import query_of
 from desdl_scrapy.explore.apis.paging import Count, Cursor, NextAddress
+from desdl_scrapy.script.template import verbatim
 
 _MARK = "DESDLVARIABLE{}X"  # stands for a variable while a call is encoded
 
@@ -31,10 +32,6 @@ def api_steps(api: JsonApi, start: str, categories: list[str], *, renders: bool)
     else:
         page.append(_request("INVOKE", api, {}))
     return [*steps, E.INIT(SERVICE="Start", URL=verbatim(start)), page, listing]
-
-
-def verbatim(text: str) -> str:
-    return text.replace("$", "$$")
 
 
 def _rows(api: JsonApi) -> Iterator[_Element]:

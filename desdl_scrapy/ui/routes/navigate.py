@@ -80,7 +80,7 @@ def begin(desk: TheDesk, beginning: Beginning) -> Any:
 
 @router.get("/script")
 def reopen(desk: TheDesk, site: str) -> Any:
-    """The text, and the first page if the script can say it with no one's help."""
+    """The text and, if it can be told without arguments, the address of the first page."""
     file = desk.workspace.site_file(site)
     text = read_script(file)
     opened = {"script": text, "version": version_of(file)}
@@ -158,7 +158,7 @@ async def show(desk: TheDesk, showing: Showing) -> Any:
     recorder.set_rendered(showing.service, showing.render)
     again = Fetch(source.page.url)
     shown = await go(desk.renderer, _walker(desk, showing), again, render=showing.render)
-    return {"script": recorder.text, "page": desk.sources.add(shown).describe()}
+    return _shown_again(desk, recorder, shown)
 
 
 @router.post("/wait")
@@ -168,8 +168,7 @@ async def wait(desk: TheDesk, stop: Stop) -> Any:
     recorder.set_rendered(stop.service, True)
     page, path = await wait_for_more(desk.renderer, client, desk.sources[stop.page].page)
     recorder.service(stop.service)["WAIT"] = path
-    shown = desk.sources.add(Source(page, client, is_rendered=True))
-    return {"script": recorder.text, "page": shown.describe()}
+    return _shown_again(desk, recorder, Source(page, client, is_rendered=True))
 
 
 @router.post("/scroll")
@@ -178,8 +177,7 @@ async def scroll(desk: TheDesk, stop: Stop) -> Any:
     client, recorder = _walker(desk, stop), Recorder(stop.script)
     page, path = await scroll_for_more(desk.renderer, client, desk.sources[stop.page].page)
     recorder.scroll(stop.service, path)
-    shown = desk.sources.add(Source(page, client, is_rendered=True))
-    return {"script": recorder.text, "page": shown.describe()}
+    return _shown_again(desk, recorder, Source(page, client, is_rendered=True))
 
 
 @router.post("/pattern")
@@ -228,6 +226,10 @@ def save(desk: TheDesk, draft: ScriptDraft) -> Any:
     return {"file": desk.workspace.shown(file), "version": version_of(file)}
 
 
+def _shown_again(desk: Desk, recorder: Recorder, source: Source) -> dict[str, Any]:
+    return {"script": recorder.text, "page": desk.sources.add(source).describe()}
+
+
 def _parse(desk: Desk, draft: ScriptDraft) -> Script:
     return desk.workspace.parse(encoded(draft.script), desk.workspace.site_file(draft.site))
 
@@ -240,7 +242,7 @@ async def _go(
     target: Target,
     origin: Source | None = None,
 ) -> Source:
-    """To the page as its service is to read it."""
+    """Opens the target as a run of `service` would: rendered or not, and after its WAIT."""
     render, wait = recorder.rendering(service), recorder.service(service)["WAIT"]
     return await go(desk.renderer, client, target, origin, render=render, wait=wait)
 

@@ -79,7 +79,7 @@ def choices(desk: TheDesk, id: str, pointing: PointedValue) -> Any:
 
 @router.get("/frame/{id}")
 def frame(desk: TheDesk, id: str) -> HTMLResponse:
-    """The empty document that a copy is built in. It may load looks, and do nothing else."""
+    """The empty document that a copy is built in. It may load only styles, images and fonts."""
     source = desk.sources[id]
     # A device on the user's network has no certificate, so a request over TLS does not reach it.
     origins, address = "https://*", urlsplit(source.page.url)

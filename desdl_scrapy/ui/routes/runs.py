@@ -137,7 +137,7 @@ def story(desk: TheDesk, wanted: WantedObject) -> Any:
 @router.get("/{id}/changes")
 def changes(desk: TheDesk, id: int, table: str) -> Any:
     with desk.workspace.database() as database, closing(read_changes(database, table, id)) as found:
-        # The rarer kinds are the news, so each kind has its share.
+        # Each kind has its own limit, so that many added objects do not hide a few changed ones.
         kinds: dict[str, list[Any]] = {"changed": [], "removed": [], "added": []}
         for each in islice(found, 100 * CHANGES_SHOWN):
             if len(kind := kinds[each["_change"]]) < CHANGES_SHOWN:

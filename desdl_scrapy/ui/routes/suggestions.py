@@ -22,7 +22,7 @@ from desdl_scrapy.files import writing
 from desdl_scrapy.project import SITE_FILE
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.ui.browsing import web_address
-from desdl_scrapy.ui.lessons import PAGES_FOLDER, open_examples
+from desdl_scrapy.ui.example_files import PAGES_FOLDER, open_examples
 from desdl_scrapy.ui.recorder import Recorder
 from desdl_scrapy.ui.saving import Saving, save_lesson
 from desdl_scrapy.ui.schemes import Heading
@@ -44,6 +44,7 @@ class Wish(BaseModel):
 class Taking(BaseModel):
     saving: Saving | None = None  # None: the site has no pattern
     columns: dict[str, str] | None = None  # of such a site: those to keep, with their new names
+    key: list[str] = []  # and those of the new names that identify an object
 
 
 @router.post("")
@@ -93,7 +94,7 @@ def take(desk: TheDesk, id: str, taking: Taking) -> Any:
             shutil.rmtree(folder / PAGES_FOLDER, ignore_errors=True)
             saved = save_lesson(desk, taking.saving, pattern, folder / EXAMPLES_FILE)
         elif taking.columns and not pattern.exists():
-            _choose_columns(script, taking.columns)
+            _choose_columns(script, taking.columns, taking.key)
         if version_of(pattern, script) != version_of(draft / PATTERN_FILE, draft / SITE_FILE):
             site_tests.expect(script, site_tests.replay_site(script, {}))
         desk.workspace.sites.mkdir(parents=True, exist_ok=True)
@@ -101,7 +102,7 @@ def take(desk: TheDesk, id: str, taking: Taking) -> Any:
     return saved
 
 
-def _choose_columns(script: Path, columns: dict[str, str]) -> None:
+def _choose_columns(script: Path, columns: dict[str, str], key: list[str]) -> None:
     names = [each.casefold() for each in columns.values()]
     for name in columns.values():
         if not re.fullmatch(r"[^\W\d_]\w*", name):
@@ -109,7 +110,7 @@ def _choose_columns(script: Path, columns: dict[str, str]) -> None:
         if names.count(name.casefold()) > 1:
             raise InputError(f'two columns are named "{name}"', cure="rename one")
     recorder = Recorder(read_script(script))
-    recorder.choose_variables(columns)
+    recorder.choose_variables(columns, key)
     write_script(script, recorder.text)
 
 

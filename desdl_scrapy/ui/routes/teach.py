@@ -7,7 +7,8 @@ from typing import Any
 from fastapi import APIRouter
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.ui.lessons import ScreenLesson, extracted_row, open_examples
+from desdl_scrapy.ui.example_files import open_examples
+from desdl_scrapy.ui.lessons import ScreenLesson, extracted_row
 from desdl_scrapy.ui.recorder import Recorder
 from desdl_scrapy.ui.saving import Saving, save_lesson
 from desdl_scrapy.ui.schemes import Heading
@@ -26,16 +27,16 @@ _FEWEST_SINGLE_PAGES = 4
 @router.post("/learn")
 def learn_lesson(desk: TheDesk, lesson: ScreenLesson) -> Any:
     learned = lesson.learn(desk.sources)
+    sources = [desk.sources[each.page] for each in lesson.sheets]
     pages = {}
-    for sheet in lesson.sheets:
-        source = desk.sources[sheet.page]
+    for source in sources:
         rows = learned.pattern.rows(source.page)
         pages[source.id] = {
             "count": len(rows),
             "rows": [extracted_row(row, source) for row in rows],
             "objects": learned.pattern.extract(source.page)[:_OBJECTS_SHOWN],
         }
-    sources = [desk.sources[each.page] for each in lesson.sheets]
+    # The advice ends with the doubts, which the screen shows in its own way.
     hints = list(learned.advice[: len(learned.advice) - len(learned.doubts)])
     if learned.pattern.table.rows == "page" and len(sources) < _FEWEST_SINGLE_PAGES:
         hints.append(

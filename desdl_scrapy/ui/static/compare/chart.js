@@ -1,4 +1,3 @@
-// Prices over time, as steps: a price holds until a run finds another.
 import { h } from "../shared/dom.js";
 
 const HEIGHT = 190;

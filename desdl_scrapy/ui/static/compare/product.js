@@ -1,13 +1,15 @@
 // One product's offers and their history.
-import { busy, button, capitalised, externalLink, failure, h, notice } from "../shared/dom.js";
+import { colourAt } from "../shared/colours.js";
+import { busy, button, externalLink, failure, grid, hint, notice } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
 import { cellOf, money } from "../shared/nested.js";
 import { ask } from "../shared/overlays.js";
-import { COLOURS } from "../shared/page-copy.js";
+import { capitalised } from "../shared/words.js";
 import { priceChart } from "./chart.js";
 
 export const price = ({ amount, currency }) =>
   amount === null ? h("span.hint", "No price") : money(amount, currency);
-const colourOf = (shop, { shops }) => COLOURS[shops.indexOf(shop) % COLOURS.length];
+const colourOf = (shop, { shops }) => colourAt(shops.indexOf(shop));
 export const shopOf = ({ shop }, setup) => [
   h("span.swatch", { style: { "--colour": colourOf(shop, setup) } }),
   shop,
@@ -66,14 +68,7 @@ export function productPage(product, setup, history, { decide, setRates, join, i
           }),
       ),
     );
-  const headings = h(
-    "tr",
-    h("th", "Shop"),
-    h("th", "Offer"),
-    h("th"),
-    h("th.number", "Price"),
-    h("th"),
-  );
+  const headings = ["Shop", "Offer", "", h("th.number", "Price"), ""];
   return [
     h(
       "div",
@@ -86,7 +81,7 @@ export function productPage(product, setup, history, { decide, setRates, join, i
         h("p", "Prices in different currencies are ranked apart until each has a rate."),
         button("Set rates…", setRates, { look: "small" }),
       ),
-    h(".card.scroll", h("table.grid.offers", h("thead", headings), h("tbody", offers.map(line)))),
+    h(".card.scroll", grid(headings, offers.map(line), "offers")),
     h(
       ".card",
       h(".bar", h("h2", "Price history")),
@@ -122,9 +117,6 @@ function charts(offers, history, setup) {
     }
   }
   if (!byUnit.size)
-    return h(
-      "p.hint.padded",
-      "There is no history. It is kept for a table whose script gives it a KEY.",
-    );
+    return hint("There is no history. It is kept for a table whose script gives it a KEY.");
   return [...byUnit].map(([unit, series]) => priceChart([...series.values()], unit));
 }

@@ -1,5 +1,6 @@
 // Pairs of offers: those whose match is doubtful, and those that the user has decided on.
-import { button, empty, externalLink, h } from "../shared/dom.js";
+import { button, empty, externalLink } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
 import { evidence, price, shopOf } from "./product.js";
 
 const keysOf = ({ offers }) => [offers.map((each) => each._offer)];

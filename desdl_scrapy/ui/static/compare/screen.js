@@ -1,13 +1,14 @@
 // Compare: the same product across shops, the cheapest offer first.
 import { debounced, get, post, Task } from "../shared/api.js";
+import { busy, button, empty, failure, hint, tabs } from "../shared/controls.js";
 import { ScreenDocument } from "../shared/document.js";
-import { busy, button, counted, empty, failure, fill, h, tabs } from "../shared/dom.js";
-import { ask, checkbox, dismissToast, field, showFailure, toast } from "../shared/overlays.js";
+import { fill, h } from "../shared/dom.js";
+import { dismissToast, showFailure, toast } from "../shared/overlays.js";
 import { go } from "../shared/router.js";
+import { counted, numeral } from "../shared/words.js";
+import { askForOptions, askForTwin } from "./dialogs.js";
 import { price, productPage } from "./product.js";
 import { decided, doubtful } from "./review.js";
-
-const TWINS_SHOWN = 8;
 
 export const doc = new ScreenDocument("compare", {
   options: {}, // { without, name, price, shop, rates }
@@ -33,6 +34,7 @@ const box = h("input.search", {
   },
 });
 const setupOf = (options = doc.state.options) => ({ setup: JSON.stringify(options) });
+const find = (words) => get("compare/search", { ...setupOf(), words });
 
 doc.listen((why) => {
   if (why === "adjust") return;
@@ -45,10 +47,8 @@ const bar = h(".bar", box, parts.tools);
 
 export const element = h("section.screen.compare", { "aria-label": "Compare" }, bar, parts.body);
 
-addEventListener(
-  "resize",
-  debounced(() => element.hidden || draw()),
-); // for the charts
+const fitCharts = debounced(() => element.hidden || draw());
+addEventListener("resize", fitCharts);
 
 export async function enter() {
   reviewed = null;
@@ -57,8 +57,7 @@ export async function enter() {
 }
 
 async function search() {
-  if (await searching.run(() => get("compare/search", { ...setupOf(), words: doc.state.words })))
-    choose(product()?.offers[0]._offer);
+  if (await searching.run(() => find(doc.state.words))) choose(product()?.offers[0]._offer);
 }
 
 function product() {
@@ -97,85 +96,16 @@ async function decide(pairs, same) {
   toast(same ? "They stay together from now on." : "They stay apart from now on.", undo);
 }
 
-function askForTwin() {
-  const { product: name, offers } = product();
-  const own = offers[0]._offer;
-  const list = h(".twins");
-  const option = (each) =>
-    h(
-      "label.check",
-      h("input", { type: "radio", name: "twin", value: each.offers[0]._offer, required: true }),
-      each.product,
-      h("span.hint", each.offers.map(({ shop }) => shop).join(", ")),
-    );
-  const finding = new Task(() => {
-    const others = finding.value?.products.filter((each) =>
-      each.offers.every(({ _offer }) => _offer !== own),
-    );
-    if (!finding.isBusy)
-      fill(list, finding.error ? failure(finding.error) : others.slice(0, TWINS_SHOWN).map(option));
-  });
-  const find = (words) => finding.run(() => get("compare/search", { ...setupOf(), words }));
-  find("");
-  const words = field("Find the other product", { oninput: ({ target }) => find(target.value) });
-  return ask(`What is the same as ${name}?`, [words, list], "Same", (form) => {
-    if (!form.has("twin")) throw new Error("Choose a product.");
-    return decide([[own, form.get("twin")]], true);
-  });
+function joinTwin() {
+  return askForTwin(product(), find, (pair) => decide([pair], true));
 }
 
-async function askForOptions() {
-  const { rates = {}, currencies = [] } = searching.value?.setup ?? {};
+function changeOptions() {
   const { options } = doc.state;
-  const column = (label, name, placeholder) =>
-    field(label, { name, placeholder, value: options[name] });
-  const rate = (currency) =>
-    field(currency || "No stated currency", {
-      name: `rate ${currency}`,
-      type: "number",
-      step: "any",
-      min: 0,
-      value: rates[currency],
-    });
-  const content = [
-    h(
-      "fieldset",
-      h("legend", "Tables"),
-      listing.value.tables.map((name) =>
-        checkbox(name, { name: "table", value: name, checked: !options.without?.includes(name) }),
-      ),
-      h("small", "A table that has no names and prices is passed over."),
-    ),
-    h(
-      ".fields",
-      column("Name column", "name", "name, title"),
-      column("Price column", "price", "amount, price"),
-      column("Shop column", "shop", "shop"),
-    ),
-    currencies.length > 1 &&
-      h(
-        "fieldset",
-        h("legend", "What one unit is worth"),
-        h(".fields", currencies.map(rate)),
-        h(
-          "small",
-          "Such as USD 1 and TWD 0.031. To keep them, set DESDL_RATES in the project’s settings.",
-        ),
-      ),
-  ];
-  const apply = async (form) => {
-    const given = currencies
-      .map((currency) => [currency, form.get(`rate ${currency}`)])
-      .filter(([, worth]) => worth);
-    const columns = Object.fromEntries(
-      ["name", "price", "shop"].map((name) => [name, form.get(name).trim()]),
-    );
-    const without = listing.value.tables.filter((name) => !form.getAll("table").includes(name));
-    const wanted = { without, ...columns, rates: Object.fromEntries(given) };
-    await get("compare/search", setupOf(wanted));
+  return askForOptions(options, listing.value.tables, searching.value?.setup, async (wanted) => {
+    await get("compare/search", setupOf(wanted)); // a refusal keeps the dialog open
     doc.change((state) => (state.options = wanted));
-  };
-  await ask("What to compare", content, "Compare", apply);
+  });
 }
 
 function draw() {
@@ -185,7 +115,7 @@ function draw() {
   bar.hidden = Boolean(listing.error ?? error) || !found;
   if (listing.error) return fill(parts.body, h(".padded", failure(listing.error)));
   if (error) {
-    const action = button("Choose tables and columns…", askForOptions, { look: "primary" });
+    const action = button("Choose tables and columns…", changeOptions, { look: "primary" });
     return fill(
       parts.body,
       empty(
@@ -217,7 +147,7 @@ function draw() {
     draw();
   };
   const choices = [
-    ["products", ["Products", h("span.badge", found.count.toLocaleString("en"))]],
+    ["products", ["Products", h("span.badge", numeral(found.count))]],
     [
       "doubts",
       [
@@ -232,7 +162,7 @@ function draw() {
     tabs("View", choices, tab, chooseTab),
     deciding.isBusy && busy("Regrouping…"),
     h("span.hint", counted(setup.shops.length, "shop")),
-    button("Options…", askForOptions),
+    button("Options…", changeOptions),
   );
   if (tab === "products") return fill(parts.body, products(found, setup));
   reviewed ??= found;
@@ -271,14 +201,14 @@ function products(found, setup) {
       "nav.sidebar",
       { key: "products", "aria-label": "Products" },
       found.products.map(entry),
-      unshown > 0 && h("p.hint.padded", `Search to see ${counted(unshown, "more product")}.`),
+      unshown > 0 && hint(`Search to see ${counted(unshown, "more product")}.`),
     ),
     h(
       ".detail",
       productPage(shown, setup, history, {
         decide,
-        setRates: askForOptions,
-        join: askForTwin,
+        setRates: changeOptions,
+        join: joinTwin,
         isBusy: deciding.isBusy,
       }),
     ),

@@ -1,6 +1,8 @@
 // What came of trying a script on a few pages.
-import { busy, counted, failure, h, iconButton, notice, tabs } from "../shared/dom.js";
+import { busy, failure, hint, iconButton, notice, tabs } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
 import { nestedTable, pageColumn } from "../shared/nested.js";
+import { counted } from "../shared/words.js";
 
 const TROUBLE = /^(WARNING|ERROR|\s+failed):|\d forbidden by robots\.txt/;
 
@@ -37,8 +39,7 @@ function records({ isGood, count, scheme, objects, trace }) {
       ),
     count
       ? nestedTable(scheme, objects, { after: [pageColumn] })
-      : h("p.hint.padded", "No records came of it. The trace shows what each path matched."),
-    count > objects.length &&
-      h("p.hint.padded", `And ${counted(count - objects.length, "more record")}.`),
+      : hint("No records came of it. The trace shows what each path matched."),
+    count > objects.length && hint(`And ${counted(count - objects.length, "more record")}.`),
   ];
 }

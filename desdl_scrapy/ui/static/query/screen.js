@@ -1,21 +1,12 @@
 // Query: QSByE, the paper's querying by example (DEByE, section 5).
 import { debounced, get, post, send, Task } from "../shared/api.js";
+import { busy, button, empty, failure } from "../shared/controls.js";
 import { ScreenDocument } from "../shared/document.js";
-import { busy, button, empty, failure, fill, h, iconButton } from "../shared/dom.js";
-import { nestedTable, pageColumn, siteColumn } from "../shared/nested.js";
-import { menu, toast } from "../shared/overlays.js";
+import { fill, h } from "../shared/dom.js";
 import { go } from "../shared/router.js";
 import { undoButtons } from "../shared/undo.js";
-import { skeleton } from "./skeleton.js";
-
-const FORMATS = {
-  csv: "CSV, unnested",
-  xlsx: "Excel workbook",
-  json: "JSON",
-  jsonl: "JSON Lines",
-  parquet: "Parquet",
-  xml: "DTOR (XML)",
-};
+import { commandLine, downloadButton, pager, resultTable } from "./result.js";
+import { legend, skeleton } from "./skeleton.js";
 
 // Each mark is a column's path, written as JSON.
 const noMarks = () => ({ conditions: {}, project: [], nest: [], unnest: [], joiner: "and" });
@@ -30,14 +21,14 @@ let { source, marks, earlier, page } = doc.state;
 let answered = null; // the source that the last answer is about
 
 const listing = new Task(draw);
-const asking = new Task(draw);
+const querying = new Task(draw);
 const downloading = new Task(draw);
-const askSoon = debounced(ask, 350);
+const runQuerySoon = debounced(runQuery, 350);
 
 doc.listen((why) => {
   ({ source, marks, earlier, page } = doc.state);
-  if (why === "typing") askSoon();
-  else ask();
+  if (why === "typing") runQuerySoon();
+  else runQuery();
 });
 
 export const element = h("section.screen.query", { "aria-label": "Query" });
@@ -47,7 +38,7 @@ export async function enter(errand) {
   const wanted = sources().find(({ name }) => name === errand?.table);
   if (wanted || !sources().some(({ name }) => name === source?.name))
     choose(wanted ?? sources()[0]);
-  else ask();
+  else runQuery();
 }
 
 function sources() {
@@ -86,36 +77,36 @@ function question() {
   };
 }
 
-async function ask() {
-  askSoon.cancel(); // or it would overtake this question, and a Refine would be lost
-  if (answered !== source?.name) asking.reset();
+async function runQuery() {
+  runQuerySoon.cancel(); // or it would overtake this question, and a Refine would be lost
+  if (answered !== source?.name) querying.reset();
   answered = source?.name;
   if (!source) return draw();
-  if (await asking.run(() => post("query", question()))) return true;
-  if (asking.error && !asking.value) await showBareSkeleton();
+  if (await querying.run(() => post("query", question()))) return true;
+  if (querying.error && !querying.value) await showBareSkeleton();
   return false;
 }
 
 // After a reload a refused question has no skeleton yet, and could not be mended without one.
 async function showBareSkeleton() {
-  const [asked, { error }] = [question(), asking];
+  const [asked, { error }] = [question(), querying];
   const bare = { source: asked.source, is_file: asked.is_file, refined: asked.refined };
   const answer = await post("query", bare).catch(() => null);
-  if (asking.error !== error) return;
-  asking.value = answer;
+  if (querying.error !== error) return;
+  querying.value = answer;
   draw();
 }
 
 async function refine() {
-  if (!(await ask())) return;
+  if (!(await runQuery())) return;
   change((state) => {
-    earlier.push({ marks, operators: asking.value.operators });
+    earlier.push({ marks, operators: querying.value.operators });
     state.marks = noMarks();
   });
 }
 
 const goBack = () => change((state) => (state.marks = earlier.pop().marks));
-const turnTo = (wanted) => doc.adjust((state) => (state.page = wanted));
+const turnBy = (pages) => doc.adjust((state) => (state.page = Math.max(0, page + pages)));
 
 function toggle(operator, path) {
   const others = marks[operator].filter((each) => each !== path);
@@ -153,7 +144,7 @@ function draw() {
       ),
     );
   }
-  const { value: answer, error, isBusy } = asking;
+  const { value: answer, error, isBusy } = querying;
   fill(
     element,
     toolbar(),
@@ -162,7 +153,7 @@ function draw() {
         ".question",
         { key: "question" },
         skeleton(withSite(answer.skeleton), { marks, error, onMark: toggle, onType: type }),
-        legend(),
+        legend(marks, (joiner) => change(() => (marks.joiner = joiner))),
       ),
     h(
       ".results",
@@ -171,16 +162,20 @@ function draw() {
         h("h2", "Result"),
         isBusy && busy("Querying…"),
         downloading.isBusy && busy("Writing the file…"),
-        answer && !error && [pager(answer), downloads()],
+        answer &&
+          !error && [
+            pager(answer, turnBy),
+            downloadButton((suffix) => downloading.run(() => download(suffix)), downloading.isBusy),
+          ],
       ),
       h(
         ".scroll",
         { key: `result ${answer?.start}`, "aria-busy": isBusy },
         downloading.error && failure(downloading.error),
-        error ? failure(error) : answer && result(answer),
+        error ? failure(error) : answer && resultTable(answer, source?.name),
       ),
     ),
-    answer && !error && command(answer.command),
+    answer && !error && commandLine(answer.command),
   );
 }
 
@@ -233,85 +228,5 @@ function toolbar() {
       disabled: !isMarked,
       title: "Make the result the next skeleton",
     }),
-  );
-}
-
-function legend() {
-  const onchange = ({ target }) => change(() => (marks.joiner = target.value));
-  const options = [
-    h("option", { value: "and" }, "All conditions"),
-    h("option", { value: "or" }, "Any condition"),
-  ];
-  const examples = ["Books", "~ grisham", "> 50 and < 1,000", "exists"].map((each) =>
-    h("code", each),
-  );
-  return h(
-    "p.legend",
-    Object.keys(marks.conditions).length > 1 &&
-      h(
-        "select",
-        { key: "joiner", "aria-label": "Conditions to meet", value: marks.joiner, onchange },
-        options,
-      ),
-    h("span", "Type under a column:", examples),
-    h("span", h("kbd", "p"), "keep only these"),
-    h("span", h("kbd", "n"), "nest: gather rows"),
-    h("span", h("kbd", "u"), "unnest: spread over rows"),
-  );
-}
-
-function pager({ start, objects, total, hasMore }) {
-  const number = (count) => count.toLocaleString("en");
-  return [
-    h(
-      "span.hint",
-      total
-        ? `${number(start + 1)}–${number(start + objects.length)} of ${number(total)}${hasMore ? "+" : ""}`
-        : "",
-    ),
-    iconButton("back", "Previous page", () => turnTo(page - 1), { disabled: !page }),
-    iconButton("forward", "Next page", () => turnTo(page + 1), {
-      disabled: start + objects.length >= total,
-    }),
-  ];
-}
-
-function downloads() {
-  const items = Object.entries(FORMATS).map(([suffix, label]) => ({
-    label,
-    run: () => downloading.run(() => download(suffix)),
-  }));
-  return button("Download", (event) => menu(event.currentTarget, items), {
-    look: "small",
-    icon: "download",
-    disabled: downloading.isBusy,
-    "aria-haspopup": "menu",
-  });
-}
-
-function result({ scheme, objects, operators }) {
-  if (!objects.length && !operators.length)
-    return empty("table", `${source.name} has no objects`, "Choose another table or file above.");
-  if (!objects.length)
-    return empty(
-      "search",
-      "No object passes",
-      "A bare value must be equal. Put ~ before it to match a part, in any case.",
-    );
-  return nestedTable(scheme, objects, {
-    after: [
-      objects.some((each) => each._site) && siteColumn,
-      objects.some((each) => each._page) && pageColumn,
-    ].filter(Boolean),
-  });
-}
-
-function command(text) {
-  const copy = () =>
-    navigator.clipboard.writeText(text).then(() => toast("The command is copied."));
-  return h(
-    "footer.command",
-    h("code", { "aria-label": "The same query as a command" }, text),
-    iconButton("copy", "Copy the command", copy),
   );
 }

@@ -2,9 +2,9 @@
 import { h } from "../shared/dom.js";
 
 const MARKS = [
-  ["project", "p", "Project", () => true],
-  ["nest", "n", "Nest", () => true],
-  ["unnest", "u", "Unnest", (column) => column.kind !== "atom"],
+  ["project", "p", "Project"],
+  ["nest", "n", "Nest"],
+  ["unnest", "u", "Unnest"],
 ];
 
 // `form` is { marks, error, onMark, onType }. An error at a column is shown under its field.
@@ -37,7 +37,7 @@ export function skeleton(table, form, above = [], place = "") {
     const heading = h(
       ".column-head",
       h("span.column-name", column.name, column.kind === "list" && h("span.kind", "list")),
-      MARKS.filter((each) => each[3](column)).map(mark),
+      MARKS.filter(([operator]) => operator !== "unnest" || column.kind !== "atom").map(mark),
     );
     if (column.kind === "table")
       return h(".column.table", heading, skeleton(column, form, names, key));
@@ -56,4 +56,28 @@ export function skeleton(table, form, above = [], place = "") {
   }
 
   return h(".skeleton", table.variants.map(variant));
+}
+
+export function legend(marks, onJoin) {
+  const onchange = ({ target }) => onJoin(target.value);
+  const options = [
+    h("option", { value: "and" }, "All conditions"),
+    h("option", { value: "or" }, "Any condition"),
+  ];
+  const examples = ["Books", "~ grisham", "> 50 and < 1,000", "exists"].map((each) =>
+    h("code", each),
+  );
+  return h(
+    "p.legend",
+    Object.keys(marks.conditions).length > 1 &&
+      h(
+        "select",
+        { key: "joiner", "aria-label": "Conditions to meet", value: marks.joiner, onchange },
+        options,
+      ),
+    h("span", "Type under a column:", examples),
+    h("span", h("kbd", "p"), "keep only these"),
+    h("span", h("kbd", "n"), "nest: gather rows"),
+    h("span", h("kbd", "u"), "unnest: spread over rows"),
+  );
 }

@@ -1,17 +1,14 @@
-// One run: how far it is, what failed, how healthy its columns are, and what it changed.
-import { post } from "../shared/api.js";
-import { button, capitalised, counted, externalLink, failure, h, notice } from "../shared/dom.js";
-import { nestedTable, pageColumn } from "../shared/nested.js";
-import { ask, field, inform } from "../shared/overlays.js";
-import { go } from "../shared/router.js";
+// One run: how far it is, what failed, and how healthy its columns are.
+import { button, externalLink, grid, hint, notice } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
+import { capitalised, counted, numeral } from "../shared/words.js";
 
 const TONES = { running: "live", published: "good", withheld: "bad", interrupted: "warn" };
 const CAUSES_SHOWN = 8;
-const CHANGE_TONES = { added: "good", changed: "warn", removed: "bad" };
+const CHANGE_KINDS = ["added", "changed", "removed"];
 
 export function stateBadge({ state, failed, kept, records }) {
-  if (state === "published" && failed)
-    return h("span.badge.warn", `${failed.toLocaleString("en")} failed`);
+  if (state === "published" && failed) return h("span.badge.warn", `${numeral(failed)} failed`);
   if (state === "published" && !records) return h("span.badge.warn", "No records");
   if (state === "published" && kept) return h("span.badge.warn", `${counted(kept, "page")} kept`);
   return h(`span.badge.${TONES[state] ?? "plain"}`, capitalised(state));
@@ -20,44 +17,64 @@ export function stateBadge({ state, failed, kept, records }) {
 export const when = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export function duration({ started, ended }) {
-  const seconds = Math.round((new Date(ended) - new Date(started)) / 1000);
+function duration({ started, ended }) {
   if (!ended) return "";
+  const seconds = Math.round((new Date(ended) - new Date(started)) / 1000);
   if (seconds < 1) return "< 1 s";
-  return seconds < 90
-    ? `${seconds} s`
-    : seconds < 5400
-      ? `${Math.round(seconds / 60)} min`
-      : `${(seconds / 3600).toFixed(1)} h`;
+  if (seconds < 90) return `${seconds} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-export const total = (run, kind) =>
+const total = (run, kind) =>
   Object.values(run.changes).reduce((sum, counts) => sum + counts[kind], 0);
 
-export function figures(run) {
+export function summary(run, accept) {
+  const facts = [
+    when(run.started),
+    duration(run),
+    run.isLimited && "cut short by its limit",
+    run.forbidden && `${counted(run.forbidden, "page")} forbidden by robots.txt`,
+    ...Object.entries(run.parameters).map(([name, value]) => `${name}=${value}`),
+  ];
+  return h(
+    ".card.summary",
+    h(
+      "header.title",
+      h("h2", `Run ${run.id}`),
+      stateBadge(run),
+      h("span.hint", facts.filter(Boolean).join(" · ")),
+    ),
+    progress(run),
+    run.state === "interrupted" &&
+      !run.hasOwnScript &&
+      notice("warn", "The script or a pattern has changed since, so this run cannot be resumed."),
+    figures(run),
+    troubles(run),
+    withheld(run, accept),
+  );
+}
+
+function figures(run) {
   const isPublished = run.state === "published";
   const shown = [
     ["Pages", run.pages],
     ["Records", run.records],
     ["Failed", run.failed, "bad"],
-    ...Object.entries(CHANGE_TONES).map(([kind]) => [
-      capitalised(kind),
-      isPublished ? total(run, kind) : null,
-    ]),
+    ...CHANGE_KINDS.map((kind) => [capitalised(kind), isPublished ? total(run, kind) : null]),
   ];
   const figure = ([label, count, tone]) =>
     h(
       count && tone ? `.figure.${tone}` : ".figure",
       h("dt", label),
-      h("dd", count?.toLocaleString("en") ?? "–"),
+      h("dd", count === null ? "–" : numeral(count)),
     );
   return h("dl.figures", shown.map(figure));
 }
 
-export function progress({ state, done, invoked, workers }) {
+function progress({ state, done, invoked, workers }) {
   if (state !== "running" && state !== "interrupted") return null;
   const crew = workers > 1 ? `, by ${counted(workers, "worker")}` : "";
-  const text = `${done.toLocaleString("en")} of ${counted(invoked, "page")} found so far${crew}`;
+  const text = `${numeral(done)} of ${counted(invoked, "page")} found so far${crew}`;
   return h(
     ".progress",
     h("progress", { max: invoked || 1, value: done, "aria-label": "Pages done" }),
@@ -66,7 +83,7 @@ export function progress({ state, done, invoked, workers }) {
 }
 
 // Why pages gave nothing, the commonest cause first, and what was kept because of that.
-export function troubles({ unmatched, causes, keptObjects }) {
+function troubles({ unmatched, causes, keptObjects }) {
   const cause = ({ cause: text, pages, url }) =>
     h("p", h("strong", counted(pages, "page")), `: ${text}. `, externalLink(url, "See one"));
   const lines = [
@@ -77,7 +94,7 @@ export function troubles({ unmatched, causes, keptObjects }) {
   return lines.length > 0 && notice("warn", lines);
 }
 
-export function withheld(run, accept) {
+function withheld(run, accept) {
   if (run.state !== "withheld") return null;
   if (!run.records && (run.causes.length || !run.hasGoodRun)) {
     const advice = run.hasGoodRun
@@ -96,30 +113,18 @@ export function withheld(run, accept) {
 }
 
 const table = (headings, rows) =>
-  h(
-    "table.grid",
-    h(
-      "thead",
+  grid(
+    headings,
+    rows.map((cells) =>
       h(
         "tr",
-        headings.map((name) => h("th", name)),
-      ),
-    ),
-    h(
-      "tbody",
-      rows.map((cells) =>
-        h(
-          "tr",
-          cells.map((cell) => h("td", cell)),
-        ),
+        cells.map((cell) => h("td", cell)),
       ),
     ),
   );
 
-const nothing = (text) => h("p.hint.padded", text);
-
 export function failures(run) {
-  if (!run.failures.length) return nothing("No page failed.");
+  if (!run.failures.length) return hint("No page failed.");
   return table(
     ["Page", "Cause"],
     run.failures.map(({ url, cause }) => [h("span.atom.unbroken", externalLink(url)), cause]),
@@ -128,7 +133,7 @@ export function failures(run) {
 
 export function health(run) {
   if (!run.health.length)
-    return nothing(
+    return hint(
       run.ended ? "This run has no columns to check." : "Columns are checked when the run ends.",
     );
   const percent = (share) => `${Math.round(100 * share)}%`;
@@ -162,87 +167,31 @@ export function health(run) {
 }
 
 export function repairs(run) {
-  if (!run.repairs.length) return nothing("No pattern was repaired.");
+  if (!run.repairs.length) return hint("No pattern was repaired.");
   return table(
     ["Pattern", "New version", "What was mended"],
     run.repairs.map((each) => [each.pattern, each.version, each.note]),
   );
 }
 
-const kind = {
-  name: "Change",
-  draw: ({ _change: change }) =>
-    h(`span.badge.${CHANGE_TONES[change] ?? "plain"}`, capitalised(change)),
-};
-
-async function showStory(site, name, key) {
-  const { scheme, objects } = await post("runs/story", { site, table: name, key });
-  const run = { name: "Run", draw: ({ _run: id, _time: time }) => `${id} · ${when(time)}` };
-  const why = objects.filter((each) => each._evidence);
-  inform(`History of ${key.join(", ")}`, [
-    h(".scroll", nestedTable(scheme, objects, { before: [run, kind], after: [pageColumn] })),
-    why.map((each) =>
-      h("p", `${capitalised(each._change)} in run ${each._run}: ${each._evidence}`),
-    ),
-  ]);
-}
-
-// For any object of the table, whether or not this run changed it.
-function askForStory(site, name, key) {
-  const fields = key.map((column) => field(column, { name: "key", required: true }));
-  return ask("Which object’s history?", fields, "Show", (form) =>
-    showStory(site, name, form.getAll("key")),
-  );
-}
-
-// `loaded` is the task that fetches each table's changed objects.
-export function changes(run, loaded, site) {
-  if (run.state !== "published") return nothing("Changes show once a run is published.");
-  if (run.isPruned) return nothing("This run’s history has been pruned.");
-  if (loaded.error) return failure(loaded.error);
-  return (loaded.value ?? []).map(({ name, scheme, objects }) => {
-    const { added, changed, removed } = run.changes[name];
-    const key = run.keys[name] ?? [];
-    const story = {
-      name: "",
-      draw: (object, index) =>
-        button(
-          "History",
-          () =>
-            showStory(
-              site,
-              name,
-              key.map((column) => String(object[column])),
-            ),
-          { look: "link", key: `story ${name} ${index}` },
-        ),
-    };
-    const all = added + changed + removed;
-    const summary = !all
-      ? run.records
-        ? "Nothing has changed since the run before."
-        : "This run found no records."
-      : all > objects.length
-        ? `${objects.length} of ${counted(all, "change")} are shown.`
-        : "";
-    return [
+// `pin` is given the id of the run to show, or null for whichever is the newest.
+export function allRuns(runs, pin) {
+  const counts = (run) => [run.pages, run.records, ...CHANGE_KINDS.map((kind) => total(run, kind))];
+  const line = (run, index) =>
+    h(
+      "tr",
       h(
-        ".bar",
-        h("h3", name, h("small", summary)),
-        key.length > 0 &&
-          button("History of…", () => askForStory(site, name, key), {
-            look: "small",
-            key: `story ${name}`,
-          }),
-        button("Query this table", () => go("query", { table: name }), {
-          look: "small",
-          key: `query ${name}`,
-        }),
+        "td",
+        button(`Run ${run.id}`, () => pin(index ? run.id : null), { look: "link" }),
       ),
-      nestedTable(scheme, objects, {
-        before: [kind, ...(key.length ? [story] : [])],
-        after: [pageColumn],
-      }),
-    ];
-  });
+      h("td", stateBadge(run)),
+      h("td.nowrap", when(run.started)),
+      h("td.number", duration(run)),
+      counts(run).map((count) => h("td.number", numeral(count))),
+    );
+  const numeric = ["Took", "Pages", "Records", ...CHANGE_KINDS.map(capitalised)];
+  return grid(
+    ["Run", "State", "Started", ...numeric.map((name) => h("th.number", name))],
+    runs.map(line),
+  );
 }

@@ -1,10 +1,12 @@
 // Runs: the project's sites, and their runs as they go.
 import { get, post, Task } from "../shared/api.js";
+import { busy, button, empty, failure, field, notice, tabs } from "../shared/controls.js";
 import { ScreenDocument } from "../shared/document.js";
-import { busy, button, counted, empty, failure, fill, h, notice, tabs } from "../shared/dom.js";
-import { ask, field } from "../shared/overlays.js";
+import { fill, h } from "../shared/dom.js";
+import { ask } from "../shared/overlays.js";
 import { argumentsOf, paramFields } from "../shared/params.js";
 import { go } from "../shared/router.js";
+import { changedObjects } from "./changes.js";
 import * as report from "./report.js";
 
 const POLL_MILLISECONDS = { busy: 500, idle: 3000 };
@@ -110,12 +112,8 @@ async function accept() {
     "p",
     "What it found becomes the current data, and what it did not find is removed.",
   );
-  if (
-    await ask(`Accept run ${run.id}?`, question, "Accept", () =>
-      post(`runs/${run.id}/accept`).then(() => true),
-    )
-  )
-    refresh();
+  const send = () => post(`runs/${run.id}/accept`).then(() => true);
+  if (await ask(`Accept run ${run.id}?`, question, "Accept", send)) refresh();
 }
 
 function draw() {
@@ -237,67 +235,19 @@ function runCard(runs) {
     doc.adjust((state) => (state.tab = id));
     draw();
   };
-  const parameters = Object.entries(run.parameters).map(([name, value]) => `${name}=${value}`);
-  const facts = [
-    report.when(run.started),
-    report.duration(run),
-    run.isLimited && "cut short by its limit",
-    run.forbidden && `${counted(run.forbidden, "page")} forbidden by robots.txt`,
-    ...parameters,
-  ];
+  const panels = {
+    changes: () => changedObjects(run, changes, site().name),
+    failures: () => report.failures(run),
+    health: () => report.health(run),
+    repairs: () => report.repairs(run),
+    history: () => report.allRuns(runs, (id) => choose(doc.state.folder, id)),
+  };
   return [
-    h(
-      ".card.summary",
-      h(
-        "header.title",
-        h("h2", `Run ${run.id}`),
-        report.stateBadge(run),
-        h("span.hint", facts.filter(Boolean).join(" · ")),
-      ),
-      report.progress(run),
-      run.state === "interrupted" &&
-        !run.hasOwnScript &&
-        notice("warn", "The script or a pattern has changed since, so this run cannot be resumed."),
-      report.figures(run),
-      report.troubles(run),
-      report.withheld(run, accept),
-    ),
+    report.summary(run, accept),
     h(
       ".card",
       h(".bar", tabs("Report", choices, shown, chooseTab)),
-      h(
-        ".report",
-        { key: `report ${shown}` },
-        shown === "history" ? history(runs) : report[shown](run, changes, site().name),
-      ),
+      h(".report", { key: `report ${shown}` }, panels[shown]()),
     ),
   ];
-}
-
-function history(runs) {
-  const number = (count) => h("td.number", count.toLocaleString("en"));
-  const counts = (each) => [
-    each.pages,
-    each.records,
-    ...["added", "changed", "removed"].map((kind) => report.total(each, kind)),
-  ];
-  const line = (each, index) =>
-    h(
-      "tr",
-      h(
-        "td",
-        button(`Run ${each.id}`, () => choose(doc.state.folder, index ? each.id : null), {
-          look: "link",
-        }),
-      ),
-      h("td", report.stateBadge(each)),
-      h("td.nowrap", report.when(each.started)),
-      h("td.number", report.duration(each)),
-      counts(each).map(number),
-    );
-  const headings = [
-    ["Run", "State", "Started"].map((name) => h("th", name)),
-    ["Took", "Pages", "Records", "Added", "Changed", "Removed"].map((name) => h("th.number", name)),
-  ];
-  return h("table.grid", h("thead", h("tr", headings)), h("tbody", runs.map(line)));
 }

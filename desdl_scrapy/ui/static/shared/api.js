@@ -1,5 +1,5 @@
 // The server's routes. A refusal is thrown with the place, cause and cure that the library gave.
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor({ at = "", line = null, cause, cure = "" }) {
     super(at ? `${at}: ${cause}` : cause);
     Object.assign(this, { at, line, cause, cure });
@@ -31,28 +31,29 @@ export const get = async (path, query) => read(await send(path, { query }));
 export const post = async (path, body = {}, query) => read(await send(path, { body, query }));
 
 // The state of a request that is made again and again, of which only the latest counts.
+// `onChange` is called when one starts, and when the latest ends.
 export class Task {
   value = null;
   error = null;
   isBusy = false;
   #turn = 0;
-  #changed;
 
-  constructor(changed) {
-    this.#changed = changed;
+  constructor(onChange = () => {}) {
+    this.onChange = onChange;
   }
 
+  // Resolves with whether `work` succeeded, and is still the latest.
   async run(work) {
     const turn = ++this.#turn;
     this.isBusy = true;
-    this.#changed();
+    this.onChange();
     const outcome = await work().then(
       (value) => ({ value, error: null }),
       (error) => ({ error }),
     );
     if (turn !== this.#turn) return false;
     Object.assign(this, outcome, { isBusy: false });
-    this.#changed();
+    this.onChange();
     return !this.error;
   }
 

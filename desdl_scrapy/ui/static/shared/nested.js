@@ -1,10 +1,11 @@
 // Draws objects as a nested table. Rows of different variants stand under their own headings.
-import { externalLink, h } from "./dom.js";
+import { externalLink } from "./controls.js";
+import { h } from "./dom.js";
 
-export const isBlank = (cell) => cell === null || cell === undefined || cell.length === 0;
+const isBlank = (cell) => cell === null || cell === undefined || cell.length === 0;
 export const cellOf = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
 
-// Of lists of columns, the one that explains most of these names and lacks least.
+// The variant that has most of these names and, of several such, the fewest columns.
 export function fittest(variants, names, columnsOf = (variant) => variant) {
   const fit = (variant) => {
     const columns = columnsOf(variant);

@@ -1,5 +1,6 @@
 // Menus, dialogs and passing messages.
-import { busy, button, failure, fill, h, notice } from "./dom.js";
+import { busy, button, failure, notice } from "./controls.js";
+import { fill, h } from "./dom.js";
 
 const TOAST_MILLISECONDS = 5000;
 const MARGIN = 8;
@@ -103,17 +104,6 @@ export function inform(title, content) {
   document.body.append(dialog);
   dialog.showModal();
 }
-
-export const field = (label, attributes, hint) =>
-  h(
-    "label.field",
-    h("span", label),
-    h("input", { autocomplete: "off", ...attributes }),
-    hint && h("small", hint),
-  );
-
-export const checkbox = (label, attributes) =>
-  h("label.check", h("input", { type: "checkbox", ...attributes }), label);
 
 // Saves with `save(replace)`, and asks first if that would replace what the screen has not seen.
 export async function saveOrAsk(save) {

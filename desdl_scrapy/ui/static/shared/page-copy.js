@@ -1,24 +1,15 @@
 // A source page's inert copy, built node by node in a frame that can run no script.
 // Elements are known by their numbers in the server's tree.
+import { COLOURS } from "./colours.js";
+
 const NAMESPACES = {
   html: "http://www.w3.org/1999/xhtml",
   svg: "http://www.w3.org/2000/svg",
   mathml: "http://www.w3.org/1998/Math/MathML",
 };
 const CONTROLS = "input, select, textarea, button";
-// A form's controls can hide its properties, so its methods are taken from their home.
+// A form's controls can hide its properties, so this method is taken from the prototype.
 const { appendChild } = Node.prototype;
-
-export const COLOURS = [
-  "#2563eb",
-  "#d97706",
-  "#16a34a",
-  "#db2777",
-  "#7c3aed",
-  "#0891b2",
-  "#dc2626",
-  "#65a30d",
-];
 
 const STYLE = `
   * { user-select: text !important; -webkit-user-drag: none !important; }
@@ -139,7 +130,7 @@ export class PageCopy {
   }
 }
 
-// A parser accepts names that these methods refuse.
+// The HTML parser accepts tag and attribute names that the DOM's methods throw on.
 function create(page, tag, namespace, attributes) {
   const element = page.createElementNS(
     NAMESPACES[namespace] ?? null,

@@ -1,11 +1,11 @@
 // A script's PARAMs as fields. Passwords stay out of every document, so a reload forgets them.
-import { field } from "./overlays.js";
+import { field } from "./controls.js";
 
-const passwords = new Map();
+const remembered = new Map(); // by the folder of the site
 
-export const remember = (folder, secrets) =>
-  passwords.set(folder, { ...known(folder), ...secrets });
-export const known = (folder) => passwords.get(folder) ?? {};
+export const rememberArguments = (folder, secrets) =>
+  remembered.set(folder, { ...knownArguments(folder), ...secrets });
+export const knownArguments = (folder) => remembered.get(folder) ?? {};
 
 export function paramFields(folder, params) {
   return params.map((param) =>
@@ -14,7 +14,7 @@ export function paramFields(folder, params) {
       {
         name: `param ${param.name}`,
         type: param.isSecret ? "password" : "text",
-        value: known(folder)[param.name],
+        value: knownArguments(folder)[param.name],
         placeholder: param.default,
         required: param.isNeeded,
       },
@@ -32,13 +32,6 @@ export function argumentsOf(folder, params, form) {
     .filter(([, value]) => value);
   const named = (entries) =>
     Object.fromEntries(entries.map(([param, value]) => [param.name, value]));
-  remember(folder, named(given.filter(([param]) => param.isSecret)));
+  rememberArguments(folder, named(given.filter(([param]) => param.isSecret)));
   return named(given);
-}
-
-// A folder's name for a site: "shop" for https://www.shop.example/.
-export function siteNameOf(url) {
-  const { hostname = "", pathname = "" } = URL.parse(url) ?? {};
-  const named = /^(?:www\.)?(.+)\.[a-z][\w-]*$/.exec(hostname) ?? /^\/(\w+)\//.exec(pathname);
-  return named?.[1].replaceAll(".", "-") ?? "site";
 }

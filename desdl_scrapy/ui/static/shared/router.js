@@ -12,8 +12,8 @@ export function takeErrand() {
   return details;
 }
 
+// One screen can also tell another that something has happened, and leave it hidden.
 const hearers = new Map();
 
-// News for a screen that need not be shown.
 export const hear = (news, hearer) => hearers.set(news, hearer);
 export const tell = (news, details) => hearers.get(news)?.(details);

@@ -1,5 +1,5 @@
 // The buttons and the keys that undo and redo a screen's document.
-import { iconButton } from "./dom.js";
+import { iconButton } from "./controls.js";
 
 export const undoButtons = (doc) => [
   iconButton("undo", "Undo", () => doc.undo(), { disabled: !doc.canUndo }),

@@ -1,55 +1,57 @@
 // The columns of a site that is read from JSON. It has no page to point at, and no pattern.
 import { h } from "../shared/dom.js";
-import { nestedTable, pageColumn } from "../shared/nested.js";
+import { cellOf, nestedTable, pageColumn } from "../shared/nested.js";
+import { columnBoxes } from "../shared/suggestion.js";
 
 const OBJECTS_SHOWN = 10;
 
-const namesOf = ({ scheme }) => [...new Set(scheme.variants.flat().map(({ name }) => name))];
+// Each suggested column, as the user's edits leave it.
+function columnsOf({ scheme, key }, edits) {
+  const suggested = new Map(scheme.variants.flat().map(({ name, kind }) => [name, kind]));
+  return [...suggested].map(([id, kind]) => {
+    const { name, isOff, isKey = key.includes(id) } = cellOf(edits, id) ?? {};
+    return { id, name: name || id, isKept: !isOff, isKey, canBeKey: kind === "atom" };
+  });
+}
 
-// The new name of each column that is ticked, by its suggested name.
-export const keptColumns = (site, edits) =>
-  Object.fromEntries(
-    namesOf(site)
-      .filter((name) => !edits[name]?.isOff)
-      .map((name) => [name, edits[name]?.name || name]),
-  );
+const keptColumns = (site, edits) => columnsOf(site, edits).filter(({ isKept }) => isKept);
 
-export function columnBoxes(site, doc) {
-  const kept = keptColumns(site, doc.state.columns);
-  const box = (name) => {
+// What the server is told: each kept column's new name, and the key in those names.
+export function choiceOf(site, edits) {
+  const kept = keptColumns(site, edits);
+  return {
+    columns: Object.fromEntries(kept.map(({ id, name }) => [id, name])),
+    key: kept.filter(({ isKey }) => isKey).map(({ name }) => name),
+  };
+}
+
+export function jsonColumns(site, doc) {
+  const describe = (column) => {
+    const { id, name } = column;
     const edit = (change) =>
-      doc.change(({ columns }) => (columns[name] = { ...columns[name], ...change }));
-    const [isKey, isKept] = [site.key.includes(name), Object.hasOwn(kept, name)];
-    return h(
-      "div",
-      h("input", {
-        type: "checkbox",
-        key: `keep ${name}`,
-        checked: isKept,
-        disabled: isKey || (isKept && Object.keys(kept).length === 1),
-        "aria-label": `Keep the column ${name}`,
-        onchange: ({ target }) => edit({ isOff: !target.checked }),
-      }),
-      h("input.name", {
-        key: `name ${name}`,
-        value: doc.state.columns[name]?.name || name,
+      doc.change(({ columns }) => (columns[id] = { ...cellOf(columns, id), ...change }));
+    return {
+      ...column,
+      nameField: h("input.name", {
+        key: `name ${id}`,
+        value: name,
         spellcheck: "false",
-        "aria-label": `Name of the column ${name}`,
+        "aria-label": `Name of the column ${id}`,
         onchange: ({ target }) => edit({ name: target.value.trim().replace(/\s+/g, "_") }),
       }),
-      isKey && h("span.kind", "key"),
-    );
+      setKept: (isKept) => edit({ isOff: !isKept }),
+      setKey: (isKey) => edit({ isKey }),
+    };
   };
-  return h(".suggested", namesOf(site).map(box));
+  return columnBoxes(columnsOf(site, doc.state.columns).map(describe));
 }
 
 export function sampleTable(site, edits) {
-  const kept = Object.entries(keptColumns(site, edits));
+  const kept = keptColumns(site, edits);
   const renamed = (object) => ({
     _page: object._page,
-    ...Object.fromEntries(kept.map(([suggested, name]) => [name, object[suggested]])),
+    ...Object.fromEntries(kept.map(({ id, name }) => [name, cellOf(object, id)])),
   });
-  const scheme = { variants: [kept.map(([, name]) => ({ name }))] };
   const objects = site.objects.slice(0, OBJECTS_SHOWN).map(renamed);
-  return nestedTable(scheme, objects, { after: [pageColumn] });
+  return nestedTable({ variants: [kept] }, objects, { after: [pageColumn] });
 }

@@ -1,10 +1,11 @@
 // Start: asks for an address, and has the site explored. Teach then shows the suggested table.
 import { get, post, Task } from "../shared/api.js";
+import { busy, button, empty, failure } from "../shared/controls.js";
 import { ScreenDocument } from "../shared/document.js";
-import { busy, button, empty, failure, fill, h } from "../shared/dom.js";
+import { fill, h } from "../shared/dom.js";
 import { go } from "../shared/router.js";
-import { columnBoxes, keptColumns, sampleTable } from "./json-columns.js";
-import { routeCard } from "./route.js";
+import { routeCard } from "../shared/suggestion.js";
+import { choiceOf, jsonColumns, sampleTable } from "./json-columns.js";
 
 const POLL_MILLISECONDS = 300;
 const LINES_SHOWN = 5;
@@ -13,7 +14,7 @@ export const doc = new ScreenDocument("start", {
   url: "",
   name: "",
   id: null, // of the exploration that is followed
-  columns: {}, // of a site that is read from JSON: { name, isOff }, by the suggested name
+  columns: {}, // of a site that is read from JSON: { name, isOff, isKey }, by the suggested name
 });
 const exploring = new Task(draw);
 const taking = new Task(draw);
@@ -94,7 +95,7 @@ async function follow(started) {
   else if (site.lesson && !element.hidden) handOver(site);
 }
 
-// A site that is read from JSON has no page to point at, and is shown here instead.
+// Only a site with a pattern goes on to Teach. One that is read from JSON is shown here.
 function handOver(site) {
   forget();
   go("teach", { suggestion: site });
@@ -107,8 +108,8 @@ function forget() {
 
 async function run(site) {
   const { id, name } = site;
-  const columns = keptColumns(site, doc.state.columns);
-  if (!(await taking.run(() => post(`suggestions/${id}/take`, { columns })))) return;
+  const choice = choiceOf(site, doc.state.columns);
+  if (!(await taking.run(() => post(`suggestions/${id}/take`, choice)))) return;
   forget();
   go("runs", { folder: name, isToRun: true });
 }
@@ -147,6 +148,6 @@ const fromJson = (site) =>
       h("h2", site.name),
       button("Run", () => run(site), { look: "primary", icon: "play", disabled: taking.isBusy }),
     ),
-    h(".padded", h("h3", "Columns"), columnBoxes(site, doc), routeCard(site)),
+    h(".padded", jsonColumns(site, doc), routeCard(site)),
     h(".scroll", sampleTable(site, doc.state.columns)),
   );

@@ -82,7 +82,8 @@ export function supply(copy, table, rows, found, [name, ...deeper], value) {
   return { row, column };
 }
 
-// A value that stands outside a record, just where the record has its own, is a missed record's.
+// Whether a value is of a record that the pattern missed: it stands outside this record, under the
+// same tags as this record's own value.
 function isAnothers(copy, record, former, { node }) {
   if (!Number.isInteger(former.node)) return false;
   const nodes = [...valuesIn([record])].map((value) => value.node).filter(Number.isInteger);

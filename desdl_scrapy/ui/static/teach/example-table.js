@@ -1,7 +1,8 @@
 // Draws the example table, with the menus that reshape it.
-import { button, h, iconButton } from "../shared/dom.js";
-import { ask, checkbox, field, menu } from "../shared/overlays.js";
-import { COLOURS } from "../shared/page-copy.js";
+import { colourAt } from "../shared/colours.js";
+import { button, checkbox, field, iconButton } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
+import { ask, menu } from "../shared/overlays.js";
 import * as lessons from "./lesson.js";
 
 const TYPES = {
@@ -86,7 +87,7 @@ export const nameField = (editor, variant, column, key) =>
 
 function heading(place, column, row) {
   const { editor, variant, above, run } = place;
-  const colour = COLOURS[editor.colours.get(above + column.name) % COLOURS.length];
+  const colour = colourAt(editor.colours.get(above + column.name));
   const badge = { list: "list", table: "table" }[column.kind] ?? column.type;
   return h(
     "th",
@@ -127,7 +128,7 @@ function insertColumn({ editor, variant, run }, index, row) {
   let column;
   editor.change(() => {
     column = lessons.insertColumn(variant, index, "");
-    return row && `${row.id}:${column.id}`;
+    return row && lessons.cellKey(row, column);
   });
   editor.focus(`name ${run}:${column.id}`);
 }
@@ -156,7 +157,7 @@ function columnMenu(anchor, place, column, row) {
       run: () =>
         editor.change(() => {
           lessons.setIsList(editor.lesson, variant, column, column.kind !== "list");
-          return row && column.kind === "list" ? `${row.id}:${column.id}` : null;
+          return row && column.kind === "list" ? lessons.cellKey(row, column) : null;
         }),
     },
     ...(isTable ? [] : ["-", ...types]),
@@ -231,7 +232,7 @@ function cell({ editor, above }, row, column) {
   const items = lessons.itemsOf(row, column);
   if (column.kind === "table")
     return h("td.inner", exampleTable(editor, column, items, `${above}${column.name}.`, row));
-  const key = `${row.id}:${column.id}`;
+  const key = lessons.cellKey(row, column);
   const slots = column.kind === "list" ? items.length + 1 : 1;
   const input = (_, index) =>
     h("input.value", {

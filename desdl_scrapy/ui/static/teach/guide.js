@@ -1,5 +1,6 @@
 // The strip under the examples: what to do next, and other readings of the last click.
-import { button, h } from "../shared/dom.js";
+import { button } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
 import { nameForAddress } from "./picking.js";
 import { cells, change, doc, emptyCellAfter, hasExamples, learning, sheet } from "./state.js";
 

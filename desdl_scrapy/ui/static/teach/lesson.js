@@ -14,7 +14,7 @@ export const newColumn = (name, kind = "atom", variants = []) => ({
   kind,
   variants,
 });
-const newVariant = (columns) => ({ id: newId(), columns });
+export const newVariant = (columns) => ({ id: newId(), columns });
 
 export const newLesson = () => ({ root: newColumn("", "table", [newVariant([])]), sheets: [] });
 export const newSheet = (page) => ({ page, rows: [], wrong: [], complete: false, partial: true });
@@ -26,6 +26,7 @@ export function newRow(variant) {
 }
 
 export const variantOf = (table, row) => table.variants.find(({ id }) => id === row.variant);
+export const cellKey = (row, column) => `${row.id}:${column.id}`;
 export const itemsOf = (row, column) => row.cells[column.id] ?? [];
 export const itemsToChange = (row, column) => (row.cells[column.id] ??= []);
 
@@ -45,7 +46,7 @@ export function* cellsIn(table, rows) {
   for (const row of rows) {
     for (const column of variantOf(table, row).columns) {
       const items = itemsOf(row, column);
-      yield { key: `${row.id}:${column.id}`, row, column, items, table, rows };
+      yield { key: cellKey(row, column), row, column, items, table, rows };
       if (column.kind === "table") yield* cellsIn(column, items);
     }
   }
@@ -92,6 +93,16 @@ export function rename(variant, column, wanted) {
   const name = column.isKey ? wanted.replace(/[\s,]+/g, "_") : wanted;
   if (name && name !== column.name)
     Object.assign(column, { name: freeName(variant, name), isUnnamed: false });
+}
+
+// Columns of one name are one column to a script, whatever their variants.
+export function setIsKey(root, name, isKey) {
+  for (const variant of root.variants) {
+    for (const column of variant.columns.filter((each) => each.name === name)) {
+      column.isKey = isKey;
+      rename(variant, column, name);
+    }
+  }
 }
 
 export const ticked = (table) => ({
@@ -151,8 +162,7 @@ function dropIfUnused(lesson, table, variant) {
   }
 }
 
-// From here on: to and from the server's form, in which cells go by name and none is empty.
-
+// A plain row is one as the server has it: { cells }, by column name, and with no empty cell.
 function plainRow(table, row) {
   const cells = variantOf(table, row).columns.flatMap((column) => {
     const items = itemsOf(row, column);
@@ -181,7 +191,7 @@ export function rowFrom(
   return row;
 }
 
-// Every value of rows in the server's form, with the path of its column.
+// Every value of these plain rows, with the path of its column.
 export function* valuesIn(rows, above = "") {
   for (const { cells } of rows) {
     for (const [name, cell] of Object.entries(cells)) {
@@ -191,72 +201,4 @@ export function* valuesIn(rows, above = "") {
       }
     }
   }
-}
-
-function hasGaps(table, rows) {
-  const begun = [...cellsIn(table, rows)].filter(
-    (cell) => plainRows(cell.table, [cell.row]).length,
-  );
-  return begun.some(
-    ({ column, items }) => !(column.kind === "table" ? plainRows(column, items) : items).length,
-  );
-}
-
-export function toServer({ root: whole, sheets }) {
-  const root = ticked(whole);
-  const heading = ({ name, kind, variants }) => ({
-    name,
-    kind,
-    variants: variants.map((each) => each.columns.map(heading)),
-  });
-  const taught = new Set(
-    [...valuesIn(sheets.flatMap((sheet) => plainRows(root, sheet.rows)))].map(({ path }) => path),
-  );
-  const columns = [...columnsIn(root)].filter(({ path }) => taught.has(path));
-  const paths = new Map(columns.map(({ column, path }) => [column.id, path]));
-  return {
-    scheme: heading(root),
-    types: Object.fromEntries(
-      columns.filter(({ column }) => column.type).map(({ column, path }) => [path, column.type]),
-    ),
-    sheets: sheets.map((sheet) => ({
-      ...sheet,
-      page: sheet.page.id,
-      // An empty cell may be one that was passed over, so it is no proof that the value is absent.
-      partial: sheet.partial && hasGaps(root, sheet.rows),
-      rows: plainRows(root, sheet.rows),
-      wrong: sheet.wrong
-        .filter(({ column }) => paths.has(column))
-        .map(({ column, node }) => ({ column: paths.get(column), node })),
-    })),
-  };
-}
-
-export function fromServer({ scheme, types, sheets }) {
-  const build = ({ name, kind, variants }) =>
-    newColumn(
-      name,
-      kind,
-      variants.map((each) => newVariant(each.map(build))),
-    );
-  const root = build(scheme);
-  if (!root.variants.length) root.variants.push(newVariant([]));
-  const columns = [...columnsIn(root)];
-  for (const [name, type] of Object.entries(types)) {
-    const isMeant = ({ column, path }) =>
-      [column.name, path].some((each) => each.toLowerCase() === name.toLowerCase());
-    for (const { column } of columns.filter(isMeant)) column.type = type;
-  }
-  for (const { path, kind } of valuesIn(sheets.flatMap(({ rows }) => rows))) {
-    for (const { column } of columns.filter((each) => each.path === path)) column.prefers ??= kind;
-  }
-  const idOf = (named) => columns.find(({ path }) => path === named)?.column.id;
-  return {
-    root,
-    sheets: sheets.map((sheet) => ({
-      ...sheet,
-      rows: sheet.rows.map((row) => rowFrom(root, row)),
-      wrong: sheet.wrong.map((each) => ({ ...each, column: idOf(each.column) })),
-    })),
-  };
 }

@@ -1,7 +1,8 @@
 // What a click on the page does: it fills a cell or, once there is a pattern, corrects that.
 import { post } from "../shared/api.js";
-import { clipped, h } from "../shared/dom.js";
+import { h } from "../shared/dom.js";
 import { menu } from "../shared/overlays.js";
+import { clipped } from "../shared/words.js";
 import { forgive, reject, supply } from "./corrections.js";
 import * as lessons from "./lesson.js";
 import { cells, change, doc, emptyCellAfter, found, learning, sheet } from "./state.js";
@@ -55,7 +56,7 @@ function take(choices, findCell, isCorrection = false) {
 }
 
 function notePick({ row, column }, { node, text }, choices) {
-  const cell = `${row.id}:${column.id}`;
+  const cell = lessons.cellKey(row, column);
   forgive(sheet(), column, node);
   doc.state.lastPick = { cell, node, text, choices };
   return cell;

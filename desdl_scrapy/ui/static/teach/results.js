@@ -1,18 +1,19 @@
 // What the pattern finds: the objects of the page that is shown, and each column's rules in words.
+import { colourAt } from "../shared/colours.js";
 import {
   busy,
   button,
-  capitalised,
-  clipped,
-  counted,
   failure,
-  h,
+  grid,
+  hint,
   iconButton,
   notice,
   tabs,
-} from "../shared/dom.js";
+  warnings,
+} from "../shared/controls.js";
+import { h } from "../shared/dom.js";
 import { nestedTable } from "../shared/nested.js";
-import { COLOURS } from "../shared/page-copy.js";
+import { capitalised, clipped, counted } from "../shared/words.js";
 import { adopt, vouch } from "./corrections.js";
 import * as lessons from "./lesson.js";
 import { isOutlined } from "./marks.js";
@@ -48,6 +49,10 @@ export function resultsPanel(redraw, look) {
     change(() => void adopt(state.lesson.root, sheet().rows, row, found().rows));
   const confirm = (doubt) =>
     isBusy || change(() => vouch(state.lesson.root, sheet(), found().rows, doubt));
+  const table = () => {
+    if (tab === "rules") return rulesTable(learned, lessons.colours(state.lesson));
+    return state.showsExamples ? objectsTable(learned, found(), useAsExample) : wholeTable(learned);
+  };
   return [
     h(
       ".bar",
@@ -60,28 +65,17 @@ export function resultsPanel(redraw, look) {
       { key: "results", "aria-busy": isBusy },
       error
         ? failure(error)
-        : learned && [nextDoubt(learned, { look, confirm }), warnings(learned)],
-      !error &&
-        learned &&
-        (tab === "rules"
-          ? rulesTable(learned, lessons.colours(state.lesson))
-          : !state.showsExamples
-            ? wholeTable(learned)
-            : objectsTable(learned, found(), useAsExample)),
+        : learned && [
+            nextDoubt(learned, { look, confirm }),
+            warnings(faultsAndHints(learned)),
+            table(),
+          ],
     ),
   ];
 }
 
-function warnings({ faults, hints }) {
-  const lines = [...faults.slice(0, FAULTS_SHOWN), ...hints];
-  return (
-    lines.length > 0 &&
-    notice(
-      "warn",
-      lines.map((text) => h("p", capitalised(text))),
-    )
-  );
-}
+const faultsAndHints = ({ faults, hints }) =>
+  [...faults.slice(0, FAULTS_SHOWN), ...hints].map(capitalised);
 
 // The gravest of the learner's doubts. Once its record is in sight, the user can vouch for it.
 function nextDoubt({ doubts: [doubt, ...later] }, { look, confirm }) {
@@ -114,10 +108,7 @@ function nextDoubt({ doubts: [doubt, ...later] }, { look, confirm }) {
 
 function objectsTable(learned, page, onAdopt) {
   if (!page?.count) {
-    return h(
-      "p.hint.padded",
-      "Nothing is found on this page. If it has objects, add one as an example.",
-    );
+    return hint("Nothing is found on this page. If it has objects, add one as an example.");
   }
   const adoption = {
     name: "",
@@ -129,7 +120,7 @@ function objectsTable(learned, page, onAdopt) {
   const unshown = page.count - page.objects.length;
   return [
     nestedTable(learned.scheme, page.objects, { after: [adoption] }),
-    unshown > 0 && h("p.hint.padded", `And ${counted(unshown, "more object")}.`),
+    unshown > 0 && hint(`And ${counted(unshown, "more object")}.`),
   ];
 }
 
@@ -145,7 +136,7 @@ const withCode = (text) =>
 
 function rulesTable(learned, colours) {
   const line = ({ column, rules, found: count, is_table: isTable }) => {
-    const colour = COLOURS[colours.get(column) % COLOURS.length];
+    const colour = colourAt(colours.get(column));
     return h(
       "tr",
       h(
@@ -160,6 +151,5 @@ function rulesTable(learned, colours) {
       h("td.number", counted(count, isTable ? "row" : "value")),
     );
   };
-  const headings = h("tr", h("th", "Column"), h("th", "Rule"), h("th.number", "On all pages"));
-  return h("table.grid", h("thead", headings), h("tbody", learned.columns.map(line)));
+  return grid(["Column", "Rule", h("th.number", "On all pages")], learned.columns.map(line));
 }

@@ -1,17 +1,19 @@
 // Saves a lesson's examples, pages and pattern, and tells the script of its new names and key.
 import { post } from "../shared/api.js";
+import { checkbox, field } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
-import { ask, checkbox, field, saveOrAsk } from "../shared/overlays.js";
-import { siteNameOf } from "../shared/params.js";
+import { ask, saveOrAsk } from "../shared/overlays.js";
+import { siteNameOf } from "../shared/site-name.js";
 import * as lessons from "./lesson.js";
-import { content, doc, pathOf } from "./state.js";
+import { toServer } from "./server-form.js";
+import { doc, pathOf } from "./state.js";
 
 const topColumns = ({ root }) => root.variants.flatMap((variant) => variant.columns);
 
 // Call when the lesson is what its files hold.
 export function noteSaved(version, lesson = doc.state.lesson, home = doc.state.home) {
   const names = Object.fromEntries(topColumns(lesson).map(({ id, name }) => [id, name]));
-  doc.noteFile(pathOf(home), { version, names, content: JSON.stringify(lessons.toServer(lesson)) });
+  doc.noteFile(pathOf(home), { version, names, content: JSON.stringify(toServer(lesson)) });
 }
 
 // Marks the key's columns, and returns its other names, which are the script's own variables.
@@ -34,7 +36,7 @@ function columnChanges(lesson, home) {
 // Resolves with the site's folder, or with null.
 export async function takeSuggestion() {
   const { lesson, home, suggestion } = structuredClone(doc.state);
-  const saving = { ...home, lesson: JSON.parse(content()), ...columnChanges(lesson, home) };
+  const saving = { ...home, lesson: toServer(lesson), ...columnChanges(lesson, home) };
   // Undo can bring back a suggestion that has been taken. Its files are then saved over.
   const { version } = doc.file(pathOf(home));
   const again = { ...saving, version, examples_file: home.examplesFile };
@@ -80,17 +82,13 @@ export function askToSave() {
     const place = { site: form.get("site").trim(), name: form.get("name").trim() };
     const isOwn = pathOf(place) === pathOf(home);
     const keyed = structuredClone(lesson);
-    for (const variant of keyed.root.variants) {
-      for (const column of variant.columns) {
-        column.isKey = form.getAll("key").includes(column.name);
-        lessons.rename(variant, column, column.name);
-      }
-    }
+    for (const { name } of topColumns(lesson))
+      lessons.setIsKey(keyed.root, name, form.getAll("key").includes(name));
     const changes = columnChanges(keyed, isOwn || home.service ? home : {});
     const request = {
       ...place,
       ...changes,
-      lesson: lessons.toServer(keyed),
+      lesson: toServer(keyed),
       with_script: !home.service,
       examples_file: isOwn ? home.examplesFile : "",
       version: isOwn ? doc.file(pathOf(home)).version : "",

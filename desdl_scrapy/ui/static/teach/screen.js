@@ -1,46 +1,27 @@
 // Teach: the source page on the left, the example table on the right (DEByE, section 3.1).
-import { Task } from "../shared/api.js";
-import {
-  busy,
-  button,
-  clipped,
-  empty,
-  failure,
-  fill,
-  h,
-  iconButton,
-  keyed,
-  notice,
-} from "../shared/dom.js";
-import { checkbox, showFailure, toast } from "../shared/overlays.js";
+import { get, Task } from "../shared/api.js";
+import { busy, button, checkbox, empty, failure, iconButton, notice } from "../shared/controls.js";
+import { fill, h, keyed } from "../shared/dom.js";
+import { showFailure, toast } from "../shared/overlays.js";
 import { go, tell } from "../shared/router.js";
 import { SourceView } from "../shared/source-view.js";
 import { split } from "../shared/split.js";
 import { undoButtons, undoByKey } from "../shared/undo.js";
-import {
-  listSaved,
-  open,
-  opening,
-  reopen,
-  saved,
-  startAgain,
-  suggest,
-  teachStop,
-} from "./beginnings.js";
+import { clipped } from "../shared/words.js";
 import { exampleTable } from "./example-table.js";
 import { guide } from "./guide.js";
 import * as lessons from "./lesson.js";
 import { mark, outline } from "./marks.js";
-import { addressBar, openAddress, pageTabs, welcome } from "./opening.js";
+import { begin, open, openAddress, opening, suggest, teachStop } from "./opening.js";
 import { pick } from "./picking.js";
 import { resultsPanel } from "./results.js";
 import { askToSave, takeSuggestion } from "./saving.js";
+import { addressBar, pageTabs, welcome } from "./source-pane.js";
 import {
   change,
   doc,
-  events,
   hasExamples,
-  isDirty,
+  hasUnsavedWork,
   keepLearning,
   learn,
   learning,
@@ -48,8 +29,9 @@ import {
 } from "./state.js";
 import { suggestedColumns } from "./suggestion.js";
 
-export { doc };
+export { doc, hasUnsavedWork };
 
+let saved = []; // the project's files of examples
 let isEditing = false;
 let picks = Promise.resolve();
 
@@ -79,22 +61,30 @@ export const element = h(
   ),
 );
 
-export const hasUnsavedWork = isDirty;
-
 doc.listen(() => isEditing || draw());
-events.addEventListener("opening", drawSource);
-events.addEventListener("learning", () => {
+opening.onChange = drawSource;
+learning.onChange = () => {
   outline(null);
   for (const each of [drawTabs, drawGuide, drawResults, drawMarks]) each();
-});
+};
 
 // Start sends { suggestion }, and Navigate { site, service, pattern, key, pages, samples }.
 export async function enter(errand) {
   keepLearning();
   draw();
-  if (errand?.suggestion) await suggest(errand.suggestion);
-  else if (errand) await teachStop(errand);
-  else await listSaved();
+  if (errand?.suggestion) return suggest(errand.suggestion);
+  await listSaved();
+  if (errand) await teachStop(errand, saved);
+}
+
+async function listSaved() {
+  saved = await get("teach/saved");
+  drawSource();
+}
+
+function startAgain() {
+  begin({});
+  listSaved();
 }
 
 async function save() {
@@ -151,7 +141,7 @@ function draw() {
   // The bar is drawn only for another page, so that an address that is being typed stays.
   if (parts.bar.dataset.page !== String(sheet()?.page.id)) {
     parts.bar.dataset.page = sheet()?.page.id;
-    fill(parts.bar, addressBar(open, !sheet(), sheet()?.page));
+    fill(parts.bar, addressBar(sheet()?.page));
   }
   for (const each of [drawSource, drawTabs, drawTable, drawResults]) each();
   view.show(sheet()?.page);
@@ -165,7 +155,7 @@ function drawSource() {
     opening.isBusy && busy("Opening the page…"),
     !opening.isBusy && opening.error && failure(opening.error),
     page?.notes.map((note) => notice("warn", note)),
-    !page && !opening.isBusy && welcome(saved, (file) => reopen(file)),
+    !page && !opening.isBusy && welcome(saved),
   );
 }
 
@@ -212,7 +202,7 @@ function drawTools() {
         "small",
         suggestion
           ? home.site
-          : [home.site && `${home.site} / ${home.name}`, isDirty() && "not saved"]
+          : [home.site && `${home.site} / ${home.name}`, hasUnsavedWork() && "not saved"]
               .filter(Boolean)
               .join(" · "),
       ),

@@ -2,8 +2,9 @@
 import { post, Task } from "../shared/api.js";
 import { ScreenDocument } from "../shared/document.js";
 import * as lessons from "./lesson.js";
+import { toServer } from "./server-form.js";
 
-export const blank = () => ({
+const blank = () => ({
   lesson: lessons.newLesson(),
   // Where it is saved: { site, name, examplesFile, otherKey }. From Navigate it has its `service`.
   home: {},
@@ -16,15 +17,14 @@ export const blank = () => ({
 });
 
 export const doc = new ScreenDocument("teach", blank());
-export const events = new EventTarget(); // "learning" and "opening"
-export const learning = new Task(() => events.dispatchEvent(new Event("learning")));
+export const learning = new Task();
 
 export const sheet = () => doc.state.lesson.sheets[doc.state.current];
 export const cells = () => (sheet() ? lessons.valueCells(doc.state.lesson.root, sheet().rows) : []);
 export const found = () => learning.value?.pages[sheet()?.page.id];
-export const content = () => JSON.stringify(lessons.toServer(doc.state.lesson));
+const content = () => JSON.stringify(toServer(doc.state.lesson));
 export const pathOf = ({ site, name }) => `${site}/${name}`;
-export const isDirty = () =>
+export const hasUnsavedWork = () =>
   hasExamples() && content() !== doc.file(pathOf(doc.state.home)).content;
 
 export function hasExamples() {
