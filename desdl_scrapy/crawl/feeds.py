@@ -13,8 +13,8 @@ from scrapy.settings import BaseSettings
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import is_file, local_path
+from desdl_scrapy.tables.files.csv_writer import as_cell, flat_columns, flat_rows, headings
 from desdl_scrapy.tables.files.spool import Spool
-from desdl_scrapy.tables.files.spreadsheet import as_cell, flat_columns, flat_rows, headings
 from desdl_scrapy.tables.repository import format_of, write_objects
 
 

@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+# The scripts that put no spaces between words, for a character class of the regex package.
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+
 _INVISIBLE = [0xAD, 0x61C, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2060, 0x206A)]
 _PLAIN = (
     {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}

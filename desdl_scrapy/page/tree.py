@@ -45,6 +45,10 @@ def ancestors(node: Node) -> Iterator[Element]:
     return (each for each in node.ancestors if isinstance(each, Element))
 
 
+def child_elements(node: Node) -> list[Element]:
+    return [each for each in node.children if isinstance(each, Element)]
+
+
 def collapse(text: str) -> str:
     """Trims white space, no-break spaces too, and makes each run of it one space."""
     return " ".join(text.split())

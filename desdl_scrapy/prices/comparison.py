@@ -77,8 +77,8 @@ class Product:
 class OfferComparison:
     """The current offers of some tables, matched once, when this is made.
 
-    With no `tables` it is each that has names and prices. `rates` has
-    the worth of one unit of each currency, in any common unit: {"USD": 1, "TWD": 0.031}.
+    With no `tables`, it reads every table that has names and prices. `rates` has the worth of one
+    unit of each currency, in any common unit: {"USD": 1, "TWD": 0.031}.
     """
 
     def __init__(

@@ -2,11 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import (
-    Connection,
-    inspect,
-    select,
-)
+from sqlalchemy import Connection, inspect, select
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.prices.matching.decisions import Decision

@@ -1,1 +1,1 @@
-"""Nested tables: schemes, query operators, repository files and matching across sites."""
+"""Nested tables: schemes, query operators and repository files."""

@@ -13,7 +13,7 @@ import webencodings
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.files import local_path, reading, writing
-from desdl_scrapy.tables.files import csvfiles, dtor, jsonfiles, spreadsheet
+from desdl_scrapy.tables.files import csv_reader, csv_writer, dtor, jsonfiles
 from desdl_scrapy.tables.files.grid import Notify
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import Atom, Object, Table
@@ -97,7 +97,7 @@ def write_objects(
         case "dtor":
             dtor.write_dtor(file, objects, scheme)
         case "csv":
-            spreadsheet.write_csv(file, objects, scheme)
+            csv_writer.write_csv(file, objects, scheme)
         case "parquet":
             from desdl_scrapy.tables.files.parquet import write_parquet
 
@@ -137,7 +137,7 @@ def _objects(path: Path, file_format: str, notify: Notify) -> Iterator[Object]:
 
                 yield from read_workbook(file, name, notify)
             case "csv":
-                yield from csvfiles.read_csv(_text(file), name, notify)
+                yield from csv_reader.read_csv(_text(file), name, notify)
             case "json":
                 yield from jsonfiles.read_json(_text(file), name)
             case _:
@@ -148,7 +148,7 @@ def _scheme(path: Path, file_format: str, objects: Callable[[], Iterable[Object]
     with reading(path) as file:
         match file_format:
             case "csv":
-                return _flat_table(path.stem, csvfiles.read_header(_text(file), str(path)))
+                return _flat_table(path.stem, csv_reader.read_header(_text(file), str(path)))
             case "xlsx":
                 from desdl_scrapy.tables.files.workbook_reader import read_workbook_header
 

@@ -1,1 +1,1 @@
-"""Oe-patterns: learning, extracting, bootstrapping and health."""
+"""DEByE's patterns: extracting with them, and learning, bootstrapping and suggesting them."""

@@ -120,12 +120,12 @@ class Assembly:
                 groups = _runs(table, own, depth)
             else:
                 row_of = self._row_finders[id(table)]
-                wrapped: dict[int, list[Pair]] = defaultdict(list)
+                by_row: dict[int, list[Pair]] = defaultdict(list)
                 for pair in own:
-                    wrapped[row_of(pair.place.element)].append(pair)
+                    by_row[row_of(pair.place.element)].append(pair)
                 if not self.scan.is_literal and self.scan.page.document.select_one("[rowspan]"):
-                    self._spread(wrapped, row_of.numbers)
-                groups = list(wrapped.values())
+                    self._spread(by_row, row_of.numbers)
+                groups = list(by_row.values())
             for index in shared:
                 self._share([pair for pair in pairs if pair.route[depth] == index], groups)
         rows = [row for group in groups if (row := self._row(table, scheme, group, path)).cells]
@@ -200,13 +200,13 @@ class _RowFinder:
 
 
 def _is_hearsay(row: ExtractedRow) -> bool:
-    """Whether all that a row has is one value, which a witness found."""
+    """Whether a row has only one value, and that is from a witness."""
     pairs = [pair for _, pair in row.pairs()]
     return len(pairs) == 1 and pairs[0].is_witness
 
 
 def _last_element(row: ExtractedRow) -> Element:
-    """One that is the row's own, as a shared heading at its start is not."""
+    """An element of the row's own. Its first value may be a heading that other rows share."""
     return [*row.pairs()][-1][1].place.element
 
 

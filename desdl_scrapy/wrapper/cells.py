@@ -42,7 +42,7 @@ class ColumnReader(NamedTuple):
     scan: Scan
 
     def on_page(self, *, ask_all: bool) -> list[Pair]:
-        """For a column that a page has once. No more rules are tried after it is settled."""
+        """The values of a column that a page has once. It stops at the rule that settles it."""
         column = self.column
         pairs: list[Pair] = []
         for rank, rule in enumerate(column.rules):
@@ -55,12 +55,12 @@ class ColumnReader(NamedTuple):
         return pairs if is_settled else self._elect(pairs, self._narrowly)
 
     def anywhere(self) -> list[Pair]:
-        """For a column whose rows are not known yet, so that the page is settled as one."""
+        """The values where rows have no element. A witness is asked if the page has none."""
         pairs = [pair for rank in range(len(self.column.rules)) for pair in self._find(rank)]
         return pairs or next(filter(None, map(self._find, self._witness_ranks)), [])
 
     def in_rows(self, row_of: Callable[[Element], int], *, ask_all: bool) -> list[Pair]:
-        """A witness is asked only about the rows in which it could make a difference."""
+        """The values inside row elements. A witness is asked only where it could matter."""
         column = self.column
         pairs = [
             pair for rank in range(len(column.rules)) for pair in self._find(rank, where=row_of)
@@ -122,7 +122,7 @@ class ColumnReader(NamedTuple):
     def _elect(self, pairs: list[Pair], find: Callable[[int], list[Pair]]) -> list[Pair]:
         column, own = self.column, self._answer(pairs)
         votes = [each.votes for each in column.witnesses]
-        # A sale changes a price's markup, and is just when the site's other copies of it lag.
+        # A price keeps its full vote: a sale changes its markup while its witnesses lag behind.
         has_strayed = (
             any(votes)
             and not column.skip_struck
@@ -150,7 +150,7 @@ class ColumnReader(NamedTuple):
         )
 
     def _items(self, pairs: list[Pair]) -> list[Pair]:
-        """A text that holds a whole list counts once, though a page may show it twice."""
+        """A list's items, in order. A text that has the whole list counts once, if repeated."""
         originals: dict[str, Place] = {}
         pairs = [
             pair

@@ -10,9 +10,9 @@ from desdl_scrapy.wrapper.structured import structured_data
 
 
 def schema_currency(pair: Pair, amount: float, page: Page) -> str:
-    """Nothing for a price from elsewhere, whose own text has its currency.
+    """The currency of a price that was read from JSON-LD or microdata. Blank for any other.
 
-    A witness gives the sign that the page shows, as the rule that it stands in for did.
+    A witness stands in for a rule that read the shown price, so it gives the sign that is shown.
     """
     if pair.place.reading.kind != "schema":
         return ""

@@ -1,11 +1,11 @@
 """The `scheme` and `types` that both an examples file and a pattern file declare."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 
 from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.page.values import TYPES
 from desdl_scrapy.tables.notation import parse_scheme
-from desdl_scrapy.tables.scheme import Table
+from desdl_scrapy.tables.scheme import Table, columns_of
 from desdl_scrapy.wrapper.documents import Part
 
 
@@ -26,17 +26,15 @@ def read_types(part: Part) -> dict[str, str]:
 
 
 def check_types(types: dict[str, str], scheme: Table, source: str) -> None:
-    names = list(dict.fromkeys(_column_names(scheme, "")))
+    paths = (path for path, column in columns_of(scheme) if not isinstance(column, Table))
+    names = list(dict.fromkeys(name for path in paths for name in (path[-1], ".".join(path))))
     for name in types:
         if name.casefold() not in map(str.casefold, names):
             cause = f'types names "{name}", which is no column'
             raise InputError(cause, at=source, cure=suggest(name, names))
 
 
-def _column_names(table: Table, above: str) -> Iterator[str]:
-    for variant in table.variants:
-        for column in variant:
-            if isinstance(column, Table):
-                yield from _column_names(column, f"{above}{column.name}.")
-            else:
-                yield from (column.name, above + column.name)
+def declared_type(types: Mapping[str, str], path: str, name: str) -> str:
+    """A column's type, if it has one. `types` may name it by its path or bare, in any case."""
+    folded = {each.casefold(): type for each, type in types.items()}
+    return folded.get(path.casefold()) or folded.get(name.casefold(), "")

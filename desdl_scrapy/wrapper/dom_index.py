@@ -3,9 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import accumulate, chain
-from operator import or_
 from typing import NamedTuple
 
 from desdl_scrapy.page.page import Page
@@ -20,6 +19,7 @@ from desdl_scrapy.page.tree import (
     visible_text,
 )
 from desdl_scrapy.wrapper.labels import Label, Scan, stem
+from desdl_scrapy.wrapper.masks import members
 from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
 from desdl_scrapy.wrapper.struck import is_crossed_out
 from desdl_scrapy.wrapper.structured import structured_data
@@ -145,13 +145,14 @@ class DomIndex:
         return self._place_indexes[reading]
 
     def _read(self, reading: ReadMode) -> Iterator[Place]:
-        """The place index of whole texts has the blank elements too, since one may be a row."""
+        """All the places of a reading. Whole texts include blank ones, which may be rows."""
         if reading.is_data:
             for page in (scan.page for scan in self.scans):
                 if reading.kind == "schema":
                     yield from reading.schema_places(page)
-                for element in structured_data(page).state_holders * (reading.kind == "state"):
-                    yield from reading.places(element, page)
+                elif reading.kind == "state":
+                    for element in structured_data(page).state_holders:
+                        yield from reading.places(element, page)
             return
         is_trimmed = reading.kind == "text-without"
         holders = {each.parent for each in self.select(reading.detail)} if is_trimmed else set()
@@ -230,29 +231,3 @@ class PlaceIndex:
             return [(stem(text), apart) for text, apart, _ in scan.labels(place, label.relation)]
 
         return self.passing(label.relation, keys, (stem(label.text), label.apart), among)
-
-
-def union(masks: Iterable[int]) -> int:
-    return reduce(or_, masks, 0)
-
-
-def members(mask: int) -> Iterator[int]:
-    digits = bin(mask)[:1:-1]
-    index = -1
-    while (index := digits.find("1", index + 1)) >= 0:
-        yield index
-
-
-class RowCounter:
-    """Counts the rows that a mask touches, with one addition: a row's bits carry into its last."""
-
-    def __init__(self, rows: Iterable[range]) -> None:
-        self._tops = self._bodies = 0
-        for row in rows:
-            if row:
-                top = 1 << row[-1]
-                self._tops |= top
-                self._bodies |= top - (1 << row[0])
-
-    def __call__(self, mask: int) -> int:
-        return ((((mask & self._bodies) + self._bodies) | mask) & self._tops).bit_count()

@@ -168,3 +168,8 @@ def _cell_json(cell: Any) -> Any:
     if isinstance(cell, dict):
         return {name: _cell_json(each) for name, each in cell.items()}
     return [_cell_json(each) for each in cell] if isinstance(cell, list) else cell
+
+
+def page_name(example: Example, number: int) -> str:
+    """What a message calls the page of an example, which is counted from 0."""
+    return example.name or example.page.url or f"example {number + 1}"

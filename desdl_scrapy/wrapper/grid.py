@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from desdl_scrapy.page.tree import Element, Node, visible_text
+from desdl_scrapy.page.tree import Element, Node, child_elements, visible_text
 
-MAX_SPAN = 1000  # as in browsers
+_MAX_SPAN = 1000  # as in browsers
 _HEADER_ROWS = 4  # at the top of a table, among which a header of plain cells is looked for
 
 
@@ -16,9 +16,8 @@ class Grid:
         self.turn: dict[Node, int] = {}  # how many cells a reader sees to the left of it
         self.spanned_rows: dict[Node, list[Element]] = defaultdict(list)  # below the cell's own
         self._headers: dict[Node, dict[int, Element]] = {}
-        sections = (each for each in table.children if isinstance(each, Element))
         header: dict[int, Element] = {}
-        for section in sections:
+        for section in child_elements(table):
             spanning: dict[int, tuple[Element, int]] = {}
             for row in _children(section, "tr"):
                 cells = self._place(row, spanning)
@@ -45,10 +44,10 @@ class Grid:
         from_above = list(cells)
         for turn, cell in enumerate(_children(row, "td", "th")):
             while column in cells:
-                column += span_of(cells[column], "colspan")
+                column += _span_of(cells[column], "colspan")
             cells[column], self.column[cell] = cell, column
             self.turn[cell] = turn + sum(start < column for start in from_above)
-            if (rows := span_of(cell, "rowspan")) > 1:
+            if (rows := _span_of(cell, "rowspan")) > 1:
                 spanning[column] = cell, rows - 1
         return cells
 
@@ -70,11 +69,11 @@ def _fits(cells: dict[int, Element], header: dict[int, Element]) -> bool:
 
 
 def _children(parent: Element, *tags: str) -> list[Element]:
-    return [each for each in parent.children if isinstance(each, Element) and each.tag in tags]
+    return [each for each in child_elements(parent) if each.tag in tags]
 
 
-def span_of(cell: Element, attribute: str) -> int:
+def _span_of(cell: Element, attribute: str) -> int:
     span = (cell.attr(attribute) or "").strip()
     if not span.isdecimal() or len(span) > 5:
         return 1
-    return min(int(span), MAX_SPAN) or (MAX_SPAN if attribute == "rowspan" else 1)
+    return min(int(span), _MAX_SPAN) or (_MAX_SPAN if attribute == "rowspan" else 1)

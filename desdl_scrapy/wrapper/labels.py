@@ -7,14 +7,14 @@ from functools import cached_property, lru_cache
 from itertools import islice, takewhile
 
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, visible_text
+from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, Node, Text, child_elements, visible_text
 from desdl_scrapy.wrapper.grid import Grid
 from desdl_scrapy.wrapper.places import Place
 
 NEARBY = ("after", "before", "beside", "under")
 # `column`, the top cell of the table, is what patterns of format 1 have for `header`.
 RELATIONS = (*NEARBY, "header", "column", "below", "reads")
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "th", "dt", "caption", "legend"})
+HEADING_LIKE_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "th", "dt", "caption", "legend"})
 EMPHASES = frozenset({"b", "strong", "label"})
 LONGEST_LABEL = 60
 
@@ -34,8 +34,9 @@ def stem(text: str) -> str:
 
 @dataclass(frozen=True, order=True)
 class Label:
-    """`apart` counts blocks between the two, so that a label does not reach into the next row.
+    """Words that a place must have in some relation to it, such as "after".
 
+    `apart` counts the blocks between the two, so that a label does not reach into the next row.
     None is any number.
     """
 
@@ -105,7 +106,7 @@ class Scan:
                     yield word, 0, element
 
     def _heading(self, node: Node) -> Text | None:
-        """A walk ends where an earlier one has been, so a whole page is walked once."""
+        """The nearest heading before a node. Walks are remembered, so a page is walked once."""
         heading = None
         trail = []
         for earlier, _ in _walk(node, forward=False):
@@ -137,12 +138,7 @@ class Scan:
     def _columns(self, row: Element) -> list[Element]:
         """A row's cells, each as often as it spans columns."""
         if row not in self._cells:
-            self._cells[row] = [
-                cell
-                for cell in row.children
-                if isinstance(cell, Element)
-                for _ in range(_span(cell))
-            ]
+            self._cells[row] = [cell for cell in child_elements(row) for _ in range(_span(cell))]
         return self._cells[row]
 
 
@@ -169,7 +165,7 @@ def is_heading(text: Text) -> bool:
     for _ in range(3):
         if not isinstance(parent, Element) or parent.tag == "a":
             return False
-        if parent.tag in HEADINGS or parent.tag in EMPHASES:
+        if parent.tag in HEADING_LIKE_TAGS or parent.tag in EMPHASES:
             return True
         parent = parent.parent
     return False
@@ -200,7 +196,7 @@ def _is_block(node: Node | None) -> bool:
 
 
 def _neighbour(node: Node, forward: bool) -> tuple[Text, int] | None:
-    """The nearest text that holds a word. A number is someone's value, and ends the search."""
+    """The nearest text that holds a word. A bare number is a value, and ends the search."""
     for other, edges in islice(_walk(node, forward), _REACH):
         if isinstance(other, Text) and (sign := _SIGN.search(other.data)):
             return (other, edges) if _WORD.search(other.data, sign.start()) else None

@@ -16,7 +16,7 @@ from desdl_scrapy.wrapper.labels import NEARBY, RELATIONS, Label
 from desdl_scrapy.wrapper.places import DATA_KINDS, KINDS, TEXT, ReadMode
 from desdl_scrapy.wrapper.rules import ColumnRules, Cut, Rule, TableRules
 
-FORMAT, VERSION = "oe-pattern", 2
+_FORMAT, VERSION = "oe-pattern", 2
 
 _TOP_KEYS = ("format", "version", "scheme", "types", "landmarks", "subject", "rows", "columns")
 _RULE_KEYS = (
@@ -43,7 +43,7 @@ def write(
     version: int,
 ) -> str:
     document = {
-        "format": FORMAT,
+        "format": _FORMAT,
         "version": version,
         "scheme": format_scheme(scheme),
         "types": dict(sorted(types.items())),
@@ -103,7 +103,7 @@ def parse(
 ) -> tuple[Table, TableRules, dict[str, str], tuple[str, ...], str, int]:
     """The scheme, the rules, the types, the landmarks, the subject and the version."""
     document = parse_json(text, source)
-    if not isinstance(document.value, dict) or document.value.get("format") != FORMAT:
+    if not isinstance(document.value, dict) or document.value.get("format") != _FORMAT:
         document.fail("is not a pattern", "make one with desdl learn")
     if (version := document.get("version").expect(int)) not in range(1, VERSION + 1):
         document.fail(

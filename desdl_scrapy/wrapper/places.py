@@ -13,6 +13,7 @@ from desdl_scrapy.page.tree import (
     Element,
     Node,
     Text,
+    child_elements,
     collapse,
     is_hidden,
     visible_text,
@@ -117,6 +118,11 @@ class Place(NamedTuple):
     among: int = 1
     offset: int = 0  # orders the places of one JSON text
 
+    @classmethod
+    def whole(cls, element: Element, text: str = "") -> "Place":
+        """The place of all of an element's text."""
+        return cls(text, element, TEXT, element, element)
+
     @property
     def parts(self) -> tuple[int, int]:
         """Its number among its element's places, from the first and from the last."""
@@ -147,7 +153,7 @@ def has_own_text(element: Element) -> bool:
 
 
 def readings_of(element: Element) -> list[ReadMode]:
-    children = [child for child in element.children if isinstance(child, Element)]
+    children = child_elements(element)
     if not children:
         return [TEXT]
     has_text = has_own_text(element)
@@ -167,7 +173,7 @@ def cents_readings(whole: Place) -> list[ReadMode]:
 
 
 def _own_texts(element: Element) -> list[tuple[str, Node, Node]]:
-    """A comment does not part a text: frameworks leave them in the middle of sentences."""
+    """The texts between child elements. Frameworks put comments in sentences, so none ends one."""
     runs: list[list[Text]] = [[]]
     for child in element.children:
         if isinstance(child, Text):

@@ -65,7 +65,7 @@ class Rule:
         return [
             element
             for element in scan.page.document.select(self.css)
-            if self._is_labelled(Place("", element, TEXT, element, element), scan)
+            if self._is_labelled(Place.whole(element), scan)
         ]
 
     def find(
@@ -117,11 +117,11 @@ class Rule:
             if reading.kind != "text":
                 places = reading.places(element, page, with_hidden=scan.is_literal)
                 yield from (each for each in places if self._admits(each, scan))
-            # A text is dear to read, and the tests do not need it.
-            elif self._admits(Place("", element, TEXT, element, element), scan) and (
+            # Reading a text is slow, so the tests that do not need it come first.
+            elif self._admits(Place.whole(element), scan) and (
                 text := visible_text(element, with_hidden=scan.is_literal)
             ):
-                yield Place(text, element, TEXT, element, element)
+                yield Place.whole(element, text)
 
     def _admits(self, place: Place, scan: Scan) -> bool:
         if self.part and self.part not in place.parts:

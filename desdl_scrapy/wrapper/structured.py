@@ -6,10 +6,8 @@ write one property.
 """
 
 import html
-import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,10 +19,10 @@ from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.embedded_json import decode_entities
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Document, Element, collapse, visible_text
+from desdl_scrapy.wrapper.script_state import json_at, state_roots, state_values
 
 MAX_DEPTH = 8  # of items inside items
 MAX_FACTS = 20_000  # listed for one item, since references can multiply without bound
-MAX_ASSIGNMENTS = 50  # that are tried in one script
 
 # Types that a site puts on all of its pages, and that so tell nothing of one page.
 _SITE_TYPES = frozenset(
@@ -45,10 +43,6 @@ _VALUE_ATTRIBUTES = {
     "time": "datetime",
 }
 _MARKUP = re.compile(r"(?i)</[a-z][a-z0-9]*>|<(?:br|p|img)\b[^<>]*>")
-_ASSIGNMENT = re.compile(r"""(\w{1,80})["']?\]?\s{0,9}=\s{0,9}(?=\{\s*"|\[\s*\{\s*")""")
-_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-_VARYING_KEY = re.compile(r"^\d+$|\d{3}|[:({/]")  # an id or a query, as caches have for keys
-_DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str)
 
 
 class Fact(NamedTuple):
@@ -109,7 +103,7 @@ def _standing_for(value: Item | Fact) -> list[Item | Fact]:
 
 
 class StructuredData:
-    """Each part is read when it is first asked for."""
+    """One page's structured data. Each part is read when it is first asked for."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -168,13 +162,13 @@ class StructuredData:
     @cached_property
     def state_holders(self) -> list[Element]:
         """The scripts and the other elements that have JSON in them."""
-        return [each for each in self._document.select("*") if any(_state_roots(each))]
+        return [each for each in self._document.select("*") if any(state_roots(each))]
 
     def state(self, element: Element) -> dict[str, list[Fact]]:
         """By path, the values of the JSON in a script, or in an element's attributes."""
         if element not in self._states:
             facts = defaultdict(list)
-            scalars = (each for root in _state_roots(element) for each in _scalars(*root))
+            scalars = (each for root in state_roots(element) for each in state_values(*root))
             for order, (path, written) in enumerate(scalars):
                 facts[path].append(Fact(written, element, order))
             self._states[element] = dict(facts)
@@ -191,10 +185,6 @@ def structured_data(page: Page) -> StructuredData:
     return _KNOWN[page]
 
 
-def holds_json(attribute: str) -> bool:
-    return bool(_JSON_START.match(attribute) and _decoded(attribute.lstrip(), 0))
-
-
 def plain_text(written: str) -> str:
     """Sites put entities, and even whole paragraphs of HTML, into JSON's strings."""
     text = decode_entities(written)
@@ -205,7 +195,7 @@ def plain_text(written: str) -> str:
 
 
 def _facts(items: list[Item], path: str) -> list[Fact]:
-    """An item that repeats an earlier one's values, as two plug-ins may write, adds nothing."""
+    """The values at a path. Two plug-ins may write the same item, which then counts once."""
     type, _, rest = path.partition(".")
     found: dict[tuple[str, ...], list[Fact]] = {}
     for item in items:
@@ -249,7 +239,7 @@ class _JsonLdReader:
         items = []
         for script in scripts:
             text = script.text.replace("<![CDATA[", "", 1)
-            document = _decoded(text, start.start()) if (start := re.search(r"[\[{]", text)) else []
+            document = json_at(text, start.start()) if (start := re.search(r"[\[{]", text)) else []
             for node in _listed(document):
                 graph = _listed(node.get("@graph", [])) if isinstance(node, dict) else []
                 nodes = (each for each in (node, *graph) if isinstance(each, dict))
@@ -283,13 +273,6 @@ def _listed(value: Any) -> list[Any]:
     return [each for inner in outer for each in (inner if isinstance(inner, list) else [inner])]
 
 
-def _decoded(text: str, start: int) -> Any:
-    try:
-        return _DECODER.raw_decode(text, start)[0]
-    except (ValueError, RecursionError):
-        return None
-
-
 def _microdata_items(document: Document) -> list[Item]:
     items: dict[Element, Item] = {}
     top = []
@@ -316,33 +299,3 @@ def _microdata_value(element: Element) -> str:
     is_named_link = element.tag == "a" and element.attr("itemprop") in ("name", "author", "brand")
     attribute = None if is_named_link else _VALUE_ATTRIBUTES.get(element.tag)
     return (attribute and element.attr(attribute)) or html.escape(visible_text(element))
-
-
-def _state_roots(element: Element) -> Iterator[tuple[str, Any]]:
-    """Each JSON document, with the variable or the attribute that it is the value of."""
-    if element.tag != "script":
-        for name in element.attrs:
-            if holds_json(text := element.attr(name) or ""):
-                yield name, _decoded(text.lstrip(), 0)
-    elif "ld+json" not in (element.attr("type") or "").lower():
-        text = element.text.lstrip()
-        if _JSON_START.match(text):
-            yield "", _decoded(text, 0)
-            return
-        for assignment in islice(_ASSIGNMENT.finditer(text), MAX_ASSIGNMENTS):
-            yield assignment[1], _decoded(text, assignment.end())
-
-
-def _scalars(root: str, document: Any) -> Iterator[tuple[str, str]]:
-    """A path skips arrays, and has `*` for a key that differs from page to page."""
-    waiting = [(root, document)]
-    while waiting:
-        path, value = waiting.pop()
-        if isinstance(value, list):
-            waiting.extend((path, each) for each in reversed(value))
-        elif isinstance(value, dict):
-            for key, each in reversed(value.items()):
-                step = "*" if _VARYING_KEY.search(key) else key
-                waiting.append((f"{path}.{step}" if path else step, each))
-        elif isinstance(value, str) and value.strip():
-            yield path, value

@@ -36,11 +36,8 @@ class Testimony(NamedTuple):
 def verdict_on(answer: Sequence[Valued], elected: Sequence[Valued]) -> Verdict:
     if not answer:
         return "silent"
-    return (
-        "agrees"
-        if agree(*([each.value for each in side] for side in (answer, elected)))
-        else "differs"
-    )
+    given, chosen = ([each.value for each in side] for side in (answer, elected))
+    return "agrees" if agree(given, chosen) else "differs"
 
 
 def elect(

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import regex
 
-from desdl_scrapy.page.folding import fold_text
+from desdl_scrapy.page.folding import UNSPACED_SCRIPTS, fold_text
 from desdl_scrapy.prices.matching.sizes import Size, take_sizes
 
 # A name is far shorter. The rest of a longer text, such as a description, is not compared.
@@ -15,7 +15,7 @@ MAX_LENGTH = 400
 # A shorter text is inside another by chance.
 SHORTEST_PART = 4
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_UNSPACED = UNSPACED_SCRIPTS + r"\p{Hangul}ー"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
 _WORD = regex.compile(
     rf"(?V1)(?P<unspaced>[{_UNSPACED}]+)|(?:{_LETTER}|\d)+(?:[-/.'’](?:{_LETTER}|\d)+)*\+?"

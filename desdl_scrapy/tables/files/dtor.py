@@ -23,7 +23,7 @@ _PARSING = SAFE_OPTIONS | {"huge_tree": True, "remove_comments": True, "remove_p
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_dtor(file: BinaryIO, objects: Iterable[Object], scheme: Table | None = None) -> None:
+def write_dtor(file: BinaryIO, objects: Iterable[Object], scheme: Table | None) -> None:
     with Spool() as spool:
         scheme = infer_scheme(spool.keep(objects), given=scheme)
         file.write(

@@ -9,6 +9,8 @@ from desdl_scrapy.errors import InputError, Location
 from desdl_scrapy.page.folding import fold_text
 from desdl_scrapy.tables.scheme import CELL_NOTES, Object
 
+MAX_ROWS = 1_048_575  # all that a spreadsheet holds under its header
+
 # A row that is not blank, with the number of the line that it starts on. A blank cell is "".
 Row = tuple[int, Sequence[Any]]
 # Tells the user of something that is no error.

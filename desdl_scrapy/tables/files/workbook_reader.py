@@ -13,9 +13,7 @@ import openpyxl
 
 from desdl_scrapy.errors import DesdlError, InputError, Location
 from desdl_scrapy.files import MEGABYTE
-from desdl_scrapy.tables.files.column_types import (
-    as_json_values,
-)
+from desdl_scrapy.tables.files.column_types import as_json_values
 from desdl_scrapy.tables.files.grid import Notify, Row, header_of, read_grid
 from desdl_scrapy.tables.files.jsonfiles import conform
 from desdl_scrapy.tables.files.workbook import LAYOUT, PARENT, ROW, from_json, unescaped
@@ -24,7 +22,7 @@ from desdl_scrapy.tables.scheme import MAX_DEPTH, Object
 MAX_UNPACKED_BYTES = 2048 * MEGABYTE
 
 
-def read_workbook(file: BinaryIO, name: str, notify: Notify | None = None) -> Iterator[Object]:
+def read_workbook(file: BinaryIO, name: str, notify: Notify) -> Iterator[Object]:
     with _reader(file, name) as reader:
         for row in reader.objects(notify):
             yield conform(row)
@@ -72,16 +70,16 @@ class _WorkbookReader:
         _, cells = next(self._rows(self._top), (1, ()))
         return [] if self._layout else header_of(cells, Location(self._name, 1))
 
-    def objects(self, notify: Notify | None) -> Iterator[Object]:
+    def objects(self, notify: Notify) -> Iterator[Object]:
         filled = [title for title in self._others if next(self._rows(title), None)]
-        if notify and filled:
+        if filled:
             notify(
                 f"{self._name}: only the sheet {self._top!r} is read, and not {filled[0]!r}; "
                 "put the one that you want first"
             )
         return self._table(self._top, notify, 1)
 
-    def _table(self, title: str, notify: Notify | None, depth: int) -> Iterator[Object]:
+    def _table(self, title: str, notify: Notify, depth: int) -> Iterator[Object]:
         if title not in self._book.sheetnames or depth > MAX_DEPTH:
             raise InputError(f"the sheet {title!r} of an inner table is gone", cure="restore it")
         entries = self._layout[title]

@@ -16,6 +16,7 @@ from desdl_scrapy.tables.files.column_types import (
     kind_of,
     row_type,
 )
+from desdl_scrapy.tables.files.grid import MAX_ROWS
 from desdl_scrapy.tables.files.spool import Spool
 from desdl_scrapy.tables.files.workbook import (
     LAYOUT,
@@ -28,7 +29,6 @@ from desdl_scrapy.tables.files.workbook import (
 from desdl_scrapy.tables.json_text import to_json
 from desdl_scrapy.tables.scheme import CELL_NOTES, Object, Table
 
-MAX_ROWS = 1_048_575
 MAX_COLUMNS = 16_384
 MAX_CELL_LENGTH = 32_767
 
@@ -36,7 +36,7 @@ _PLAIN = (Kind.NOTHING, Kind.BOOLEAN, Kind.INTEGER, Kind.FLOAT, Kind.TEXT)
 _NOT_IN_TITLE = re.compile(r"[\\/*?:\[\]'\0-\x1f]")
 
 
-def write_workbook(file: BinaryIO, objects: Iterable[Object], scheme: Table | None = None) -> None:
+def write_workbook(file: BinaryIO, objects: Iterable[Object], scheme: Table | None) -> None:
     book = openpyxl.Workbook(write_only=True)
     layout: list[tuple[str, ...]] = [LAYOUT_HEADER]
     try:

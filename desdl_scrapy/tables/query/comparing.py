@@ -49,12 +49,12 @@ def comparer(symbol: str, operand: Any) -> Callable[[Any], bool]:
     if isinstance(operand, bool):
         return by(lambda atom: _as_text(atom).lower(), text)
     if not isinstance(operand, str):
-        return _minding_commas(by(as_number, as_number(operand)))
+        return _minding_commas(by(_as_number, _as_number(operand)))
     if _ISO_DATE.fullmatch(text):
         return by(lambda atom: _as_date(_as_text(atom))[: len(text)] or None, text)
     if has_leading_zero(text) or (amount := _amount(text)) is None:
         return by(_as_text, text)
-    as_amounts = _minding_commas(by(as_number, amount))
+    as_amounts = _minding_commas(by(_as_number, amount))
     if symbol not in ("=", "!="):
         return as_amounts
     # The version '1.10' is not the version '1.1'.
@@ -82,7 +82,7 @@ def _minding_commas(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return careful
 
 
-def as_number(atom: Any) -> Number | None:
+def _as_number(atom: Any) -> Number | None:
     """The atom's one number, if it has one: 26.99 for "$ 26.99", and 869 for "869 points"."""
     if isinstance(atom, str):
         return _number_in(atom)

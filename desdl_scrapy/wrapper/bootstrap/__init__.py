@@ -21,9 +21,9 @@ __all__ = ["Bootstrapped", "TooLittleOverlapError", "bootstrap", "sample"]
 
 T = TypeVar("T")
 
-MOST_PAGES = 60
-MOST_BYTES = 6 * MEGABYTE
-LEAST_PAGES = 6  # these are studied whatever their size
+_MOST_PAGES = 60
+_MOST_BYTES = 6 * MEGABYTE
+_LEAST_PAGES = 6  # these are studied whatever their size
 
 
 def bootstrap(
@@ -63,9 +63,9 @@ def sample(sources: Sequence[T], open_page: Callable[[T], Page]) -> list[Page]:
         if any(page.body == each.body for each in chosen.values()) or not page.is_readable:
             continue
         size += len(page.body)
-        if size > MOST_BYTES and len(chosen) >= LEAST_PAGES:
+        if size > _MOST_BYTES and len(chosen) >= _LEAST_PAGES:
             break
         chosen[index] = page
-        if len(chosen) == MOST_PAGES:
+        if len(chosen) == _MOST_PAGES:
             break
     return [chosen[index] for index in sorted(chosen)]

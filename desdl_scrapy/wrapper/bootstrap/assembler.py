@@ -113,8 +113,8 @@ class Assembler:
     def _rows(self, template: RowTemplate) -> list[FoundRow]:
         layout = ColumnLayout.of(template.links, self.matcher)
         rows = {link: FoundRow(link, template) for link in layout.links}
-        for column, locations in layout.locations.items():
-            for placement in locations:
+        for column, placements in layout.placements.items():
+            for placement in placements:
                 for link, cell in Trimmer(column, placement, layout).cells().items():
                     rows[link].cells[column] = cell
             for link, row in rows.items():
@@ -123,7 +123,7 @@ class Assembler:
                     row.is_partial |= layout.is_own_site and len(row.cells[column]) != len(known)
                 else:
                     row.is_partial |= (
-                        bool(known or locations[0].location.slots(link)) or not layout.is_own_site
+                        bool(known or placements[0].location.slots(link)) or not layout.is_own_site
                     )
         if template.is_page:
             self.unknown_objects += [

@@ -67,7 +67,7 @@ def check_overlap(found_rows: Sequence[FoundRow], source: KnownObjects) -> None:
 
 
 def _may_be_chance(found_rows: Sequence[FoundRow], source: KnownObjects) -> bool:
-    """One object shows no context that repeats, so its page must say that it is about it."""
+    """Whether only one object was found, and its page does not say that it is about it."""
     found_row, *others = found_rows
     link = found_row.link
     return not (
@@ -80,7 +80,7 @@ def _may_be_chance(found_rows: Sequence[FoundRow], source: KnownObjects) -> bool
 
 
 def _check_columns(found: Collection[str], source: KnownObjects) -> None:
-    """A list of related items has a name and a price, and is not what was asked for."""
+    """Refuses if too many columns are lacking, as when only related items were found."""
     lacking = [column for column in source.profiles if column not in found]
     # An inner table that the pages do not have at all is one lack, however many its columns.
     tables = set(map(_top, found))

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.values import convert
 from desdl_scrapy.wrapper.bootstrap.assembler import FoundRow
-from desdl_scrapy.wrapper.bootstrap.indexed_pages import is_link
 from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch
 from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
 
@@ -41,7 +40,7 @@ def _implied_type(
     texts = [match.text for match, _ in seen]
     if all(text.startswith(("http://", "https://")) for text in profile.counts):
         is_relative = any("://" not in text for text in texts)
-        return "url" if is_relative and all(is_link(match.slot) for match, _ in seen) else ""
+        return "url" if is_relative and all(match.slot.is_link for match, _ in seen) else ""
     if source.is_harvest and all(map(_ISO_DATE.fullmatch, profile.counts)):
         return "" if all(map(_ISO_DATE.fullmatch, texts)) else "date"
     return ""

@@ -24,7 +24,7 @@ from desdl_scrapy.wrapper.places import (
     data_places,
     readings_of,
 )
-from desdl_scrapy.wrapper.structured import holds_json
+from desdl_scrapy.wrapper.script_state import holds_json
 
 _LONGEST_TEXT = 20_000
 _LONGEST_SECTION = 200  # a longer text of several blocks is matched only whole, and to the letter
@@ -71,6 +71,15 @@ class Slot:
     def is_shown(self) -> bool:
         """Whether a reader sees it in the page itself."""
         return self.place.reading.is_visible and self.place.element.tag not in ("title", "option")
+
+    @property
+    def is_link(self) -> bool:
+        reading = self.place.reading
+        return reading.kind == "attribute" and reading.detail in LINK_ATTRIBUTES
+
+    def is_called(self, name: str) -> bool:
+        """Whether its label or its markup is like a column's name."""
+        return names.resembles(f"{self.label[-30:]} {self.names}", name)
 
 
 class _Setting(NamedTuple):
@@ -178,7 +187,7 @@ class IndexedPage:
         if element.tag not in UNSEEN:
             text = self.dom.text(position)
             if 0 < len(text) <= _LONGEST_TEXT and element.tag not in ("html", "head"):
-                yield Place(text, element, TEXT, element, element)
+                yield Place.whole(element, text)
             for reading in readings_of(element)[1:] if text else ():
                 yield from reading.places(element, self.page)
         yield from self._data.get(element, ())
@@ -206,10 +215,6 @@ class IndexedPage:
             if position in sections or (element.tag in BLOCKS and dom.end[position] > position):
                 sections.add(dom.parent[position])
         return sections
-
-
-def is_link(slot: Slot) -> bool:
-    return slot.place.reading.kind == "attribute" and slot.place.reading.detail in LINK_ATTRIBUTES
 
 
 def _inside(outer: _Setting, element: Element, ordinal: int) -> _Setting:

@@ -94,7 +94,7 @@ class Linker:
         return dict(anchors)
 
     def _page_links(self, anchors: Sequence[_Anchor]) -> list[RowLink]:
-        """An object that fills one page is not what another is about, which has only some of it."""
+        """Links objects to whole pages, less the pages that show less of one than others do."""
         links = [self._link(anchor, RowArea.whole(anchor.scope.indexed)) for anchor in anchors]
         fullest = {link.record: link.share for link in sorted(links, key=lambda link: link.share)}
         return [link for link in links if link.share >= _NEARLY_AS_FULL * fullest[link.record]]
@@ -180,7 +180,7 @@ def _may_be_subject(
 
 
 def _best(templates: Sequence[RowTemplate]) -> RowTemplate:
-    """A page about one thing may list others in passing, as fully, and far more of them."""
+    """The one of most merit, unless it is only a list of other things on detail pages."""
     best = max(templates, key=lambda template: template.merit)
     fuller = [each for each in templates if _is_coincidence(best, each)]
     best = max(fuller, key=lambda template: template.merit, default=best)
@@ -207,7 +207,7 @@ def _is_coincidence(template: RowTemplate, listing: RowTemplate) -> bool:
 
 
 def _outranks(subjects: RowTemplate, listing: RowTemplate) -> bool:
-    """A listing's headline may be one of its rows. It is not so if the rows lack much."""
+    """Whether the pages are about their headlines, and not listings that feature one row."""
     if not subjects.is_headline or subjects.share < listing.share - 0.1:
         return False
     if listing.share < _WHOLE and subjects.column == listing.column:

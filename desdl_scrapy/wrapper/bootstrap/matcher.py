@@ -1,11 +1,12 @@
 """The Data Matcher (DEByE section 4): where on a page a value of the source stands, roughly."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from math import sqrt
 from typing import NamedTuple
 
-from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage, Slot, is_link
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage, Slot
 from desdl_scrapy.wrapper.bootstrap.records import KnownValue
 from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
 from desdl_scrapy.wrapper.bootstrap.words import (
@@ -17,6 +18,8 @@ from desdl_scrapy.wrapper.bootstrap.words import (
     words_of,
 )
 from desdl_scrapy.wrapper.dom_index import Span
+from desdl_scrapy.wrapper.learn.shapes import has_digits
+from desdl_scrapy.wrapper.struck import without_struck
 
 # How alike a match is: to the letter or the same converted value; the same words or number in
 # another spelling; and, from there down, only some of the same words.
@@ -24,6 +27,8 @@ EXACT, RESPELT, SIMILAR, LEAST = 1.0, 0.95, 0.85, 0.4
 
 _PROBES = 3  # the rarest words of a value that are looked up
 _TEXTS_TRIED = 400
+_LONGEST_OFFER = 100
+_WAS = re.compile(r"(?i)\b(?:was|rrp|statt|uvp|antes|avant)\W*$")
 
 
 class ValueMatch(NamedTuple):
@@ -49,10 +54,22 @@ class ValueMatch(NamedTuple):
         return self.end == len(text) and self.start in (0, label_length(text))
 
     @property
+    def is_struck(self) -> bool:
+        """Whether it is crossed out, or called a former price. It may be the last harvest's."""
+        slot = self.slot
+        is_first = self.start <= label_length(slot.text)
+        if _WAS.search(slot.text[max(self.start - 12, 0) : self.start]) or (
+            is_first and _WAS.search(slot.label)
+        ):
+            return True
+        is_figure = has_digits(self.text) and len(slot.text) < _LONGEST_OFFER
+        return is_figure and self.text not in without_struck(slot.text, slot.place.element)
+
+    @property
     def quality(self) -> float:
         """A value that fills its place is less of a coincidence than one in a sentence."""
         cover = (self.end - self.start) / len(self.slot.text)
-        is_shown = self.slot.place.reading.is_visible or (is_link(self.slot) and self.is_whole)
+        is_shown = self.slot.place.reading.is_visible or (self.slot.is_link and self.is_whole)
         return (
             self.likeness
             * (0.6 + 0.4 * sqrt(cover))
@@ -79,11 +96,8 @@ class ValueMatcher:
             found = self._known[value, indexed] = sorted(self._find(value, indexed), key=_position)
         if span is None:
             return found
-        return found[
-            bisect_left(found, span.first, key=_position) : bisect_right(
-                found, span.last, key=_position
-            )
-        ]
+        first = bisect_left(found, span.first, key=_position)
+        return found[first : bisect_right(found, span.last, key=_position)]
 
     def _find(self, value: KnownValue, indexed: IndexedPage) -> Iterator[ValueMatch]:
         hits = {} if value.is_typed and value.format else self._by_words(value, indexed)
@@ -136,13 +150,13 @@ def _position(match: ValueMatch) -> int:
 
 
 def _is_credible(match: ValueMatch, value: KnownValue) -> bool:
-    """An address or a class name has the words of many a value, in passing."""
+    """False for a value that is in a long section, an address or a class name by chance."""
     slot = match.slot
     if slot.place.reading.is_visible:
         return match.is_whole or not slot.is_section or len(slot.text) - len(match.text) < 30
     if match.likeness == EXACT:
         return match.is_whole or len(value.text) > 2
-    if is_link(slot):
+    if slot.is_link:
         return value.format is not None and value.format[0] == "url"
     return slot.place.reading.detail not in ("class", "id", "name")
 

@@ -9,6 +9,7 @@ from typing import Any
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import collapse
 from desdl_scrapy.page.urls import without_fragment
+from desdl_scrapy.page.values.markup import NUMERIC_TYPES
 from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.wrapper.bootstrap.formats import Format, format_of
 from desdl_scrapy.wrapper.bootstrap.words import Words, number_key, words_of
@@ -32,7 +33,7 @@ class KnownValue:
 
     @cached_property
     def format(self) -> tuple[Format, str] | None:
-        is_amount = self.type in ("integer", "number", "price")
+        is_amount = self.type in NUMERIC_TYPES
         if is_amount and self.text.removeprefix("-").replace(".", "", 1).isdecimal():
             return "price" if self.type == "price" else "number", self.text
         return format_of(self.text)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from rapidfuzz import fuzz, utils
 
-from desdl_scrapy.wrapper.bootstrap.columns import ColumnLocation, Placement
 from desdl_scrapy.wrapper.bootstrap.indexed_pages import Slot
 from desdl_scrapy.wrapper.bootstrap.matcher import RESPELT, SIMILAR, ValueMatch
+from desdl_scrapy.wrapper.bootstrap.placements import ColumnLocation, Placement
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 
 _LEAST_LENGTH = 200  # characters; a shorter list is too like other texts

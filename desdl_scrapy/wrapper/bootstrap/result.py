@@ -11,6 +11,7 @@ from desdl_scrapy.files import writing
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.words import plural
 from desdl_scrapy.wrapper.examples import Examples
+from desdl_scrapy.wrapper.messages import printable_lines
 from desdl_scrapy.wrapper.pattern import Pattern
 
 
@@ -42,7 +43,7 @@ class Bootstrapped:
             ),
             *(f"  {column:{width}}  -     not found, and has no rule" for column in self.missing),
         ]
-        return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+        return printable_lines(lines)
 
     def save_examples(self, path: Path) -> None:
         """Writes a file for `desdl learn`. Pages that are not files go in a folder of its name."""

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.values import convert
 from desdl_scrapy.wrapper.bootstrap.assembler import FoundRow
+from desdl_scrapy.wrapper.declarations import declared_type
 from desdl_scrapy.wrapper.pattern import Pattern
 
-Values = Counter[tuple[str, object]]
+_Values = Counter[tuple[str, object]]
 
 
 @dataclass
@@ -37,7 +38,7 @@ class ColumnScores:
     def overall(self) -> float:
         return sum(map(self.of, self.wanted)) / len(self.wanted)
 
-    def add(self, found_row: FoundRow, wanted: Values, given: Values) -> None:
+    def add(self, found_row: FoundRow, wanted: _Values, given: _Values) -> None:
         asked, answered = _by_column(wanted), _by_column(given)
         record = found_row.link.record
         expected = {*record.cells, *(value.column for value in record.descendants())}
@@ -60,7 +61,7 @@ def score_pattern(pattern: Pattern, found_rows: Sequence[FoundRow]) -> ColumnSco
             _values(((column, pair.value) for column, pair in row.pairs()), pattern, page)
             for row in pattern.rows(page)
         ]
-        rows_with: dict[object, list[Values]] = defaultdict(list)
+        rows_with: dict[object, list[_Values]] = defaultdict(list)
         for row in rows:
             for value in row:
                 rows_with[value].append(row)
@@ -72,22 +73,19 @@ def score_pattern(pattern: Pattern, found_rows: Sequence[FoundRow]) -> ColumnSco
     return scores
 
 
-def _nearest(wanted: Values, rows: Iterable[Values]) -> Values:
+def _nearest(wanted: _Values, rows: Iterable[_Values]) -> _Values:
     return max(rows, key=lambda row: ((row & wanted).total(), -row.total()), default=Counter())
 
 
-def _values(texts: Iterable[tuple[str, str]], pattern: Pattern, page: Page) -> Values:
+def _values(texts: Iterable[tuple[str, str]], pattern: Pattern, page: Page) -> _Values:
     """Converted, since "$12" and "Now $12" are one price."""
-    types = {name.casefold(): type for name, type in pattern.types.items()}
-    values: Values = Counter()
+    values: _Values = Counter()
     for column, text in texts:
-        path = column.casefold()
-        converted = convert(
-            text, types.get(path) or types.get(path.rpartition(".")[2], "text"), page
-        )
+        type = declared_type(pattern.types, column, column.rpartition(".")[2])
+        converted = convert(text, type or "text", page)
         values[column, converted.value if converted else text] += 1
     return values
 
 
-def _by_column(values: Values) -> Counter[str]:
+def _by_column(values: _Values) -> Counter[str]:
     return Counter(column for column, _ in values.elements())

@@ -8,18 +8,14 @@ from statistics import mean, median
 from typing import NamedTuple
 
 from desdl_scrapy.wrapper import names
-from desdl_scrapy.wrapper.bootstrap.columns import (
-    ColumnLocation,
-    Placement,
-    is_named,
-    is_struck,
-)
 from desdl_scrapy.wrapper.bootstrap.formats import Format, format_of, has_currency, written
-from desdl_scrapy.wrapper.bootstrap.indexed_pages import Slot, is_link
+from desdl_scrapy.wrapper.bootstrap.indexed_pages import Slot
 from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch
+from desdl_scrapy.wrapper.bootstrap.placements import ColumnLocation, Placement
 from desdl_scrapy.wrapper.bootstrap.source import KnownObjects
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import Words, label_length, words_of
+from desdl_scrapy.wrapper.learn.shapes import has_digits, has_words
 from desdl_scrapy.wrapper.struck import names_former_price
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
@@ -78,7 +74,7 @@ class Shape:
             weight = 0.9 if _FILE_KIND.search(text) else 0.5
             return (
                 ShapeMatch(ValueMatch(slot, 0, len(text), 0), weight)
-                if is_link(slot) and is_alike
+                if slot.is_link and is_alike
                 else None
             )
         if not slot.is_shown or len(text) > 4 * self.length + (
@@ -105,7 +101,7 @@ class Shape:
         if signed:
             extents, weight = signed, 0.9
         if len(extents) > 1:
-            extents = {each for each in extents if not is_struck(ValueMatch(slot, *each, 0))}
+            extents = {each for each in extents if not ValueMatch(slot, *each, 0).is_struck}
         if len(extents) != 1 or (format == "number" and has_currency(slot.text)):
             return None
         return ShapeMatch(ValueMatch(slot, *extents.pop(), 0), weight)
@@ -114,7 +110,7 @@ class Shape:
         words = words_of(match.text)
         if not words or not 0.2 <= len(match.text) / self.length <= 4:
             return None
-        if self.outline and not any(map(str.isdecimal, match.text)):
+        if self.outline and not has_digits(match.text):
             return None
         known = sum(self.profile.word_counts[word] > 1 for word in words) / len(words)
         return ShapeMatch(match, 0.35 + 0.4 * known)
@@ -183,18 +179,14 @@ def _score(shape: Shape, fits: dict[RowLink, ShapeMatch], location: ColumnLocati
     called = mean(_is_called(match, shape) for match in matches)
     score = mean(fit.weight for fit in fits.values()) + WEIGHTS.shape_varies * (not is_constant)
     score += WEIGHTS.shape_named * called
-    score += (
-        WEIGHTS.shape_headline
-        * shape.is_title
-        * mean(link.is_headline(fit.match) for link, fit in fits.items())
-    )
-    score -= WEIGHTS.shape_struck * mean(is_struck(match) for match in matches)
+    if shape.is_title:
+        headlines = mean(link.is_headline(fit.match) for link, fit in fits.items())
+        score += WEIGHTS.shape_headline * headlines
+    score -= WEIGHTS.shape_struck * mean(match.is_struck for match in matches)
     score -= WEIGHTS.shape_in_sentence * mean(
         len(match.slot.text) - len(match.text) > _LABEL_ROOM for match in matches
     )
-    score -= WEIGHTS.shape_before_row * (location.zone == "before") + 0.05 * (
-        location.zone == "after"
-    )
+    score -= {"before": WEIGHTS.shape_before_row, "after": 0.05}.get(location.zone, 0)
     nearness = None if shape.format in ("url", "code") else _nearness(old, new)
     if nearness is not None and nearness <= 0 and called < 0.5:
         # Nothing speaks for it, so words of its own say that it is something else, such as a fee.
@@ -203,12 +195,14 @@ def _score(shape: Shape, fits: dict[RowLink, ShapeMatch], location: ColumnLocati
             and len({each.slot.label for each in matches}) == 1
             and matches[0].slot.label
         )
-        score -= WEIGHTS.shape_other_label * bool(is_labelled or all(map(_has_words, matches)))
+        score -= WEIGHTS.shape_other_label * bool(
+            is_labelled or all(map(_has_other_words, matches))
+        )
     return score + (nearness or 0)
 
 
-def _has_words(match: ValueMatch) -> bool:
-    return any(map(str.isalpha, match.slot.text.replace(match.text, "")))
+def _has_other_words(match: ValueMatch) -> bool:
+    return has_words(match.slot.text.replace(match.text, ""))
 
 
 def _nearness(old: Collection[str], new: Collection[str]) -> float | None:
@@ -235,7 +229,7 @@ def _words_before(match: ValueMatch) -> Words:
 def _is_called(match: ValueMatch, shape: Shape) -> bool:
     """Whether the page calls it what the source does, or, for a price, what shops do."""
     before = " ".join(_words_before(match))
-    if is_named(match.slot, shape.profile.name) or names.resembles(before, shape.profile.name):
+    if match.slot.is_called(shape.profile.name) or names.resembles(before, shape.profile.name):
         return True
     near = f"{before or match.slot.label[-30:]} {' '.join(names.words(match.slot.names))}"
     return (

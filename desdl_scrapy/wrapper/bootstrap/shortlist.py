@@ -9,7 +9,7 @@ from desdl_scrapy.tables.scheme import Object
 from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage
 from desdl_scrapy.wrapper.bootstrap.records import url_of
 
-SHORTLISTED = 150  # the objects that are sought on one page
+_SHORTLISTED = 150  # the objects that are sought on one page
 
 _LEAST_SHARE = 0.2  # of an object's words, by weight, that a page must have
 _LEAST_OF_BEST = 0.45
@@ -52,7 +52,7 @@ class Shortlists:
                 # Of two objects that are wholly there, the one with more to show is the surer.
                 score = (share + everywhere) / (total + 1) + 0.3 * (index == own)
                 heap = self._heaps[index]
-                push = heapq.heappush if len(heap) < SHORTLISTED else heapq.heappushpop
+                push = heapq.heappush if len(heap) < _SHORTLISTED else heapq.heappushpop
                 push(heap, (score, -number, obj))
 
     def by_page(self) -> list[dict[int, Object]]:

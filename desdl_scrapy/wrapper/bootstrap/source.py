@@ -14,6 +14,7 @@ from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage
 from desdl_scrapy.wrapper.bootstrap.records import KnownRow, KnownValue, atoms_of, text_of, url_of
 from desdl_scrapy.wrapper.bootstrap.shortlist import Shortlists
 from desdl_scrapy.wrapper.bootstrap.words import number_key, words_of
+from desdl_scrapy.wrapper.declarations import declared_type
 
 PROFILED = 5000  # the first objects, which tell what is common in a column
 
@@ -22,7 +23,7 @@ _ROWS_SOUGHT = 200  # of one inner table
 
 
 @dataclass
-class ColumnValues:
+class ColumnProfile:
     """What one column holds, in a sample of the source."""
 
     name: str
@@ -74,7 +75,7 @@ class KnownObjects:
     ) -> None:
         self.types = types
         self.names: dict[str, str] = {}
-        self.profiles: dict[str, ColumnValues] = {}
+        self.profiles: dict[str, ColumnProfile] = {}
         self.size = self.profiled = 0
         self._wanted = scheme and {".".join(path) for path, _ in columns_of(scheme)}
         objects = iter(objects)
@@ -95,9 +96,7 @@ class KnownObjects:
         }
 
     def type_of(self, column: str) -> str:
-        """The declared type, which may name the column by its path or bare, in any case."""
-        types = {name.casefold(): type for name, type in self.types.items()}
-        return types.get(column.casefold()) or types.get(self.names[column].casefold(), "")
+        return declared_type(self.types, column, self.names[column])
 
     def _profile(self, objects: Sequence[Object]) -> None:
         self.profiled += len(objects)
@@ -105,7 +104,7 @@ class KnownObjects:
             for column, name, row in self._cells(obj, ""):
                 for atom in atoms_of(row[name]):
                     if (profile := self.profiles.get(column)) is None:
-                        profile = self.profiles[column] = ColumnValues(name)
+                        profile = self.profiles[column] = ColumnProfile(name)
                     profile.counts[text := text_of(atom)] += 1
                     profile.word_counts.update(set(words_of(text)))
                     profile.numbers += not isinstance(atom, str | bool)

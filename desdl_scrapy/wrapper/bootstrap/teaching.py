@@ -90,8 +90,10 @@ class Teacher:
         return taught
 
     def _attempt(self, taught: set[FoundRow], *, pin_all: bool) -> Attempt:
-        """A page about one object shows a value in several places, and the learner knows best
-        which will last. So such a value is at first given as plain text.
+        """Learns from the rows, and scores the pattern.
+
+        A page about one object shows a value in several places, and the learner knows best which
+        will last. So such a value is given as plain text, unless `pin_all`.
         """
         examples = Examples(list(self._examples(taught, pin_all)), self.scheme, self.types)
         pattern = learn_pattern(examples, list(self._samples(taught)))

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from desdl_scrapy.page.values import convert
-from desdl_scrapy.wrapper.bootstrap.columns import Cells, Placement
 from desdl_scrapy.wrapper.bootstrap.layout import ColumnLayout
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, LEAST, RESPELT, ValueMatch
+from desdl_scrapy.wrapper.bootstrap.placements import Cells, Placement
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
 from desdl_scrapy.wrapper.bootstrap.words import label_length, words_of
 from desdl_scrapy.wrapper.names import resembles
@@ -19,7 +19,9 @@ _LONGEST_REST = 30  # what a place may have beside a value, and still be all one
 
 @dataclass
 class Trimmer:
-    """Where the pages have the source's own spelling, that is the value. Where they have another
+    """Trims or widens the matches of one placement.
+
+    Where the pages have the source's own spelling, that is the value. Where they have another
     site's, a value is all of its place but the label, unless the place holds something else too.
     """
 
@@ -103,7 +105,7 @@ class Trimmer:
             and other.text not in match.text
             and other.text != match.slot.text
             for link, (match, *_) in self.placement.cells.items()
-            for column in self.layout.locations.keys() - {self.column}
+            for column in self.layout.placements.keys() - {self.column}
             for other in self.layout.cell(column, link)
         )
 
@@ -124,7 +126,7 @@ class Trimmer:
             yield from {match.slot: _widened(match, has_label=True) for match in cell}.values()
 
     def _whole_list(self, link: RowLink, cell: list[ValueMatch]) -> list[ValueMatch]:
-        """The known items, and in the stead of each that is lost, one that was reworded."""
+        """The known items and, if the list is as long as it was, those that were reworded."""
         known = link.record.cells[self.column]
         slots = self.placement.location.slots(link)
         if len(slots) == len(known) and 2 * len(cell) > len(known):

@@ -5,10 +5,10 @@ A few known objects do not show all the ways in which a site's pages vary. The o
 
 from collections.abc import Iterator
 
-from desdl_scrapy.wrapper.bootstrap.columns import Placement, is_struck
 from desdl_scrapy.wrapper.bootstrap.indexed_pages import IndexedPage
 from desdl_scrapy.wrapper.bootstrap.layout import ColumnLayout
 from desdl_scrapy.wrapper.bootstrap.matcher import ValueMatch
+from desdl_scrapy.wrapper.bootstrap.placements import Placement
 from desdl_scrapy.wrapper.bootstrap.records import KnownRow, KnownValue
 from desdl_scrapy.wrapper.bootstrap.row_areas import RowArea
 from desdl_scrapy.wrapper.bootstrap.shapes import Shape
@@ -25,9 +25,9 @@ def unknown_objects(layout: ColumnLayout) -> Iterator[tuple[RowLink, dict[str, l
     lists = {column for link in layout.links for column in link.record.lists}
     anchor_contexts = [each for each in layout.links[0].anchor.slot.contexts if each.markup]
     readable = {
-        column: (locations[0], Shape(column, source))
-        for column, locations in layout.locations.items()
-        if len(locations) == 1 and column not in lists and _fills_its_places(locations[0])
+        column: (placements[0], Shape(column, source))
+        for column, placements in layout.placements.items()
+        if len(placements) == 1 and column not in lists and _fills_its_places(placements[0])
     }
     for indexed in source.candidates:
         if indexed in linked:
@@ -60,5 +60,5 @@ def _read(placement: Placement, shape: Shape, indexed: IndexedPage) -> ValueMatc
         return None
     fit = shape.fit(found[0][0])
     if fit and fit.weight >= _SURE_FIT and fit.match.fills_slot:
-        return fit.match if is_struck(fit.match) == placement.is_struck else None
+        return fit.match if fit.match.is_struck == placement.is_struck else None
     return None

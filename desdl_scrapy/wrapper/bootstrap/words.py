@@ -7,16 +7,16 @@ from functools import lru_cache
 import regex
 from rapidfuzz import fuzz
 
-from desdl_scrapy.page.folding import fold_text, plain_digits
+from desdl_scrapy.page.folding import UNSPACED_SCRIPTS, fold_text, plain_digits
 from desdl_scrapy.page.values.numbers import numerals
 
 Words = tuple[str, ...]
 Extent = tuple[int, int]
 
 # Scripts that put no spaces between words are compared character by character.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(
-    rf"(?V1)\d+(?:[.,]\d+)*|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+|[{_UNSPACED}]|\p{{Sc}}+|\p{{So}}+"
+    rf"(?V1)\d+(?:[.,]\d+)*|[[\p{{L}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]+|[{UNSPACED_SCRIPTS}]"
+    r"|\p{Sc}+|\p{So}+"
 )
 _ASCII_WORD = re.compile(r"\d+(?:[.,]\d+)*|[A-Za-z]+|\$+")  # the same, several times as fast
 _LABEL = re.compile(r"(?:[^\W\d_][^:：]{0,24}(?:: |：)|[Bb]y:? |[:：|•·–-] )\s*(?=\S)")

@@ -11,12 +11,13 @@ from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.scheme import Table
 from desdl_scrapy.wrapper.declarations import check_types
 from desdl_scrapy.wrapper.dom_index import DomIndex
-from desdl_scrapy.wrapper.examples import Example, Examples
-from desdl_scrapy.wrapper.learn.explanation import ColumnReport, Learned, explain, faults_of
+from desdl_scrapy.wrapper.examples import Example, Examples, page_name
+from desdl_scrapy.wrapper.learn.explanation import ColumnReport, Learned, explain
+from desdl_scrapy.wrapper.learn.faults import faults_of
 from desdl_scrapy.wrapper.learn.frames import is_one_a_page, page_frame
 from desdl_scrapy.wrapper.learn.landmarks import find_landmarks
 from desdl_scrapy.wrapper.learn.looks import Looks
-from desdl_scrapy.wrapper.learn.marking import Marker, element_at, page_name
+from desdl_scrapy.wrapper.learn.marking import Marker, element_at
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.tables import TableLearner, variants_of
 from desdl_scrapy.wrapper.learn.variants import outlines
@@ -27,9 +28,9 @@ from desdl_scrapy.wrapper.rules import Rule
 __all__ = ["ColumnReport", "Learned", "learn", "learn_pattern"]
 
 MOST_ELEMENTS = 50_000
-MOST_ATTEMPTS = 4
+_MOST_ATTEMPTS = 4
 # Further samples are only extracted from, for the counts and the advice.
-SAMPLES_STUDIED, ELEMENTS_STUDIED = 10, 6000
+_SAMPLES_STUDIED, _ELEMENTS_STUDIED = 10, 6000
 
 
 def learn(examples: Examples, samples: Sequence[Page] = ()) -> Learned:
@@ -62,9 +63,9 @@ def _learn(
         if size > MOST_ELEMENTS:
             cause = f"{page_name(example, number)} has over {MOST_ELEMENTS:,} elements"
             raise InputError(cause, at=examples.source, cure="teach with a shorter page")
-    spread = samples[:: len(samples) // SAMPLES_STUDIED or 1][:SAMPLES_STUDIED]
+    spread = samples[:: len(samples) // _SAMPLES_STUDIED or 1][:_SAMPLES_STUDIED]
     sizes = accumulate(map(_size, spread))
-    studied = [page for page, size in zip(spread, sizes, strict=True) if size <= ELEMENTS_STUDIED]
+    studied = [page for page, size in zip(spread, sizes, strict=True) if size <= _ELEMENTS_STUDIED]
     dom = DomIndex(_distinct([*(example.page for example in given), *studied]))
     marker = Marker(dom, given, examples.source)
     pages = [marker.rows(page) for page in range(len(given))]
@@ -119,9 +120,9 @@ def _fittest(
     examples: Sequence[Example],
     pages: Sequence[Sequence[MarkedRow]],
 ) -> tuple[Pattern, TableLearner]:
-    """Learns again while columns draw example rows into the wrong variant, and holds those back."""
+    """The best of a few attempts. Each keeps more columns out of the variants that lack them."""
     attempts = []
-    for _ in range(MOST_ATTEMPTS):
+    for _ in range(_MOST_ATTEMPTS):
         pattern = _pattern(learner, scheme, pages)
         faults = faults_of(pattern, examples, pages)
         attempts.append((len(faults), pattern, learner))

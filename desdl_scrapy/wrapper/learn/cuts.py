@@ -61,7 +61,7 @@ class _Edge(NamedTuple):
 
 
 def _general(tokens: Sequence[str]) -> str:
-    """The tokens as they are, but any number for a number, and a lone word in either number."""
+    """An expression for the tokens. It takes any number, and a lone word with or without s."""
     pieces = [NUMBER if token[0].isdecimal() else literal(token) for token in tokens]
     words = [index for index, token in enumerate(tokens) if token.isalpha()]
     if len(words) == 1 and (word := tokens[words[0]]).isascii() and len(word) > 3:
@@ -140,12 +140,8 @@ def _lefts(context: SideText, value: str) -> Iterator[_Edge]:
         doubt = _doubt(delimiter)
         mark, count = literal(delimiter), prefix.count(delimiter)
         if count == 1:
-            yield _Edge(
-                mark,
-                WEIGHTS.delimiter
-                + doubt
-                + WEIGHTS.opening_bracket * delimiter.endswith(("(", "[")),
-            )
+            is_bracket = delimiter.endswith(("(", "["))
+            yield _Edge(mark, WEIGHTS.delimiter + doubt + WEIGHTS.opening_bracket * is_bracket)
         elif count <= 6:
             yield _Edge(
                 f"^(?>.*?{mark}){{{count}}}",
@@ -165,9 +161,8 @@ def _rights(context: SideText, value: str) -> Iterator[_Edge]:
         return
     if context.fixed == suffix and len(tokens) <= 24:
         is_label = has_words(suffix)
-        doubt = (WEIGHTS.varying_edge if is_label else WEIGHTS.varying_marks) * bool(
-            _VARYING.search(suffix)
-        )
+        varies = bool(_VARYING.search(suffix))
+        doubt = (WEIGHTS.varying_edge if is_label else WEIGHTS.varying_marks) * varies
         words_in = sum(map(has_words, tokens))
         yield _Edge(
             f"{_general(tokens)}$",
@@ -193,12 +188,8 @@ def _rights(context: SideText, value: str) -> Iterator[_Edge]:
     for delimiter in _delimiters(marks, marks.rstrip(), marks[:2], marks[:1]):
         doubt = _doubt(delimiter)
         mark, count = literal(delimiter), suffix.count(delimiter)
-        yield _Edge(
-            mark,
-            WEIGHTS.closing_bracket + doubt
-            if delimiter.startswith(_CLOSERS)
-            else WEIGHTS.delimiter + doubt,
-        )
+        cost = WEIGHTS.closing_bracket if delimiter.startswith(_CLOSERS) else WEIGHTS.delimiter
+        yield _Edge(mark, cost + doubt)
         yield _Edge(f"(?:{mark}|$)", WEIGHTS.delimiter_or_end + doubt)
         # A long value is likelier than the short fields after it to hold the delimiter itself.
         cost = doubt + (
@@ -216,11 +207,9 @@ def _rights(context: SideText, value: str) -> Iterator[_Edge]:
 
 
 def _doubt(delimiter: str) -> float:
-    return (
-        WEIGHTS.space_delimiter
-        if delimiter.isspace()
-        else WEIGHTS.per_mark * (len(delimiter.strip()) - 1)
-    )
+    if delimiter.isspace():
+        return WEIGHTS.space_delimiter
+    return WEIGHTS.per_mark * (len(delimiter.strip()) - 1)
 
 
 def _delimiters(*candidates: str) -> list[str]:
@@ -228,20 +217,3 @@ def _delimiters(*candidates: str) -> list[str]:
     whole = candidates[0]
     usable = [each for each in candidates if each and (each == whole or each not in "-.' ")]
     return list(dict.fromkeys(usable))
-
-
-def separators(text: str, values: Sequence[str], start: int) -> tuple[list[str], int] | None:
-    """What parts the values of a list that begins at `start` of one text, and where it ends."""
-    found, end = [], start + len(values[0])
-    for value in values[1:]:
-        following = text.find(value, end + 1, end + len(value) + 8)
-        if following < 0:
-            return None
-        found.append(text[end:following])
-        end = following + len(value)
-    return found, end
-
-
-def splitter(found: Sequence[str]) -> str:
-    marks = sorted(set(found), key=lambda each: (-len(each), each))
-    return "|".join(r", |,$" if each == ", " else literal(each) for each in marks)

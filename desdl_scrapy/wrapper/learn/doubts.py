@@ -11,8 +11,8 @@ from desdl_scrapy.page.page import Page
 from desdl_scrapy.wrapper.assembly import Assembly, ExtractedRow
 from desdl_scrapy.wrapper.cells import Pair
 from desdl_scrapy.wrapper.labels import Scan
-from desdl_scrapy.wrapper.learn.marking import clip
 from desdl_scrapy.wrapper.learn.shapes import is_alike
+from desdl_scrapy.wrapper.messages import quoted
 from desdl_scrapy.wrapper.pattern import Pattern
 from desdl_scrapy.wrapper.rules import ColumnRules, Rule, TableRules, join_path
 from desdl_scrapy.wrapper.voting import agree
@@ -37,7 +37,7 @@ class Doubt(NamedTuple):
     row: int = 0  # among the page's, from 0
 
     def advice(self, *, is_first: bool) -> str:
-        value, other = _shown(self.value), _shown(self.other)
+        value, other = quoted(self.value), quoted(self.other)
         finding = {
             Cause.WITNESSES: f"for {self.where} the pattern gives {value}, and a witness {other}",
             Cause.RIVALS: f"two rules fit the examples, and for {self.where} the chosen one gives "
@@ -136,7 +136,3 @@ def _with_rule(table: TableRules, above: str, path: str, rule: Rule) -> TableRul
         else:
             columns.append(replace(each, witnesses=()))
     return replace(table, columns=tuple(columns))
-
-
-def _shown(value: str | None) -> str:
-    return "nothing" if value is None else f'"{clip(value, 60)}"'

@@ -8,13 +8,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.tables.scheme import Object, Table
+from desdl_scrapy.tables.scheme import Table
 from desdl_scrapy.words import plural
-from desdl_scrapy.wrapper.examples import Example
+from desdl_scrapy.wrapper.examples import Example, page_name
 from desdl_scrapy.wrapper.learn.doubts import Doubt, ReadPage, find_doubts
-from desdl_scrapy.wrapper.learn.marking import clip, page_name
+from desdl_scrapy.wrapper.learn.faults import faults_of
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
 from desdl_scrapy.wrapper.learn.wording import describe_column, describe_rows
+from desdl_scrapy.wrapper.messages import printable_lines
 from desdl_scrapy.wrapper.pattern import Pattern
 from desdl_scrapy.wrapper.rules import Rule, TableRules, join_path
 
@@ -59,7 +60,7 @@ class Learned:
         else:
             lines.append("The pattern reproduces every example.")
         lines += [f"Advice: {advice}" for advice in self.advice]
-        return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
+        return printable_lines(lines)
 
 
 def explain(
@@ -128,62 +129,3 @@ def _paths(cell: Any, path: str) -> Iterator[str]:
         yield path
         for name, inner in each.items() if isinstance(each, dict) else ():
             yield from _paths(inner, join_path(path, name))
-
-
-def _shown(cell: Any) -> str:
-    if isinstance(cell, list):
-        return clip(", ".join(map(_shown, cell)), 160)
-    if isinstance(cell, dict):
-        return f"a row with {_shown(next(iter(cell.values())))}"
-    return "nothing" if cell is None else f'"{clip(cell, 60)}"'
-
-
-def faults_of(
-    pattern: Pattern, examples: Sequence[Example], marked: Sequence[Sequence[MarkedRow]]
-) -> list[str]:
-    faults = []
-    for number, (example, rows) in enumerate(zip(examples, marked, strict=True)):
-        found = [row.plain() for row in pattern.rows(example.page)]
-        differences = _row_faults([row.plain() for row in rows], found, example, "")
-        faults += [f"{page_name(example, number)}: {each}" for each in differences]
-    return faults
-
-
-def _row_faults(given: list[Object], found: list[Object], example: Example, path: str) -> list[str]:
-    """Pairs each example row with the extracted row that has most of its values."""
-    faults = []
-    left = list(found)
-    for row in given:
-        nearest = max(left, key=lambda other: _overlap(row, other), default=None)
-        if nearest is None or not _overlap(row, nearest):
-            faults.append(f"{path or 'the pattern'} misses {_shown(row)}")
-            continue
-        left.remove(nearest)
-        for name in row if example.partial else row | nearest:
-            faults += _cell_faults(row.get(name), nearest.get(name), example, join_path(path, name))
-    if example.complete:
-        faults += [f"{path or 'the pattern'} also finds {_shown(row)}" for row in left]
-    return faults
-
-
-def _overlap(one: Any, other: Any) -> int:
-    if isinstance(one, dict) and isinstance(other, dict):
-        return sum(_overlap(cell, other.get(name)) for name, cell in one.items())
-    if _is_table(one) and _is_table(other):
-        return max(_overlap(one[0], row) for row in other)
-    is_begun = isinstance(one, list) and isinstance(other, list) and one[0] in other
-    return 2 * bool(one == other) + is_begun
-
-
-def _is_table(cell: Any) -> bool:
-    return isinstance(cell, list) and isinstance(cell[0], dict)
-
-
-def _cell_faults(given: Any, found: Any, example: Example, path: str) -> list[str]:
-    if _is_table(given) and _is_table(found):
-        return _row_faults(given, found, example, path)
-    if all(isinstance(each, list) and not _is_table(each) for each in (given, found)):
-        missing = Counter(given) - Counter(found)
-        if not missing and (not example.complete or len(given) == len(found)):
-            return []
-    return [] if given == found else [f"{path} gives {_shown(found)}, not {_shown(given)}"]

@@ -31,7 +31,7 @@ class Frame:
     bases: frozenset[int]
 
     @property
-    def is_wrapped(self) -> bool:
+    def has_row_elements(self) -> bool:
         return isinstance(self.rows, tuple)
 
     def base_of(self, dom: DomIndex, position: int) -> int:
@@ -52,14 +52,14 @@ def is_one_a_page(looks: Looks, pages: Sequence[Sequence[MarkedRow]]) -> bool:
         return False
     if all(row.example.complete for row in rows):
         return True
-    wrappers = find_row_elements(looks, rows, frozenset())
-    if wrappers is None:
+    row_elements = find_row_elements(looks, rows, frozenset())
+    if row_elements is None:
         return False
-    ids = {dom.elements[wrapper].attr("id") for wrapper in wrappers.values()}
+    ids = {dom.elements[row_element].attr("id") for row_element in row_elements.values()}
     if len(rows) > 1 and len(ids) == 1 and all(ids):
         return True
     similar = find_similar_rows(
-        looks, {wrapper: [row] for row, wrapper in wrappers.items()}, dom.pages
+        looks, {row_element: [row] for row, row_element in row_elements.items()}, dom.pages
     )
     return max(Counter(map(dom.page_of, similar.sure)).values()) == 1
 
@@ -69,20 +69,22 @@ def row_frame(
 ) -> Frame:
     """The frame of a table that has many rows to a page. `complete` has no unlabelled rows."""
     dom = looks.dom
-    wrappers = find_row_elements(looks, rows, outer.bases if outer.is_wrapped else frozenset())
-    if wrappers is None:
-        return _unwrapped(looks, rows, outer)
-    similar = find_similar_rows(
-        looks, {wrapper: [row] for row, wrapper in wrappers.items()}, outer.region
+    row_elements = find_row_elements(
+        looks, rows, outer.bases if outer.has_row_elements else frozenset()
     )
-    rules, selected = row_rules(dom, wrappers, similar, outer.inside, complete)
-    known = {*similar.sure, *similar.maybe, *wrappers.values()}
+    if row_elements is None:
+        return _sibling_frame(looks, rows, outer)
+    similar = find_similar_rows(
+        looks, {row_element: [row] for row, row_element in row_elements.items()}, outer.region
+    )
+    rules, selected = row_rules(dom, row_elements, similar, outer.inside, complete)
+    known = {*similar.sure, *similar.maybe, *row_elements.values()}
     region = [dom.span(position) for position in selected if position in known]
     guessed = _disjoint(region)
     ends = dict(guessed)
     marked = {
-        row: Span(wrapper, max(ends[wrapper], row.extent(dom).last))
-        for row, wrapper in wrappers.items()
+        row: Span(row_element, max(ends[row_element], row.extent(dom).last))
+        for row, row_element in row_elements.items()
     }
     inside = [dom.span(position) for position in selected]
     return Frame(rules, marked, inside, region, guessed, frozenset(selected))
@@ -97,7 +99,7 @@ def _disjoint(spans: Sequence[Span]) -> list[Span]:
     return [*clipped, *spans[-1:]]
 
 
-def _unwrapped(looks: Looks, rows: Sequence[MarkedRow], outer: Frame) -> Frame:
+def _sibling_frame(looks: Looks, rows: Sequence[MarkedRow], outer: Frame) -> Frame:
     """Rows that are runs of siblings. `divided` finds where the unlabelled ones begin."""
     dom = looks.dom
     rows = sorted(rows, key=lambda row: row.extent(dom))
@@ -127,7 +129,7 @@ def _child_holding(dom: DomIndex, container: int, position: int) -> int:
 
 
 def divided(dom: DomIndex, frame: Frame, leaders: Sequence[int]) -> Frame:
-    """Cuts an unwrapped table's region into rows, given where each row's first value is."""
+    """For rows with no element: cuts the region into rows, given each one's first value."""
     labelled = sorted(frame.marked.values())
     containers = {span.first: frame.base_of(dom, dom.around(*span)) for span in labelled}
     for position in leaders:

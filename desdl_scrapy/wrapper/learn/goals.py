@@ -7,14 +7,16 @@ from itertools import islice
 
 from desdl_scrapy.page.regexes import compile_regex
 from desdl_scrapy.wrapper import names
-from desdl_scrapy.wrapper.dom_index import RowCounter, Span, members, union
+from desdl_scrapy.wrapper.dom_index import Span
 from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.guesses import guess
 from desdl_scrapy.wrapper.learn.lesson import ColumnLesson, ExampleValue
+from desdl_scrapy.wrapper.learn.markup_features import exclusions
 from desdl_scrapy.wrapper.learn.search import Goal
 from desdl_scrapy.wrapper.learn.shapes import likenesses, literal
 from desdl_scrapy.wrapper.learn.trial import RuleTrial
+from desdl_scrapy.wrapper.masks import RowCounter, members, union
 from desdl_scrapy.wrapper.places import TEXT, has_own_text
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
@@ -29,7 +31,7 @@ def goal_of(trial: RuleTrial, left: Sequence[ExampleValue]) -> Goal:
     refused = indexed.within(dom.span(dom.outermost(each)) for each in lesson.refused)
     unlabelled = trial.usable & ~(trial.wrong | trial.right | trial.dashes | refused)
     guesses = guess(trial, unlabelled)
-    # An unwrapped row or a list takes every hit. Any other row takes its first.
+    # A list, or a row with no element, takes every hit. Any other row takes its first.
     takes_all = frame.rows == "order" or lesson.is_list
     taken, wrong = _taken(trial, whole_rows=not takes_all), trial.wrong
     late = 0 if takes_all else trial.wrong & (_after_values(trial) | taken) & ~refused
@@ -56,7 +58,7 @@ def goal_of(trial: RuleTrial, left: Sequence[ExampleValue]) -> Goal:
         rows=expected if frame.guessed else likely.bit_count(),
         is_once=takes_all and not trial.cutter.cut.split,
         is_list=lesson.is_list,
-        namelessness=WEIGHTS.nameless_in_row if frame.is_wrapped else WEIGHTS.nameless,
+        namelessness=WEIGHTS.nameless_in_row if frame.has_row_elements else WEIGHTS.nameless,
     )
 
 
@@ -114,12 +116,8 @@ def options_of(trial: RuleTrial, goal: Goal) -> list[tuple[Feature, int]]:
             # Plain text that is seen once may be someone's data.
             cost = feature.cost + WEIGHTS.label_seen_once
             feature = replace(feature, cost=cost, is_telling=False)
-        is_on_page = feature.label and lesson.frame.rows == "page"
-        if (
-            is_on_page
-            and feature.label
-            and not names.resembles(feature.label.text, lesson.key.name)
-        ):
+        label, is_on_page = feature.label, lesson.frame.rows == "page"
+        if is_on_page and label and not names.resembles(label.text, lesson.key.name):
             feature = replace(feature, cost=feature.cost + WEIGHTS.label_unrelated)
         if lesson.is_list and not trial.cutter.cut.split:
             feature = features.for_list(feature)
@@ -156,7 +154,7 @@ def _features(trial: RuleTrial, goal: Goal) -> Iterator[Feature]:
         if openings := _fixed_openings(trial, nearest[:_OPENINGS]):
             yield Feature(WEIGHTS.fixed_opening, like=f"^(?!{'|'.join(map(literal, openings))})")
     for index in nearest[:3]:
-        yield from features.exclusions(indexed.places[index].element, place.element)
+        yield from exclusions(indexed.places[index].element, place.element)
 
 
 def _fixed_openings(trial: RuleTrial, wrong: Sequence[int]) -> list[str]:

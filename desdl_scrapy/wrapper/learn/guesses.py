@@ -6,12 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from desdl_scrapy.wrapper import names
-from desdl_scrapy.wrapper.dom_index import members, union
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.looks import Look
 from desdl_scrapy.wrapper.learn.shapes import are_figures, distance, has_words, is_alike
 from desdl_scrapy.wrapper.learn.traits import traits
 from desdl_scrapy.wrapper.learn.trial import RuleTrial
+from desdl_scrapy.wrapper.masks import members, union
 from desdl_scrapy.wrapper.names import NameKind
 
 _FAR_OUTLINE = 0.6

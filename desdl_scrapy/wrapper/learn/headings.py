@@ -17,7 +17,7 @@ _MOST_HEADINGS = 2
 
 
 def shared_keys(looks: Looks, rows: Sequence[MarkedRow]) -> list[Key]:
-    """The examples show it by sharing a value, and the page by having more rows than headings."""
+    """The columns whose one occurrence serves several rows, of the examples or of the page."""
     shared = _shared_in_examples(rows)
     own = [without(row, shared) for row in rows]
     atoms = [

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import islice
 
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import Element
+from desdl_scrapy.page.tree import Element, ancestors
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.pattern import Pattern
 
-MOST_LANDMARKS = 8
+_MOST_LANDMARKS = 8
 
 
 def find_landmarks(pattern: Pattern, pages: Sequence[Page]) -> tuple[str, ...]:
@@ -27,16 +27,16 @@ def find_landmarks(pattern: Pattern, pages: Sequence[Page]) -> tuple[str, ...]:
             if all(page.document.select_one(css) for page, _ in found)
         ]
         if common:
-            return tuple(common[:MOST_LANDMARKS])
+            return tuple(common[:_MOST_LANDMARKS])
     return ()
 
 
 def _named_around(element: Element) -> list[str]:
-    around = (each for each in element.ancestors if isinstance(each, Element))
+    around = ancestors(element)
     named = (each for each in around if each.tag not in ("html", "body") and names.meaningful(each))
     return [names.step(each) for each in islice(named, 3)]
 
 
 def _tags_around(element: Element) -> list[str]:
-    around = [names.tag_css(each) for each in element.ancestors if isinstance(each, Element)]
+    around = [names.tag_css(each) for each in ancestors(element)]
     return [" > ".join(reversed(around[:8]))] if around else []

@@ -8,21 +8,23 @@ from itertools import islice
 from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Node, Text
+from desdl_scrapy.page.values.markup import NUMERIC_TYPES
 from desdl_scrapy.tables.scheme import AtomList
 from desdl_scrapy.wrapper import names
-from desdl_scrapy.wrapper.dom_index import DomIndex, Span, members
+from desdl_scrapy.wrapper.dom_index import DomIndex, Span
 from desdl_scrapy.wrapper.labels import is_heading, stem
-from desdl_scrapy.wrapper.learn import features
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.frames import Frame
+from desdl_scrapy.wrapper.learn.label_features import label_features
 from desdl_scrapy.wrapper.learn.looks import Look, Looks
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 from desdl_scrapy.wrapper.learn.shapes import is_amount
+from desdl_scrapy.wrapper.masks import members
 from desdl_scrapy.wrapper.places import TEXT, Place
 from desdl_scrapy.wrapper.struck import without_struck
 
-LONG_TEXT = 1000
+_LONG_TEXT = 1000
 _DISTINCTIVE_LENGTH = 20
 _LABEL_ROOM = 4  # nodes; a row with no element around it may begin with a label that is not marked
 _RANK = re.compile(r"^h\d$")
@@ -64,7 +66,7 @@ class ColumnLesson:
 
     @property
     def is_typed(self) -> bool:
-        return self.type in ("integer", "number", "price")
+        return self.type in NUMERIC_TYPES
 
     @cached_property
     def is_amount(self) -> bool:
@@ -110,7 +112,7 @@ class ColumnLesson:
     @cached_property
     def longest_text(self) -> int:
         """No cut is tried on a longer text than this: it would be slow, and wrong."""
-        return max(LONG_TEXT, *(4 * len(mark.occurrence.place.text) for _, mark in self.examples))
+        return max(_LONG_TEXT, *(4 * len(mark.occurrence.place.text) for _, mark in self.examples))
 
     @cached_property
     def right_tags(self) -> set[tuple[str, ...]]:
@@ -130,16 +132,16 @@ class ColumnLesson:
 
     def occurrences(self, row: MarkedRow, mark: Mark) -> list[Occurrence]:
         span = self.frame.marked[row]
-        return [
-            occurrence for occurrence in mark.occurrences if span.holds(occurrence.position)
-        ] or [mark.occurrence]
+        return [each for each in mark.occurrences if span.holds(each.position)] or [mark.occurrence]
 
     def look(self, place: Place) -> Look:
         if place.element not in self._looks:
             position = self.dom.position[place.element]
             base = self.frame.base_of(self.dom, position)
             look = self.looks.of(position, base)
-            if self.frame.is_wrapped:  # inside a record, a heading's rank is a matter of style
+            if (
+                self.frame.has_row_elements
+            ):  # inside a record, a heading's rank is a matter of style
                 look = look._replace(tags=tuple(_RANK.sub("h", tag) for tag in look.tags))
             self._looks[place.element] = look
         return self._looks[place.element]
@@ -154,7 +156,7 @@ class ColumnLesson:
         texts: dict[str | None, str] = {None: seed.text}
         for index in islice(members(alike & indexed.filled), 1000):
             place = indexed.places[index]
-            if len(place.text) < LONG_TEXT and self.look(place) == self.look(seed):
+            if len(place.text) < _LONG_TEXT and self.look(place) == self.look(seed):
                 texts.setdefault(re.sub(r"\w+", "", place.text)[:24], place.text)
         return list(texts.values())[:30]
 
@@ -178,7 +180,7 @@ class ColumnLesson:
                 return True
             return position[node] in self._value_nodes
 
-        return features.label_features(
+        return label_features(
             place, scan, column, self._data, lambda node: near.holds(position[node]), is_data
         )
 
@@ -192,9 +194,5 @@ class ColumnLesson:
     @cached_property
     def _data(self) -> list[str]:
         occurrences = [*self.others[:200], *(mark.occurrence for _, mark in self.examples[:100])]
-        stems = (
-            stem(occurrence.value)
-            for occurrence in occurrences
-            if occurrence.place.reading.is_visible
-        )
+        stems = (stem(each.value) for each in occurrences if each.place.reading.is_visible)
         return [each for each in dict.fromkeys(stems) if len(each) > 2]

@@ -31,7 +31,7 @@ class Looks:
         return [name for name in self.names(position) if not name.startswith(("#", "[id="))]
 
     def of(self, position: int, base: int = -1) -> Look:
-        """The way down from the ancestor `base`, or from the root. Below a base, cells count."""
+        """The tags and names from `base`, or the root, down. Below a base, cells are numbered."""
         dom = self.dom
         is_in_row = base >= 0 and dom.parent[base] in dom.elements
         trail = []

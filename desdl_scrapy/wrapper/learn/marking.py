@@ -12,11 +12,12 @@ from desdl_scrapy.page.tree import Element, collapse
 from desdl_scrapy.tables.scheme import Atom, AtomList, Object, Table
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import DomIndex
-from desdl_scrapy.wrapper.examples import Example, Pinned
+from desdl_scrapy.wrapper.examples import Example, Pinned, page_name
 from desdl_scrapy.wrapper.learn.marks import Key, Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.occurrences import Finder, Occurrence
 from desdl_scrapy.wrapper.learn.relevance import is_named
 from desdl_scrapy.wrapper.learn.shapes import is_alike
+from desdl_scrapy.wrapper.messages import clip
 from desdl_scrapy.wrapper.places import TEXT, Place, ReadMode
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
@@ -37,7 +38,7 @@ class _Option(NamedTuple):
     css: str  # selects the places like this one
 
 
-def cells(obj: Object) -> Iterator[tuple[Key, list[Any]]]:
+def _cells(obj: Object) -> Iterator[tuple[Key, list[Any]]]:
     """An object's filled cells, each as a list of texts or of rows."""
     for name, cell in obj.items():
         items = cell if isinstance(cell, list) else [cell]
@@ -49,7 +50,7 @@ def cells(obj: Object) -> Iterator[tuple[Key, list[Any]]]:
 
 def _is_filled(item: Any) -> bool:
     if isinstance(item, dict):
-        return any(True for _ in cells(item))
+        return any(True for _ in _cells(item))
     return item is not None and bool(str(item).strip())
 
 
@@ -62,10 +63,6 @@ def element_at(example: Example, dom: DomIndex, page: int, css: str, source: str
         cause = f"{page_name(example, page)} has no element at {css}"
         raise InputError(cause, at=source, cure="correct the selector, or leave it out")
     return element
-
-
-def page_name(example: Example, page: int) -> str:
-    return example.name or example.page.url or f"example {page + 1}"
 
 
 class Marker:
@@ -91,7 +88,7 @@ class Marker:
         return next(iter(row.inner.values())) if isinstance(row, MarkedRow) else []
 
     def _count(self, obj: Object, page: int, above: str) -> None:
-        for key, items in cells(obj):
+        for key, items in _cells(obj):
             column = above + key.name
             if key.kind is AtomList and len(items) > 1:
                 self._lists.add((page, column))
@@ -110,12 +107,12 @@ class Marker:
     def _as_typed(
         self, value: Any, page: int, column: str, occurrences: list[Occurrence]
     ) -> list[Occurrence]:
-        """Those that are no respelling."""
+        """The occurrences that are spelt as the user typed the value."""
         spelling = self.finders[page].occurrences(self._text(value, page, column))[0].value
         return [each for each in occurrences if each.value == spelling]
 
     def _text(self, value: Any, page: int, column: str) -> str:
-        """Whoever types 26 for a price means the "26.00" that is called so, and not a shoe size."""
+        """The text to look for. A price typed as 26 is the "26.00" that the page calls a price."""
         text, finder, scan = collapse(str(value)), self.finders[page], self.dom.scans[page]
         if isinstance(value, Pinned) or not (text.isdecimal() and finder.occurrences(text)):
             return text
@@ -182,7 +179,7 @@ class Marker:
     def _options(self, obj: Object, page: int, above: str) -> list[_Option]:
         """The ways to place a row: one for each occurrence of its rarest part."""
         parts: list[tuple[Key, int, list[_Option]]] = []
-        for key, items in cells(obj):
+        for key, items in _cells(obj):
             path = above + key.name
             for number, item in enumerate(items):
                 if key.kind is Table:
@@ -260,9 +257,8 @@ class Marker:
             middle = bisect_left(options, (before or after or anchor).first, key=lambda o: o.first)
             scored = []
             for option in options[max(middle - _WINDOW, 0) : middle + _WINDOW]:
-                cost = option.cost + WEIGHTS.reused_occurrence * len(used & option.used) / len(
-                    option.used
-                )
+                reused = len(used & option.used)
+                cost = option.cost + WEIGHTS.reused_occurrence * reused / len(option.used)
                 cost += WEIGHTS.out_of_order * bool(before and option.first < before.first)
                 cost += WEIGHTS.out_of_order * bool(after and option.first > after.first)
                 stretch = self._size(min(first, option.first), max(last, option.last))
@@ -347,9 +343,3 @@ def _innermost(occurrences: Sequence[Occurrence], dom: DomIndex) -> list[Occurre
             owners.update(dict.fromkeys(extent, occurrence.place))
             kept.append(occurrence)
     return kept
-
-
-def clip(text: str, limit: int = 90) -> str:
-    """A text for a message: short, and with nothing that a terminal would obey."""
-    text = "".join(each if each.isprintable() else "\ufffd" for each in text[: limit + 1])
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"

@@ -54,7 +54,7 @@ class MarkedRow:
         for key in self.keys:
             if key.kind is Table:
                 obj[key.name] = [row.plain() for row in self.inner[key]]
-            elif key in self.marks:
+            else:
                 values = [mark.value for mark in self.marks[key]]
                 obj[key.name] = values[0] if key.kind is Atom else values
         return obj

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import regex
 from rapidfuzz import fuzz, process
 
-from desdl_scrapy.page.folding import fold_text
-from desdl_scrapy.page.tree import BLOCKS, UNSEEN, Element, visible_text
+from desdl_scrapy.page.folding import UNSPACED_SCRIPTS, fold_text
+from desdl_scrapy.page.tree import BLOCKS, UNSEEN, child_elements, visible_text
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import DomIndex
 from desdl_scrapy.wrapper.places import (
@@ -24,11 +24,12 @@ from desdl_scrapy.wrapper.places import (
     data_places,
     readings_of,
 )
-from desdl_scrapy.wrapper.structured import holds_json, plain_text
+from desdl_scrapy.wrapper.script_state import holds_json
+from desdl_scrapy.wrapper.structured import plain_text
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
-# Scripts that put no spaces between words may be cut anywhere.
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Hangul}"
+# A text in one of these may be cut anywhere.
+UNSPACED = UNSPACED_SCRIPTS + r"\p{Hangul}"
 _LETTER = rf"(?![{UNSPACED}])[\p{{L}}\p{{M}}]"
 _INSIDE_TOKEN = regex.compile(rf"(?<={_LETTER}){_LETTER}|(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 _LABEL_ROOM = 60  # characters that an ancestor may add to a text, and still be a place for its part
@@ -53,8 +54,18 @@ class Occurrence(NamedTuple):
     def value(self) -> str:
         return self.place.text[self.start : self.end]
 
+    def is_like(self, other: "Occurrence") -> bool:
+        """Whether it is in the same kind of place, so that one cut may serve for both."""
+        place, model = self.place, other.place
+        is_read_alike = place.reading == model.reading or (
+            place.reading.is_visible and model.reading.is_visible
+        )
+        is_as_short = len(place.text) < 3 * len(model.text) + 200
+        return is_read_alike and is_as_short and place.element.tag == model.element.tag
+
     @property
     def is_in_contents(self) -> bool:
+        """Whether it is a link within the page, as a table of contents has."""
         element = self.place.element
         is_jump = element.closest('a[href^="#"]:not([href="#"])') is not None
         return is_jump and element.closest("h1, h2, h3, h4, h5, h6") is None
@@ -63,12 +74,10 @@ class Occurrence(NamedTuple):
     def cost(self) -> float:
         """How unlikely a user is to have copied the value from here."""
         reading = self.place.reading
-        cost = (
-            0
-            if self.is_whole
-            else WEIGHTS.partial_occurrence
-            - WEIGHTS.partial_cover * len(self.value) / len(self.place.text)
-        )
+        cost = 0.0
+        if not self.is_whole:
+            credit = WEIGHTS.partial_cover * len(self.value) / len(self.place.text)
+            cost = WEIGHTS.partial_occurrence - credit
         if reading.is_visible:
             return cost + WEIGHTS.in_contents * self.is_in_contents
         return WEIGHTS.partial_unseen * cost + (
@@ -179,7 +188,7 @@ class Finder:
 
     def _without_children(self, place: Place, value: str) -> list[Occurrence]:
         """An element that is the value, but for a label, badge or link at its edge."""
-        children = [each for each in place.element.children if isinstance(each, Element)]
+        children = child_elements(place.element)
         extra = [each for each in children if (text := visible_text(each)) and text not in value]
         if not 0 < len(extra) <= 3 or any(visible_text(each) == value for each in children):
             return []

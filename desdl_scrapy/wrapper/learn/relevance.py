@@ -26,7 +26,7 @@ _LEVELS = 3  # of the ancestors whose names count
 
 
 def is_named(place: Place, column: str, scan: Scan) -> bool:
-    """By its markup, by its label, or by the words of its own text."""
+    """Whether the column's name is in the place's markup, its label or its own text."""
     if not place.reading.is_visible:
         return names.resembles(_own_names(place), column)
     labels = (text for text, _, _ in scan.labels(place, "after"))
@@ -41,7 +41,7 @@ def has_currency_sign(place: Place) -> bool:
 
 
 def is_former_price(place: Place, column: str) -> bool:
-    """An "original price" equals the price on every day but that of a sale."""
+    """Whether it is called an old price. That equals the price on every day but a sale's."""
     return names_former_price(_own_names(place)) and not names_former_price(column)
 
 
@@ -51,7 +51,7 @@ def is_drawing(place: Place) -> bool:
 
 
 def is_in_menu(element: Element) -> bool:
-    """A menu names every brand and country, and so the one that an example happens to have."""
+    """Whether it is a menu's item. A menu of all brands has an example's brand by chance."""
 
     def is_menu(each: Element) -> bool:
         classes, id = (names.words(each.attr(name) or "")[:2] for name in ("class", "id"))

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from math import log2
 from typing import NamedTuple
 
-from desdl_scrapy.wrapper.dom_index import union
 from desdl_scrapy.wrapper.learn.features import Feature
+from desdl_scrapy.wrapper.masks import union
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
-BEAM = 8
-MOST_FEATURES = 6
+_BEAM = 8
+_MOST_FEATURES = 6
 MARGIN = 1.6  # how much dearer than the best a rule may be, and still be a rival or a fallback
-WRONG = 20.0  # no guess about the unlabelled rows may outweigh an example
+_WRONG = 20.0  # no guess about the unlabelled rows may outweigh an example
 
 
 @dataclass
@@ -27,18 +27,17 @@ class Goal:
     forbidden: int
     likely: int = 0
     unlikely: int = 0
-    doubtful: int = 0
+    doubtful: int = 0  # in the place of a value, but perhaps cut short or misplaced
     odd: int = 0  # in the place of a value but of another shape, which counts against a position
     late: int = 0  # wrong, but after the value in its row, so that the value wins
     is_once: bool = False  # whether a second hit of a right value does harm
     count_rows: Callable[[int], int] = int.bit_count
-    rows: int = 0
+    rows: int = 0  # the unlabelled rows that should have a value
     crowded: int = 0  # where a row should have one hit only
-    spare_hits: float = 0
+    spare_hits: float = 0  # further hits for each row that `crowded` lets pass
     is_list: bool = False
-    namelessness: float = field(
-        default_factory=lambda: WEIGHTS.nameless
-    )  # the cost of a rule with no telling feature
+    # What a rule pays for having no telling feature.
+    namelessness: float = field(default_factory=lambda: WEIGHTS.nameless)
 
     def __post_init__(self) -> None:
         self._covered: dict[int, int] = {}
@@ -77,7 +76,7 @@ class Goal:
 
     def _excess(self, mask: int) -> float:
         loss = (
-            _weigh(self.errors(mask), WRONG, WEIGHTS.wrong_hits)
+            _weigh(self.errors(mask), _WRONG, WEIGHTS.wrong_hits)
             + _weigh(
                 (mask & self.unlikely).bit_count(), WEIGHTS.unlikely_hit, WEIGHTS.unlikely_hits
             )
@@ -95,6 +94,7 @@ class Goal:
 
 
 def _weigh(count: int, first: float, doubling: float) -> float:
+    """The loss from some hits: so much for the first, and so much each time that they double."""
     return first + doubling * log2(count) if count else 0
 
 
@@ -112,7 +112,7 @@ def search(
     """A beam search. Returns the drafts that score under `bound` and near the best, best first."""
     found: dict[tuple[int, frozenset[Feature]], DraftRule] = {}
     beam = [start]
-    for _ in range(MOST_FEATURES):
+    for _ in range(_MOST_FEATURES):
         grown: dict[tuple[int, bool], DraftRule] = {}
         for draft in beam:
             slots = {feature.slot for feature in draft.features}
@@ -143,7 +143,7 @@ def search(
                     bound = min(bound, new.score + MARGIN)
                 if excess and new.score < grown.get((mask, is_telling), _WORST).score:
                     grown[mask, is_telling] = new
-        beam = sorted(grown.values(), key=lambda draft: draft.score)[:BEAM]
+        beam = sorted(grown.values(), key=lambda draft: draft.score)[:_BEAM]
     return sorted((each for each in found.values() if each.score < bound), key=lambda d: d.score)
 
 

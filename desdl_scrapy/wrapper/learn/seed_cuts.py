@@ -5,22 +5,18 @@ from dataclasses import replace
 from itertools import islice
 from statistics import mean
 
-import regex
-
-from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.learn import cuts
 from desdl_scrapy.wrapper.learn.cuts import Cutter, SideText
 from desdl_scrapy.wrapper.learn.lesson import ColumnLesson, ExampleValue
 from desdl_scrapy.wrapper.learn.marks import Mark, MarkedRow
 from desdl_scrapy.wrapper.learn.occurrences import Occurrence
+from desdl_scrapy.wrapper.learn.separators import separators, split_expression
 from desdl_scrapy.wrapper.learn.shapes import are_figures, distance, is_alike, literal
 from desdl_scrapy.wrapper.places import OWN_TEXT
 from desdl_scrapy.wrapper.rules import Cut
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 _CUTS_TRIED, _CUTS_KEPT = 30, 4
-_NAME = regex.compile(r"\p{Lu}\S*(?: \S+){0,2} \p{Lu}\S+")  # of a person
-_CONJUNCTIONS = (" and ", " und ", " et ", " og ", " och ")
 
 
 def cutters_for(
@@ -29,8 +25,8 @@ def cutters_for(
     text, end, split = seed.place.text, seed.end, ""
     if lesson.is_list and mark is row.marks[lesson.key][0]:
         listed = [each.value for each in row.marks[lesson.key]]
-        if (joined := cuts.separators(text, listed, seed.start)) and (
-            split := _splitter(lesson, seed)
+        if (joined := separators(text, listed, seed.start)) and (
+            split := split_expression(lesson, seed)
         ):
             end = joined[1]
     if seed.is_whole and not split:
@@ -43,14 +39,9 @@ def cutters_for(
                 fixed_before = fixed_before.rpartition(other.value)[2]
                 fixed_after = fixed_after.partition(other.value)[0]
     occurrences = [each.occurrence for _, each in lesson.examples]
-    sides = (
-        SideText(before, fixed_before, any(occurrence.start == 0 for occurrence in occurrences)),
-        SideText(
-            after,
-            fixed_after,
-            any(occurrence.end == len(occurrence.place.text) for occurrence in occurrences),
-        ),
-    )
+    may_start = any(each.start == 0 for each in occurrences)
+    may_end = any(each.end == len(each.place.text) for each in occurrences)
+    sides = SideText(before, fixed_before, may_start), SideText(after, fixed_after, may_end)
     cutters = cuts.cutters(text[seed.start : end], *sides, lesson.values, split)
     return _best_cutters(lesson, left, seed, sorted(cutters, key=lambda cutter: cutter.cost))
 
@@ -64,14 +55,7 @@ def _best_cutters(
         return tuple(value for value, _ in cutter.values(text))
 
     examples = [
-        (
-            mark.value,
-            {
-                occurrence.place.text
-                for occurrence in lesson.occurrences(row, mark)
-                if _is_similar(occurrence, seed)
-            },
-        )
+        (mark.value, {e.place.text for e in lesson.occurrences(row, mark) if e.is_like(seed)})
         for row, mark in left[:12]
     ]
     probes = lesson.texts_like(seed.place)
@@ -85,9 +69,8 @@ def _best_cutters(
         barren = sum(not (each and is_alike(each[0], lesson.values)) for each in outputs)
         if misses == len(examples) - 1 and _has_own_words(cutter, lesson, sum(map(bool, outputs))):
             continue
-        cost = cutter.cost + WEIGHTS.odd_cuts * _oddness(outputs, lesson.values) * (
-            not cutter.only_trims
-        )
+        oddness = 0 if cutter.only_trims else _oddness(outputs, lesson.values)
+        cost = cutter.cost + WEIGHTS.odd_cuts * oddness
         score = cost + WEIGHTS.cut_misses_example * misses + barren / len(probes)
         distinct.setdefault(
             (outputs, cutter.is_telling, misses), (score, replace(cutter, cost=cost))
@@ -115,7 +98,7 @@ def _oddness(outputs: Sequence[tuple[str, ...]], values: Sequence[str]) -> float
 
 
 def _uncut(lesson: ColumnLesson, seed: Occurrence) -> list[Cutter]:
-    """A text node ends at a label or a link. Where an editor left that tag out, the words do."""
+    """The cuts for a whole text. One trims a label that other rows have inside the text."""
     left, right = "^", "$"
     if seed.place.reading == OWN_TEXT:
         texts = lesson.texts_like(seed.place, with_label=False)
@@ -127,56 +110,3 @@ def _uncut(lesson: ColumnLesson, seed: Occurrence) -> list[Cutter]:
     if (left, right) == ("^", "$"):
         return [Cutter(Cut(), 0)]
     return [Cutter(Cut(f"{left}(.+?){right}"), 0), Cutter(Cut(), WEIGHTS.untrimmed_label)]
-
-
-def _is_similar(occurrence: Occurrence, seed: Occurrence) -> bool:
-    place, model = occurrence.place, seed.place
-    is_read_alike = place.reading == model.reading or (
-        place.reading.is_visible and model.reading.is_visible
-    )
-    is_as_short = len(place.text) < 3 * len(model.text) + 200
-    return is_read_alike and is_as_short and place.element.tag == model.element.tag
-
-
-def _may_be_joined(seed: Occurrence) -> bool:
-    """Structured data has arrays for its lists, but for keywords."""
-    reading = seed.place.reading
-    return (
-        names.resembles(reading.detail, "keywords tags") if reading.is_data else not reading.is_link
-    )
-
-
-def _splitter(lesson: ColumnLesson, seed: Occurrence) -> str:
-    """What parts the list's items where they are in one text, in places like the seed."""
-    lists = {row: marks for row in lesson.frame.marked if (marks := row.marks.get(lesson.key))}
-    found: list[str] = []
-    for row, marks in lists.items():
-        values = [mark.value for mark in marks]
-        similar = (
-            occurrence
-            for occurrence in lesson.occurrences(row, marks[0])
-            if _is_similar(occurrence, seed)
-        )
-        joined = filter(None, (cuts.separators(s.place.text, values, s.start) for s in similar))
-        found += next(joined, ([], 0))[0]
-    if " " in found and any(" " in value for value in lesson.values):
-        return ""
-    is_single = all(len(marks) == 1 for marks in lists.values())
-    return cuts.splitter(_with_likely_separators(found, lesson, seed, is_single))
-
-
-def _with_likely_separators(
-    found: list[str], lesson: ColumnLesson, seed: Occurrence, is_single: bool
-) -> list[str]:
-    """Adds what other pages may part the items with. `is_single` says that no example has two."""
-    values = lesson.values
-    is_terse = all("," not in value and value.count(" ") < 4 for value in values)
-    is_item = seed.is_whole and seed.place.element.tag in ("a", "li")
-    if is_single and is_terse and not is_item and _may_be_joined(seed):
-        found = [", "]
-    is_byline = names.resembles("authors writers byline", lesson.key.name)
-    if found and is_byline and all(map(_NAME.fullmatch, values)):
-        found = [*found, ", ", *_CONJUNCTIONS]
-    # Whoever parts short items with a comma today may use a semicolon tomorrow.
-    is_open = ", " in found and is_terse and not any(";" in value for value in values)
-    return [*found, *[";"] * is_open]

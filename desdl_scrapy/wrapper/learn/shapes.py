@@ -9,8 +9,8 @@ from rapidfuzz.distance import Levenshtein
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 NUMBER = r"\d+(?:[.,]\d+)*"
-WORD = r"[\p{L}\p{M}]+"
-TOKEN = regex.compile(rf"{NUMBER}|{WORD}|.", regex.DOTALL)
+_WORD = r"[\p{L}\p{M}]+"
+TOKEN = regex.compile(rf"{NUMBER}|{_WORD}|.", regex.DOTALL)
 
 DATE = (
     r"\p{L}{3,}\.? \d\d?\p{L}{0,2},? \d{4}|\b\d\d?\p{L}{0,2}\.? \p{L}{3,}\.?,? \d{4}"
@@ -29,10 +29,14 @@ def has_words(text: str) -> bool:
     return any(map(str.isalpha, text))
 
 
-def shape_of(value: str) -> str:
+def has_digits(text: str) -> bool:
+    return any(map(str.isdecimal, text))
+
+
+def _shape_of(value: str) -> str:
     """The value's tokens by class: `\\d+ \\w+` for "5 hours"."""
     return "".join(
-        NUMBER if token[0].isdecimal() else WORD if token[0].isalpha() else literal(token)
+        NUMBER if token[0].isdecimal() else _WORD if token[0].isalpha() else literal(token)
         for token in TOKEN.findall(value)
     )
 
@@ -47,15 +51,11 @@ def shapes(values: Sequence[str]) -> list[tuple[str, float]]:
     if all(regex.fullmatch(rf"{NUMBER}(?: \d{{3}})*(?:[.,]\d+)?", value) for value in values):
         return [(r"\d+(?:[.,]\d+| \d{3}\b)*", 0.0)]
     found = [(DATE, 0.0)] if all(regex.fullmatch(DATE, value) for value in values) else []
-    common = list(dict.fromkeys(map(shape_of, values)))
-    if len(common) <= 1 + len(values) // 3 and all(each.count(WORD) <= 4 for each in common):
+    common = list(dict.fromkeys(map(_shape_of, values)))
+    if len(common) <= 1 + len(values) // 3 and all(each.count(_WORD) <= 4 for each in common):
         is_rich = all(NUMBER in each for each in common)
-        found.append(
-            (
-                "|".join(sorted(common, key=len, reverse=True)),
-                WEIGHTS.figure_shape if is_rich else WEIGHTS.word_shape,
-            )
-        )
+        cost = WEIGHTS.figure_shape if is_rich else WEIGHTS.word_shape
+        found.append(("|".join(sorted(common, key=len, reverse=True)), cost))
     if not any(" " in value for value in values):
         found.append((r"\S+", WEIGHTS.one_token))
     return found
@@ -67,7 +67,7 @@ def is_alike(value: str, examples: Sequence[str]) -> bool:
         return not all(any(map(str.isalnum, each)) for each in examples) and len(value) < 20
     if all(map(_is_numeric, examples)):
         room = max(sum(map(str.isalpha, each)) for each in examples)
-        return any(map(str.isdecimal, value)) and sum(map(str.isalpha, value)) <= 2.5 * room + 5
+        return has_digits(value) and sum(map(str.isalpha, value)) <= 2.5 * room + 5
     return has_words(value) or not all(map(has_words, examples))
 
 
@@ -83,7 +83,7 @@ def has_set_form(values: Sequence[str]) -> bool:
 
 def are_figures(values: Sequence[str]) -> bool:
     """Whether the values are codes, dates or amounts, whose outline says what they are."""
-    return all(len(value) < 60 and any(map(str.isdecimal, value)) for value in values)
+    return all(len(value) < 60 and has_digits(value) for value in values)
 
 
 def distance(value: str, examples: Sequence[str]) -> float:
@@ -95,9 +95,8 @@ def distance(value: str, examples: Sequence[str]) -> float:
 @lru_cache(maxsize=10_000)
 def _outline(value: str) -> str:
     """The value with 9 for each number and a for each run of words: "a9,9" for "May 4, 2021"."""
-    return regex.sub(r"\d+", "9", regex.sub(r"[\p{L}\p{M}][\p{L}\p{M} ]*", "a", value)).replace(
-        " ", ""
-    )
+    wordless = regex.sub(r"[\p{L}\p{M}][\p{L}\p{M} ]*", "a", value)
+    return regex.sub(r"\d+", "9", wordless).replace(" ", "")
 
 
 def _is_numeric(value: str) -> bool:
@@ -111,11 +110,11 @@ def likenesses(value: str) -> Iterator[tuple[str, float]]:
         yield r"^\d", WEIGHTS.starts_with_digit
     elif not value[0].isalpha():
         yield f"^{literal(value[0])}", WEIGHTS.starts_with_sign
-    if any(map(str.isdecimal, value)):
+    if has_digits(value):
         yield r"\d", WEIGHTS.has_digit
         if len(value) <= 40:
-            yield f"^{shape_of(value)}$", WEIGHTS.has_shape
-            for word in regex.findall(rf"{WORD}|[%\p{{Sc}}]", value)[:4]:
+            yield f"^{_shape_of(value)}$", WEIGHTS.has_shape
+            for word in regex.findall(rf"{_WORD}|[%\p{{Sc}}]", value)[:4]:
                 stem = word.removesuffix("s") if len(word) > 3 else word
                 yield rf"\d.*{literal(stem)}|{literal(stem)}.*\d", WEIGHTS.has_unit
     else:

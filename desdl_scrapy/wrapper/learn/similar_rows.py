@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from desdl_scrapy.page.tree import Element
+from desdl_scrapy.page.tree import Element, child_elements
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.dom_index import Span
 from desdl_scrapy.wrapper.learn.looks import FORMATTING, Look, Looks
 from desdl_scrapy.wrapper.learn.marks import MarkedRow
-from desdl_scrapy.wrapper.learn.shapes import is_alike
+from desdl_scrapy.wrapper.learn.shapes import has_digits, has_words, is_alike
 from desdl_scrapy.wrapper.places import Place
 
 _MODELS = 12  # example rows that a candidate is compared with
@@ -95,8 +95,7 @@ class _RowJudge:
         if (row := self.dom.elements[position]).tag != "tr":
             return None
         scan = self.dom.scan_of(position)
-        cells = (each for each in row.children if isinstance(each, Element))
-        headers = (scan.grid_of(cell).header_of(cell) for cell in cells)
+        headers = (scan.grid_of(cell).header_of(cell) for cell in child_elements(row))
         return (
             tuple(self.dom.text(self.dom.position[each]) for each in headers if each is not None)
             or None
@@ -134,7 +133,7 @@ class _RowJudge:
                 if is_alike(text, examples):
                     return True
                 is_in_place = bool(need.look.tags) or element.tag == model.element.tag
-                is_clash |= is_in_place and any(map(str.isalpha, text))
+                is_clash |= is_in_place and has_words(text)
         return False if is_clash else None
 
 
@@ -177,14 +176,14 @@ def _headers(looks: Looks, rows: Sequence[int], models: Models) -> set[int]:
         each for position in rows if position not in firsts for each in _styling(looks, position)
     }
     columns = {key.name for held in models.values() for row in held for key in row.marks}
-    has_digits = all(any(map(str.isdecimal, looks.dom.text(model))) for model in models)
+    have_digits = all(has_digits(looks.dom.text(model)) for model in models)
 
     def is_header(row: int) -> bool:
         text = looks.dom.text(row)
-        is_wordy = not any(map(str.isdecimal, text))
+        is_wordy = not has_digits(text)
         is_naming = 2 * sum(names.resembles(text, column) for column in columns) > len(columns)
         is_styled = not usual.issuperset(_styling(looks, row))
-        return is_styled or (is_wordy and (has_digits or is_naming))
+        return is_styled or (is_wordy and (have_digits or is_naming))
 
     return set(filter(is_header, firsts))
 

@@ -7,6 +7,7 @@ from statistics import mean
 
 from desdl_scrapy.tables.inference import variant_of
 from desdl_scrapy.tables.scheme import Atom, Table, Variant
+from desdl_scrapy.wrapper.declarations import declared_type
 from desdl_scrapy.wrapper.dom_index import Span
 from desdl_scrapy.wrapper.learn.claims import contested_values
 from desdl_scrapy.wrapper.learn.columns import LearnedColumn, learn_column
@@ -136,8 +137,7 @@ class TableLearner:
             if column not in unrelated and mark.occurrence.place.reading.is_visible
         ]
         refused = self.wrong.get(above + key.name, [])
-        types = {name.casefold(): type for name, type in self.types.items()}
-        type = types.get((above + key.name).casefold()) or types.get(key.name.casefold(), "")
+        type = declared_type(self.types, above + key.name, key.name)
         return ColumnLesson(
             key, frame, self.looks, closed, foreign, exempt, others, refused, type, self.subject
         )

@@ -66,14 +66,8 @@ def _ids(element: Element) -> _Worded:
     if names.kind_of(name) is NameKind.MEANINGFUL:
         yield Trait(names.id_css(name), WEIGHTS.meaningful_id, NameKind.MEANINGFUL), name
     else:
-        yield (
-            Trait(
-                names.id_css(name),
-                WEIGHTS.other_id,
-                NameKind.GENERATED if re.search(r"\d", name) else NameKind.STYLING,
-            ),
-            name,
-        )
+        kind = NameKind.GENERATED if re.search(r"\d", name) else NameKind.STYLING
+        yield Trait(names.id_css(name), WEIGHTS.other_id, kind), name
     if (head := re.match(r"\D{3,}(?=\d)", name)) and not head[0].startswith("ctl"):
         css = names.attribute_css("id", head[0], "^")
         yield Trait(css, WEIGHTS.id_prefix, NameKind.PARTIAL), head[0]

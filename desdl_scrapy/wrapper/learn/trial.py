@@ -5,14 +5,15 @@ from functools import cached_property
 
 from desdl_scrapy.page.regexes import compile_regex
 from desdl_scrapy.page.tree import Node
-from desdl_scrapy.wrapper.dom_index import Span, members, union
-from desdl_scrapy.wrapper.learn import features
+from desdl_scrapy.wrapper.dom_index import Span
 from desdl_scrapy.wrapper.learn.cuts import Cutter
 from desdl_scrapy.wrapper.learn.features import Feature
 from desdl_scrapy.wrapper.learn.lesson import ColumnLesson
 from desdl_scrapy.wrapper.learn.marks import Mark, MarkedRow
+from desdl_scrapy.wrapper.learn.markup_features import markup_features
 from desdl_scrapy.wrapper.learn.occurrences import Occurrence
 from desdl_scrapy.wrapper.learn.search import is_subject
+from desdl_scrapy.wrapper.masks import members, union
 from desdl_scrapy.wrapper.places import Place, has_own_text
 
 FILLED = "[^-–—. ]"
@@ -27,7 +28,7 @@ class RuleTrial:
         self.dom = lesson.dom
         self.indexed = indexed = self.dom.place_index(seed.place.reading)
         self._outputs: dict[int, list[tuple[str, int]]] = {}
-        self.markup = features.markup_features(seed.place.element, lesson.key.name, self._reach())
+        self.markup = markup_features(seed.place.element, lesson.key.name, self._reach())
         subjects = union(
             indexed.matching(each.selector) for each in self.markup if is_subject(each)
         )
@@ -40,7 +41,7 @@ class RuleTrial:
     def _reach(self) -> int:
         """The level of the row's own element above the seed."""
         frame = self.lesson.frame
-        if not frame.is_wrapped:
+        if not frame.has_row_elements:
             return _FAR
         lineage = self.dom.lineage(self.dom.position[self.seed.place.element])
         return next((level for level, each in enumerate(lineage) if each in frame.bases), _FAR) or 1

@@ -11,10 +11,10 @@ from desdl_scrapy.wrapper.learn.row_elements import find_row_elements
 
 _SAME_BUILD = 0.7
 
-Build = frozenset[tuple[str, ...]]
+_Build = frozenset[tuple[str, ...]]
 
 
-def _build(looks: Looks, row: Span) -> Build:
+def _build(looks: Looks, row: Span) -> _Build:
     """The row's elements, and the signs that open or close its texts."""
     parts: set[tuple[str, ...]] = set()
     for position in range(row.first, row.last + 1):
@@ -26,7 +26,7 @@ def _build(looks: Looks, row: Span) -> Build:
     return frozenset(parts)
 
 
-def _likeness(one: Build, other: Build) -> float:
+def _likeness(one: _Build, other: _Build) -> float:
     return len(one & other) / (len(one | other) or 1)
 
 
@@ -38,7 +38,7 @@ def nearer_to(
         return []
     sides = [{_build(looks, each) for each in side} for side in (these, those)]
 
-    def is_nearer(build: Build) -> bool:
+    def is_nearer(build: _Build) -> bool:
         one, other = (max(_likeness(build, model) for model in side) for side in sides)
         return one > other
 
@@ -60,11 +60,13 @@ def outlines(looks: Looks, rows: Sequence[MarkedRow]) -> dict[MarkedRow, Object]
     models = {frozenset(row.keys): row for row in rows}.values()
     partial = [row for row in rows if row.example.partial]
     if not (
-        partial and len(models) > 1 and (wrappers := find_row_elements(looks, rows, frozenset()))
+        partial
+        and len(models) > 1
+        and (row_elements := find_row_elements(looks, rows, frozenset()))
     ):
         return objects
-    builds = {row: _build(looks, looks.dom.span(wrappers[row])) for row in rows}
-    places = {row: _column_places(row, wrappers[row]) for row in rows}
+    builds = {row: _build(looks, looks.dom.span(row_elements[row])) for row in rows}
+    places = {row: _column_places(row, row_elements[row]) for row in rows}
     filled = dict(objects)
     for row in partial:
         for model in models:
@@ -74,10 +76,10 @@ def outlines(looks: Looks, rows: Sequence[MarkedRow]) -> dict[MarkedRow, Object]
     return filled
 
 
-def _column_places(row: MarkedRow, wrapper: int) -> dict[object, Key]:
+def _column_places(row: MarkedRow, row_element: int) -> dict[object, Key]:
     """Which column is where in the row."""
     occurrences = {key: marks[0].occurrence for key, marks in row.marks.items()}
     return {
-        (occurrence.position - wrapper, occurrence.place.reading, occurrence.start): key
+        (occurrence.position - row_element, occurrence.place.reading, occurrence.start): key
         for key, occurrence in occurrences.items()
     }

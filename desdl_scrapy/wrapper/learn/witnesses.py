@@ -35,15 +35,15 @@ class Agreement(IntEnum):
 
 
 class Witness(NamedTuple):
-    """One that `is_apart` reads other places than the column's rules, and so votes."""
+    """A further rule for a column. It votes only if it `is_apart`: it reads other places."""
 
     rule: Rule
     match: Agreement = Agreement.EXACT
     is_apart: bool = True
 
 
-def source_of(rule: Rule) -> str:
-    """Witnesses of one source tend to be right or wrong together."""
+def _source_of(rule: Rule) -> str:
+    """The kind of place that a rule reads. Those of one kind are right or wrong together."""
     if rule.reading.is_data:
         return rule.reading.kind
     is_meta = rule.reading == ReadMode("attribute", "content") and "itemprop" not in rule.css
@@ -82,7 +82,7 @@ def _best_cut(rule: Rule, lesson: ColumnLesson) -> Witness | None:
 
 
 def _may_guess(lesson: ColumnLesson) -> bool:
-    """An amount would come in another spelling, unless it is converted or written bare."""
+    """Whether to keep an untested witness. It would spell an amount in another way."""
     is_bare = all(re.fullmatch(r"\d+(?:\.\d\d?)?", value) for value in lesson.values)
     return lesson.is_always_there and (not lesson.is_amount or is_bare or lesson.is_typed)
 
@@ -113,7 +113,7 @@ def _with_cuts(rule: Rule, lesson: ColumnLesson) -> Iterator[Rule]:
         yield from (replace(rule, cut=Cut(split=each)) for each in ("", *_SPLITS))
         return
     yield rule
-    if source_of(rule) == "meta":
+    if _source_of(rule) == "meta":
         row, mark = lesson.examples[0]
         for text, _, _ in rule.find(lesson.dom.scans[row.page])[:1]:
             if text.startswith(mark.value) and _SITE_NAME.fullmatch(
@@ -177,7 +177,7 @@ def kept_witnesses(
         "meta": WEIGHTS.meta_votes,
         "state": WEIGHTS.state_votes,
     }
-    if (own := source_of(rules[0])) != "text":
+    if (own := _source_of(rules[0])) != "text":
         del votes[own]
     elif lesson.is_amount:  # markup often lags behind a sale
         votes |= dict.fromkeys(("meta", "state"), 0)
@@ -191,7 +191,7 @@ def kept_witnesses(
     for rule, match, is_apart in sorted(
         witnesses, key=lambda each: each.match > Agreement.SOMETIMES
     ):
-        source = source_of(rule)
+        source = _source_of(rule)
         if source == "text" and match is Agreement.UNSEEN:
             source = "guess"  # it is for a case in which all the other texts are silent
         if room[source] and _without_preference(rule) not in known:

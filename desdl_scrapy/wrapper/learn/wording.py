@@ -14,7 +14,7 @@ _RELATIONS = {
 }
 
 
-def describe(rule: Rule) -> str:
+def _describe(rule: Rule) -> str:
     clauses = [f"{_source(rule)} {_where(rule)}".strip()]
     if rule.own_text is not None:
         clauses.append(f"if it has {'no ' * (not rule.own_text)}text of its own")
@@ -31,12 +31,13 @@ def describe_column(column: ColumnRules) -> list[str]:
     """A line for each rule, and then for each witness."""
     lines = [
         "failing that, " * rule.fallback
-        + describe(rule)
+        + _describe(rule)
         + ", less what is crossed out" * column.skip_struck
         for rule in column.rules
     ]
     return lines + [
-        ("also " if each.votes else "failing those, ") + describe(each) for each in column.witnesses
+        ("also " if each.votes else "failing those, ") + _describe(each)
+        for each in column.witnesses
     ]
 
 

@@ -45,9 +45,7 @@ class Aligner:
         self._outline = outline
         self._records = records
         rows_with = Counter(
-            text
-            for record in records
-            for text in {leaf.run for leaf in outline.leaves[record[0].start : record[-1].end]}
+            text for record in records for text in {leaf.run for leaf in outline.leaves_of(record)}
         )
         self._fixed = {
             text

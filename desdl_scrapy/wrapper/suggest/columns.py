@@ -33,7 +33,7 @@ _EMPTY_WORDS = frozenset(
 )
 
 
-def columns_of(parts: Sequence[Part], headings: Sequence[str]) -> list[SuggestedColumn]:
+def read_columns(parts: Sequence[Part], headings: Sequence[str]) -> list[SuggestedColumn]:
     """`headings` are those of the table that the records are rows of."""
     if len(parts) == 1 and len(parts[0].children) == len(headings):
         cells = zip(parts[0].children, headings, strict=True)
@@ -148,16 +148,11 @@ def _with_attributes(
     """Adds the address of a link or image, and its title, which may be whole where text is cut."""
     is_link = boxes[0][1].tag == "a"
     attribute = "title" if is_link else "alt"
-    titles = SuggestedColumn.of(
-        label or attribute,
-        (
-            (
-                row,
-                SuggestedValue(collapse(box.element.attr(attribute) or ""), box.element, attribute),
-            )
-            for row, box in boxes
-        ),
+    values = (
+        (row, SuggestedValue(collapse(box.element.attr(attribute) or ""), box.element, attribute))
+        for row, box in boxes
     )
+    titles = SuggestedColumn.of(label or attribute, values)
     titles.is_spare = True
     shown = next((column for column in inner if column.type != "url"), None)
     if shown and len(titles.cells) == len(boxes) and _is_cut_short(shown.texts, titles.texts):

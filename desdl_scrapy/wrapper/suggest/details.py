@@ -13,7 +13,7 @@ from desdl_scrapy.wrapper.structured import Fact, structured_data
 from desdl_scrapy.wrapper.suggest import vocabulary
 from desdl_scrapy.wrapper.suggest.forms import TextForm, form_of
 from desdl_scrapy.wrapper.suggest.outline import HEADINGS, Box, Outline, Zone
-from desdl_scrapy.wrapper.suggest.prices import Amount, amounts_on, buy_buttons, value_of
+from desdl_scrapy.wrapper.suggest.prices import Amount, amounts_on, buy_buttons
 from desdl_scrapy.wrapper.suggest.tables import MOST_COLUMNS, column_name, type_of
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn, SuggestedValue
 
@@ -92,7 +92,7 @@ class Subject:
 
     def columns(self, is_product: bool) -> list[SuggestedColumn]:
         named = self._facts("name", "headline")[:1]
-        name = self.headline.value if self.headline else next(map(value_of, named), None)
+        name = self.headline.value if self.headline else next(map(SuggestedValue.of, named), None)
         found: dict[str, Sequence[SuggestedValue | None]] = {"name": [name]}
         if is_product:
             found["price"] = [self.price.value if self.price else None]
@@ -103,7 +103,7 @@ class Subject:
         stated = _PRODUCT_PROPERTIES if is_product else subject.properties if subject else ()
         for each in stated:
             if each not in _UNTOLD_PROPERTIES:
-                values = list(map(value_of, self._facts(each)))
+                values = list(map(SuggestedValue.of, self._facts(each)))
                 is_single = is_product or each == "image"
                 found["_".join(names.words(each))] = values[:1] if is_single else values
         said = {value.text for values in found.values() for value in values if value}
@@ -140,7 +140,7 @@ class Subject:
         stated = self._facts("offers.priceCurrency", "offers.priceSpecification.priceCurrency")
         stated += self._meta("product:price:currency", "og:price:currency")
         if stated and not (shown and re.fullmatch("[A-Z]{3}", shown)):
-            return value_of(stated[0])
+            return SuggestedValue.of(stated[0])
         return replace(self.price.value, meaning=shown) if shown else None
 
     def _sku(self) -> SuggestedValue | None:
@@ -148,7 +148,7 @@ class Subject:
         facts = self._facts("sku", "offers.sku", "productID") + self._meta(
             "product:retailer_item_id"
         )
-        stated = [value_of(fact) for fact in facts]
+        stated = [SuggestedValue.of(fact) for fact in facts]
         stated = [each.cut(each.text.removeprefix("sku:").split()[0]) for each in stated]
         shown = list(self._labelled_codes())
         is_unlabelled = any(leaf.run == each.text for leaf in self._texts for each in stated[:1])
@@ -190,11 +190,11 @@ class Subject:
         if stated:
             fact = min(stated, key=lambda each: bool(_GONE.search(each.text)))
             if not (_GONE.search(fact.text) or vocabulary.SOLD_OUT.search(fact.text)):
-                return replace(value_of(fact), meaning="InStock")
+                return replace(SuggestedValue.of(fact), meaning="InStock")
             # The markup is often of one size alone, while the page sells the others.
             can_buy = any(each.element.closest("[disabled]") is None for each in self.buttons)
             if not can_buy or any(vocabulary.SOLD_OUT.search(each.run) for each in self._texts):
-                return replace(value_of(fact), meaning="OutOfStock")
+                return replace(SuggestedValue.of(fact), meaning="OutOfStock")
         start = self.headline.start if self.headline else 0
         for before, leaf in pairwise(self._texts):
             if 0 <= leaf.start - start < _STOCK_REACH and not leaf.zone:
@@ -215,11 +215,9 @@ class Subject:
             if box.zone or box.run:
                 continue
             shown = [child for child in box.children if child.size]
+            is_row_of_two = box.tag == "tr" and len(shown) == 2
             for label, value in pairwise(shown):
-                is_pair = (label.tag, value.tag) == ("dt", "dd") or (box.tag, len(shown)) == (
-                    "tr",
-                    2,
-                )
+                is_pair = is_row_of_two or (label.tag, value.tag) == ("dt", "dd")
                 if label.size <= 40 and value.size <= 200 and (is_pair or label.text.endswith(":")):
                     is_words = form_of(label.text) is TextForm.WORDS
                     if is_words and value.text and not value.text.endswith(":"):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from desdl_scrapy.wrapper.suggest.forms import DATE, TextForm, form_of, prices_in, usual_form
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn
 
-Splitter = Callable[[str], Sequence[str] | None]
+_Splitter = Callable[[str], Sequence[str] | None]
 
 _MOST = 0.75  # of a column's texts must split in the same way
 _DEEPEST = 3
@@ -114,7 +114,7 @@ def _mapped(column: SuggestedColumn, change: Callable[[str], str]) -> SuggestedC
     return changed
 
 
-def _splitters(texts: Sequence[str], is_field: bool) -> Iterator[tuple[Splitter, bool]]:
+def _splitters(texts: Sequence[str], is_field: bool) -> Iterator[tuple[_Splitter, bool]]:
     """Ways to split, the surest first. Where one is sure, the whole text is only a spare."""
     is_short = sum(map(len, texts)) < 120 * len(texts)
     for delimiter in _STRONG_DELIMITERS:
@@ -151,7 +151,7 @@ def _is_field(ends: Sequence[str], texts: Sequence[str], delimiter: str) -> bool
     return delimiter != ", " or all(text.count(delimiter) == 1 for text in texts)
 
 
-def _at(delimiter: str, partition: Callable[[str, str], tuple[str, str, str]]) -> Splitter:
+def _at(delimiter: str, partition: Callable[[str, str], tuple[str, str, str]]) -> _Splitter:
     return lambda text: partition(text, delimiter)[::2] if delimiter in text else None
 
 
@@ -159,7 +159,7 @@ def _at_brackets(text: str) -> Sequence[str] | None:
     return (found := _BRACKETS.fullmatch(text)) and found.groups()
 
 
-def _around(find: Callable[[str], Sequence[str]]) -> Splitter:
+def _around(find: Callable[[str], Sequence[str]]) -> _Splitter:
     def split(text: str) -> Sequence[str] | None:
         found = find(text)
         return text.rpartition(found[-1]) if found else None
@@ -167,7 +167,7 @@ def _around(find: Callable[[str], Sequence[str]]) -> Splitter:
     return split
 
 
-def _split(column: SuggestedColumn, splitter: Splitter) -> list[SuggestedColumn]:
+def _split(column: SuggestedColumn, splitter: _Splitter) -> list[SuggestedColumn]:
     split = [(row, value, splitter(value.text)) for row, value in column.firsts]
     rows = [(row, value, parts) for row, value, parts in split if parts]
     if len(rows) < max(_MOST * len(split), 2):

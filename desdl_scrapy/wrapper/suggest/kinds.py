@@ -57,7 +57,7 @@ def _is_product(
     is_wide: bool,
     has_next: bool,
 ) -> bool:
-    """Records that are wide have more than a label and a value, so an amount in one is its own."""
+    """`is_wide` records have over two columns, so an amount in one is not the page's price."""
 
     def is_listed(box: Box | None) -> bool:
         return bool(box and any(each[0].start <= box.start < each[-1].end for each in records))

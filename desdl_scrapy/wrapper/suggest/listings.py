@@ -8,10 +8,7 @@ from typing import NamedTuple
 
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.wrapper.suggest.alignment import Aligner
-from desdl_scrapy.wrapper.suggest.columns import (
-    columns_of,
-    distinct,
-)
+from desdl_scrapy.wrapper.suggest.columns import distinct, read_columns
 from desdl_scrapy.wrapper.suggest.forms import TextForm, usual_form
 from desdl_scrapy.wrapper.suggest.outline import HEADINGS, Outline, Zone
 from desdl_scrapy.wrapper.suggest.records import (
@@ -61,7 +58,7 @@ def best_listing(outline: Outline, pager: Element | None) -> Listing | None:
         standing = 2 if is_paged and not records[0][0].zone & Zone.FRAME else prominence(records)
         standing *= 0.5 if end <= heading else 1
         judged = records[:_ROWS_JUDGED]
-        columns = distinct(columns_of(Aligner(outline, judged).parts(), ()))
+        columns = distinct(read_columns(Aligner(outline, judged).parts(), ()))
         usual = [e for e in columns if not e.is_spare and 2 * len(e.cells) >= len(judged)]
         worth = _worth(outline, records, usual) * standing
         listings.append(Listing(records, worth, _is_regular(usual, len(judged))))
@@ -140,7 +137,7 @@ def _without_strays(outline: Outline, records: list[RecordBoxes]) -> list[Record
 
     Such are a table's headings in plain cells, and a banner among products.
     """
-    columns = columns_of(Aligner(outline, records).parts(), ())
+    columns = read_columns(Aligner(outline, records).parts(), ())
     fits: Counter[int] = Counter()
     telling = 0
     for column in columns:

@@ -87,9 +87,6 @@ class Box:
             yield box
             box = box.parent
 
-    def holds(self, other: "Box") -> bool:
-        return self.start <= other.start and other.end <= self.end
-
 
 class Outline:
     """`boxes` and `leaves` are in page order. A link is a leaf too, before those that it holds."""
@@ -108,8 +105,8 @@ class Outline:
                 _repeat_spanning_cells(box.children)
             self._place_children(box)
 
-    def texts_in(self, box: Box) -> list[Box]:
-        return [leaf for leaf in self.leaves[box.start : box.end] if leaf.run]
+    def leaves_of(self, siblings: Sequence[Box]) -> list[Box]:
+        return self.leaves[siblings[0].start : siblings[-1].end]
 
     def _grow(self, root: Box) -> None:
         boxes = [root]
@@ -155,7 +152,7 @@ class Outline:
 
 
 def _children(box: Box) -> Iterator[Box]:
-    """A comment does not part a text: frameworks leave them in the middle of sentences."""
+    """A box for each element and text. Frameworks put comments in sentences, so none ends one."""
     run = ""
     for node in box.element.children:
         if isinstance(node, Text):

@@ -95,9 +95,9 @@ def amounts_on(outline: Outline, headline: Box | None) -> list[Amount]:
 def record_prices(
     outline: Outline, records: Sequence[RecordBoxes]
 ) -> Iterator[tuple[int, SuggestedValue]]:
-    """The price of each record of a listing. That of one on offer is often in other markup."""
+    """Each record's price. It is sought anew in each, since a sale changes the markup."""
     for row, record in enumerate(records):
-        amounts = list(_shown(outline, outline.leaves[record[0].start : record[-1].end]))
+        amounts = list(_shown(outline, outline.leaves_of(record)))
         for amount in amounts:
             amount.traits = _own_traits(amount, amount.box, outline) if amount.box else {}
         _compare_neighbours(outline, amounts)
@@ -107,15 +107,8 @@ def record_prices(
 
 
 def _stated(outline: Outline, facts: Sequence[Fact]) -> list[Amount]:
-    found = (_amount(outline, value_of(fact), None) for fact in facts[:_MOST_AMOUNTS])
+    found = (_amount(outline, SuggestedValue.of(fact), None) for fact in facts[:_MOST_AMOUNTS])
     return [amount for amount in found if amount]
-
-
-def value_of(fact: Fact) -> SuggestedValue:
-    element = fact.element
-    holders = ("content", "href", "src", "datetime", "value")
-    attribute = next((name for name in holders if element.attr(name) == fact.written), None)
-    return SuggestedValue(fact.text, element, attribute)
 
 
 def _amount(outline: Outline, value: SuggestedValue, box: Box | None) -> Amount | None:
@@ -127,7 +120,7 @@ def _amount(outline: Outline, value: SuggestedValue, box: Box | None) -> Amount 
 
 
 def _shown(outline: Outline, leaves: Sequence[Box]) -> Iterator[Amount]:
-    """A price may be spread over elements, so the widest that has only it tells its amount."""
+    """The amounts in some leaves. One that is spread over elements is read from them all."""
     end = 0
     for leaf in leaves:
         if leaf.start < end or not re.search(r"\d", leaf.run) or len(leaf.run) > 120:

@@ -50,9 +50,9 @@ def text_worth(length: int) -> float:
     return log2(2 + min(length, 300) / 8)
 
 
-def parts_of(outline: Outline, record: RecordBoxes) -> dict[Hashable, Box]:
+def _parts_of(outline: Outline, record: RecordBoxes) -> dict[Hashable, Box]:
     """The first leaf in each kind of place."""
-    leaves = outline.leaves[record[0].start : record[-1].end]
+    leaves = outline.leaves_of(record)
     return {
         (_place_in(record[0], leaf), leaf.parent and leaf.parent.classes[:1]): leaf
         for leaf in reversed(leaves)
@@ -61,7 +61,7 @@ def parts_of(outline: Outline, record: RecordBoxes) -> dict[Hashable, Box]:
 
 def is_menu(outline: Outline, records: Sequence[RecordBoxes]) -> bool:
     """Whether the records are links and nothing else, with no pictures, dates or prices."""
-    leaves = [leaf for each in records for leaf in outline.leaves[each[0].start : each[-1].end]]
+    leaves = [leaf for each in records for leaf in outline.leaves_of(each)]
     shown = [leaf for leaf in leaves if leaf.tag != "a"]
     words = (e for e in shown if e.run and form_of(e.run) in _MENU_FORMS and not DATE.search(e.run))
     return sum(leaf.element.closest("a") is not None for leaf in words) >= 0.9 * len(shown)
@@ -69,7 +69,7 @@ def is_menu(outline: Outline, records: Sequence[RecordBoxes]) -> bool:
 
 def is_index(outline: Outline, records: Sequence[RecordBoxes]) -> bool:
     """Whether the records are short links with at most a count, as in a calendar or an archive."""
-    leaves = [leaf for each in records for leaf in outline.leaves[each[0].start : each[-1].end]]
+    leaves = [leaf for each in records for leaf in outline.leaves_of(each)]
     if sum(leaf.size for leaf in leaves if leaf.run) > _LONGEST_MENU_ITEM * len(records):
         return False
     telling = (e for e in leaves if e.tag == "img" or (e.run and not _may_be_in_index(e)))
@@ -90,7 +90,7 @@ def _place_in(record: Box, leaf: Box) -> int:
 def _promise(outline: Outline, records: Sequence[RecordBoxes]) -> float:
     places: dict[Hashable, list[Box]] = defaultdict(list)
     for record in records:
-        for place, leaf in parts_of(outline, record).items():
+        for place, leaf in _parts_of(outline, record).items():
             places[place].append(leaf)
     usual = [leaves for leaves in places.values() if 2 * len(leaves) >= len(records)]
     worth = sum(text_worth(leaf.size) if leaf.run else 0.5 for leaves in usual for leaf in leaves)

@@ -6,19 +6,12 @@ from collections.abc import Sequence
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.values import convert
 from desdl_scrapy.wrapper.suggest.alignment import Aligner
-from desdl_scrapy.wrapper.suggest.columns import (
-    columns_of,
-    distinct,
-    heading_columns,
-)
+from desdl_scrapy.wrapper.suggest.columns import distinct, heading_columns, read_columns
 from desdl_scrapy.wrapper.suggest.fields import other_fields, with_fields
 from desdl_scrapy.wrapper.suggest.forms import TextForm, form_of, usual_form
 from desdl_scrapy.wrapper.suggest.outline import Outline
 from desdl_scrapy.wrapper.suggest.prices import record_prices
-from desdl_scrapy.wrapper.suggest.records import (
-    RecordBoxes,
-    table_headings,
-)
+from desdl_scrapy.wrapper.suggest.records import RecordBoxes, table_headings
 from desdl_scrapy.wrapper.suggest.values import SuggestedColumn
 
 MOST_COLUMNS = 25
@@ -29,7 +22,7 @@ _VAGUE_NAMES = ("", "group")
 
 
 def listing_columns(outline: Outline, records: Sequence[RecordBoxes]) -> list[SuggestedColumn]:
-    read = columns_of(Aligner(outline, records).parts(), _headings(records))
+    read = read_columns(Aligner(outline, records).parts(), _headings(records))
     read[:1] = [_filled_down(each, len(records)) for each in read[:1]]
     least = max(len(records) // 15, 1)
     columns = [
@@ -91,10 +84,8 @@ def _with_price(
     for number, column in enumerate(columns):
         if 2 * sum((row, value.text) in prices for row, value in column.firsts) > len(column.cells):
             column.is_spare, place = True, place if column.is_spare else min(place, number)
-        if usual_form(column.texts)[0] is TextForm.PRICE and column_name(column.name) in (
-            "",
-            "price",
-        ):
+        is_price = usual_form(column.texts)[0] is TextForm.PRICE
+        if is_price and column_name(column.name) in ("", "price"):
             column.name = "other price"
     texts = [each for each in columns if each.type == "text" and not each.is_spare]
     if texts and not any(column_name(each.name) in ("name", "title") for each in texts):

@@ -7,6 +7,7 @@ from typing import Self
 from desdl_scrapy.page.tree import Element
 from desdl_scrapy.page.values.markup import Sourced, notation_of
 from desdl_scrapy.wrapper.examples import Pinned
+from desdl_scrapy.wrapper.structured import Fact
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,13 @@ class SuggestedValue:
     element: Element
     attribute: str | None = None
     meaning: str | int | float | None = None
+
+    @classmethod
+    def of(cls, fact: Fact) -> Self:
+        holders = ("content", "href", "src", "datetime", "value")
+        element = fact.element
+        attribute = next((name for name in holders if element.attr(name) == fact.written), None)
+        return cls(fact.text, element, attribute)
 
     def cut(self, part: str) -> Self:
         return replace(self, text=part)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from desdl_scrapy.errors import DesdlError, InputError
 from desdl_scrapy.tables.files import jsonfiles
-from desdl_scrapy.tables.files.spreadsheet import as_cell, from_cell
+from desdl_scrapy.tables.files.csv_writer import as_cell, from_cell
 from desdl_scrapy.tables.inference import infer_scheme
 from desdl_scrapy.tables.notation import format_scheme, parse_scheme
 from desdl_scrapy.tables.repository import read_repository, write_repository

@@ -11,12 +11,17 @@ from typing import Any, BinaryIO
 
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.tables.changes import spread_changes
+from desdl_scrapy.tables.files.grid import MAX_ROWS
 from desdl_scrapy.tables.files.spool import Spool
 from desdl_scrapy.tables.json_text import to_json
-from desdl_scrapy.tables.scheme import ColumnPath, Object, Table, columns_of, is_inner_table
-
-# A spreadsheet holds no more than this. Lists side by side multiply, so one object can pass it.
-MAX_ROWS_PER_OBJECT = 1_048_575
+from desdl_scrapy.tables.scheme import (
+    ColumnPath,
+    Object,
+    Table,
+    columns_of,
+    is_blank,
+    is_inner_table,
+)
 
 FlatRow = dict[ColumnPath, Any]
 
@@ -42,7 +47,7 @@ def _is_formula(text: str) -> bool:
 
 def flat_rows(row: Object) -> Iterator[FlatRow]:
     """The object with every list and inner table unnested."""
-    if (count := _count_rows(row)) > MAX_ROWS_PER_OBJECT:
+    if (count := _count_rows(row)) > MAX_ROWS:  # lists side by side multiply
         raise DesdlError(
             f"the lists of one object unnest to {count:,} rows, more than a spreadsheet holds",
             cure="keep fewer of them with desdl query --project, or write .jsonl",
@@ -96,7 +101,7 @@ def _add_paths(row: Object, above: ColumnPath, paths: dict[ColumnPath, Any]) -> 
             for inner in cell:
                 _add_paths(inner, path, paths)
         elif not paths.get(path):
-            paths[path] = cell is not None and cell != []
+            paths[path] = not is_blank(cell)
 
 
 def _is_engines(path: ColumnPath) -> bool:
@@ -115,7 +120,7 @@ def _own_name(path: ColumnPath) -> str:
     return ".".join(path[start:])
 
 
-def write_csv(file: BinaryIO, objects: Iterable[Object], scheme: Table | None = None) -> None:
+def write_csv(file: BinaryIO, objects: Iterable[Object], scheme: Table | None) -> None:
     """Writes every column that any object has, so nothing is written until all have come."""
     writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"))
     with Spool() as spool:

@@ -9,8 +9,8 @@ from typing import TextIO
 
 from desdl_scrapy.errors import InputError, Location
 from desdl_scrapy.files import MEGABYTE
+from desdl_scrapy.tables.files.csv_writer import from_cell
 from desdl_scrapy.tables.files.grid import Notify, Row, header_of, read_grid
-from desdl_scrapy.tables.files.spreadsheet import from_cell
 from desdl_scrapy.tables.scheme import Object
 
 MAX_CELL_SIZE = 64 * MEGABYTE

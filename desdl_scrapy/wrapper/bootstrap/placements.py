@@ -1,6 +1,5 @@
 """Finds, for the rows of one template, the context in which a column's known values stand."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,16 +7,13 @@ from math import log2
 from statistics import mean
 from typing import NamedTuple
 
-from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.bootstrap.indexed_pages import PlaceContext, Slot
 from desdl_scrapy.wrapper.bootstrap.matcher import EXACT, ValueMatch, ValueMatcher
 from desdl_scrapy.wrapper.bootstrap.records import KnownValue
 from desdl_scrapy.wrapper.bootstrap.row_areas import ZONES, Zone
 from desdl_scrapy.wrapper.bootstrap.templates import RowLink
-from desdl_scrapy.wrapper.bootstrap.words import label_length
 from desdl_scrapy.wrapper.learn.relevance import is_in_menu
 from desdl_scrapy.wrapper.learn.shapes import is_amount
-from desdl_scrapy.wrapper.struck import without_struck
 from desdl_scrapy.wrapper.weights import WEIGHTS
 
 Cells = dict[RowLink, list[ValueMatch]]
@@ -25,9 +21,7 @@ Cells = dict[RowLink, list[ValueMatch]]
 _ZONE_WORTH: dict[Zone, float] = {"inside": 1, "after": 0.95, "before": 0.9, "above": 0.8}
 _CONTENDERS = 200
 _MATCHES_TRIED = 200  # of one value in one zone
-_LONGEST_OFFER = 100
 _JOINED = 0.7  # of a text that is a list, the share that is its items
-_WAS = re.compile(r"(?i)\b(?:was|rrp|statt|uvp|antes|avant)\W*$")
 
 
 class ColumnLocation(NamedTuple):
@@ -55,7 +49,7 @@ class Placement:
 
     @property
     def is_struck(self) -> bool:
-        return 2 * sum(is_struck(cell[0]) for cell in self.cells.values()) > len(self.cells)
+        return 2 * sum(cell[0].is_struck for cell in self.cells.values()) > len(self.cells)
 
 
 @dataclass
@@ -110,7 +104,7 @@ class ColumnPlacer:
                 if match.likeness == EXACT
                 and match.slot.place.reading.is_visible == model.slot.place.reading.is_visible
                 and match.quality >= model.quality - 0.15
-                and (usual.is_struck or not is_struck(match))
+                and (usual.is_struck or not match.is_struck)
             ]
             if not matches:
                 return []
@@ -140,7 +134,7 @@ class ColumnPlacer:
         return sum(map(self._worth, cell))
 
     def _worth(self, match: ValueMatch) -> float:
-        """The site's own harvest is there to the letter. Another's is as a reader would see it."""
+        """For the site's own harvest, exact matches count most. For another's, shown ones."""
         if self.is_own_site:
             is_hidden = match.slot.place.reading.is_visible and not match.slot.is_shown
             return (
@@ -162,17 +156,14 @@ class ColumnPlacer:
         contradicted = sum(link not in cells and bool(location.slots(link)) for link in links)
         link, (match, *_) = next(iter(cells.items()))
         is_data_amount = match.slot.place.reading.is_data and is_amount(match.text)
+        is_named = match.slot.is_called(self.matcher.source.names[self.column])
         distance = log2(1 + abs(match.slot.position - link.anchor.slot.position))
         return float(
             purity**0.5
             * (1 - WEIGHTS.contradicted * contradicted / len(links))
-            * (
-                1
-                + WEIGHTS.location_named
-                * is_named(match.slot, self.matcher.source.names[self.column])
-            )
+            * (1 + WEIGHTS.location_named * is_named)
             * (1 - WEIGHTS.location_unshown_amount * is_data_amount)
-            * (1 - WEIGHTS.location_struck * is_struck(match))
+            * (1 - WEIGHTS.location_struck * match.is_struck)
             * (1 - WEIGHTS.location_in_menu * is_in_menu(match.slot.place.element))
             * (1 - 0.005 * distance)
             * (1 - 0.02 * bool(location.context.ordinals))
@@ -188,20 +179,3 @@ class ColumnPlacer:
             for link, cell in placement.cells.items()
         )
         return placement.agreement >= 0.2 and evidence >= 0.7 and placement.score >= 0.4 * hits
-
-
-def is_named(slot: Slot, name: str) -> bool:
-    """Whether the page calls the place what the source calls the column."""
-    return names.resembles(f"{slot.label[-30:]} {slot.names}", name)
-
-
-def is_struck(match: ValueMatch) -> bool:
-    """A price that is crossed out may be the last harvest's, and the one beside it today's."""
-    slot = match.slot
-    is_first = match.start <= label_length(slot.text)
-    if _WAS.search(slot.text[max(match.start - 12, 0) : match.start]) or (
-        is_first and _WAS.search(slot.label)
-    ):
-        return True
-    is_figure = any(map(str.isdecimal, match.text)) and len(slot.text) < _LONGEST_OFFER
-    return is_figure and match.text not in without_struck(slot.text, slot.place.element)
