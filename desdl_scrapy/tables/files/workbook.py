@@ -15,7 +15,8 @@ LAYOUT_HEADER = ("sheet", "column", "holds", "inner sheet")
 ROW, PARENT = "_row", "_parent_row"
 
 # The format writes _x0007_ for a character that XML forbids.
-_TO_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_FORBIDDEN = "[\0-\x08\x0b-\x1f\ufffe\uffff]"
+_TO_ESCAPE = re.compile(f"{_FORBIDDEN}|_(?=x[0-9A-Fa-f]{{4}}(?:_|{_FORBIDDEN}))")
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
 
 

@@ -141,7 +141,7 @@ def test_a_workbook_has_a_row_for_each_object_and_a_sheet_for_each_inner_table(t
 
 
 def test_text_in_a_workbook_stays_text(tmp_path):
-    texts = ["=1+1", "#N/A", "007", "1e5", "bell\a", "_x0041_", " a\r\nb "]
+    texts = ["=1+1", "#N/A", "007", "1e5", "bell\a", "_x0041_", "_x0041\a", " a\r\nb "]
     objects = [{"=SUM(A1)": text, "=list": [text]} for text in texts]
     write_repository(objects, tmp_path / "t.xlsx")
     with zipfile.ZipFile(tmp_path / "t.xlsx") as parts:
