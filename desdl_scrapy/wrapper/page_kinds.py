@@ -15,7 +15,7 @@ _NAMED = re.compile(r"[.#\[]")  # a selector that has a class, an id or an attri
 def share_of(scheme: Table, found: Container[str]) -> float:
     """The share of a variant's columns that are among those found, for the fullest variant."""
     return max(
-        sum(column.name in found for column in variant) / len(variant)
+        sum(column.name in found for column in variant) / (len(variant) or 1)
         for variant in scheme.variants
     )
 

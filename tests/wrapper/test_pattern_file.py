@@ -123,3 +123,8 @@ def test_a_damaged_pattern_raises_only_our_errors(data, junk):
     holder[data.draw(st.sampled_from(list(holder)) | WORDS) if is_object else 0] = junk
     with suppress(DesdlError):
         assert isinstance(read(document).extract(HTML), list)
+
+
+def test_a_scheme_may_have_a_variant_with_no_columns():
+    scheme = f"[{VERSION_1['scheme']}; ()]"
+    assert read({**VERSION_1, "scheme": scheme}).extract(HTML) == [TEA]
