@@ -145,11 +145,13 @@ class Subject:
 
     def _sku(self) -> SuggestedValue | None:
         """The code that the page shows under such a label, else the one in its markup."""
-        facts = self._facts("sku", "offers.sku", "productID") + self._meta(
-            "product:retailer_item_id"
-        )
-        stated = [SuggestedValue.of(fact) for fact in facts]
-        stated = [each.cut(each.text.removeprefix("sku:").split()[0]) for each in stated]
+        facts = self._facts("sku", "offers.sku", "productID")
+        facts += self._meta("product:retailer_item_id")
+        stated = [
+            SuggestedValue.of(fact).cut(code)
+            for fact in facts
+            for code in fact.text.removeprefix("sku:").split()[:1]
+        ]
         shown = list(self._labelled_codes())
         is_unlabelled = any(leaf.run == each.text for leaf in self._texts for each in stated[:1])
         if len({each.text for each in shown}) > 1 and is_unlabelled:

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import UNSEEN, Element, Text, collapse, is_hidden, visible_text
 from desdl_scrapy.wrapper import names
+from desdl_scrapy.wrapper.images import image_source
 from desdl_scrapy.wrapper.learn.looks import FORMATTING
 from desdl_scrapy.wrapper.struck import is_crossed_out
 from desdl_scrapy.wrapper.suggest import vocabulary
@@ -23,6 +24,7 @@ _KEPT_EMPTY = CELLS | {"br", "hr"}
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "role")
 _FRAME_TAGS = frozenset({"nav", "aside", "footer", "header", "dialog"})
 _STRIKING_RULE = re.compile(r"(?:^|})\s*\.([\w-]+)\s*\{[^{}]*line-through")
+_ADDRESS_ATTRIBUTES = {"a": "href", "img": "src"}
 _NO_ADDRESS = re.compile(r"(?i)\s*(?:$|#|javascript:|data:)")
 _LARGEST_ASIDE = 0.6  # of a page's text; what holds more is the page, whatever it is called
 
@@ -74,12 +76,15 @@ class Box:
 
     @cached_property
     def address(self) -> SuggestedValue | None:
-        """Where a link leads, or an image comes from. A lazy image keeps that out of `src`."""
-        attributes = {"a": ("href",), "img": ("data-src", "data-original", "data-lazy-src", "src")}
-        for attribute in attributes.get(self.tag, ()):
-            if not _NO_ADDRESS.match(written := self.element.attr(attribute) or ""):
-                return SuggestedValue(collapse(written), self.element, attribute)
-        return None
+        """Where a link leads, or an image comes from."""
+        if not (attribute := _ADDRESS_ATTRIBUTES.get(self.tag)):
+            return None
+        written = self.element.attr(attribute) or ""
+        if self.tag == "img" and (source := image_source(self.element)):
+            attribute, written = source
+        if _NO_ADDRESS.match(written):
+            return None
+        return SuggestedValue(collapse(written), self.element, attribute)
 
     def ancestors(self) -> Iterator["Box"]:
         box = self.parent

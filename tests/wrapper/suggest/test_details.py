@@ -109,3 +109,10 @@ def test_an_article_that_names_an_amount_is_no_product_and_no_listing():
     )
     assert suggestion.kind == "detail"
     assert suggestion.objects() == [{"name": "Amber kettle", "author": "Ann Lee"}]
+
+
+def test_a_code_that_the_markup_leaves_blank_after_its_prefix_is_none():
+    data = {"@type": "Product", "name": "Amber kettle", "productID": "sku:"}
+    assert found(f"<p class=price>$24.50</p>{BUTTON}", data).objects() == [
+        {"name": "Amber kettle", "price": 24.5, "currency": "$"}
+    ]

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -176,3 +177,19 @@ def test_any_markup_gives_values_that_are_on_the_page_under_distinct_names(recor
             value.element.attr(value.attribute) if value.attribute else visible_text(value.element)
         )
         assert value.text in source
+
+
+@pytest.mark.parametrize(
+    "lazy", ['data-src="/i/{}.jpg"', 'data-lazy="/i/{}.jpg"', 'data-srcset="/i/{}.jpg 2x"']
+)
+def test_a_lazy_image_is_suggested_and_learned_by_its_real_address(lazy):
+    body = "".join(
+        f'<div><img src="/blank.gif" {lazy.format(n)}><h3>{name}</h3><p>${price}</p></div>'
+        for n, (name, price) in enumerate(TEAS)
+    )
+    found = suggest(page(body))
+    assert [each["image"] for each in found.objects()] == [f"/i/{n}.jpg" for n in range(4)]
+    extracted = learn(found.examples()).pattern.extract(page(body))
+    assert [each["image"] for each in extracted] == [
+        f"https://shop.example/i/{n}.jpg" for n in range(4)
+    ]
