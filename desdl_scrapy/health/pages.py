@@ -11,6 +11,7 @@ from desdl_scrapy.health.visits import Outcome, Visit
 MISFIT = "it shows known objects that the script no longer finds"
 ERROR_PAGE = "it gives a record with none of the values that it had"
 FILTERED_BY_IF = "filtered by an IF"
+REDIRECTED_FOR_GOOD = "it is redirected for good to another kind of page"
 OTHER_CURRENCY = "it has another currency in "
 
 FEWEST_CURRENCY_CHANGES = 3
@@ -98,7 +99,7 @@ class PageEvidence:
 def judge_page(page: PageEvidence) -> PageVerdict:
     if leads_elsewhere(page):
         if page.is_moved_for_good:
-            return PageVerdict(Outcome.GONE, "it is redirected for good to another kind of page")
+            return PageVerdict(Outcome.GONE, REDIRECTED_FOR_GOOD)
         return PageVerdict(Outcome.FAILED, "it is redirected to another kind of page")
     return _judge_giving(page) if page.facts.gives else _judge_empty(page)
 

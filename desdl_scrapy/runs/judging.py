@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from desdl_scrapy.digests import short_hash
 from desdl_scrapy.health import pages
-from desdl_scrapy.health.facts import has_markup, shown_labels
+from desdl_scrapy.health.facts import Facts, has_markup, shown_labels
 from desdl_scrapy.health.pages import PageBefore, PageEvidence, PageVerdict
 from desdl_scrapy.health.visits import Doubts, Outcome
 from desdl_scrapy.page.page import Page
@@ -40,6 +40,18 @@ class Judge:
         is_first = invocation.queued.depth == 0 and invocation.visit.service in self._first_services
         if is_first or not (invocation.formers or invocation.visit.follows):
             invocation.fail(cause)
+
+    async def is_redirected_away(self, reading: Reading, description: Description) -> bool:
+        """For a page that lacks a REQUIRED value: whether it is another kind of page, for good.
+
+        Its service was broken off, so a renamed object gives nothing either. But it still shows.
+        """
+        evidence = await self.gather(reading, description)
+        if not (evidence.is_moved_for_good and pages.leads_elsewhere(evidence)):
+            return False
+        known, page = evidence.known or Facts(), reading.page
+        has_same_markup = bool(known.markup) and has_markup(page, known.markup)
+        return not (has_same_markup or shown_labels(page, known.labels))
 
     async def gather(self, reading: Reading, description: Description) -> PageEvidence:
         invocation, facts, trail = reading.invocation, description.facts, reading.pending.trail

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.health.facts import Facts
-from desdl_scrapy.health.pages import OTHER_CURRENCY, leads_elsewhere
+from desdl_scrapy.health.pages import OTHER_CURRENCY, REDIRECTED_FOR_GOOD, leads_elsewhere
 from desdl_scrapy.health.visits import Outcome
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.runs.carrying import Carrier, Unchanged
@@ -36,7 +36,7 @@ from desdl_scrapy.runs.releasing import Outgoing, Releaser, only_new
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.runs.sitemaps import follow_sitemap
 from desdl_scrapy.runs.trace import Tracer
-from desdl_scrapy.script.effects import GonePageError, RejectedPageError
+from desdl_scrapy.script.effects import GonePageError, MissingValueError, RejectedPageError
 from desdl_scrapy.script.syntax import Extract, fold
 from desdl_scrapy.script.targets import Fetch
 
@@ -121,8 +121,12 @@ class Reader:
         if invocation.pending.purpose is Purpose.CHECK:
             return []
         invocation.counts.pages += not reading.pending.held
-        if reading.rejection:
-            return _rejected(invocation, reading.rejection)
+        is_judged = is_first_state and self.options.checks_health
+        if rejection := reading.rejection:
+            is_missing = is_judged and isinstance(rejection, MissingValueError)
+            if is_missing and await self._judge.is_redirected_away(reading, description):
+                rejection = GonePageError(REDIRECTED_FOR_GOOD)
+            return _rejected(invocation, rejection)
         if reading.keep:
             invocation.counts.kept += 1
             visit.conclude(Outcome.KEPT, reason_of(reading.keep))
@@ -130,7 +134,6 @@ class Reader:
         found = reading.found
         if not reading.pending.held and not self._pagers.lead_on(reading, facts):
             return self._pass_over(reading, description, facts)
-        is_judged = is_first_state and self.options.checks_health
         evidence = await self._judge.gather(reading, description) if is_judged else None
         is_elsewhere = evidence is not None and leads_elsewhere(evidence)
         is_whole = is_elsewhere or self._settle_extractions(reading, description)

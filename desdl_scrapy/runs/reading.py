@@ -14,7 +14,7 @@ from desdl_scrapy.runs.extraction import Extraction, Extractor
 from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation, Purpose, Scene
 from desdl_scrapy.runs.site import Site
 from desdl_scrapy.runs.trace import Tracer
-from desdl_scrapy.script.effects import Call, Failure, Output, RejectedPageError
+from desdl_scrapy.script.effects import Call, Failure, MissingValueError, Output, RejectedPageError
 from desdl_scrapy.script.rounds import Rounds
 from desdl_scrapy.script.syntax import (
     Extract,
@@ -200,14 +200,14 @@ class ServiceRunner:
         reading.found.append(FoundLink(call.step, pending, ruling))
 
 
-def lacking_required(reading: Reading) -> RejectedPageError | None:
+def lacking_required(reading: Reading) -> MissingValueError | None:
     """For the first EXTRACT that has given no object, or one without a REQUIRED value."""
     for found in reading.records:
         if isinstance(step := found.output.step, Extract) and step.required:
             for record in found.records or [{}]:
                 filled = {fold(name) for name, cell in record.items() if not is_blank(cell)}
                 for name in (each for each in step.required if fold(each) not in filled):
-                    return RejectedPageError(f"the REQUIRED {name} has no value", at=step.at)
+                    return MissingValueError(f"the REQUIRED {name} has no value", at=step.at)
     return None
 
 

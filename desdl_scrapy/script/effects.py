@@ -50,6 +50,10 @@ class RejectedPageError(PageError):
     """By a FAIL or a REQUIRED. Nothing that was found on the page goes on."""
 
 
+class MissingValueError(RejectedPageError):
+    """By a REQUIRED."""
+
+
 class GonePageError(RejectedPageError):
     """By a GONE."""
 

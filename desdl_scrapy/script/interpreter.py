@@ -16,6 +16,7 @@ from desdl_scrapy.script.effects import (
     Effect,
     Failure,
     GonePageError,
+    MissingValueError,
     Output,
     RejectedPageError,
     Start,
@@ -180,7 +181,7 @@ class _Steps:
         is_column, tree = var not in self._iterated, scope.tree_of(var.source)
         selection = Selection(var, items, self._page, is_column, tree)
         if var.is_required and selection.value.content in (None, []):
-            raise RejectedPageError(f"the REQUIRED {var.name} has no value", at=var.at)
+            raise MissingValueError(f"the REQUIRED {var.name} has no value", at=var.at)
         scope.variables[fold(var.name)] = selection
         scope.has_bound = True
 

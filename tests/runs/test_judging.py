@@ -57,6 +57,28 @@ def test_a_known_page_that_is_gone_is_removed_with_no_alarm_run_after_run(harves
     assert (harvester.run().exit_code, harvester.changes()) == (0, [])
 
 
+def requiring(name):
+    return DETAIL.replace(f'<VAR NAME="{name}"', f'<VAR NAME="{name}" REQUIRED="true"')
+
+
+@pytest.mark.parametrize("landing", ["/desk/1", "/login"])
+def test_a_page_that_is_redirected_for_good_is_gone_though_a_value_is_required(harvester, landing):
+    shop = harvested(harvester, requiring("Price").replace("//i", "//article/i"))
+    shop.faults["/p/105"] = Answer(302, location=landing)
+    assert (harvester.run().exit_code, harvester.changes()) == (1, [])
+    shop.faults["/p/105"] = Answer(301, location=landing)
+    assert (harvester.run().exit_code, harvester.changes()) == (0, [("removed", "SK-105")])
+    assert (harvester.run().exit_code, harvester.changes()) == (0, [])
+
+
+@pytest.mark.parametrize(("required", "tag"), [("Price", "i>"), ("Sku", "b>")])
+def test_a_renamed_product_that_lacks_a_required_value_stays(harvester, required, tag):
+    shop = harvested(harvester, requiring(required))
+    shop.faults["/p/105"] = Answer(301, location="/p/0105")
+    shop.faults["/p/0105"] = lambda page: page.replace("Lamp", "Light").replace(tag, "u>")
+    assert (harvester.run().exit_code, harvester.changes()) == (1, [])
+
+
 def test_a_404_at_an_address_that_no_run_knew_may_be_the_scripts_mistake(harvester):
     shop = harvested(harvester, DETAIL)
     shop.prices[150], shop.faults["/p/150"] = 5.0, Answer(404)
