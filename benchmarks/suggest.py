@@ -191,11 +191,11 @@ def fit(folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpus", type=Path)
+    parser.add_argument("--corpus", type=Path, default=Path("../shared/corpus"))
     parser.add_argument("--fit", action="store_true")
     arguments = parser.parse_args()
-    if not arguments.corpus:
-        print("skipped: it needs --corpus")
+    if not arguments.corpus.is_dir():
+        print(f"no corpus at {arguments.corpus}: skipped")
     elif arguments.fit:
         fit(arguments.corpus / "products")
     else:
