@@ -49,6 +49,7 @@ class RunQueue:
         self._site = site
         self._options = options
         self._report = report
+        self.is_in_order = site.script.strict or options.in_order  # one page at a time
         # A worker that is sent to a run waits for the database, as those already in it do.
         _persist(self._enter, options.database_retry_seconds if options.run else 0)
 
@@ -80,7 +81,7 @@ class RunQueue:
 
     def _enter(self) -> None:
         site, options = self._site, self._options
-        strict = site.script.strict or options.in_order
+        strict = self.is_in_order
         terms = WorkerTerms(
             1 if strict else options.site_concurrency, strict, options.lease_seconds, options.job
         )

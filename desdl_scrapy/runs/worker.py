@@ -62,7 +62,6 @@ class Worker:
         self._session = session
         self._report = report
         self._fetcher = fetcher
-        self._is_in_order = report.script.strict or options.in_order
         self._concurrency = options.concurrency or MAX_LEASES
         # A request that waits for its host takes a place in the crawler, so some are kept free.
         most_for_host = max(options.site_concurrency, self._concurrency * 3 // 4, 1)
@@ -189,7 +188,7 @@ class Worker:
         self._leases.add(leased)
 
     def _wanted(self, done: list[LeasedInvocation]) -> tuple[int, Room | None]:
-        if self._is_in_order:
+        if self._queue.is_in_order:
             return int(not (self._leases.has_ready or self._leases.running)), None
         width = min(self._result.share or self._concurrency, self._concurrency)
         return self._leases.room(width, done)

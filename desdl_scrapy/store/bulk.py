@@ -5,6 +5,7 @@ from contextlib import closing
 from itertools import chain, count
 from typing import Any
 
+from more_itertools import chunked
 from sqlalchemy import ColumnElement, Connection, Select, Table, any_, bindparam, type_coerce
 from sqlalchemy.types import NullType
 
@@ -69,8 +70,7 @@ class Lookup:
         if values and connection.dialect.name == "postgresql":
             yield from connection.execute(self._in_array, {"values": list(values), **bound}).all()
             return
-        for start in range(0, len(values), _ROWS_AT_ONCE):
-            some = values[start : start + _ROWS_AT_ONCE]
+        for some in chunked(values, _ROWS_AT_ONCE):
             yield from connection.execute(self._in_list, {"values": some, **bound}).all()
 
 

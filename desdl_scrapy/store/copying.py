@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
 from typing import Any
 
+from more_itertools import chunked
 from sqlalchemy import Connection, Table, func, select
 
 from desdl_scrapy.errors import InputError
@@ -51,8 +51,7 @@ def _copy_rows(old: Connection, new: Connection, table: Table, fields: Sequence[
     kinds = {field.name: field.kind for field in fields if field.kind is not CellKind.JSON}
     decoders = [decoder(kinds.get(each.name, CellKind.TEXT), old.dialect.name) for each in table.c]
     with closing(stream_rows(old, table.select())) as stream:
-        rows = _decoded(stream, decoders)
-        while some := list(islice(rows, _ROWS_AT_ONCE)):
+        for some in chunked(_decoded(stream, decoders), _ROWS_AT_ONCE):
             insert_rows(new, table, some)
 
 

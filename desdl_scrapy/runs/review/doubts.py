@@ -2,10 +2,12 @@
 
 from functools import cache
 
+from more_itertools import chunked
+
 from desdl_scrapy.digests import short_hash
 from desdl_scrapy.health.pages import MISFIT
 from desdl_scrapy.health.visits import Outcome, Visit
-from desdl_scrapy.runs.review.reviewed_run import ReviewedRun, in_batches
+from desdl_scrapy.runs.review.reviewed_run import VISITS_AT_ONCE, ReviewedRun
 from desdl_scrapy.store.history.visits import is_good, read_visits, save_verdicts, visits_at
 from desdl_scrapy.store.schema import visits
 
@@ -22,7 +24,7 @@ def settle_doubts(run: ReviewedRun) -> None:
         return good > failed == 1 or good >= NEARLY_ALL * (good + failed)
 
     ungiven = _shown_and_not_given(run)
-    for some in in_batches(run.visits(_IS_DOUBTED)):
+    for some in chunked(run.visits(_IS_DOUBTED), VISITS_AT_ONCE):
         twins = [address for each in some if each.doubts for address in each.doubts.twins]
         today = visits_at(run.connection, run.id, twins)
         misfits, gone = [], []

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from more_itertools import chunked
 from sqlalchemy import ColumnElement, exists, func, select
 
 from desdl_scrapy.health import listings
@@ -10,7 +11,7 @@ from desdl_scrapy.health.facts import Facts
 from desdl_scrapy.health.pages import FILTERED_BY_IF
 from desdl_scrapy.health.visits import Hold, Outcome, Visit
 from desdl_scrapy.runs.invocations import PendingInvocation, Trail
-from desdl_scrapy.runs.review.reviewed_run import ReviewedRun, in_batches
+from desdl_scrapy.runs.review.reviewed_run import VISITS_AT_ONCE, ReviewedRun
 from desdl_scrapy.script.syntax import Invoke, Script, fold, walk
 from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.store.history.visits import is_good, read_visits, save_verdicts, visits_at
@@ -89,7 +90,7 @@ def mark_shorter_than_in_format_1(run: ReviewedRun) -> None:
     old = is_good(run.previous), visits.c.service.is_(None), visits.c.gives > 1, _is_lost(run)
     lost = run.connection.execute(select(visits.c.address, visits.c.listing).where(*old)).all()
     addresses, held_by = {each.address for each in lost}, {each.listing for each in lost}
-    for some in in_batches(run.visits(visits.c.gives > 0) if lost else ()):
+    for some in chunked(run.visits(visits.c.gives > 0) if lost else (), VISITS_AT_ONCE):
         stops = [each for each in some if not each.facts.own_links and _has_pager(run.script, each)]
         formers = visits_at(run.connection, run.previous, (each.address for each in stops))
         for stop in stops:

@@ -3,12 +3,13 @@
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
+from more_itertools import chunked
 from sqlalchemy import ColumnElement
 
 from desdl_scrapy.health.pages import OTHER_CURRENCY
 from desdl_scrapy.health.visits import Outcome
 from desdl_scrapy.runs.invocations import Purpose
-from desdl_scrapy.runs.review.reviewed_run import ReviewedRun, in_batches
+from desdl_scrapy.runs.review.reviewed_run import VISITS_AT_ONCE, ReviewedRun
 from desdl_scrapy.store.history.visits import delete_visits
 from desdl_scrapy.store.queue.invocations import QueuedInvocation
 from desdl_scrapy.store.schema import visits
@@ -34,7 +35,7 @@ def unsure_pages(run: ReviewedRun) -> Iterator[QueuedInvocation]:
 def _again(
     run: ReviewedRun, which: ColumnElement[bool], with_new_currency: Container[str | None] = ()
 ) -> Iterator[QueuedInvocation]:
-    for some in in_batches(run.visits(visits.c.may_retry > 0, which)):
+    for some in chunked(run.visits(visits.c.may_retry > 0, which), VISITS_AT_ONCE):
         firsts = run.invocations_of(some)
         run.withdraw_failures(some)
         delete_visits(run.connection, visits.c.id.in_([each.id for each in some]))

@@ -1,8 +1,7 @@
 """What each part of a review reads and changes of the run."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -15,7 +14,7 @@ from desdl_scrapy.store.queue.invocations import QueuedInvocation
 from desdl_scrapy.store.queue.open_runs import OpenRun
 from desdl_scrapy.store.schema import visits
 
-_AT_ONCE = 200
+VISITS_AT_ONCE = 200
 
 
 class ReviewedRun:
@@ -68,9 +67,3 @@ class ReviewedRun:
     def hold_for_a_while(self, visit: Visit, cause: str) -> None:
         if visit.hold is Hold.NONE:
             save_verdicts(self.connection, [replace(visit, hold=Hold.FOR_A_WHILE, cause=cause)])
-
-
-def in_batches(made: Iterable[Visit]) -> Iterator[list[Visit]]:
-    remaining = iter(made)
-    while some := list(islice(remaining, _AT_ONCE)):
-        yield some

@@ -4,10 +4,11 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from itertools import groupby, islice
+from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from more_itertools import chunked
 from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, case, exists, func, select
 
 from desdl_scrapy.store.bulk import stream_rows
@@ -206,9 +207,8 @@ class TableComparison:
 
     def _update(self, updates: Iterable[dict[str, Any]]) -> None:
         statement = self.entries.update().where(self.entries.c.id == bindparam("entry"))
-        remaining = iter(updates)
-        while some := sorted(islice(remaining, _UPDATES_AT_ONCE), key=tuple):
-            for _, alike in groupby(some, key=tuple):
+        for some in chunked(updates, _UPDATES_AT_ONCE):
+            for _, alike in groupby(sorted(some, key=tuple), key=tuple):
                 self.connection.execute(statement, list(alike))
 
 

@@ -6,8 +6,8 @@ of those pages are carried over into the run, so the next run can do the same.
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
 
+from more_itertools import chunked
 from sqlalchemy import ColumnElement, Connection, FromClause, case, exists, func, literal, select
 
 from desdl_scrapy.health.visits import Hold, Outcome, Visit
@@ -113,8 +113,7 @@ class Holds:
                 self._hold_beneath((replace(each, listing=holder) for each in heads), hold)
 
     def _hold_beneath(self, pages: Iterable[Visit], hold: Hold) -> None:
-        remaining = iter(pages)
-        while some := list(islice(remaining, _AT_ONCE)):
+        for some in chunked(pages, _AT_ONCE):
             self.is_any = True
             for each in some:
                 self._hold_keys(each, hold)

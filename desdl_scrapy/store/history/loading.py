@@ -1,8 +1,8 @@
 """Storing a repository. It is a run like any other, so a newer file gives changes."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
+from more_itertools import chunked
 from sqlalchemy import Connection
 
 from desdl_scrapy.errors import InputError, suggest
@@ -45,9 +45,9 @@ def store_objects(
         last_keys = keys_by_table(connection, last)
         layout = Layout(table, tuple(key or last_keys.get(table, ())), scheme=scheme)
         run = start_run(connection, site, parameters, script_hash="")
-        harvest, remaining, count = Harvest(run), iter(objects), 0
+        harvest, count = Harvest(run), 0
         harvest.declare(connection, layout)
-        while records := [Record(layout, each) for each in islice(remaining, _OBJECTS_AT_ONCE)]:
+        for records in chunked((Record(layout, each) for each in objects), _OBJECTS_AT_ONCE):
             harvest.write(connection, records)
             count += len(records)
         if count:

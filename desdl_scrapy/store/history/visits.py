@@ -7,6 +7,7 @@ from dataclasses import fields
 from typing import Any
 
 import orjson
+from more_itertools import chunked
 from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from desdl_scrapy.health.facts import Facts
@@ -57,8 +58,7 @@ def read_visits(
     """Those that meet the conditions now. The caller may write while it reads them."""
     query = select(visits.c.id).where(*conditions).order_by(*order).limit(limit)
     ids = array("q", connection.scalars(query.execution_options(yield_per=10_000)))
-    for start in range(0, len(ids), _ROWS_AT_ONCE):
-        some = ids[start : start + _ROWS_AT_ONCE].tolist()
+    for some in chunked(ids, _ROWS_AT_ONCE):
         found = {each.id: each for each in map(_visit, _BY_ID.rows(connection, some))}
         yield from (found[id] for id in some if id in found)
 

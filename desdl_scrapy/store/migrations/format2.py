@@ -7,12 +7,13 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sql
 from alembic.operations import Operations
+from more_itertools import chunked
 from sqlalchemy import BigInteger, Column, Connection, Integer, Text
 
 from desdl_scrapy.digests import short_hash
@@ -30,7 +31,7 @@ def upgrade(operations: Operations, connection: Connection) -> None:
     pages = _create_pages(operations)
     for run in connection.scalars(sql.text("SELECT DISTINCT run FROM desdl_visits")).all():
         rows = _pages_of(connection, run, entries, _waiting_links(connection, run, has_queue))
-        while some := list(islice(rows, _ROWS_AT_ONCE)):
+        for some in chunked(rows, _ROWS_AT_ONCE):
             insert_rows(connection, pages, some)
     operations.drop_table("desdl_visits")
     if has_queue:

@@ -9,15 +9,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
+from more_itertools import chunked
 from sqlalchemy import Connection, Select, bindparam, case, func, literal_column, select
 
 from desdl_scrapy.store.bulk import Lookup, insert_rows
 from desdl_scrapy.store.schema import DONE, HELD, LEASED, WAITING, invocations, scenes
-
-T = TypeVar("T")
 
 # One death says little of the pages that a worker held, and suspects slow the whole run.
 DEATHS_TO_SUSPECT = 2
@@ -103,7 +101,7 @@ def add(
 ) -> tuple[int, int]:
     """Stores those that repeat no earlier invocation. Returns how many are new, and skipped."""
     added = skipped = 0
-    for chunk in _chunks(pending):
+    for chunk in chunked(pending, _CHUNK):
         # Depth first, a page belongs where the script reaches it first, which is here and now.
         movable = [each.fingerprint for each in chunk if each.fingerprint and not each.once]
         moved = _withdraw(connection, run, movable, chunk[0].depth) if strict else 0
@@ -171,7 +169,7 @@ def acknowledge(connection: Connection, worker: int, ids: Iterable[int]) -> set[
     """Marks as done, and returns, those that the worker still holds. No other may count."""
     return {
         id
-        for chunk in _chunks(ids)
+        for chunk in chunked(ids, _CHUNK)
         for id in connection.scalars(_ACKNOWLEDGE, {"listed": chunk, "by": worker})
     }
 
@@ -282,9 +280,3 @@ def _new_row(run: int, pending: QueuedInvocation) -> tuple[object, ...]:
         pending.priority,
         host[1] if (host := _HOST.match(pending.address)) else _NO_HOST,
     )
-
-
-def _chunks(values: Iterable[T]) -> Iterator[list[T]]:
-    iterator = iter(values)
-    while chunk := list(islice(iterator, _CHUNK)):
-        yield chunk

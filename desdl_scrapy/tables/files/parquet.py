@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
-from itertools import islice
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from more_itertools import chunked
 
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.tables.files.column_types import ColumnType, Kind, as_json_values, row_type
@@ -42,7 +42,7 @@ def write_parquet(file: BinaryIO, objects: Iterable[Object], scheme: Table | Non
         schema = pa.schema(fields, {_SCHEME: format_scheme(scheme)} if scheme else None)
         rows = (_stored(each, row) or {} for each in spool)
         with pq.ParquetWriter(file, schema, compression="zstd") as writer:
-            while group := list(islice(rows, _ROWS_PER_GROUP)):
+            for group in chunked(rows, _ROWS_PER_GROUP):
                 writer.write_batch(pa.RecordBatch.from_pylist(group, schema))
 
 
