@@ -64,6 +64,15 @@ class Shop:
             for n in range(-(-sizes[name] // self.per_page) or 1)
         ]
 
+    def sell_after(self, path, number):
+        """The product goes as soon as that page has been served."""
+
+        def serve(page):
+            self.prices.pop(number, None)
+            return page
+
+        self.faults[path] = serve
+
     def __call__(self, path):
         fault = self.faults.get(path)
         if fault is not None and not callable(fault):

@@ -163,10 +163,7 @@ def test_a_listing_that_ends_early_is_asked_for_its_next_page(harvester, fault):
     shop.faults["/desk/2"] = fault
     for _ in range(2):
         [cause] = causes(harvester.run())
-        assert (cause.partition(":")[0], harvester.requests[-1]) == (
-            "its pager is broken",
-            "/desk/3",
-        )
+        assert cause.startswith("its pager is broken") and "/desk/3" in harvester.requests
         assert harvester.table() == shop.skus
 
 
@@ -175,6 +172,42 @@ def test_a_listing_that_has_shrunk_costs_one_request_more(harvester):
     shop.prices = dict(list(shop.prices.items())[:14])
     assert (harvester.run().exit_code, harvester.table()) == (0, shop.skus)
     assert harvester.requests == [f"/desk/{n}" for n in (1, 2, 3, 4)]
+
+
+def with_numbered_pager(shop):
+    links = "".join(f'<a class="n" href="/desk/{n}">{n}</a>' for n in range(2, 6))
+    shop.faults["/desk/1"] = lambda page: page + links
+    return LISTING.replace(
+        shops.NEXT,
+        """<FOREACH PATH="//a[@class='n']"><INVOKE SERVICE="List" PATH="."/></FOREACH>""",
+    )
+
+
+@pytest.mark.parametrize("added", [0, 1, 4])  # since the last run, so that the pages have moved
+@pytest.mark.parametrize("size", [16, 20])  # of 16, the one that slips was alone on its page
+@pytest.mark.parametrize(
+    ("services", "key"),
+    [(LISTING, "Sku"), (LISTING, None), (DETAIL, "Sku"), (with_numbered_pager, "Sku")],
+    ids=["listing", "no key", "detail pages", "numbered pager"],
+)
+def test_a_sale_during_the_run_removes_no_other_product(harvester, services, key, size, added):
+    shop = Shop(size)
+    harvested(harvester, services(shop) if callable(services) else services, shop, key=key)
+    for number in range(200, 200 + added):
+        shop.prices[number] = 5.0
+    shop.sell_after("/desk/3", 110)
+    assert harvester.run().exit_code == 0
+    assert set(harvester.table()) >= set(shop.skus)
+    harvester.run()
+    assert harvester.table() == shop.skus
+
+
+@pytest.mark.parametrize(("sold", "again"), [(112, []), (114, ["/desk/1"])])
+def test_only_a_product_that_went_from_a_pages_edge_costs_a_request(harvester, sold, again):
+    shop = harvested(harvester)
+    del shop.prices[sold]
+    assert (harvester.run().exit_code, harvester.changes()) == (0, [("removed", f"SK-{sold}")])
+    assert harvester.requests[4:] == again
 
 
 def test_a_post_is_never_made_again_and_each_has_its_own_memory(harvester):

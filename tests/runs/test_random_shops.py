@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from desdl_scrapy.health import listings, pages, sessions
+from desdl_scrapy.health import listings, pages, sessions, slips
 from desdl_scrapy.store.history.holds import Holds
 from desdl_scrapy.store.history.runs import State
 from tests.runs import shops
@@ -18,7 +18,7 @@ PAGE_FAULTS = [
     "",
     shops.redesigned,
 ]
-KINDS = ["pages", "pages", "pager", "order", "logout", "currency"]
+KINDS = ["pages", "pages", "pager", "order", "sale", "logout", "currency"]
 
 
 def drift(shop, chance, day):
@@ -38,6 +38,8 @@ def spoil(shop, harvester, chance, kind, has_details):
             shop.faults |= zip(chance.sample(paths[len(lists) :], 6), PAGE_FAULTS, strict=True)
     elif kind == "pager":
         shop.faults[chance.choice(shop.starts)] = shops.without_pager
+    elif kind == "sale":
+        shop.sell_after(shop.starts[0], shop.listed("desk")[0])
     elif kind == "order":
         salt = chance.random()
 
@@ -55,7 +57,7 @@ def spoil(shop, harvester, chance, kind, has_details):
         )
 
 
-def harvest_eight_days(url, folder, seed, workers=1):
+def harvest_nine_days(url, folder, seed, workers=1):
     chance = random.Random(seed)
     services = (shops.LISTING, shops.DETAIL, shops.API)[seed % 3]
     categories = ("desk", "wall")[: chance.randint(1, 2)]
@@ -68,16 +70,17 @@ def harvest_eight_days(url, folder, seed, workers=1):
         shop.faults, shop.money, shop.order = {}, sound["money"], sound["order"]
         if kind:
             spoil(shop, harvester, chance, kind, services is shops.DETAIL)
+        offered = shop.truth
         report = harvester.run(workers=workers, gone_after=10)  # a fault that lasts is believed
         now = harvester.table("Sku", "Price")
         place = f"seed {seed}, day {day}, {kind}\n{report.summary()}"
         lost = ({sku for sku, _ in before} & set(shop.skus)) - {sku for sku, _ in now}
         assert not lost, place
-        assert set(now) <= {*before, *shop.truth}, place
+        assert set(now) <= {*before, *offered}, place
         assert not key or len(now) == len(dict(now)), place
         if kind is None:
             assert (report.exit_code, now) == (0, shop.truth), place
-            assert len(harvester.requests) <= report.counts.pages + 3, place
+            assert len(harvester.requests) <= report.counts.pages * 1.1 + 10, place
         assert report.run.state is State.PUBLISHED or kind in ("logout", "currency"), place
         before = now
 
@@ -86,12 +89,12 @@ def harvest_eight_days(url, folder, seed, workers=1):
     "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 9))]
 )
 def test_nothing_on_sale_is_removed_and_a_good_run_restores_the_truth(tmp_path, seed):
-    harvest_eight_days(f"sqlite:///{tmp_path}/harvest.db", tmp_path, seed)
+    harvest_nine_days(f"sqlite:///{tmp_path}/harvest.db", tmp_path, seed)
 
 
 @pytest.mark.parametrize("seed", range(9, 12))
 def test_the_same_holds_for_two_workers_on_postgresql(postgres_url, tmp_path, seed):
-    harvest_eight_days(postgres_url, tmp_path, seed, workers=2)
+    harvest_nine_days(postgres_url, tmp_path, seed, workers=2)
 
 
 @pytest.mark.slow
@@ -102,6 +105,7 @@ def test_the_same_holds_for_two_workers_on_postgresql(postgres_url, tmp_path, se
         (pages, "_judge_giving", lambda page: pages.GOOD),
         (listings, "has_moved", lambda pages: False),
         (listings, "former_next_pages", lambda now, lost: []),
+        (slips, "before_new_neighbours", lambda pages, formers: []),
         (sessions, "session_changes", lambda pairs: set()),
         (Holds, "_hold_beneath", lambda *arguments: None),
     ],
@@ -110,4 +114,4 @@ def test_a_broken_rule_is_caught(tmp_path, monkeypatch, owner, rule, broken):
     monkeypatch.setattr(owner, rule, broken)
     with pytest.raises(AssertionError, match="seed"):
         for seed in (1, 0, 2, 3, 4, 5):
-            harvest_eight_days(f"sqlite:///{tmp_path}/{seed}.db", tmp_path, seed)
+            harvest_nine_days(f"sqlite:///{tmp_path}/{seed}.db", tmp_path, seed)

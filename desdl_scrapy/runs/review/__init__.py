@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from desdl_scrapy.health.findings import Finding
 from desdl_scrapy.health.visits import Outcome
 from desdl_scrapy.runs.invocations import Purpose
-from desdl_scrapy.runs.review import listings, retries, sessions
+from desdl_scrapy.runs.review import listings, retries, sessions, slips
 from desdl_scrapy.runs.review.doubts import settle_doubts
 from desdl_scrapy.runs.review.reviewed_run import ReviewedRun
 from desdl_scrapy.store.counts import Counts
@@ -15,6 +16,8 @@ from desdl_scrapy.store.history.visits import delete_visits
 from desdl_scrapy.store.queue import invocations
 from desdl_scrapy.store.queue.invocations import QueuedInvocation
 from desdl_scrapy.store.schema import visits
+
+SPARE_REQUESTS = 10  # for checking listings, besides a twentieth of the run's own
 
 
 def ask_for_more(run: ReviewedRun) -> bool:
@@ -38,6 +41,8 @@ def conclude(run: ReviewedRun) -> list[Finding]:
     for check in run.visits(is_check):
         if check.follows is None:
             read_again[check.service].append(check)
+        elif check.follows == check.address:
+            slips.weigh_page(run, check)
         else:
             listings.weigh_next_page(run, check)
     findings = [each for checks in read_again.values() for each in sessions.changes(run, checks)]
@@ -50,6 +55,9 @@ def conclude(run: ReviewedRun) -> list[Finding]:
 
 
 def _checks(run: ReviewedRun) -> Iterator[QueuedInvocation]:
-    for pending in (*sessions.first_pages_again(run), *listings.former_next_pages(run)):
+    spare = SPARE_REQUESTS + run.counts.done // 20
+    pages = list(listings.former_next_pages(run, spare))
+    pages += islice(slips.pages_again(run), spare - len(pages))
+    for pending in (*sessions.first_pages_again(run), *pages):
         yield run.packer.queued(replace(pending, purpose=Purpose.CHECK), depth=1)
     yield from retries.unsure_pages(run)

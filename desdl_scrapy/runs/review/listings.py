@@ -17,14 +17,11 @@ from desdl_scrapy.script.targets import Fetch
 from desdl_scrapy.store.history.visits import is_good, read_visits, save_verdicts, visits_at
 from desdl_scrapy.store.schema import visits
 
-SPARE_REQUESTS = 10  # for asking after next pages, besides a twentieth of the run's own
 
-
-def former_next_pages(run: ReviewedRun) -> Iterator[PendingInvocation]:
+def former_next_pages(run: ReviewedRun, spare: int) -> Iterator[PendingInvocation]:
     """A listing that ends sooner than it did is asked for the page that used to come next."""
     connection, is_later_page = run.connection, visits.c.follows.is_not(None)
     lost = is_good(run.previous), is_later_page, visits.c.gives > 0, _is_lost(run)
-    spare = SPARE_REQUESTS + run.counts.done // 20
     for listing in connection.scalars(select(visits.c.listing).where(*lost).distinct()).all():
         own = visits.c.listing == listing
         formers = list(map(_outline, read_visits(connection, *lost, own)))
