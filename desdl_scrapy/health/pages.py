@@ -129,24 +129,34 @@ def may_be_error_page(page: PageEvidence) -> bool:
 
 
 def _judge_giving(page: PageEvidence) -> PageVerdict:
-    facts, known = page.facts, page.known
-    had_key = page.former is not None and page.former.facts.has_key
-    if page.lacks_keys and (had_key or (page.lacking >= 0.5 and not facts.links)):
+    facts, had = page.facts, page.former.facts if page.former else Facts()
+    if page.lacks_keys and (had.has_key or (page.lacking >= 0.5 and not facts.links)):
         return PageVerdict(Outcome.FAILED, "its records lack their KEY")
-    if page.former and len(page.former.facts.records) == 1 == len(facts.records):
-        is_other = set(facts.values).isdisjoint(page.former.facts.values)
-        if is_other and known is None and page.lacking:
-            return PageVerdict(Outcome.UNSURE, ERROR_PAGE)
-        # A page that is read only for its prices has none of its values after a sale.
-        is_repriced = page.has_figure and known and (facts.name == known.name or not facts.markup)
-        if is_other and known and not is_repriced:
-            has_other_markup = facts.markup != known.markup and page.habits.is_new_markup(facts)
-            is_changed = has_other_markup or not set(known.columns) <= set(facts.columns)
-            # A listing's last page may have one object today, and had another yesterday.
-            if is_changed and (page.habits.most_given <= 1 or facts.name != known.name):
-                return PageVerdict(Outcome.FAILED, ERROR_PAGE)
+    is_single = len(had.records) == 1 == len(facts.records)
+    if is_single and (verdict := _judge_only_record(page)) is not GOOD:
+        return verdict
     if not page.takes_any_currency and (column := _changed_currency(page)):
         return PageVerdict(Outcome.FAILED, OTHER_CURRENCY + column)
+    return GOOD
+
+
+def _judge_only_record(page: PageEvidence) -> PageVerdict:
+    """For a page that gives one record, and gave one before."""
+    facts, known = page.facts, page.known
+    is_other = page.former is not None and set(facts.values).isdisjoint(page.former.facts.values)
+    if known is None:
+        return PageVerdict(Outcome.UNSURE, ERROR_PAGE) if is_other and page.lacking else GOOD
+    has_other_markup = facts.markup != known.markup and page.habits.is_new_markup(facts)
+    # A listing's last page may have one object today, and had another yesterday.
+    if page.habits.most_given > 1 and facts.name == known.name:
+        return GOOD
+    # A page that is read only for its prices has none of its values after a sale.
+    is_repriced = page.has_figure and (facts.name == known.name or not facts.markup)
+    is_changed = has_other_markup or not set(known.columns) <= set(facts.columns)
+    if is_other and is_changed and not is_repriced:
+        return PageVerdict(Outcome.FAILED, ERROR_PAGE)
+    if has_other_markup and not facts.has_key and 2 * len(facts.columns) < len(known.columns):
+        return PageVerdict(Outcome.FAILED, "its record has lost most of its columns")
     return GOOD
 
 

@@ -112,6 +112,13 @@ def test_a_page_that_the_script_no_longer_fits_never_counts_as_gone(harvester, s
     assert harvester.table() == shop.skus
 
 
+def test_without_a_key_a_record_may_lose_its_price_but_not_most_of_its_columns(harvester):
+    shop = harvested(harvester, DETAIL, key=None)
+    shop.faults = {"/p/105": shops.redesigned, "/p/106": lambda page: page.replace("i>", "s>")}
+    assert causes(harvester.run()) == ["its record has lost most of its columns"]
+    assert {("SK-105", 115.5), ("SK-106", None)} <= set(harvester.table("Sku", "Price"))
+
+
 def test_an_emptied_listing_may_recommend_the_products_of_another(harvester):
     shop = harvested(harvester, shop=Shop(12, ("desk", "wall", "floor"), 10))
     shop.faults["/wall/1"] = framed("wall", "<p>See SK-102 and SK-105</p>")
