@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from desdl_scrapy.page.html_pages import parse_html
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import Element
+from desdl_scrapy.page.tree import Element, child_elements
 from desdl_scrapy.page.xml_pages import parse_xml_page
 
 # Outside a table, the parser drops these tags.
@@ -27,4 +27,4 @@ def parse_fragments(sources: Iterable[str], language: str, url: str) -> tuple[Pa
     assert root is not None
     root.clear()
     root.extend([each.extract() for each in parsed if each is not None])
-    return page, [each for each in root.children if isinstance(each, Element)]
+    return page, child_elements(root)

@@ -4,7 +4,7 @@ import turbohtml
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page import charsets
-from desdl_scrapy.page.tree import Document, Element, Node
+from desdl_scrapy.page.tree import Document, Element, Node, child_elements
 
 _TABLE_PARTS = "table, tbody, tfoot, thead, tr"
 MAX_DEPTH = 511  # further in, the parser leaves each element empty, and its text beside it
@@ -56,7 +56,7 @@ def _parse(source: bytes | str, charset: str | None = None) -> Document:
 def _has_input_from_table(holder: Node) -> bool:
     """What the parser moves out of a table comes before it in the tree, but not in the source."""
     last_input = (0, 0)
-    for child in _elements_in(holder):
+    for child in child_elements(holder):
         if child.tag == "input":
             last_input = place_in_source(child)
         elif child.tag == "table" and place_in_source(child) < last_input:
@@ -73,15 +73,11 @@ def _return_inputs_to_tables(document: Document, source: str) -> None:
     model = _parse(source.replace("&", "?").encode("latin-1", "replace").decode("latin-1"))
     inputs = {each.position: each for each in document.select("input")}
     for right, part in zip(model.select(_TABLE_PARTS), document.select(_TABLE_PARTS), strict=False):
-        others = (child for child in _elements_in(part) if child.tag != "input")
+        others = (child for child in child_elements(part) if child.tag != "input")
         following = next(others, None)
-        for child in _elements_in(right):
+        for child in child_elements(right):
             if child.tag != "input":
                 following = next(others, None)
             elif (stray := inputs.get(child.position)) is not None:
                 put = part.append if following is None else following.insert_before
                 put(stray.extract())
-
-
-def _elements_in(node: Node) -> list[Element]:
-    return [child for child in node.children if isinstance(child, Element)]

@@ -56,7 +56,7 @@ Match = Node | Snippet
 Binder = Callable[[Reference], Sequence[Match] | str | float]
 
 _bindings: ContextVar[dict[str, Any]] = ContextVar("bindings")
-# The rewriter's own.
+# Only the rewriter may call these.
 _PRIVATE_FUNCTIONS = {"has-text", "rows", "finite", "unprefixed", "namespace-of", "pause"}
 _TRIMMING_FUNCTIONS = {"normalize-space", "string", "substring-after", "substring-before"}
 _PSEUDO_ELEMENT = re.compile(r"(?s)(.*?)(?:::(text)|::attr\(\s*([^()\s]+)\s*\))?\s*")

@@ -27,7 +27,7 @@ def compile_regex(source: str) -> "regex.Pattern[str]":
 
 
 def _unrolled_length(source: str) -> int:
-    """At most. Only a group's count can multiply another."""
+    """An upper bound. Only the count of a group can multiply another count."""
     counts = [
         (bool(end), int("".join(digits.split())[:9])) for end, digits in _COUNT.findall(source)
     ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import Element, Node
+from desdl_scrapy.page.tree import child_elements
 from desdl_scrapy.page.xml_pages import parse_xml_page
 
 MAX_SITEMAP_ENTRIES = 500_000  # ten times what the protocol allows one file
@@ -45,11 +45,7 @@ def _xml_entries(text: str) -> Iterator[SitemapEntry]:
         raise PageError("it is no sitemap", cure="give SITEMAP a sitemap's address")
     # With the root's own prefix, as <image:loc> is another element.
     prefix = root.tag.removesuffix(root.tag.rpartition(":")[2])
-    for entry in (each for each in _elements(root) if each.tag == prefix + wanted):
-        parts = {each.tag: each.text.strip() for each in _elements(entry)}
+    for entry in (each for each in child_elements(root) if each.tag == prefix + wanted):
+        parts = {each.tag: each.text.strip() for each in child_elements(entry)}
         if reference := parts.get(f"{prefix}loc"):
             yield SitemapEntry(reference, wanted == "sitemap", parts.get(f"{prefix}lastmod", ""))
-
-
-def _elements(node: Node) -> Iterator[Element]:
-    return (each for each in node.children if isinstance(each, Element))

@@ -16,6 +16,7 @@ __all__ = [
     "Node",
     "Text",
     "ancestors",
+    "child_elements",
     "collapse",
     "is_hidden",
     "is_html",

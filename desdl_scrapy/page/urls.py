@@ -7,6 +7,7 @@ from urllib.parse import quote_from_bytes, unquote
 
 import ada_url
 
+from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.charsets import encode
 
 _QUERY = re.compile(r"(?s)([^?#]*\?)([^#]*)(.*)")
@@ -57,3 +58,10 @@ def without_fragment(url: str) -> str:
 
 def scheme_of(url: str) -> str:
     return url.partition(":")[0].lower()
+
+
+def check_scheme(url: str, source: str = "") -> None:
+    """A page leads only to the web, unless it is a file that leads to another file."""
+    allowed = ("http", "https", "file") if scheme_of(source) == "file" else ("http", "https")
+    if scheme_of(url) not in allowed:
+        raise PageError(f"this page may not lead to {url[:200]}")

@@ -49,7 +49,7 @@ class FirstPage(NamedTuple):
 
 
 def first_pages(script: Script, parameters: Mapping[str, str]) -> Iterator[tuple[Init, str]]:
-    """Without those that come from a stored table."""
+    """The first addresses, but for those that a stored table would give."""
     return ((each.init, each.fetch.url) for each in first_requests(Interpreter(script, parameters)))
 
 

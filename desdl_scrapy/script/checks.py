@@ -87,7 +87,7 @@ def _check_declarations(script: Script) -> None:
 
 def _check_volatile(script: Script) -> None:
     """Objects that differ only in such a KEY would be stored as one."""
-    steps = (*walk(script.start.body), *script.steps())
+    steps = script.all_steps()
     keys = (name for step in steps if isinstance(step, Emit | Extract) for name in step.key or ())
     identifying = set(map(fold, (*script.key, *keys)))
     for step in steps:
@@ -105,7 +105,7 @@ def _check_start(script: Script, params: Names) -> None:
     for step, names in _with_scopes(script.start.body, {}):
         is_list = isinstance(step, Init) and step.is_list
         _require(reads(step), params if is_list else params | names, step.at, cure)
-    for step in (*walk(script.start.body), *script.steps()):
+    for step in script.all_steps():
         if isinstance(step, ForEach) and isinstance(step.source, FileRows):
             _require(reads(step), params, step.at, "only a PARAM may name a FILE")
 

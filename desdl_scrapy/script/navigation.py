@@ -12,7 +12,7 @@ from desdl_scrapy.page.locators import Likeness, Locator, Locators
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Match, Snippet
 from desdl_scrapy.page.tree import Element
-from desdl_scrapy.page.urls import scheme_of
+from desdl_scrapy.page.urls import check_scheme, scheme_of
 from desdl_scrapy.script.syntax import Browser
 from desdl_scrapy.script.targets import Click, Entry, Fetch, Gesture, Target
 
@@ -34,13 +34,10 @@ class Navigator:
         url = self._page.resolve(reference)
         if url is None:
             raise PageError(f"{reference[:200]!r} is not an address")
-        return None if scheme_of(url) in _NOT_PAGES else Fetch(self.permitted(url))
-
-    def permitted(self, url: str) -> str:
-        scheme = scheme_of(url)
-        if scheme in ("http", "https") or scheme == scheme_of(self._page.url) == "file":
-            return url
-        raise PageError(f"this page may not lead to {url[:200]}")
+        if scheme_of(url) in _NOT_PAGES:
+            return None
+        check_scheme(url, self._page.url)
+        return Fetch(url)
 
     def act(self, node: Match, fills: Sequence[forms.Fill]) -> Target | None:
         if isinstance(node, Snippet):
@@ -102,7 +99,8 @@ class Navigator:
         ):
             return self._click(node, form, fills)
         sent = forms.submit(self._page, form, submitter, fills)
-        return Fetch(self.permitted(sent.url), sent.method, sent.body, sent.content_type, True)
+        check_scheme(sent.url, self._page.url)
+        return Fetch(sent.url, sent.method, sent.body, sent.content_type, is_form=True)
 
     def _click(
         self, node: Element, form: Element | None, fills: Sequence[forms.Fill], identity: str = ""

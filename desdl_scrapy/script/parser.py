@@ -25,6 +25,7 @@ from desdl_scrapy.project import SITE_FILE, SITES_FOLDER
 from desdl_scrapy.script import syntax
 from desdl_scrapy.script.checks import check_script
 from desdl_scrapy.script.grammar import check_grammar
+from desdl_scrapy.script.implied_output import with_implied_output
 from desdl_scrapy.script.loops import FileRows, NumberRange, TableRows, parse_range
 from desdl_scrapy.script.markup import Tag, parse_markup
 from desdl_scrapy.script.requests import Body, Header, RequestTemplate, parse_body
@@ -35,7 +36,6 @@ from desdl_scrapy.script.syntax import (
     Script,
     Service,
     Step,
-    binds,
     fold,
     outputs,
     walk,
@@ -98,7 +98,7 @@ class _Parser:
         steps = [step for service in services.values() for step in walk(service.body)]
         if not any(map(outputs, steps)):
             services = {
-                name: replace(service, body=_with_implied_output(service.body, service.at))
+                name: replace(service, body=with_implied_output(service.body, service.at))
                 for name, service in services.items()
             }
         patterns = "".join(s.pattern.to_json() for s in steps if isinstance(s, syntax.Extract))
@@ -349,28 +349,3 @@ def _zero_indexes(tag: Tag) -> Iterator[Location]:
                 yield tag.at
     for child in tag.children:
         yield from _zero_indexes(child)
-
-
-def _with_implied_output(block: Block, at: Location) -> Block:
-    """The paper's Figure 2 has no output element: its innermost blocks print their variables."""
-    steps = list(walk(block))
-    leads_on = any(
-        (isinstance(step, syntax.ForEach) and not step.into)
-        or (isinstance(step, syntax.Invoke) and step.service)
-        for step in steps
-    )
-    if leads_on:
-        return _with_inner_outputs(block)
-    has_bound = any(map(binds, steps))
-    return (*block, syntax.Emit(None, None, None, at, is_implied=True)) if has_bound else block
-
-
-def _with_inner_outputs(block: Block) -> Block:
-    def rewritten(step: Step) -> Step:
-        if isinstance(step, syntax.ForEach) and not step.into:
-            return replace(step, body=_with_implied_output(step.body, step.at))
-        if isinstance(step, syntax.If):
-            return replace(step, body=_with_inner_outputs(step.body))
-        return step
-
-    return tuple(map(rewritten, block))

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from desdl_scrapy.errors import InputError, Location, PageError
 from desdl_scrapy.script.targets import Fetch
-from desdl_scrapy.script.template import Lookup, Template, parse_template
+from desdl_scrapy.script.template import Lookup, Template, parse_template, verbatim
 
 _CONTENT_TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded"}
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
@@ -79,7 +79,7 @@ def parse_body(type: str, source: str) -> Body:
     if type == "form":  # it may be spread over lines
         return Body(type, parse_template("".join(map(str.strip, source.splitlines()))))
     # Nothing expands inside a string, so GraphQL keeps its own variables.
-    template = parse_template(_JSON_STRING.sub(lambda text: text[0].replace("$", "$$"), source))
+    template = parse_template(_JSON_STRING.sub(lambda text: verbatim(text[0]), source))
     try:
         json.loads(template.joined(["null"] * len(template.variables)), parse_constant=int)
     except (ValueError, RecursionError) as error:

@@ -33,7 +33,8 @@ class Scope:
     element: JsonElement | None = None
     fills: list[tuple[FormParam, Item | None, str]] = field(default_factory=list)
     has_bound: bool = False
-    # What each path found that reads no context, and with which variables. A page has one of these.
+    # The results of paths that read no context, with the variables that each was given.
+    # All the scopes of a page share this.
     answers: dict[Path | Css, tuple[list[Variable | None], Any]] = field(default_factory=dict)
 
     def inside(self, item: Item | Value, tree: Page) -> "Scope":

@@ -94,9 +94,7 @@ class Emit:
     variables: tuple[str, ...] | None
     key: tuple[str, ...] | None
     at: Location
-    is_implied: bool = (
-        False  # the script does not say it: it ends a block that has bound a variable
-    )
+    is_implied: bool = False  # not written in the script: see implied_output.py
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,14 +185,14 @@ class Script:
 
     @cached_property
     def volatile(self) -> frozenset[str]:
-        steps = (*walk(self.start.body), *self.steps())
+        steps = self.all_steps()
         return frozenset(step.name for step in steps if isinstance(step, Var) and step.is_volatile)
 
     @cached_property
     def counted(self) -> dict[Step, NumberRange]:
         """The steps whose nearest loop is a RANGE. The pages that they ask for are one listing."""
         nearest: dict[Step, object] = {}
-        for loop in (*walk(self.start.body), *self.steps()):
+        for loop in self.all_steps():
             if isinstance(loop, ForEach):
                 nearest |= dict.fromkeys(walk(loop.body), loop.source)
         return {step: each for step, each in nearest.items() if isinstance(each, NumberRange)}
@@ -207,6 +205,10 @@ class Script:
 
     def service(self, name: str) -> Service:
         return self.services[fold(name)]
+
+    def all_steps(self) -> tuple[Step, ...]:
+        """The INITs and the loops around them, and then the services' steps."""
+        return (*walk(self.start.body), *self.steps())
 
     def steps(self) -> Iterator[Step]:
         for service in self.services.values():

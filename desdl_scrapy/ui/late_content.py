@@ -6,7 +6,7 @@ from itertools import islice
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.explore import xpaths
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.tree import Element, visible_text
+from desdl_scrapy.page.tree import Element, child_elements, visible_text
 from desdl_scrapy.script.navigation import Navigator
 from desdl_scrapy.script.syntax import Browser
 from desdl_scrapy.ui.client import PersonClient
@@ -65,10 +65,8 @@ def _leaves(page: Page) -> Iterator[Element]:
 def _longest_lists(page: Page) -> list[str]:
     """A list may scroll in a box of its own. A run finds the box from anything inside it."""
 
-    def length(element: Element) -> int:
-        return sum(isinstance(each, Element) for each in element.children)
-
-    longest = sorted(page.document.select("body :not(select)"), key=length, reverse=True)
+    elements = page.document.select("body :not(select)")
+    longest = sorted(elements, key=lambda each: len(child_elements(each)), reverse=True)
     return [_lasting_path(page, each) for each in longest[:_LISTS_SCROLLED]]
 
 

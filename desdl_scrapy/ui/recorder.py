@@ -10,8 +10,12 @@ from desdl_scrapy.errors import InputError
 from desdl_scrapy.explore import xpaths
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element
+from desdl_scrapy.project import SITE_FILE
+from desdl_scrapy.script.markup import parse_markup
+from desdl_scrapy.script.parser import counts_from_zero
 from desdl_scrapy.script.template import parse_template, verbatim
 from desdl_scrapy.ui.destinations import destination, destinations, loop_of
+from desdl_scrapy.ui.script_files import encoded
 from desdl_scrapy.ui.script_text import ScriptElement
 
 FIRST_SERVICE = "Start"
@@ -46,7 +50,7 @@ class Recorder:
 
     @property
     def counts_from_zero(self) -> bool:
-        return self._root["INDEX"] == "0"
+        return counts_from_zero(parse_markup(encoded(self.text), SITE_FILE))
 
     def service(self, name: str) -> ScriptElement:
         if (service := self._root.find("SERVICE", NAME=name)) is None:

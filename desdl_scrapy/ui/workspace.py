@@ -17,7 +17,7 @@ from desdl_scrapy.script.interpreter import Interpreter
 from desdl_scrapy.script.loops import FileRows
 from desdl_scrapy.script.markup import Tag, parse_markup
 from desdl_scrapy.script.parser import parse_script
-from desdl_scrapy.script.syntax import ForEach, Param, Script, fold, walk
+from desdl_scrapy.script.syntax import ForEach, Param, Script, fold
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.errors import NothingStoredError
 from desdl_scrapy.ui.script_files import encoded
@@ -96,7 +96,7 @@ class Workspace:
         for init in script.inits:
             if init.is_list:
                 self.inside(file.parent / init.url.text(lambda name: values[fold(name)]))
-        for step in (*walk(script.start.body), *script.steps()):
+        for step in script.all_steps():
             if isinstance(step, ForEach) and isinstance(step.source, FileRows):
                 self.inside(file.parent / step.source.file.text(lambda name: values[fold(name)]))
         first = list(first_requests(Interpreter(script, parameters)))

@@ -11,13 +11,13 @@ from protego import Protego
 
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.page.page import MAX_PAGE_BYTES, Page
-from desdl_scrapy.page.urls import resolve, without_fragment
+from desdl_scrapy.page.urls import check_scheme, resolve, without_fragment
 from desdl_scrapy.script.secrets import Secrets
 from desdl_scrapy.web import robots
 from desdl_scrapy.web.addresses import without_login
 from desdl_scrapy.web.compression import ACCEPT_ENCODING, decompress
 from desdl_scrapy.web.exchange import exchange
-from desdl_scrapy.web.guard import Guard, PrivateAddresses, check_scheme
+from desdl_scrapy.web.guard import Guard, PrivateAddresses
 from desdl_scrapy.web.messages import HttpRequest, HttpResponse, name_status, read_headers
 from desdl_scrapy.web.profile import Profile, is_on
 from desdl_scrapy.web.redirects import EndlessRedirectsError, Redirect, RedirectRules

@@ -7,17 +7,9 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 from desdl_scrapy.errors import PageError
-from desdl_scrapy.page.urls import scheme_of
 from desdl_scrapy.script.secrets import Secrets
 
 Resolver = Callable[[str], Awaitable[str | None]]
-
-
-def check_scheme(url: str, source: str = "") -> None:
-    """A page leads only to the web, unless it is a file that leads to another file."""
-    allowed = ("http", "https", "file") if scheme_of(source) == "file" else ("http", "https")
-    if scheme_of(url) not in allowed:
-        raise PageError(f"this page may not lead to {url[:200]}")
 
 
 class PrivateAddresses:
@@ -32,7 +24,7 @@ class PrivateAddresses:
         await self._check(urlsplit(url).hostname)
 
     async def address_of(self, host: str) -> str | None:
-        """The one to connect to: a name that is asked for again may give another."""
+        """The checked address to connect to. Resolving the name again might give another."""
         address = host if _as_address(host) else await self._resolve(host)
         if address:
             await self._check(host, address)

@@ -13,8 +13,8 @@ class Network(Protocol):
     session: Session
     guard: Guard
     profile: Profile
-    is_recorded: bool  # if so, the browser sends nothing by itself
-    is_offline: bool  # if so, not even over a WebSocket
+    is_recorded: bool  # if so, the browser sends no request by itself
+    is_offline: bool  # if so, it opens no WebSocket either
 
     async def download(self, request: HttpRequest) -> HttpResponse:
         """The response at the end of any redirects, whatever its status."""

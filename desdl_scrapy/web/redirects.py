@@ -7,9 +7,8 @@ from typing import Any
 from urllib.parse import quote_from_bytes
 
 from desdl_scrapy.errors import PageError
-from desdl_scrapy.page.urls import resolve, scheme_of, without_fragment
+from desdl_scrapy.page.urls import check_scheme, resolve, scheme_of, without_fragment
 from desdl_scrapy.web.addresses import origin_of
-from desdl_scrapy.web.guard import check_scheme
 from desdl_scrapy.web.messages import HttpResponse
 from desdl_scrapy.web.profile import is_on, setting
 

@@ -189,3 +189,10 @@ def test_a_dollar_that_names_no_variable_is_text_as_it_is_in_a_run():
     assert move.target.url == "http://127.0.0.1/find?user=%245&pw=x"
     corrected, _ = step(script, "button", "one", [("user", "bob"), ("pw", "x")])
     assert corrected == script.replace("$5", "bob")
+
+
+@pytest.mark.parametrize(("root", "path"), [("<desdl index='0'", "//p"), ("<desdl", "//p[0]")])
+def test_no_step_is_recorded_in_a_script_that_counts_from_zero(root, path):
+    script = WRITTEN.format(f"<var name='x' path='{path}'/>").replace("<desdl", root)
+    with pytest.raises(InputError, match="counts from 0"):
+        step(script, "nav a", "one")

@@ -95,6 +95,7 @@ def default_selection(select: Element, options: list[Element]) -> tuple[int, ...
 
 
 def texts(root: Element, skipping: tuple[str, ...]) -> Iterator[str]:
+    """The text nodes inside an element, but for those inside the tags that are skipped."""
     waiting: list[Node] = [root]
     while waiting:
         node = waiting.pop()

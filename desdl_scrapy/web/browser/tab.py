@@ -12,12 +12,12 @@ from playwright.async_api import ProxySettings
 from desdl_scrapy.errors import DesdlError, PageError
 from desdl_scrapy.logs import logger
 from desdl_scrapy.page.page import Page
+from desdl_scrapy.page.urls import check_scheme
 from desdl_scrapy.script.targets import Gesture
 from desdl_scrapy.web.addresses import origin_of
 from desdl_scrapy.web.browser.chromium import Chromium
 from desdl_scrapy.web.browser.gate import gate
 from desdl_scrapy.web.browser.window import Window
-from desdl_scrapy.web.guard import check_scheme
 from desdl_scrapy.web.messages import HttpRequest
 from desdl_scrapy.web.network import Network
 

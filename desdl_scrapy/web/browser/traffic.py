@@ -15,12 +15,11 @@ from playwright.async_api import Error, Request, Route
 from desdl_scrapy.errors import PageError
 from desdl_scrapy.logs import logger
 from desdl_scrapy.page.page import Page
-from desdl_scrapy.page.urls import without_fragment
+from desdl_scrapy.page.urls import check_scheme, without_fragment
 from desdl_scrapy.web.addresses import origin_of
 from desdl_scrapy.web.browser import actions
 from desdl_scrapy.web.browser.cookies import from_browser_cookies, to_browser_cookie
 from desdl_scrapy.web.browser.threads import run_on
-from desdl_scrapy.web.guard import check_scheme
 from desdl_scrapy.web.messages import HttpRequest
 from desdl_scrapy.web.network import Network
 from desdl_scrapy.web.session import Entries, differences
