@@ -27,7 +27,7 @@ from desdl_scrapy.tables.scheme import (
 
 # Drawing is slow, and nobody reads a million rows. A pipe or a file gets everything.
 MAX_ROWS = 200
-MAX_CHARACTERS = 500
+_MAX_CHARACTERS = 500
 
 # Control characters, the marks that reverse the direction of text, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -49,7 +49,7 @@ def show_objects(objects: Iterable[Object], scheme: Table | None = None) -> None
 
 
 def show_skeleton(scheme: Table) -> None:
-    Console().print(draw_skeleton(scheme))
+    Console().print(_skeleton(scheme))
 
 
 def draw_objects(
@@ -58,7 +58,7 @@ def draw_objects(
     return _table(infer_scheme(objects, given=scheme), objects, width)
 
 
-def draw_skeleton(table: Table) -> RenderableType:
+def _skeleton(table: Table) -> RenderableType:
     """The scheme as an empty table, with one for each variant."""
     grids = []
     for variant in table.variants:
@@ -70,8 +70,8 @@ def draw_skeleton(table: Table) -> RenderableType:
 
 def safe_text(value: Any, style: str = "") -> Text:
     text = value if isinstance(value, str) else to_json(value).decode()
-    if len(text) > MAX_CHARACTERS:
-        text = f"{text[:MAX_CHARACTERS]}…"
+    if len(text) > _MAX_CHARACTERS:
+        text = f"{text[:_MAX_CHARACTERS]}…"
     text = _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
     return Text(text, style, overflow="fold")
 
@@ -83,7 +83,7 @@ def _empty_cell(column: Column) -> RenderableType:
         case AtomList():
             return Text("{atom}", "dim")
         case Table():
-            return draw_skeleton(column)
+            return _skeleton(column)
 
 
 def _grid(names: Iterable[str]) -> Grid:

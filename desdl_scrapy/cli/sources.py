@@ -1,6 +1,5 @@
 """A REPOSITORY|TABLE argument: a file of objects, standard input, or a stored table."""
 
-import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from desdl_scrapy.cli.options import open_database
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.files import writing
+from desdl_scrapy.files import is_file, writing
 from desdl_scrapy.tables.repository import SUFFIXES, Repository, read_repository
 
 
@@ -20,19 +19,19 @@ def open_source(argument: str, db: str | None = None) -> Iterator[Repository]:
     if argument == "-":
         with _standard_input() as repository:
             yield repository
-    elif _is_file(argument):
+    elif _names_a_file(argument):
         yield read_repository(argument)
     else:
         with _stored_table(argument, db) as repository:
             yield repository
 
 
-def _is_file(argument: str) -> bool:
+def _names_a_file(argument: str) -> bool:
     path = Path(argument)
     if path.suffix.lower() in SUFFIXES:
         return True
     # A folder, or a file with no suffix, may well be named after the table.
-    return bool(path.suffix) and os.path.isfile(path)  # noqa: PTH113 (never raises)
+    return bool(path.suffix) and is_file(path)
 
 
 @contextmanager

@@ -11,11 +11,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import (
-    Connection,
-    Row,
-    select,
-)
+from sqlalchemy import Connection, Row, select
 
 from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.errors import DesdlError
@@ -65,7 +61,7 @@ def open_dispatch(connection: Connection, request: RunRequest) -> Dispatch:
     return dispatch
 
 
-def adopt_orphans(connection: Connection, mine: Sequence[Dispatch] = ()) -> list[Dispatch]:
+def adopt_orphans(connection: Connection, mine: Sequence[Dispatch]) -> list[Dispatch]:
     """Takes over the runs whose scheduler has gone."""
     lock_schema(connection)
     others = dispatches.select().where(dispatches.c.run.not_in([each.run for each in mine]))

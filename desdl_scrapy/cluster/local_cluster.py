@@ -40,7 +40,7 @@ def local_cluster(count: int, database_url: str) -> Iterator[list[Scrapyd]]:
         raise InputError("this project's local cluster is running already")
     folder = local_cluster_file().parent
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # Even on loopback it needs a password: any web page could else post it an egg.
+    # Even on loopback it needs a password: without one, any web page could post it an egg.
     login = {"username": "desdl", "password": secrets.token_urlsafe()}
     environment = {f"SCRAPYD_{key.upper()}": value for key, value in login.items()}
     environment = {**os.environ, **environment, "DESDL_DB": database_url}
@@ -57,7 +57,7 @@ def local_cluster(count: int, database_url: str) -> Iterator[list[Scrapyd]]:
             file.write(json.dumps(cluster, indent=1).encode())
         stack.callback(local_cluster_file().unlink, missing_ok=True)
         for target in (targets := local_targets()):
-            wait_for(target, servers[target.name], folder / target.name)
+            wait_until_up(target, servers[target.name], folder / target.name)
         yield targets
 
 
@@ -97,7 +97,7 @@ def scrapyd_server(
                 os.killpg(server.pid, signal.SIGKILL)
 
 
-def wait_for(target: Scrapyd, server: subprocess.Popen[bytes], folder: Path) -> None:
+def wait_until_up(target: Scrapyd, server: subprocess.Popen[bytes], folder: Path) -> None:
     deadline = time.monotonic() + STARTING_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         with suppress(NodeError):

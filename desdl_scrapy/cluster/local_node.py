@@ -18,7 +18,7 @@ _ENDED_JOBS_KEPT = 100
 class LocalNode:
     name = "this machine"
 
-    def __init__(self, database_url: str, slots: int = DEFAULT_SLOTS) -> None:
+    def __init__(self, database_url: str, slots: int) -> None:
         self.slots = slots
         self._database_url = database_url
         self._workers: dict[str, _LocalWorker] = {}

@@ -3,6 +3,7 @@
 import logging
 import time
 from concurrent.futures import Executor, Future
+from math import inf
 
 from desdl_scrapy.cluster.nodes import Job, JobState, Node, NodeError, NodeStatus
 
@@ -93,6 +94,6 @@ class NodeMonitor:
         for id, (job, deadline) in self._kill_times.items():
             self._kill_times[id] = job, min(deadline, moment)
 
-    def kills_by(self, moment: float) -> bool:
+    def has_kill_due(self, by: float = inf) -> bool:
         """Whether the node is up, with a job that is to be killed by then."""
-        return not self.error and any(when <= moment for _, when in self._kill_times.values())
+        return not self.error and any(when <= by for _, when in self._kill_times.values())

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.project import sites_folder
-from desdl_scrapy.script.parser import load_script
 from desdl_scrapy.script.settings import TUNING, check_setting
 from desdl_scrapy.script.sites import list_sites
 from desdl_scrapy.script.syntax import Script, fold
@@ -42,9 +41,8 @@ class ProjectSites:
 
 
 def make_request(
-    file: Path, nodes: int, arguments: Mapping[str, str], settings: Mapping[str, str]
+    script: Script, nodes: int, arguments: Mapping[str, str], settings: Mapping[str, str]
 ) -> RunRequest:
-    script = load_script(file)
     for name, value in settings.items():
         if name in _RESERVED_SETTINGS:
             raise InputError(f"{name} cannot be set for a scheduled run", cure="leave it out")

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Self
 
+from desdl_scrapy.cluster.agenda import Agenda
 from desdl_scrapy.cluster.dispatches import (
     Dispatch,
     OverlapError,
@@ -16,14 +17,14 @@ from desdl_scrapy.cluster.dispatches import (
     open_dispatch,
     renew_dispatches,
 )
+from desdl_scrapy.cluster.endings import RunEnding
 from desdl_scrapy.cluster.local_node import LocalNode
 from desdl_scrapy.cluster.monitor import STOP_SECONDS, NodeMonitor
 from desdl_scrapy.cluster.nodes import Node
 from desdl_scrapy.cluster.retention import Pruner
 from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.cluster.supervisor import Supervisor, TakenOverError
-from desdl_scrapy.cluster.timetable import Timetable
-from desdl_scrapy.cluster.webhook import RunEnding, Webhook
+from desdl_scrapy.cluster.webhook import Webhook
 from desdl_scrapy.errors import DesdlError
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.errors import StoreError
@@ -52,7 +53,7 @@ class Scheduler:
         self._supervisors: list[Supervisor] = []  # of open runs, the oldest first
         # An ended run's dispatch stays until the webhook is told, so that a crash loses no message.
         self._announcements: dict[Supervisor, Future[None]] = {}
-        self._delayed: list[RunRequest] = []  # by the database, and announced as such
+        self._delayed: list[RunRequest] = []  # due, and held up by the database; announced once
         self._is_serving = self._is_database_away = False
         self._next_check = self._next_adoption = 0.0
 
@@ -75,7 +76,7 @@ class Scheduler:
         with suppress(StoreError):
             for each in (*self._supervisors, *self._announcements):
                 each.close(hand_over=self._is_serving)
-        while any(each.kills_by(deadline) for each in self._monitors):
+        while any(each.has_kill_due(deadline) for each in self._monitors):
             self._poll_nodes()
             time.sleep(TICK_SECONDS / 5)
         self._node_calls.shutdown()
@@ -93,21 +94,21 @@ class Scheduler:
             self.stopping.wait(TICK_SECONDS)
         return sum(not each.ending.has_failed for each in started if each.ending) == len(requests)
 
-    def serve(self, timetable: Timetable) -> None:
+    def serve(self, agenda: Agenda) -> None:
         """Starts each run as it falls due, until `stopping` is set."""
         self._is_serving, pruner = True, Pruner(self._database)
         while not self.stopping.is_set():
-            timetable.advance(datetime.now(UTC))
+            agenda.advance(datetime.now(UTC))
             try:
-                self._start_due(timetable.due)
+                self._start_due(agenda.due)
             except StoreError as error:
-                for request in timetable.due:
+                for request in agenda.due:
                     if request not in self._delayed:
                         ending = RunEnding(request.site, cause=str(error))
                         self._webhook_calls.submit(self._webhook.announce, ending)
-                self._delayed = list(timetable.due)
+                self._delayed = list(agenda.due)
             self._tick()
-            pruner.tick(timetable.retention, has_run_ended=bool(self._announcements))
+            pruner.tick(agenda.retention, has_run_ended=bool(self._announcements))
             self.stopping.wait(TICK_SECONDS)
 
     def _start_due(self, due: list[RunRequest]) -> None:
@@ -164,12 +165,13 @@ class Scheduler:
                     turns.append(supervisor)
 
     def _poll_nodes(self) -> None:
-        if self._supervisors or any(each.kills_by(float("inf")) for each in self._monitors):
+        if self._supervisors or any(each.has_kill_due() for each in self._monitors):
             wait([poll for each in self._monitors if (poll := each.poll())], POLL_SECONDS)
         for monitor in self._monitors:
             monitor.update()
 
     def _needing_check(self) -> list[Supervisor]:
+        """The runs to read from the database now. It also writes the scheduler's heartbeat."""
         everyone = [*self._supervisors, *self._announcements]
         if time.monotonic() < self._next_check or not everyone:
             return [each for each in self._supervisors if each.has_ended_job]

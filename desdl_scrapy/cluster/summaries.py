@@ -1,4 +1,4 @@
-"""What the cluster needs to know of a run. No other module here reads a run's report or counts."""
+"""A run's counts and report, as the scheduler, `desdl status` and the metrics use them."""
 
 from dataclasses import dataclass
 from typing import Any

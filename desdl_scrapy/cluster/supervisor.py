@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
 from desdl_scrapy.cluster.dispatches import Dispatch, close_dispatch, lock_run, save_dispatch
+from desdl_scrapy.cluster.endings import RunEnding
 from desdl_scrapy.cluster.local_node import LocalNode
 from desdl_scrapy.cluster.monitor import NodeMonitor
 from desdl_scrapy.cluster.nodes import Job, JobState, NodeError
 from desdl_scrapy.cluster.summaries import summarize
-from desdl_scrapy.cluster.webhook import RunEnding
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.runs import State, get_run
 from desdl_scrapy.store.queue.turns import DEATHS_TO_SET_ASIDE, drop_jobs
@@ -77,7 +77,7 @@ class Supervisor:
         with self._database.transaction() as connection:
             # A worker is silent while it publishes, but it holds this lock.
             run = lock_run(connection, self.dispatch.run)
-            if not save_dispatch(connection, self._with_jobs()):
+            if not save_dispatch(connection, self._current_dispatch()):
                 raise TakenOverError
             summary = summarize(connection, run)
             if run.state is not State.RUNNING:
@@ -129,7 +129,7 @@ class Supervisor:
         """Ends the supervision. With `hand_over`, the next scheduler takes the run up."""
         with self._database.transaction() as connection:
             if hand_over:
-                save_dispatch(connection, self._with_jobs(), release=True)
+                save_dispatch(connection, self._current_dispatch(), release=True)
             else:
                 close_dispatch(connection, self.dispatch)
 
@@ -217,7 +217,7 @@ class Supervisor:
                 each.monitor.kill_after(each.job, AFTER_RUN_SECONDS)
         self.jobs.clear()
 
-    def _with_jobs(self) -> Dispatch:
+    def _current_dispatch(self) -> Dispatch:
         self.dispatch.jobs = {id: each.monitor.node.name for id, each in self.jobs.items()}
         return self.dispatch
 

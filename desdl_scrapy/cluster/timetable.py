@@ -1,7 +1,5 @@
-"""deploy/timetable.toml: which sites run when."""
+"""Reads deploy/timetable.toml, which says which sites run when."""
 
-import logging
-import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -16,7 +14,7 @@ from tzlocal import get_localzone
 
 from desdl_scrapy.cluster.retention import Retention
 from desdl_scrapy.cluster.run_requests import MAX_NODES, ProjectSites, RunRequest, make_request
-from desdl_scrapy.errors import DesdlError, InputError, suggest
+from desdl_scrapy.errors import InputError, suggest
 from desdl_scrapy.files import MEGABYTE, read_text
 from desdl_scrapy.project import project_root
 from desdl_scrapy.script.parser import load_script
@@ -35,8 +33,6 @@ _TOP_KEYS = {"timezone": str, "keep_runs": int, "keep_days": int, "run": list}
 _RANGES = {"nodes": (1, MAX_NODES), "keep_runs": (1, 1_000_000), "keep_days": (0, 100_000)}
 _RUN_KEYS = {"site": str, "cron": str, "nodes": int, "arguments": dict, "settings": dict}
 
-logger = logging.getLogger("desdl")
-
 
 @dataclass(frozen=True)
 class TimetableEntry:
@@ -50,50 +46,6 @@ class TimetableEntry:
         times = (each.astimezone(UTC) for each in CronSim(self.cron, moment.astimezone(self.zone)))
         # In the hour that the end of summer time repeats, the first may be that hour's earlier one.
         return next(time for time in times if time > moment)
-
-
-class Timetable:
-    """Keeps the requests that have fallen due. It reads its file again when that changes."""
-
-    def __init__(self, file: Path, *, is_local: bool = False) -> None:
-        """With `is_local`, the workers will have this process's environment, so that is checked."""
-        self.due: list[RunRequest] = []
-        self._file = file
-        self._is_local = is_local
-        self._stamp = self._read_stamp()
-        self._moment = datetime.now(UTC)
-        self._load()
-        if not self._times:
-            raise InputError("it lists no run", at=file, cure="add a [[run]], or name a site")
-
-    def advance(self, now: datetime) -> None:
-        if (stamp := self._read_stamp()) != self._stamp:
-            self._stamp = stamp
-            try:
-                self._load()
-            except DesdlError as error:
-                logger.error("%s. The last timetable stays in force", error)
-        for index, (entry, time) in enumerate(self._times):
-            if time <= now:
-                self._times[index] = entry, entry.next_after(now)
-                self.due += [] if entry.request in self.due else [entry.request]
-        self._moment = now
-
-    def _load(self) -> None:
-        entries, self.retention = load_timetable(self._file)
-        self._times = [(entry, entry.next_after(self._moment)) for entry in entries]
-        for entry, time in self._times:
-            site = entry.request.site
-            logger.info("%s: next at %s", site, time.astimezone(entry.zone))
-            for name in entry.variables if self._is_local else ():
-                if name not in os.environ:
-                    logger.warning("%s: %s is not set, so its runs will fail", site, name)
-
-    def _read_stamp(self) -> int | None:
-        try:
-            return self._file.stat().st_mtime_ns
-        except OSError:
-            return None
 
 
 def timetable_file() -> Path:
@@ -125,9 +77,9 @@ def _entry(table: object, zone: tzinfo, sites: ProjectSites) -> TimetableEntry:
     if missing := [key for key in ("site", "cron") if key not in given]:
         raise InputError(f"this run has no {missing[0]}", cure=f'add {missing[0]} = "…"')
     arguments, settings = (_texts(given.get(key, {})) for key in ("arguments", "settings"))
-    file, cron = sites.script(given["site"].strip()), given["cron"].strip()
-    request = make_request(file, given.get("nodes", 1), arguments, settings)
-    unfilled = (e for e in load_script(file).params if e.name not in request.arguments)
+    script, cron = load_script(sites.script(given["site"].strip())), given["cron"].strip()
+    request = make_request(script, given.get("nodes", 1), arguments, settings)
+    unfilled = (param for param in script.params if param.name not in request.arguments)
     variables = [param.env for param in unfilled if param.env and param.default is None]
     entry = TimetableEntry(request, _SHORTHANDS.get(cron.lower(), cron), zone, variables)
     try:

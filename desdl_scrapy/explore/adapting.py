@@ -26,7 +26,7 @@ _SYNONYMS = (
 )
 
 
-def adapted(table: Iterable[Object], pages: Sequence[Suggestion]) -> Taught | None:
+def adapt_pattern(table: Iterable[Object], pages: Sequence[Suggestion]) -> Taught | None:
     """By DEByE's adaptation. A column that this misses is taken from a suggestion of its name."""
     wanted = _columns_of(table)
     taught, sources = None, {}
@@ -51,7 +51,7 @@ def adapted(table: Iterable[Object], pages: Sequence[Suggestion]) -> Taught | No
     return taught
 
 
-def adapted_table(
+def adapt_json_table(
     table: Iterable[Object], found: JsonTable, page: Page
 ) -> tuple[JsonTable, list[str]]:
     """The JSON's columns that have the table's values, or else its names. And the doubts."""

@@ -1,14 +1,15 @@
 """Finds the links that may be buttons, such as "add to basket", in whatever language.
 
-`manners` knows an action by its words. These rules go by how a page is built.
+`actions` knows an action by its words. These rules go by how a page is built.
 """
 
 import re
 from collections import Counter
 from urllib.parse import parse_qsl, urlsplit
 
+from desdl_scrapy.explore.actions import words_of
+from desdl_scrapy.explore.addresses import path_and_query, url_of
 from desdl_scrapy.explore.listings import has_prices
-from desdl_scrapy.explore.manners import words_of
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, ancestors
 from desdl_scrapy.wrapper.suggest import SuggestedColumn, Suggestion
@@ -55,7 +56,7 @@ def _are_nameless(links: list[Element], found: Suggestion) -> bool:
 def _guarded_links(page: Page) -> set[Element]:
     """Those that the site keeps robots from, or that carry a token against forged requests."""
     links = page.document.select("a[href]")
-    urls = {link: page.resolve(link.attr("href") or "") or "" for link in links}
+    urls = {link: url_of(page, link) for link in links}
     queries = {url: dict(parse_qsl(urlsplit(url).query)) for url in urls.values()}
     uses = Counter(name for query in queries.values() for name in query)
 
@@ -71,8 +72,7 @@ def _guarded_links(page: Page) -> set[Element]:
 
 def _product_buttons(found: Suggestion) -> set[Element]:
     """On a product's page, the links that pass its number on, as from /p/37 to /x?id=37."""
-    own = urlsplit(found.page.url)
-    numbers = re.findall(r"\d+", f"{own.path}?{own.query}")
+    numbers = re.findall(r"\d+", path_and_query(found.page.url))
     if found.kind != "product" or not numbers:
         return set()
     passing = re.compile(rf"[?&]\w+={numbers[-1]}(?:&|$)")

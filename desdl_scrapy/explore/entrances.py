@@ -3,12 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from desdl_scrapy.explore.links import (
-    address_of,
-    has_shop_links,
-    markup_of,
-    target_of,
-)
+from desdl_scrapy.explore.addresses import path_and_query
+from desdl_scrapy.explore.links import has_shop_links, markup_of, url_to_follow
 from desdl_scrapy.explore.listings import has_prices, is_table, is_worth_harvesting, lists_offers
 from desdl_scrapy.explore.more_rows import paging_button
 from desdl_scrapy.explore.site_graph import SiteGraph
@@ -21,7 +17,7 @@ from desdl_scrapy.wrapper.suggest import Suggestion
 async def find_walk(visitor: Visitor) -> Walk | None:
     """A shop's products come first, unless the first page plainly lists something else."""
     start = await visitor.start()
-    is_home = target_of(start.page.url) == "/"
+    is_home = path_and_query(start.page.url) == "/"
     is_meant = is_table(start, 2 if start.next else 3) and not has_prices(start)
     if is_meant and (not is_home or (start.next and not has_shop_links(start.page))):
         return await _walk_from(visitor, start, _built_like(start), is_alone=True)
@@ -40,7 +36,7 @@ async def find_walk(visitor: Visitor) -> Walk | None:
 async def _home_of(visitor: Visitor, start: Suggestion) -> Suggestion | None:
     """The topmost page that this one links up to, which need not be its host's first."""
     page = start.page
-    linked = filter(None, (address_of(page, each) for each in page.document.select("a[href]")))
+    linked = filter(None, (url_to_follow(page, each) for each in page.document.select("a[href]")))
     above = [url for url in linked if url.endswith("/") and page.url.startswith(url)]
     if not above and start.kind != "product":
         return None

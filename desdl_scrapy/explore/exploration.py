@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 
 from desdl_scrapy.errors import InputError
-from desdl_scrapy.explore.new_site import NewSite, check_name, name_for, tried
+from desdl_scrapy.explore.new_site import NewSite, check_name, name_for
 from desdl_scrapy.explore.planner import Planner
 from desdl_scrapy.explore.plans import SitePlan
+from desdl_scrapy.explore.trial import try_plan
 from desdl_scrapy.explore.visitor import Visitor
 from desdl_scrapy.page import urls
 from desdl_scrapy.project import project_settings
@@ -41,7 +42,7 @@ def explore(
 
     planned = asyncio.run(plan())
     progress("Trying the script on a few pages")
-    return tried(planned, url, name, settings)
+    return try_plan(planned, url, name, settings)
 
 
 def whole_address(typed: str) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from urllib.parse import urlsplit
 
 from desdl_scrapy.explore import xpaths
+from desdl_scrapy.explore.actions import is_action
+from desdl_scrapy.explore.addresses import common_start, host_of, is_on_host, url_of
 from desdl_scrapy.explore.buttons import buttons_on
-from desdl_scrapy.explore.links import LinkGroup, address_of, common_start
-from desdl_scrapy.explore.manners import is_action, is_on_site, site_of
+from desdl_scrapy.explore.links import LinkGroup, url_to_follow
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, collapse
 from desdl_scrapy.wrapper.suggest import Suggestion
@@ -38,13 +39,13 @@ def paths_to(
         compared = list(dict.fromkeys([*left, *every]))[:_PAGES_COMPARED]
         path = max(_candidates(left), key=lambda each: _fit(each, compared, left, wanted))
         paths.append(path + "".join(dict.fromkeys(_exclusions(path, every, shunned, buttons))))
-        missed = ((page, _without(links, addresses_at(page, path))) for page, links in left.items())
+        missed = ((page, _without(links, urls_at(page, path))) for page, links in left.items())
         left = {page: links for page, links in missed if links}
     return list(dict.fromkeys(paths))
 
 
-def addresses_at(page: Page, path: str) -> list[str]:
-    found = (address_of(page, link) for link in xpaths.select(page, path))
+def urls_at(page: Page, path: str) -> list[str]:
+    found = (url_to_follow(page, link) for link in xpaths.select(page, path))
     return list(dict.fromkeys(filter(None, found)))
 
 
@@ -68,11 +69,11 @@ def _candidates(left: Wanted) -> list[str]:
 
 
 def _fit(path: str, pages: Iterable[Page], left: Wanted, wanted: Wanted) -> float:
-    """Each link that is missed counts for more than one too many."""
+    """How well a path gives the links that are left. A missed one costs twice a surplus one."""
     fit = 0
     for page in pages:
         links = xpaths.select(page, path)
-        found = {address_of(page, link) or link.attr("href") for link in links}
+        found = {url_to_follow(page, link) or link.attr("href") for link in links}
         fit += 2 * len(found & left.get(page, {}).keys()) - len(found - wanted.get(page, {}).keys())
     return fit
 
@@ -80,19 +81,20 @@ def _fit(path: str, pages: Iterable[Page], left: Wanted, wanted: Wanted) -> floa
 def _exclusions(
     path: str, pages: Iterable[Page], shunned: Collection[str], buttons: Collection[Element]
 ) -> Iterator[str]:
+    """A predicate against each link that the path gives, and that a run must not follow."""
     for page in pages:
         for link in xpaths.select(page, path):
             written = link.attr("href") or ""
-            url = page.resolve(written) or ""
-            allowed = None if link in buttons else address_of(page, link)
+            url = url_of(page, link)
+            allowed = None if link in buttons else url_to_follow(page, link)
             may_act = link in buttons or is_action(url, link)
             if not written or written.startswith(("#", "javascript:")):
                 yield "[@href][not(starts-with(@href, '#') or starts-with(@href, 'javascript:'))]"
             elif may_act and not is_action(url) and (words := collapse(link.text)):
                 yield f"[normalize-space() != {xpaths.literal(words)}]"
             elif not allowed:
-                is_ours = is_on_site(url, site_of(page.url))
-                part = re.sub(r"\d+$", "", written) if is_ours else site_of(url)
+                is_ours = is_on_host(url, host_of(page.url))
+                part = re.sub(r"\d+$", "", written) if is_ours else host_of(url)
                 yield f"[not(contains(@href, {xpaths.literal(part or written)}))]"
             elif allowed in shunned or not (urlsplit(url).path.strip("/") or urlsplit(url).query):
                 yield f"[@href != {xpaths.literal(written)}]"

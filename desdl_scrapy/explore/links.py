@@ -2,22 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import urlsplit
 
 from desdl_scrapy.explore import xpaths
+from desdl_scrapy.explore.actions import is_action
+from desdl_scrapy.explore.addresses import (
+    host_of,
+    is_download,
+    is_on_host,
+    path_and_query,
+    shape_of,
+    url_of,
+)
 from desdl_scrapy.explore.buttons import buttons_on, links_in, row_buttons
-from desdl_scrapy.explore.manners import is_action, is_file, is_on_site, site_of
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, ancestors, visible_text
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.wrapper import names
 from desdl_scrapy.wrapper.suggest import Suggestion
-
-T = TypeVar("T")
 
 _ABOUT_THE_SITE = re.compile(
     r"""(?ix)(?:^|/|=)(?:about|contact|terms|privacy|legal|help|faq|support|info|polic(?:y|ies)
@@ -34,7 +39,6 @@ _LANGUAGE = re.compile(
     r"(?i)^/(?:en|de|fr|es|it|pt|nl|pl|cs|sk|sv|da|nb|fi|ru|uk|tr|el|ro|hu|ar|he|ja|ko|zh)"
     r"(?:[-_][a-z]{2})?(?:/|$)"
 )
-_GOLDEN_RATIO = 0.618
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class LinkGroup:
         words = set(names.words(around))
         return (
             min(len(urls), 6) / 6
-            + sum(bool(_CATALOGUE.search(target_of(url))) for url in urls) / len(urls)
+            + sum(bool(_CATALOGUE.search(path_and_query(url))) for url in urls) / len(urls)
             + bool(words & _MENU_NAMES)
             - 2 * ("footer" in words)
             - ("header" in words and not words & _MENU_NAMES)  # the account and the basket
@@ -66,7 +70,9 @@ def link_groups(found: Suggestion) -> dict[Hashable, LinkGroup]:
     """The links that lead on through the site, by their markup. The pager is not among them."""
     page = found.page
     groups: dict[Hashable, dict[str, Element]] = defaultdict(dict)
-    links = ((address_of(page, each), each) for each in page.document.select("a[href], area[href]"))
+    links = (
+        (url_to_follow(page, each), each) for each in page.document.select("a[href], area[href]")
+    )
     # A row's button is kept, since it tells the row apart. Its lead is never followed.
     buttons = buttons_on(found) - row_buttons(found)
     onward = [
@@ -74,7 +80,7 @@ def link_groups(found: Suggestion) -> dict[Hashable, LinkGroup]:
         for url, link in links
         if url and link not in buttons and _leads_on(url, page) and not _is_paging(link, found)
     ]
-    # One language is enough, though a page may offer nothing but the choice.
+    # Links to other languages are left out. A page that has no others leads on by its first.
     for url, link in [each for each in onward if not _translates(*each, page)] or onward[:1]:
         groups[markup_of(link)].setdefault(url, link)
     return {markup: LinkGroup(page, links) for markup, links in groups.items()}
@@ -87,11 +93,8 @@ def links_to_alike(found: Suggestion) -> list[LinkGroup]:
 
 
 def has_shop_links(page: Page) -> bool:
-    hrefs = (each.attr("href") or "" for each in page.document.select("a[href]"))
-    return any(
-        _SHOPPING.search(href) and is_on_site(page.resolve(href) or "", site_of(page.url))
-        for href in hrefs
-    )
+    links = (e for e in page.document.select("a[href]") if _SHOPPING.search(e.attr("href") or ""))
+    return any(is_on_host(url_of(page, link), host_of(page.url)) for link in links)
 
 
 def row_links(found: Suggestion) -> LinkGroup | None:
@@ -104,7 +107,7 @@ def row_links(found: Suggestion) -> LinkGroup | None:
         found.columns, key=lambda each: (not buttons.isdisjoint(links_in(each)), each.name != "url")
     ):
         links = links_in(column)
-        by_url = {url: link for link in links if (url := address_of(found.page, link))}
+        by_url = {url: link for link in links if (url := url_to_follow(found.page, link))}
         is_titled = column.name == "url" or not any(map(visible_text, links))
         if is_titled and found.rows and len(by_url) >= 0.8 * len(found.rows):
             return LinkGroup(found.page, by_url)
@@ -112,7 +115,10 @@ def row_links(found: Suggestion) -> LinkGroup | None:
 
 
 def markup_of(element: Element) -> Hashable:
-    """Equal for elements in the same place, on any page. A menu's items each have own classes."""
+    """Equal for elements in the same place, on any page.
+
+    The classes of links and list items are ignored, since those in one menu often differ.
+    """
     line = [each for each in (element, *ancestors(element)) if each.tag not in ("html", "body")]
     return tuple((each.tag, None if each.tag in ("a", "li") else _name_of(each)) for each in line)
 
@@ -122,50 +128,15 @@ def _name_of(element: Element) -> str:
     return re.sub(r"\d+", "", next(lasting, "") or xpaths.lasting_id(element))
 
 
-def address_of(page: Page, link: Element) -> str | None:
+def url_to_follow(page: Page, link: Element) -> str | None:
     """Where a link leads, if it may be followed."""
-    url = without_fragment(page.resolve(link.attr("href") or "") or "")
-    is_allowed = is_on_site(url, site_of(page.url)) and not is_action(url, link)
-    return url if is_allowed and not is_file(url) else None
-
-
-def target_of(url: str) -> str:
-    """The path and query."""
-    address = urlsplit(url)
-    return unquote(address.path + "?" * bool(address.query) + address.query)
-
-
-def shape_of(url: str) -> tuple[int, str, frozenset[str]]:
-    """Mostly equal for pages of one kind. In list.asp?id=3 it is the file that tells the kind."""
-    address = urlsplit(url)
-    parts = address.path.strip("/").split("/")
-    kind = address.path if address.query else parts[0] if len(parts) > 1 else ""
-    return len(parts), kind, frozenset(dict(parse_qsl(address.query)))
-
-
-def is_within(url: str, above: str) -> bool:
-    """Whether an address only adds to another, as that of a subcategory or a filter does."""
-    stem = above if "?" in above else re.sub(r"/$|\.[a-z]{3,4}$", "", above)
-    return url.startswith(stem) and not url[len(stem) : len(stem) + 1].isalnum()
-
-
-def common_start(references: Sequence[str]) -> str:
-    """What they all start with, up to a "/" or "=" and before any number, such as "/p/"."""
-    words = re.split(r"[#\d]", references[0])[0]
-    starts = (words[: end.end()] for end in re.finditer(r"(?<=.)[/=]", words))
-    return max((e for e in starts if all(r.startswith(e) for r in references)), key=len, default="")
-
-
-def spread(items: Iterable[T]) -> list[T]:
-    """In an order whose first few come from all along the items, starting in their middle."""
-    left, picked = list(items), list[T]()
-    while left and len(picked) < 20:
-        picked.append(left.pop(int((0.5 + len(picked) * _GOLDEN_RATIO) % 1 * len(left))))
-    return picked + left
+    url = url_of(page, link)
+    is_allowed = is_on_host(url, host_of(page.url)) and not is_action(url, link)
+    return url if is_allowed and not is_download(url) else None
 
 
 def _leads_on(url: str, page: Page) -> bool:
-    target = target_of(url)
+    target = path_and_query(url)
     is_up = not urlsplit(url).query and url.endswith("/") and page.url.startswith(url)
     if is_up or url == without_fragment(page.url):
         return False
@@ -173,16 +144,14 @@ def _leads_on(url: str, page: Page) -> bool:
 
 
 def _translates(url: str, link: Element, page: Page) -> bool:
-    there, here = (_LANGUAGE.sub("/", target_of(each)) for each in (url, page.url))
-    is_switch = there in ("/", here) and bool(_LANGUAGE.match(target_of(url)))
+    there, here = (_LANGUAGE.sub("/", path_and_query(each)) for each in (url, page.url))
+    is_switch = there in ("/", here) and bool(_LANGUAGE.match(path_and_query(url)))
     return is_switch or link.attr("hreflang") not in (None, page.language)
 
 
 def _is_paging(link: Element, found: Suggestion) -> bool:
     if not found.next:
         return False
-    url, following = (
-        without_fragment(e) for e in (address_of(found.page, link) or "", found.next.url)
-    )
+    url, following = url_of(found.page, link), without_fragment(found.next.url)
     is_alike = re.sub(r"\d+", "", url) == re.sub(r"\d+", "", following)
     return url == following or (is_alike and not re.search(r"[^\W\d]", visible_text(link)))

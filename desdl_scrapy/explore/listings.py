@@ -1,4 +1,4 @@
-"""What an exploration asks of a suggested listing."""
+"""Tells kinds of listing apart: offers, other tables, and mere boxes of links."""
 
 import re
 
@@ -14,7 +14,7 @@ def has_prices(found: Suggestion) -> bool:
 
 
 def lists_offers(found: Suggestion) -> bool:
-    """Rows that are all "from $5" may as well be categories, which only their links can tell."""
+    """False where every row says "from $5", since those may be categories."""
     return has_prices(found) and not all(_LOWEST.search(visible_text(each)) for each in found.rows)
 
 
@@ -25,7 +25,7 @@ def is_table(found: Suggestion, least_columns: int = 2) -> bool:
 
 
 def is_worth_harvesting(found: Suggestion) -> bool:
-    """False for the few boxes in which a home page praises its owner."""
+    """False for a few boxes of text, such as a home page has."""
     is_long = found.next is not None or len(found.rows) >= _FEW_ROWS
     return is_table(found) and (is_long or found.rows[0].tag == "tr")
 

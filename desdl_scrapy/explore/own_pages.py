@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from desdl_scrapy.explore.links import address_of, spread
+from desdl_scrapy.explore.links import url_to_follow
 from desdl_scrapy.explore.listings import has_prices
+from desdl_scrapy.explore.sampling import spread
 from desdl_scrapy.explore.visitor import Visitor
 from desdl_scrapy.explore.walks import Walk
 from desdl_scrapy.page.folding import fold_text
@@ -24,7 +25,7 @@ class OwnPages:
     are_rendered: bool = False
 
     def doubts(self, walk: Walk) -> list[str]:
-        """A row and its own page are two witnesses of one price."""
+        """Names a page whose price differs from that of its row."""
         listed = dict(pair for found in walk.listings for pair in _prices(found))
         own = ((each.page.url, each.objects()[0].get("price")) for each in self.pages)
         return [
@@ -36,7 +37,7 @@ class OwnPages:
 
 async def read_own_pages(visitor: Visitor, walk: Walk) -> OwnPages:
     urls = _varied(walk)[:PAGES_READ]
-    for renders in (False, True)[: 1 + visitor.renders]:
+    for renders in (False, True) if visitor.renders else (False,):
         first = await read_objects(visitor, urls[:2], renders=renders)
         if any(_adds_to_listing(each, walk.listings) for each in first):
             return OwnPages(await read_objects(visitor, urls, renders=renders), renders)
@@ -51,7 +52,7 @@ async def read_objects(visitor: Visitor, urls: Sequence[str], *, renders: bool) 
 
 
 def _varied(walk: Walk) -> list[str]:
-    """Rows that are built unlike the others come early: such are those on sale, or sold out."""
+    """The rows' addresses, with unusual rows early, such as those on sale or sold out."""
     wanted = {url for group in walk.object_links for url in group.links}
     kinds: dict[Hashable, list[str]] = defaultdict(list)
     for found in walk.listings:
@@ -70,7 +71,7 @@ def _rows(found: Suggestion) -> Iterator[tuple[str | None, Hashable]]:
         build = frozenset((each.element.tag, each.element.attr("class")) for each in values)
         tags = frozenset(each.tag for each in row.select("*"))
         for link in (each.element for each in values if each.attribute == "href"):
-            yield address_of(found.page, link), (build, tags)
+            yield url_to_follow(found.page, link), (build, tags)
 
 
 def _prices(found: Suggestion) -> Iterator[tuple[str | None, object]]:

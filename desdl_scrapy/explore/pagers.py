@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from desdl_scrapy.explore import xpaths
+from desdl_scrapy.explore.addresses import url_of
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, ancestors, visible_text
 from desdl_scrapy.page.urls import without_fragment
@@ -44,14 +45,14 @@ def path_to_button(page: Page, button: Element) -> str:
 
 def _agrees(path: str, found: Suggestion) -> bool:
     links = xpaths.select(found.page, path)
-    url = without_fragment(found.page.resolve(links[0].attr("href") or "") or "") if links else ""
+    url = url_of(found.page, links[0]) if links else ""
     if found.next:
         return url == without_fragment(found.next.url)
     return url in ("", without_fragment(found.page.url))
 
 
 def _paths(page: Page, link: Element) -> Iterator[str]:
-    """Those that rest on no page number, the safest first."""
+    """The paths to a link that name no page number, the safest first."""
     text = visible_text(link)
     anchors = xpaths.anchors_of(link)
     for step in xpaths.own_steps(link):
@@ -75,7 +76,7 @@ def numbered_links(found: Suggestion) -> dict[int, str]:
     shape = re.sub(r"\d+", "", without_fragment(found.next.url))
     links = {}
     for link in found.page.document.select("a[href]"):
-        url = without_fragment(found.page.resolve(link.attr("href") or "") or "")
+        url = url_of(found.page, link)
         if re.sub(r"\d+", "", url) == shape and re.fullmatch(r"[0-9]{1,6}", visible_text(link)):
             links[int(visible_text(link))] = url
     return links

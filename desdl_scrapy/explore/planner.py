@@ -3,22 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from desdl_scrapy.errors import PageError
-from desdl_scrapy.explore.adapting import adapted
+from desdl_scrapy.explore.adapting import adapt_pattern
 from desdl_scrapy.explore.api_plans import api_for, plan_with_api
 from desdl_scrapy.explore.buttons import row_buttons
 from desdl_scrapy.explore.entrances import find_walk
 from desdl_scrapy.explore.keys import choose_key
-from desdl_scrapy.explore.link_paths import addresses_at, paths_to
-from desdl_scrapy.explore.links import links_to_alike, spread
+from desdl_scrapy.explore.link_paths import paths_to, urls_at
+from desdl_scrapy.explore.links import links_to_alike
 from desdl_scrapy.explore.listings import is_table
 from desdl_scrapy.explore.more_rows import MoreRows, more_rows, paging_button
 from desdl_scrapy.explore.own_pages import PAGES_READ, OwnPages, read_objects, read_own_pages
 from desdl_scrapy.explore.pagers import pager_path
 from desdl_scrapy.explore.plans import NothingToHarvestError, SitePlan
-from desdl_scrapy.explore.scripts import SiteRoute
+from desdl_scrapy.explore.routes import SiteRoute
+from desdl_scrapy.explore.sampling import spread
 from desdl_scrapy.explore.sitemaps import Sitemap, find_sitemap
 from desdl_scrapy.explore.sizes import SizeEstimate
-from desdl_scrapy.explore.steadiness import asked_again, noisy_parameters, unsteady_columns
+from desdl_scrapy.explore.steadiness import fetch_again, noisy_parameters, unsteady_columns
 from desdl_scrapy.explore.teaching import Taught, teach
 from desdl_scrapy.explore.viewer import View
 from desdl_scrapy.explore.visitor import PAGES_ALLOWED_IN_BROWSER, Visitor, WallError
@@ -40,7 +41,7 @@ class Planner:
     async def plan(self) -> SitePlan:
         """Raises DesdlError if there is nothing to harvest."""
         plan = await self._best_plan()
-        plan.doubts += [*self._doubts, *self._doubts_about(plan.route), *self._forbidden()]
+        plan.doubts += [*self._doubts, *self._doubts_about(plan.route), *self._robots_doubts()]
         return plan
 
     async def _best_plan(self) -> SitePlan:
@@ -60,7 +61,7 @@ class Planner:
             self._check_walls()
         if not walk:
             causes = [f"nothing to harvest was found on {plural(len(visitor.seen), 'page')}"]
-            causes += [*self._doubts, *self._forbidden()]
+            causes += [*self._doubts, *self._robots_doubts()]
             raise NothingToHarvestError(", and ".join(causes), start.page.url)
         return await self._by_links(walk, sitemap.own_pages if sitemap else own, sitemap)
 
@@ -87,7 +88,7 @@ class Planner:
         count, own = len(sitemap.products), sitemap.own_pages
         route = SiteRoute(sitemap=sitemap, rendered={"details"} if own.are_rendered else set())
         plan = SitePlan(route, SizeEstimate(count, count, is_least=not sitemap.is_whole))
-        return await self._with_pattern(plan, *self._taught(own.pages))
+        return await self._with_pattern(plan, *self._teach(own.pages))
 
     async def _from_product_to_product(self, start: Suggestion) -> SitePlan:
         groups, renders = links_to_alike(start), self._visitor.renders
@@ -97,10 +98,10 @@ class Planner:
         route.inner = paths_to(groups) if pages[1:] else ()
         plan = SitePlan(route, SizeEstimate(len(pages), len(pages), is_least=bool(route.inner)))
         plan.doubts.append("no listing was found, so only products that others link to are read")
-        return await self._with_pattern(plan, *self._taught(pages))
+        return await self._with_pattern(plan, *self._teach(pages))
 
     async def _by_links(self, walk: Walk, own: OwnPages, sitemap: Sitemap | None) -> SitePlan:
-        """The JSON behind a listing comes before a browser."""
+        """A plan that follows the walk. It reads the JSON behind the listings, if it can."""
         visitor, has_scripted_menu = self._visitor, self._has_scripted_menu(walk)
         route = SiteRoute(walk.start.page.url, walk.menus, walk.inner, sitemap=sitemap)
         route.next_link, misses = pager_path(walk.listings)
@@ -126,9 +127,9 @@ class Planner:
             plan.doubts.append("no pager and no categories were found, so one page is listed")
         if has_scripted_menu:
             route.rendered.add("menus")
-        if visitor.renders or more:  # a handler that a script has added shows in no markup
+        if visitor.renders or more:  # no markup tells a run that a script takes the click
             route.rendered.add("listings")
-        taught, pages = self._taught(own.pages, [] if sitemap else list(filter(is_table, listings)))
+        taught, pages = self._teach(own.pages, [] if sitemap else list(filter(is_table, listings)))
         if pages is own.pages:
             route.details = paths_to(walk.object_links, walk.listings)
             route.rendered |= {"details"} if own.are_rendered else set()
@@ -142,7 +143,7 @@ class Planner:
         if not self._visitor.renders or not walk.menus:
             return False
         sent = self._visitor.as_sent(walk.start.page)
-        return len(walk.menus) > 1 or not all(addresses_at(sent, path) for path in walk.menus[0])
+        return len(walk.menus) > 1 or not all(urls_at(sent, path) for path in walk.menus[0])
 
     async def _watch(
         self, listing: Suggestion, *, has_pager: bool
@@ -163,15 +164,16 @@ class Planner:
             self._doubts.append("a button seems to lead to more rows, but a click brought none")
         return shown, more
 
-    def _taught(self, *choices: Sequence[Suggestion]) -> tuple[Taught, Sequence[Suggestion]]:
+    def _teach(self, *choices: Sequence[Suggestion]) -> tuple[Taught, Sequence[Suggestion]]:
         """A pattern for the first of some sets of pages that gives one, and that set.
 
-        With `like`, it is for the set that has most of the columns, or else the later and cheaper.
+        With `like`, the set that gives most of the columns wins. In a tie the later one does, since
+        it takes fewer requests.
         """
         self._progress("Learning a pattern")
         found = []
         for pages in filter(None, choices):
-            if taught := teach(pages) if self._like is None else adapted(self._like, pages):
+            if taught := teach(pages) if self._like is None else adapt_pattern(self._like, pages):
                 found.append((taught, pages))
                 if self._like is None:
                     break
@@ -185,7 +187,7 @@ class Planner:
     ) -> SitePlan:
         """Leaves out what would be a change in every run, and chooses the key."""
         route, page = plan.route, pages[0].page
-        again = await asked_again(self._visitor, page, renders=route.renders)
+        again = await fetch_again(self._visitor, page, renders=route.renders)
         route.noise = noisy_parameters(page, again)
         if unsteady := unsteady_columns(taught.pattern, page, again, route.noise):
             taught = taught.without(unsteady, pages) or taught
@@ -205,7 +207,7 @@ class Planner:
             cause = self._visitor.failures[dead[0]].cause
             yield f"{plural(len(dead), 'link')} led nowhere, such as {dead[0]} ({cause})"
 
-    def _forbidden(self) -> list[str]:
+    def _robots_doubts(self) -> list[str]:
         return [f"robots.txt forbids some pages, such as {e}" for e in self._visitor.forbidden[:1]]
 
 

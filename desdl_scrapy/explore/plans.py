@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from desdl_scrapy.errors import DesdlError
-from desdl_scrapy.explore.scripts import SiteRoute
+from desdl_scrapy.explore.routes import SiteRoute
 from desdl_scrapy.explore.sizes import SizeEstimate
 from desdl_scrapy.explore.teaching import Taught
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from desdl_scrapy.explore.links import LinkGroup, link_groups, markup_of, row_links, shape_of
+from desdl_scrapy.explore.addresses import shape_of
+from desdl_scrapy.explore.links import LinkGroup, link_groups, markup_of, row_links
 from desdl_scrapy.page.tree import Element, visible_text
 from desdl_scrapy.page.urls import without_fragment
 from desdl_scrapy.wrapper.suggest import Suggestion
@@ -39,7 +40,7 @@ class Hop(NamedTuple):
 
 
 class SiteGraph:
-    """`pages` has None for one that could not be read. `is_listing` tells the pages looked for."""
+    """`pages` has None for one that could not be read. `is_listing` picks the pages sought."""
 
     def __init__(self, entrance: Suggestion, is_listing: Callable[[Suggestion], bool]) -> None:
         self.entrance = without_fragment(entrance.page.url)
@@ -49,11 +50,12 @@ class SiteGraph:
         self._is_listing = is_listing
         self._leads: dict[Hashable, Lead] = defaultdict(Lead)
         self._row_links: dict[str, LinkGroup | None] = {}  # for each listing
-        self._addresses: dict[Hashable, str] = {}  # by address, and by its end with its link's text
+        # An object's first address: by each address, and by its last part with the link's text.
+        self._addresses: dict[Hashable, str] = {}
         self.add(self.entrance, entrance)
 
     def add(self, url: str, found: Suggestion | None, *, has_leads: bool = True) -> None:
-        """A listing's later pages bring no leads of their own."""
+        """Without `has_leads`, as for a listing's later pages, only the links to objects count."""
         self.pages[url] = found
         if not found:
             return
@@ -84,7 +86,7 @@ class SiteGraph:
         return list(hops.values())
 
     def first_pages(self) -> list[str]:
-        """Those of the categories, whether or not they were read."""
+        """The first page of each category, whether or not it was read."""
         entrance = [self.entrance] * self.is_paged(self.entrance)
         return entrance + [hop.url for hop in self.reach(self.leads(Role.CATEGORIES))]
 
@@ -103,7 +105,7 @@ class SiteGraph:
         return [url for first in self.first_pages() if (url := self.chain(first)[1])]
 
     def object_links(self, url: str) -> LinkGroup | None:
-        """A page with a single product is no listing, but its link is in the usual markup."""
+        """The links to a page's objects. A lone product is told by the markup of other rows."""
         if url in self._row_links:
             return self._row_links[url]
         leads = self.leads(Role.ROWS) or self.leads(Role.OBJECTS)
@@ -116,14 +118,14 @@ class SiteGraph:
         return group if group.links else None
 
     def objects_on(self, url: str) -> set[str]:
-        """Each is known by its first address, or else by its text."""
+        """A page's objects, each as the address that it was first seen at, or else as its text."""
         if group := self.object_links(url):
             return {self._first_address(*each) for each in group.links.items()}
         found = self.pages.get(url)
         return set(map(visible_text, found.rows)) if found and url in self._row_links else set()
 
     def objects_of(self, url: str) -> set[str]:
-        """Those on all the pages of a listing."""
+        """The objects on all the pages of a listing."""
         return {each for page in self.chain(url)[0] for each in self.objects_on(page)}
 
     def is_paged(self, url: str) -> bool:

@@ -2,14 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, replace
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from desdl_scrapy.errors import PageError
-from desdl_scrapy.explore.links import common_start, shape_of, spread, target_of
-from desdl_scrapy.explore.manners import is_action, is_file, is_on_site
+from desdl_scrapy.explore.actions import is_action
+from desdl_scrapy.explore.addresses import (
+    is_download,
+    is_on_host,
+    path_and_query,
+    shape_of,
+)
 from desdl_scrapy.explore.own_pages import PAGES_READ, OwnPages
+from desdl_scrapy.explore.sampling import spread
+from desdl_scrapy.explore.sitemap_matches import PRODUCT_WORDS, all_but, products_match
 from desdl_scrapy.explore.visitor import Visitor, WallError
 from desdl_scrapy.explore.walks import Walk
 from desdl_scrapy.page import urls
@@ -19,15 +26,16 @@ from desdl_scrapy.wrapper.suggest import Suggestion
 
 _FILES_READ = 5
 _SHAPES_TRIED = 4
+_UNLINKED_TRIED = 3  # to see that they are live, where there are pages to learn from already
 _LEAST_STAMPED = 500  # products; fewer are cheap to read at every run
-_OF_PRODUCTS = re.compile(r"(?i)produ[ckit]|prodott|item|arti[ck]el|goods")
 
 
 @dataclass(frozen=True)
 class Sitemap:
     """`match` is in the addresses of the `products`, which are those in the files that were read.
 
-    `is_enough` says that it has every product that the links gave.
+    `is_whole` says that those are all the files, and `is_enough` that they have every product that
+    the links gave. `is_stamped` says that their dates are to be believed.
     """
 
     url: str
@@ -36,7 +44,7 @@ class Sitemap:
     own_pages: OwnPages
     is_stamped: bool
     is_whole: bool
-    is_enough: bool = True
+    is_enough: bool
 
 
 async def find_sitemap(visitor: Visitor, walk: Walk | None, own: OwnPages) -> Sitemap | None:
@@ -49,13 +57,12 @@ async def find_sitemap(visitor: Visitor, walk: Walk | None, own: OwnPages) -> Si
         return None
     others = {each.page.url for each in visitor.seen if each.kind != "product"} - known
     actions = list(filter(is_action, dates))
-    own_match = _match(known, {*others, *actions})
-    match = own_match or _all_but(actions)
+    own_match = products_match(known, {*others, *actions})
+    match = own_match or all_but(actions)
     products = [url for url in dates if re.search(match, url) and url not in others]
-    unlinked = spread(url for url in products if url not in linked)[
-        : 3 if own.pages else PAGES_READ
-    ]
-    tried = [await visitor.visit(url) for url in unlinked]
+    unlinked = spread(url for url in products if url not in linked)
+    sample = unlinked[: _UNLINKED_TRIED if own.pages else PAGES_READ]
+    tried = [await visitor.visit(url) for url in sample]
     live = [each for each in tried if each and each.kind == "product"]
     is_enough = linked <= set(products)
     has_more = bool(live) and (not walk or _is_much_more(len(products), walk))
@@ -82,15 +89,17 @@ async def _read(visitor: Visitor) -> tuple[str, dict[str, str], bool]:
     """Where a run starts, each page's date by its address, and whether those are all."""
     robots = visitor.robots_file((await visitor.start()).page.url)
     named = _named_in(robots)
-    waiting = [url for url in named if is_on_site(url, visitor.site)]
-    waiting = waiting or [urljoin(robots.url, "/sitemap.xml")]
-    source = robots.url if waiting == named else waiting[0]
-    waiting = waiting if waiting == named else waiting[:1]
+    ours = [url for url in named if is_on_host(url, visitor.host)]
+    if ours and ours == named:
+        source, waiting = robots.url, ours
+    else:  # a run that started from robots.txt would find no sitemap, or leave the site
+        source = ours[0] if ours else urljoin(robots.url, "/sitemap.xml")
+        waiting = [source]
     dates: dict[str, str] = {}
     for _ in range(_FILES_READ):
         if not waiting:
             break
-        waiting.sort(key=lambda url: not _OF_PRODUCTS.search(target_of(url)))
+        waiting.sort(key=lambda url: not PRODUCT_WORDS.search(path_and_query(url)))
         try:
             entries = list(_resolved(await visitor.get(waiting.pop(0))))
         except (PageError, WallError):
@@ -98,7 +107,7 @@ async def _read(visitor: Visitor) -> tuple[str, dict[str, str], bool]:
         for url, is_sitemap, date in entries:
             if is_sitemap:
                 waiting.append(url)
-            elif is_on_site(url, visitor.site) and not is_file(url):
+            elif is_on_host(url, visitor.host) and not is_download(url):
                 dates[url] = date
     return source, dates, not waiting
 
@@ -126,33 +135,3 @@ async def _search(visitor: Visitor, addresses: Collection[str]) -> list[Suggesti
         if products := [each for each in pages if each and each.kind == "product"]:
             return products
     return []
-
-
-def _match(products: Collection[str], others: Collection[str]) -> str:
-    """The plainest expression that is in each product's address and in no other, or else ""."""
-    return next(
-        (
-            each
-            for each in _expressions(sorted(products))
-            if all(re.search(each, url) for url in products)
-            if not any(re.search(each, url) for url in others)
-        ),
-        "",
-    )
-
-
-def _all_but(addresses: Sequence[str]) -> str:
-    paths = dict.fromkeys(re.escape(urlsplit(each).path) for each in addresses)
-    return f"^(?!.*(?:{'|'.join(paths)})(?:\\?|$))" if paths else ""
-
-
-def _expressions(products: Sequence[str]) -> Iterator[str]:
-    addresses = list(map(urlsplit, products))
-    targets = [each.path + "?" * bool(each.query) + each.query for each in addresses]
-    # Any other folder that they share may be only their category.
-    folders = re.findall(r"(?=(/[^/\d]+/))", targets[0])
-    yield from (re.escape(each) for each in folders if len(each) < 5 or _OF_PRODUCTS.search(each))
-    if "?" in (start := common_start(targets)):
-        yield re.escape(start)
-    yield f"//[^/]+(/[^/]+){{{shape_of(products[0])[0]}}}/?$"
-    yield r"\d" + re.escape(re.split(r"\d", targets[0])[-1]) + "$"

@@ -4,12 +4,13 @@ from collections.abc import Collection
 from urllib.parse import parse_qsl, urlsplit
 
 from desdl_scrapy.errors import PageError
+from desdl_scrapy.explore.addresses import url_of
 from desdl_scrapy.explore.visitor import Visitor, WallError
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.wrapper.pattern import Pattern
 
 
-async def asked_again(visitor: Visitor, page: Page, *, renders: bool) -> Page:
+async def fetch_again(visitor: Visitor, page: Page, *, renders: bool) -> Page:
     """The page as another visitor gets it. If that fails, it is the same page."""
     try:
         with visitor.as_newcomer():
@@ -24,14 +25,14 @@ def noisy_parameters(page: Page, again: Page) -> list[str]:
     first, second = _parameters(page), _parameters(again)
     named = {name for name, _ in first} & {name for name, _ in second}
     changed = named - {name for name, _ in first & second}
-    # A random choice of products changes their ids, and there is then nothing else to the link.
+    # A product's id changes too, if the page shows a random choice of products.
     return sorted(name for name in changed if not _tells_links_apart(name, page))
 
 
 def unsteady_columns(
     pattern: Pattern, page: Page, again: Page, noise: Collection[str]
 ) -> list[str]:
-    """Those that keep none of their values. An address may differ in its `noise`."""
+    """The columns that keep none of their values. An address may differ in its `noise`."""
     first, second = ({(e.column, e.value) for e in pattern.locate(each)} for each in (page, again))
     changed = {name for name, _ in first} - {name for name, _ in first & second}
     explained = {name for name, value in first if any(f"{each}=" in value for each in noise)}
@@ -49,5 +50,5 @@ def _tells_links_apart(name: str, page: Page) -> bool:
 
 
 def _links(page: Page) -> list[tuple[str, tuple[tuple[str, str], ...]]]:
-    urls = (page.resolve(each.attr("href") or "") for each in page.document.select("a[href]"))
+    urls = (url_of(page, each) for each in page.document.select("a[href]"))
     return [(each.path, tuple(parse_qsl(each.query))) for each in map(urlsplit, filter(None, urls))]

@@ -9,8 +9,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from math import inf
 
-from desdl_scrapy.explore.links import is_within, shape_of, spread
+from desdl_scrapy.explore.addresses import is_within, shape_of
 from desdl_scrapy.explore.pagers import numbered_links, pages_named
+from desdl_scrapy.explore.sampling import spread
 from desdl_scrapy.explore.site_graph import Hop, Role, SiteGraph
 from desdl_scrapy.explore.visitor import Visitor
 
@@ -23,8 +24,8 @@ _DEEPEST = 4  # links from the entrance to a listing
 _FEW_CATEGORIES = 3
 # What a lead's promise loses for each of its pages that showed nothing, and for each link above it.
 _MISS_COST, _DEPTH_COST = 0.7, 0.2
-_LEAST_PROMISE = -0.6  # once there are categories; it leaves out the footer
-_PRODUCT_BONUS = 1.4  # a lead that has shown one product is told by a second
+_LEAST_PROMISE = -0.6  # of a lead that is probed once there are categories; a footer has less
+_PRODUCT_BONUS = 1.4  # for a lead that has shown one product, since a second settles its role
 
 
 class Survey:
@@ -37,14 +38,18 @@ class Survey:
     async def run(self, *, follows_leads: bool) -> None:
         """Without `follows_leads`, only the entrance's own pager is followed."""
         while self._visitor.pages_left > _PAGES_KEPT:
-            if follows_leads and (hop := self._probe(is_late=False)):
-                await self._try(hop)
+            if follows_leads and (hop := self._next_probe(is_late=False)):
+                await self._probe(hop)
             elif hop := self._unread_category():
                 await self._read(hop)
             elif url := self._unread_later_page():
                 self._graph.add(url, await self._visitor.visit(url), has_leads=False)
-            elif follows_leads and not self._graph.unread() and (hop := self._probe(is_late=True)):
-                await self._try(hop)
+            elif (
+                follows_leads
+                and not self._graph.unread()
+                and (hop := self._next_probe(is_late=True))
+            ):
+                await self._probe(hop)
             else:
                 break
 
@@ -56,7 +61,7 @@ class Survey:
             found = None
         graph.add(hop.url, found)
 
-    async def _try(self, hop: Hop) -> None:
+    async def _probe(self, hop: Hop) -> None:
         graph, lead = self._graph, hop.lead
         known = {each for first in graph.first_pages() for each in graph.objects_of(first)}
         await self._read(hop)
@@ -67,20 +72,20 @@ class Survey:
             lead.role = Role.OBJECTS
             for url in filter(graph.objects_on, lead.groups):
                 if not self._is_product(url):
-                    self._take(url)
+                    self._mark_categories(url)
         elif not self._is_product(hop.url) and graph.objects_on(hop.url) - known:
-            self._take(hop.url)
+            self._mark_categories(hop.url)
 
-    def _take(self, url: str) -> None:
-        for hop in self._way_to(url):
+    def _mark_categories(self, url: str) -> None:
+        for hop in self._hops_to(url):
             hop.lead.role = Role.CATEGORIES
 
-    def _way_to(self, url: str) -> Iterator[Hop]:
+    def _hops_to(self, url: str) -> Iterator[Hop]:
         while hop := self._hops.get(url):
             yield hop
             url = hop.source
 
-    def _probe(self, *, is_late: bool) -> Hop | None:
+    def _next_probe(self, *, is_late: bool) -> Hop | None:
         """The most promising page to try. A late probe comes when all else has been read."""
         graph = self._graph
         if self._probes == _MOST_PROBES:
@@ -90,7 +95,7 @@ class Survey:
         best: tuple[float, Hop | None] = (_LEAST_PROMISE if reached else -inf, None)
         for lead in (e for e in graph.leads(Role.UNKNOWN) if len(e.probed) < most):
             for source, group in lead.groups.items():
-                depth = len(list(self._way_to(source)))
+                depth = len(list(self._hops_to(source)))
                 worth = group.promise - _MISS_COST * len(lead.probed) - _DEPTH_COST * depth
                 worth += _PRODUCT_BONUS * any(map(self._is_product, lead.probed))
                 if depth < _DEEPEST and worth > best[0]:
@@ -113,7 +118,7 @@ class Survey:
         if is_aside and source != graph.entrance:
             return []
         if graph.is_paged(source):
-            # It has the objects of its subcategories and filters, but not those of its siblings.
+            # A listing has the objects of its subcategories and filters, but not its siblings'.
             urls = [url for url in urls if not is_within(url, source)]
             siblings = [url for url in urls if shape_of(url) == shape_of(source)]
             has_few = source != graph.entrance and len(reached) < _FEW_CATEGORIES
@@ -132,12 +137,12 @@ class Survey:
         return spread(unread)[0] if unread and (is_sampling or self._can_finish()) else None
 
     def _unread_later_page(self) -> str | None:
-        """A few pages of the longest listing and its last one, and then all if they are few."""
+        """The longest listing's first few pages and its last, or every page if they are few."""
         graph = self._graph
         chains = [graph.chain(first) for first in graph.first_pages()]
-        if not (open_ := [(pages, url) for pages, url in chains if pages and url]):
+        if not (unfinished := [(pages, url) for pages, url in chains if pages and url]):
             return None
-        pages, url = max(open_, key=lambda each: pages_named(each[0].values()))
+        pages, url = max(unfinished, key=lambda each: pages_named(each[0].values()))
         if self._can_finish() or max(len(each) for each, _ in chains) < _PAGES_FOR_PAGER:
             return url
         numbered = numbered_links(next(iter(pages.values())))
@@ -147,6 +152,7 @@ class Survey:
         return None if last in graph.pages else last
 
     def _can_finish(self) -> bool:
+        """Whether the allowance is enough to read every listing to its end."""
         chains = (self._graph.chain(first) for first in self._graph.first_pages())
         left = (max(pages_named(pages.values()) - len(pages), 1) for pages, url in chains if url)
         return sum(left) <= self._visitor.pages_left - _PAGES_KEPT

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from desdl_scrapy.errors import InputError
+from desdl_scrapy.explore.actions import is_action
 from desdl_scrapy.explore.buttons import row_buttons
-from desdl_scrapy.explore.manners import is_action
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import ancestors
 from desdl_scrapy.tables.scheme import Object
@@ -19,10 +20,17 @@ from desdl_scrapy.wrapper.suggest import SuggestedColumn, Suggestion
 _ROWS_TAUGHT = 3
 _MOST_ROUNDS = 4
 _SURE = 0.95  # the share of a column's suggested values that its rule gives too
-_USELESS = 0.6
+_USELESS = 0.6  # below this share, the column is left out
 _NAMED_BY_MEANING = ("title", "price", "url")
 
-Misses = dict[str, list[tuple[int, int]]]  # by column, each page and row that disagrees
+_Misses = dict[str, list[tuple[int, int]]]  # by column, each page and row that disagrees
+
+
+class _Sample(NamedTuple):
+    """A page, and those of its columns that are taught."""
+
+    found: Suggestion
+    columns: Mapping[str, SuggestedColumn]
 
 
 @dataclass
@@ -53,18 +61,18 @@ def teach(pages: Sequence[Suggestion]) -> Taught | None:
     """Learns from a few rows, and again with rows that it got wrong, as a person would."""
     pages = sorted(pages, key=lambda each: -len(each.rows))
     types = _columns_wanted(pages)
-    tables = [_named_like(pages[0], each, types) for each in pages]
-    rows = set(_first_rows(pages, tables))
-    types = _learnable(pages, tables, rows, types)
+    samples = [_Sample(each, _named_like(pages[0], each, types)) for each in pages]
+    rows = set(_first_rows(samples))
+    types = _learnable(samples, rows, types)
     attempts: list[tuple[int, Taught]] = []
     has_sidebar = False
     while types and len(attempts) < _MOST_ROUNDS:
-        examples = _examples(pages, tables, rows, types, has_sidebar=has_sidebar)
+        examples = _examples(samples, rows, types, has_sidebar=has_sidebar)
         try:
             pattern = learn_pattern(examples, [each.page for each in pages])
         except InputError:
             break
-        misses = _misses(pattern, pages, tables, types, str.strip)
+        misses = _misses(pattern, samples, types, str.strip)
         surplus = [_surplus(pattern, each) for each in pages]
         faults = sum(map(len, misses.values())) + sum(map(len, surplus))
         attempts.append((faults, Taught(pattern, examples)))
@@ -79,9 +87,9 @@ def teach(pages: Sequence[Suggestion]) -> Taught | None:
     if not attempts:
         return None
     _, taught = min(attempts, key=lambda attempt: attempt[0])
-    # A stray comma is worth another lesson, but not the loss of a column.
-    misses = _misses(taught.pattern, pages, tables, types, _bare)
-    return _without_useless(taught, misses, pages, tables)
+    # A value that differs only in punctuation or case is no reason to drop its column.
+    misses = _misses(taught.pattern, samples, types, _bare)
+    return _without_useless(taught, misses, samples)
 
 
 def _columns_wanted(pages: Sequence[Suggestion]) -> dict[str, str]:
@@ -123,27 +131,24 @@ def _markup(column: SuggestedColumn) -> set[object]:
     return {(each.element.tag, each.element.attr("class"), each.attribute) for each in values}
 
 
-def _first_rows(
-    pages: Sequence[Suggestion], tables: Sequence[Mapping[str, SuggestedColumn]]
-) -> Iterator[tuple[int, int]]:
+def _first_rows(samples: Sequence[_Sample]) -> Iterator[tuple[int, int]]:
     """A few rows from all along the first page, or a few pages, and a row for each rare column."""
-    if count := len(pages[0].rows):
+    if count := len(samples[0].found.rows):
         yield from ((0, row) for row in (0, count // 2, count - 1))
     else:
-        yield from ((page, 0) for page in range(min(len(pages), _ROWS_TAUGHT)))
-    yield from ((0, next(iter(column.cells))) for column in tables[0].values())
+        yield from ((page, 0) for page in range(min(len(samples), _ROWS_TAUGHT)))
+    yield from ((0, next(iter(column.cells))) for column in samples[0].columns.values())
 
 
 def _examples(
-    pages: Sequence[Suggestion],
-    tables: Sequence[Mapping[str, SuggestedColumn]],
+    samples: Sequence[_Sample],
     rows: Collection[tuple[int, int]],
     types: Mapping[str, str],
     *,
     has_sidebar: bool = False,
 ) -> Examples:
     examples = []
-    for number, (found, table) in enumerate(zip(pages, tables, strict=True)):
+    for number, (found, table) in enumerate(samples):
         columns = [table[name] for name in types if name in table]
         chosen = sorted(row for page, row in rows if page == number)
         if objects := list(filter(None, (_object(columns, row) for row in chosen))):
@@ -161,35 +166,31 @@ def _object(columns: Iterable[SuggestedColumn], row: int) -> Object:
 
 
 def _learnable(
-    pages: Sequence[Suggestion],
-    tables: Sequence[Mapping[str, SuggestedColumn]],
+    samples: Sequence[_Sample],
     rows: Collection[tuple[int, int]],
     types: Mapping[str, str],
 ) -> dict[str, str]:
     """Leaves out the columns with a value that the learner cannot find, halving the search."""
     try:
-        learn_pattern(_examples(pages, tables, rows, types))
+        learn_pattern(_examples(samples, rows, types))
     except InputError:
         if len(types) <= 1:
             return {}
         pairs = list(types.items())
         halves = dict(pairs[: len(pairs) // 2]), dict(pairs[len(pairs) // 2 :])
-        return _learnable(pages, tables, rows, halves[0]) | _learnable(
-            pages, tables, rows, halves[1]
-        )
+        return _learnable(samples, rows, halves[0]) | _learnable(samples, rows, halves[1])
     return dict(types)
 
 
 def _misses(
     pattern: Pattern,
-    pages: Sequence[Suggestion],
-    tables: Sequence[Mapping[str, SuggestedColumn]],
+    samples: Sequence[_Sample],
     names: Collection[str],
     plain: Callable[[str], str],
-) -> Misses:
-    """Values are compared after `plain`."""
-    misses: Misses = {name: [] for name in names}
-    for number, (found, table) in enumerate(zip(pages, tables, strict=True)):
+) -> _Misses:
+    """The suggested values that the pattern does not give. Both are compared after `plain`."""
+    misses: _Misses = {name: [] for name in names}
+    for number, (found, table) in enumerate(samples):
         given = Counter((each.column, plain(each.value)) for each in pattern.locate(found.page))
         for name in misses.keys() & table.keys():
             for row, value in table[name].firsts:
@@ -221,18 +222,17 @@ def _whole(page: Page, text: str) -> str:
 
 def _without_useless(
     taught: Taught,
-    misses: Misses,
-    pages: Sequence[Suggestion],
-    tables: Sequence[Mapping[str, SuggestedColumn]],
+    misses: _Misses,
+    samples: Sequence[_Sample],
 ) -> Taught | None:
     useless = set()
     for name, missed in misses.items():
-        total = sum(len(table[name].cells) for table in tables if name in table)
+        total = sum(len(table[name].cells) for _, table in samples if name in table)
         if len(missed) > (1 - _USELESS) * total:
             useless.add(name)
             taught.doubts.append(f"{name} is left out, since no rule for it holds on most rows")
         elif len(missed) > (1 - _SURE) * total:
-            where = pages[missed[0][0]].page.url
+            where = samples[missed[0][0]].found.page.url
             counted = f"{len(missed)} of {plural(total, 'row')}"
             taught.doubts.append(f"{name} may be wrong or missing in {counted}, as on {where}")
-    return taught.without(useless, pages) if useless else taught
+    return taught.without(useless, [each.found for each in samples]) if useless else taught

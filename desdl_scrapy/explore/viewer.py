@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from desdl_scrapy.errors import PageError
-from desdl_scrapy.explore.manners import site_of
+from desdl_scrapy.explore.addresses import host_of
 from desdl_scrapy.page.locators import Locators
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.tree import Element, visible_text
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from desdl_scrapy.web.browser.chromium import Chromium
     from desdl_scrapy.web.browser.tab import Tab
 
-RENDER_SECONDS = 45
+_RENDER_SECONDS = 45
 
 _MOST_SCROLLS = 15  # each is under a window's height
 
@@ -84,7 +84,7 @@ class Viewer:
             self.scripts[page.url] = page.text
         elif page.is_json and response.status == 200:
             self._exchanges.append(Exchange(request, response))
-            self.data_hosts.add(site_of(page.url))
+            self.data_hosts.add(host_of(page.url))
 
     async def close(self) -> None:
         if self._tab:
@@ -96,8 +96,8 @@ class Viewer:
         assert self._tab
         self._exchanges = []
         try:
-            async with asyncio.timeout(RENDER_SECONDS):
+            async with asyncio.timeout(_RENDER_SECONDS):
                 await act(self._tab)
                 return View(suggest(await self._tab.snapshot()), list(self._exchanges))
         except TimeoutError:
-            raise PageError(f"the browser took over {RENDER_SECONDS} s on this page") from None
+            raise PageError(f"the browser took over {_RENDER_SECONDS} s on this page") from None

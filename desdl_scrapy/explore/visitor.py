@@ -9,7 +9,8 @@ from typing import Any
 from protego import Protego
 
 from desdl_scrapy.errors import DesdlError, PageError
-from desdl_scrapy.explore.manners import is_action, is_on_site, site_of
+from desdl_scrapy.explore.actions import is_action
+from desdl_scrapy.explore.addresses import host_of, is_on_host
 from desdl_scrapy.explore.viewer import Viewer
 from desdl_scrapy.explore.walls import wall_of
 from desdl_scrapy.page.page import Page
@@ -20,10 +21,10 @@ from desdl_scrapy.web.messages import HttpRequest, HttpResponse, name_status
 from desdl_scrapy.web.session import Session
 from desdl_scrapy.wrapper.suggest import Suggestion, suggest
 
-PAGES_ALLOWED = 40
 PAGES_ALLOWED_IN_BROWSER = 26
-LEAST_PAUSE_SECONDS = 0.25
 
+_PAGES_ALLOWED = 40
+_LEAST_PAUSE_SECONDS = 0.25
 _LONGEST_OWN_PAUSE = 5  # seconds; we wait as long as the site took to answer, up to this
 _REFUSALS = {401: "a login page", 403: "a block page", 429: "a block page"}
 _MOST_REFUSALS = 3  # in a row; a site that has begun to refuse us is left alone
@@ -56,13 +57,13 @@ class Visitor(Client):
         super().__init__(url, settings)
         self.viewer = Viewer(self)
         self.renders = False
-        self.site = ""  # the first page's, at the end of its redirects
-        self.pages_left = PAGES_ALLOWED
-        self._sent: dict[str, Page] = {}
+        self.host = ""  # the first page's, at the end of its redirects
+        self.pages_left = _PAGES_ALLOWED
         self.failures: dict[str, DesdlError] = {}
         self.forbidden: list[str] = []
         self._progress = progress
-        self._seen: dict[tuple[str, bool], Suggestion] = {}
+        self._sent: dict[str, Page] = {}  # as the server sent each
+        self._seen: dict[tuple[str, bool], Suggestion] = {}  # by address, and whether rendered
         self._next_turn = 0.0
         self._refusals = 0
 
@@ -79,7 +80,7 @@ class Visitor(Client):
     async def start(self) -> Suggestion:
         """The first page. Raises DesdlError if it cannot be had."""
         found = await self._read(without_fragment(self.first_url), renders=self.renders)
-        self.site = site_of(found.page.url)
+        self.host = host_of(found.page.url)
         return found
 
     async def visit(self, url: str, *, renders: bool | None = None) -> Suggestion | None:
@@ -164,19 +165,19 @@ class Visitor(Client):
             raise DeadEndError("it might log out or fill a basket")
         if not request.is_page:
             return
-        if self.site and not is_on_site(url, self.site) and not self._is_data_host(url):
+        if self.host and not is_on_host(url, self.host) and not self._is_data_host(url):
             raise DeadEndError("it is on another site")
         if await self.is_forbidden_by_robots(url):
             if (address := robots.robots_url(url)) not in self._robots:
-                await self.download(HttpRequest(address, is_page=False))  # which may say why
+                await self.download(HttpRequest(address, is_page=False))  # its error says why
                 raise PageError("its robots.txt cannot be read", cure="try again later")
             self.forbidden.append(url)
             raise PageError("robots.txt forbids it", cure="ask the site's owner for access")
 
     def _is_data_host(self, url: str) -> bool:
         """A page's own JSON may be on a host under the site's, such as api.shop.example."""
-        host = site_of(url)
-        return host.endswith(f".{self.site}") and host in self.viewer.data_hosts
+        host = host_of(url)
+        return host.endswith(f".{self.host}") and host in self.viewer.data_hosts
 
     def robots_file(self, url: str) -> Page:
         """The rules for an address. They are empty if there are none, or if they are not obeyed."""
@@ -186,4 +187,4 @@ class Visitor(Client):
     def _pause(self, url: str) -> float:
         rules = self.robots_file(url).text
         asked = Protego.parse(rules).crawl_delay(robots.group_for(self.profile.robots_agent, rules))
-        return max(float(self.settings.get("DOWNLOAD_DELAY", LEAST_PAUSE_SECONDS)), asked or 0)
+        return max(float(self.settings.get("DOWNLOAD_DELAY", _LEAST_PAUSE_SECONDS)), asked or 0)

@@ -4,14 +4,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from desdl_scrapy.explore.addresses import shape_of
 from desdl_scrapy.explore.buttons import row_buttons
 from desdl_scrapy.explore.link_paths import paths_to
-from desdl_scrapy.explore.links import LinkGroup, shape_of
+from desdl_scrapy.explore.links import LinkGroup
 from desdl_scrapy.explore.site_graph import Hop, Lead, Role, SiteGraph
 from desdl_scrapy.explore.sizes import SizeEstimate, estimate
 from desdl_scrapy.wrapper.suggest import Suggestion
 
-MOST_MENUS = 3  # between the first page and a listing
+_MOST_MENUS = 3  # between the first page and a listing
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def walk_through(
     on_menus = set(chain(*levels))
     firsts = [url for url in (graph.entrance, *(e.url for e in hops)) if url not in on_menus]
     shunned = {*repeating, *dead, *graph.sending_back}
-    unwanted = shunned | _of_barren_shapes(graph, hops)
+    unwanted = shunned | _other_pages(graph, hops)
     wanted = [hop for hop in hops if hop.url not in unwanted]
 
     listed = {url: found for first in firsts for url, found in graph.chain(first)[0].items()}
@@ -107,7 +108,7 @@ def _without_repeats(graph: SiteGraph) -> tuple[list[Lead], list[str]]:
     whole = set(objects(leads, left_out))
     while True:
         sets = {e.url: graph.objects_of(e.url) for e in graph.reach(leads, left_out)}
-        # A listing that is within one other may be a small category, with its only product on sale.
+        # One that another listing contains is kept: it may be a small category that is all on sale.
         listings = (url for url in sets if sum(sets[url] <= each for each in sets.values()) == 1)
         cuts = [([each for each in leads if each is not lead], left_out) for lead in leads]
         cuts += [(leads, [*left_out, url]) for url in listings]
@@ -120,7 +121,7 @@ def _menu_levels(graph: SiteGraph, hops: Sequence[Hop], *, is_whole: bool) -> li
     """The pages, level by level from the entrance, that are read only for their links."""
     levels: list[list[str]] = []
     level = [graph.entrance]
-    while len(levels) < MOST_MENUS and (below := [e.url for e in hops if e.source in level]):
+    while len(levels) < _MOST_MENUS and (below := [e.url for e in hops if e.source in level]):
         above = {*chain(*levels), *level}
         others = {each for e in hops if e.url not in above for each in graph.objects_of(e.url)}
         own = {each for url in level for each in graph.objects_of(url)}
@@ -133,12 +134,12 @@ def _menu_levels(graph: SiteGraph, hops: Sequence[Hop], *, is_whole: bool) -> li
     return levels
 
 
-def _of_barren_shapes(graph: SiteGraph, hops: Sequence[Hop]) -> set[str]:
-    """The addresses in a menu that are shaped like those of its texts, and not its categories."""
+def _other_pages(graph: SiteGraph, hops: Sequence[Hop]) -> set[str]:
+    """The addresses in a menu that are shaped like no category's, such as a blog's."""
     sources = {hop.source for hop in hops}
-    fruitful = {
+    category_shapes = {
         shape_of(hop.url)
         for hop in hops
         if hop.url in sources or hop.url not in graph.pages or graph.objects_on(hop.url)
     }
-    return {hop.url for hop in hops if shape_of(hop.url) not in fruitful}
+    return {hop.url for hop in hops if shape_of(hop.url) not in category_shapes}

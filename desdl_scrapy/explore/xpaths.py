@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
+from desdl_scrapy.explore.addresses import url_of
 from desdl_scrapy.page.page import Page
 from desdl_scrapy.page.paths import Path, Snippet
 from desdl_scrapy.page.tree import Element, ancestors, collapse
@@ -37,8 +38,8 @@ def path_to(page: Page, element: Element) -> str:
 def groups_like(page: Page, element: Element) -> list[Group]:
     """The sets that "all like this" may mean, the likeliest first."""
     kin = [each for each in page.document.find_all(element.tag) if _is_placed_alike(each, element)]
-    shape = address_shape(page, element)
-    alike = {each for each in kin if address_shape(page, each) == shape}
+    shape = _address_shape(page, element)
+    alike = {each for each in kin if _address_shape(page, each) == shape}
     wanted = alike if len(alike) > 1 else set(kin)
     paths: dict[tuple[Element, ...], str] = {}
     for path in general_paths(element):
@@ -159,8 +160,8 @@ def _is_placed_alike(one: Element, other: Element) -> bool:
     return True
 
 
-def address_shape(page: Page, element: Element) -> object:
-    address = urlsplit(page.resolve(element.attr("href") or "") or "")
+def _address_shape(page: Page, element: Element) -> object:
+    address = urlsplit(url_of(page, element))
     folders = address.path.strip("/").split("/")[:-1]
     return address.netloc, len(folders), folders[:1], sorted(dict(parse_qsl(address.query)))
 

@@ -9,7 +9,7 @@ import pytest
 import requests
 from sqlalchemy import select
 
-from desdl_scrapy.cluster.local_cluster import free_ports, scrapyd_server, wait_for
+from desdl_scrapy.cluster.local_cluster import free_ports, scrapyd_server, wait_until_up
 from desdl_scrapy.cluster.nodes import Job, JobState
 from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.cluster.scrapyd import Scrapyd
@@ -50,7 +50,7 @@ class Nodes(ExitStack):
         project.write("scrapy.cfg", config)
         project.env |= LOGIN
         for name, target in self.targets.items():
-            wait_for(target, self.servers[name], folder / name)
+            wait_until_up(target, self.servers[name], folder / name)
 
     def call(self, method, action, **fields):
         url = f"{self.targets['node1'].url}/{action}.json"

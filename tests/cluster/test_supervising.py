@@ -17,13 +17,14 @@ from desdl_scrapy.cluster.dispatches import (
     save_dispatch,
     stop_site,
 )
+from desdl_scrapy.cluster.endings import RunEnding
 from desdl_scrapy.cluster.nodes import JobState, NodeError, NodeStatus
 from desdl_scrapy.cluster.retention import Pruner, Retention
 from desdl_scrapy.cluster.run_requests import RunRequest
 from desdl_scrapy.cluster.scheduler import Scheduler
 from desdl_scrapy.cluster.summaries import summarize
 from desdl_scrapy.cluster.targets import find_nodes
-from desdl_scrapy.cluster.webhook import RunEnding, Webhook
+from desdl_scrapy.cluster.webhook import Webhook
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.store.history.runs import State, get_run, start_run, update_run
 from desdl_scrapy.store.queue.workers import add_worker
@@ -283,10 +284,10 @@ def test_a_run_that_a_person_started_is_not_overlapped_and_other_sites_go_ahead(
 def test_only_a_run_without_a_supervisor_is_adopted_and_the_old_one_is_then_shut_out(transaction):
     with transaction() as connection:
         old = open_dispatch(connection, RunRequest("shop", 2, {"a": "b"}))
-        assert adopt_orphans(connection) == []
+        assert adopt_orphans(connection, []) == []
         old.jobs["job"] = "node1"
         save_dispatch(connection, old, release=True)
-        [new] = adopt_orphans(connection)
+        [new] = adopt_orphans(connection, [])
         assert replace(new, supervisor=old.supervisor) == old
         assert (save_dispatch(connection, old), save_dispatch(connection, new)) == (False, True)
 

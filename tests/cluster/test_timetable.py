@@ -10,9 +10,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from packaging.requirements import Requirement
 
+from desdl_scrapy.cluster.agenda import Agenda
 from desdl_scrapy.cluster.retention import Retention
 from desdl_scrapy.cluster.run_requests import RunRequest
-from desdl_scrapy.cluster.timetable import TIMETABLE_FILE, Timetable, load_timetable
+from desdl_scrapy.cluster.timetable import TIMETABLE_FILE, load_timetable
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.script import sites
 from tests.cluster.shop import SCRIPT
@@ -134,14 +135,14 @@ def test_any_cron_line_is_read_or_refused(write, fields):
 
 
 def test_times_that_were_missed_fall_due_once(write):
-    timetable = Timetable(write(RUN))
+    timetable = Agenda(write(RUN))
     timetable.advance(datetime.now(UTC) + timedelta(days=3))
     timetable.advance(datetime.now(UTC) + timedelta(days=5))
     assert timetable.due == [RunRequest("shop")]
 
 
 def test_an_edited_timetable_is_read_again_and_a_broken_one_leaves_the_last_in_force(write, caplog):
-    timetable = Timetable(write(RUN))
+    timetable = Agenda(write(RUN))
     for stamp, text in enumerate([RUN.replace("shop", "serial"), "[[run"]):
         os.utime(write(text), (stamp, stamp))
         timetable.advance(datetime.now(UTC))

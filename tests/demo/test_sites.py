@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from desdl_scrapy.demo.shops import serve_shops
-from desdl_scrapy.demo.shops.catalogue import listings
+from desdl_scrapy.demo.shops.catalogue import stock_of
 from desdl_scrapy.errors import InputError
 from desdl_scrapy.script.sites import list_sites
 from tests.demo.regenerate import sample_pages
@@ -53,7 +53,7 @@ def test_a_wrong_password_fails_the_run(desdl):
 def test_each_day_changes_some_prices_and_swaps_one_product(shop):
     for day in range(14):
         today, tomorrow = (
-            {each.number: each.dollars for each in listings(shop, day + step)} for step in (0, 1)
+            {each.number: each.dollars for each in stock_of(shop, day + step)} for step in (0, 1)
         )
         both = today.keys() & tomorrow.keys()
         assert (len(today), len(tomorrow), len(both)) == (21, 21, 20)

@@ -14,7 +14,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from desdl_scrapy.cluster import monitor, scrapyd, webhook
-from desdl_scrapy.cluster.local_cluster import free_ports, wait_for
+from desdl_scrapy.cluster.local_cluster import free_ports, wait_until_up
 from tests.deploy.image import SECRET, Image
 from tests.support import ROOT, json_lines, require, run_program, wait_until
 
@@ -81,7 +81,7 @@ class Machine(ExitStack):
         [port] = free_ports(1)
         node = self.start(command, folder, env | {"SCRAPYD_HTTP_PORT": str(port)})
         url, login = f"http://127.0.0.1:{port}", (env["SCRAPYD_USERNAME"], PASSWORD)
-        wait_for(scrapyd.Scrapyd(name, url, "project", login), node, folder)
+        wait_until_up(scrapyd.Scrapyd(name, url, "project", login), node, folder)
         with (self.project / "scrapy.cfg").open("a") as config:
             config.write(f"\n[deploy:{name}]\nurl = {url}/\n")
 

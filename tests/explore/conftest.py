@@ -4,9 +4,10 @@ from typing import NamedTuple
 import pytest
 
 from desdl_scrapy.explore.exploration import explore
-from desdl_scrapy.explore.new_site import files_of, write_files
+from desdl_scrapy.explore.new_site import write_files
 from desdl_scrapy.explore.planner import Planner
 from desdl_scrapy.explore.plans import SitePlan
+from desdl_scrapy.explore.trial import files_of
 from desdl_scrapy.explore.visitor import Visitor
 from tests.runs.harness import Answer, Harvester
 from tests.support import FAST, Received, json_lines

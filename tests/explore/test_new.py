@@ -4,8 +4,8 @@ import pytest
 
 from desdl_scrapy.demo.shops import serve_shops
 from desdl_scrapy.errors import DesdlError, InputError
+from desdl_scrapy.explore.actions import is_action
 from desdl_scrapy.explore.exploration import explore
-from desdl_scrapy.explore.manners import is_action
 from desdl_scrapy.explore.new_site import name_for
 from desdl_scrapy.page.page import Page
 from tests.explore.conftest import QUICK

@@ -7,7 +7,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from desdl_scrapy.demo.shops.catalogue import listings
+from desdl_scrapy.demo.shops.catalogue import stock_of
 from desdl_scrapy.prices.comparison import OfferComparison
 from desdl_scrapy.store.database import Database
 from desdl_scrapy.store.history.loading import store_objects
@@ -70,7 +70,7 @@ def test_clicks_lead_from_an_address_to_a_script_a_pattern_a_run_and_a_query(
     page.get_by_label("Condition on Price").fill("< 60")
     person.press("Project Name")
 
-    cheap = [each.product for each in listings("harbour", 0) if round(each.dollars) <= 60]
+    cheap = [each.product for each in stock_of("harbour", 0) if round(each.dollars) <= 60]
     expect(person.screen.locator(".results .bar")).to_contain_text(f"of {len(cheap)}")
     assert set(person.column(1).all_inner_texts()) == {
         f"{each.brand} {each.model} {each.english}" for each in cheap

@@ -1,11 +1,11 @@
-"""`desdl accept`: publishes a run that the health check withheld."""
+"""`desdl accept`."""
 
 import click
 
 from desdl_scrapy.cli.options import database_option, open_database
 
 
-@click.command()
+@click.command("accept")
 @click.argument("run", type=int)
 @database_option
 def command(run: int, db: str | None) -> None:

@@ -1,4 +1,4 @@
-"""`desdl bootstrap`: a pattern from known objects."""
+"""`desdl bootstrap`."""
 
 import gc
 from pathlib import Path
@@ -8,7 +8,7 @@ import click
 from desdl_scrapy.cli.options import database_option, pattern_option
 
 
-@click.command()
+@click.command("bootstrap")
 @click.argument("source", metavar="REPOSITORY|TABLE")
 @click.argument("samples", metavar="PAGE...", nargs=-1, required=True)
 @pattern_option
@@ -20,7 +20,7 @@ def command(source: str, samples: tuple[str, ...], output: Path, db: str | None)
     Each PAGE is a file, a folder of pages, or a URL. The examples that were chosen are written
     beside the pattern, as NAME.generated.json.
     """
-    from desdl_scrapy.cli.batch import expand, open_page
+    from desdl_scrapy.cli.pages import open_page, page_sources
     from desdl_scrapy.cli.sources import open_source
     from desdl_scrapy.errors import InputError
     from desdl_scrapy.wrapper.bootstrap import bootstrap, sample
@@ -28,7 +28,7 @@ def command(source: str, samples: tuple[str, ...], output: Path, db: str | None)
     name = output.name.removesuffix(".json").removesuffix(".oep")
     examples_file = output.with_name(f"{name}.generated.json")
     gc.set_threshold(200_000)  # the indexes of pages are many small objects, and all are kept
-    sources = expand(samples)
+    sources = page_sources(samples)
     taken = {Path(each).resolve() for each in (source, *sources)}
     for path in (output, examples_file):
         if path.resolve() in taken:

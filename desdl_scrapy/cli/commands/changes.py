@@ -1,4 +1,4 @@
-"""desdl changes"""
+"""`desdl changes`."""
 
 from contextlib import closing
 from pathlib import Path
@@ -8,7 +8,7 @@ import click
 from desdl_scrapy.cli.options import database_option, open_database, output_option
 
 
-@click.command()
+@click.command("changes")
 @click.argument("table", required=False)
 @click.option("--run", type=int, metavar="N", help="This run's changes, not the last one's.")
 @click.option("--site", metavar="NAME", help="The changes of this site's last run.")

@@ -1,4 +1,4 @@
-"""`desdl compare`: each product's offers, the cheapest first."""
+"""`desdl compare`."""
 
 import sys
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from desdl_scrapy.prices.comparison import History, Product
 
 
-@click.command()
+@click.command("compare")
 @click.argument("tables", metavar="[TABLE]...", nargs=-1)
 @click.option("--search", metavar="WORDS", default="", help="Only products with these words.")
 @click.option(

@@ -1,11 +1,11 @@
-"""`desdl copy`: how a project moves from SQLite to PostgreSQL, or takes a backup."""
+"""`desdl copy`."""
 
 import click
 
 from desdl_scrapy.cli.options import database_option, open_database
 
 
-@click.command()
+@click.command("copy")
 @click.argument("target", metavar="URL|FILE")
 @database_option
 def command(target: str, db: str | None) -> None:

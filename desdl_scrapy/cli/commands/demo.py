@@ -1,4 +1,4 @@
-"""`desdl demo`: the whole job, on three shops that it serves itself."""
+"""`desdl demo`."""
 
 import threading
 from contextlib import closing, suppress
@@ -17,7 +17,7 @@ _SEARCH = "Aurelo"
 _NESTED_COLUMNS = ("name", "amount", "features", "delivery")
 
 
-@click.command()
+@click.command("demo")
 @click.option("--serve", is_flag=True, help="Only serve the shops, until Ctrl-C.")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Default: 8750.")
 @click.option(

@@ -1,4 +1,4 @@
-"""desdl export"""
+"""`desdl export`."""
 
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -9,7 +9,7 @@ import click
 from desdl_scrapy.cli.options import bom_option, database_option, open_database, output_option
 
 
-@click.command()
+@click.command("export")
 @click.argument("table", required=False)
 @click.option("--run", type=int, metavar="N", help="The table as it was after this run.")
 @click.option("--site", metavar="NAME", help="Only this site's objects.")

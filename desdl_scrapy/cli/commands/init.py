@@ -1,4 +1,4 @@
-"""`desdl init`: a new project."""
+"""`desdl init`."""
 
 import shlex
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 
-@click.command()
+@click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--demo", is_flag=True, help="Begin with the demo's three shops.")
 def command(folder: Path, demo: bool) -> None:
@@ -16,12 +16,12 @@ def command(folder: Path, demo: bool) -> None:
     """
     from desdl_scrapy.demo.new_project import create_project
 
-    layout = create_project(folder, demo=demo)
-    if not layout.written:
+    files = create_project(folder, demo=demo)
+    if not files.written:
         click.echo(f"{folder} has all of a project's files already. Nothing was changed.", err=True)
         return
-    lines = [f"Kept {folder / path}, which was there already." for path in layout.kept]
-    lines += [f"Wrote {len(layout.written)} files in {folder}. To try it:", ""]
+    lines = [f"Kept {folder / path}, which was there already." for path in files.kept]
+    lines += [f"Wrote {len(files.written)} files in {folder}. To try it:", ""]
     steps = ["desdl demo --serve &", "desdl run lantern", "desdl compare"]
     steps = steps if demo else ["desdl run example", "desdl export example"]
     lines += [f"  {step}" for step in (f"cd {shlex.quote(str(folder))}", *steps)]

@@ -1,4 +1,4 @@
-"""`desdl match`: the same product, across shops."""
+"""`desdl match`."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Pairs = Sequence[tuple[str, str]]
 
 
-@click.command()
+@click.command("match")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--on", metavar="A,B", required=True, help="The columns that name a product.")
 @click.option("--by", metavar="COLUMN", default="", help="The column that names an offer's shop.")
@@ -75,8 +75,8 @@ def command(
         raise InputError("these are the offers of one shop", at=sources[0], cure=cure)
 
     made = [Decision(*pair, True) for pair in same] + [Decision(*pair, False) for pair in not_same]
-    _check(made, offers)
-    least = MIN_SCORE if min_score is None else min_score
+    _check_decisions(made, offers)
+    min_score = MIN_SCORE if min_score is None else min_score
     decisions = _decisions(db, made, forget)
     for shop in renamed_shops(decisions, (offer.key for offer in offers)):
         click.echo(
@@ -84,7 +84,7 @@ def command(
             "if its file was renamed, give it the old name again.",
             err=True,
         )
-    groups = match(offers, decisions, min_score=least, many=many)
+    groups = match(offers, decisions, min_score=min_score, many=many)
     matched = [group for group in groups if len(group.members) > 1]
     emit((group.as_object() for group in (groups if unmatched else matched)), output)
     click.echo(
@@ -95,7 +95,7 @@ def command(
     )
 
 
-def _check(made: Sequence["Decision"], offers: Sequence["Offer"]) -> None:
+def _check_decisions(made: Sequence["Decision"], offers: Sequence["Offer"]) -> None:
     keys = {offer.key for offer in offers}
     for decision in made:
         for key in sorted({decision.one, decision.other} - keys):
@@ -106,7 +106,7 @@ def _check(made: Sequence["Decision"], offers: Sequence["Offer"]) -> None:
 
 
 def _decisions(db: str | None, made: Sequence["Decision"], forgotten: Pairs) -> list["Decision"]:
-    """All that are kept, after these changes. Only a new decision creates a database."""
+    """The stored decisions, after these changes. Only a new decision creates a database."""
     if db == "none":
         return list(made)
     from desdl_scrapy.prices.decisions import forget_decision, read_decisions, record_decisions

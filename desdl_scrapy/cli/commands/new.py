@@ -5,6 +5,7 @@ from contextlib import nullcontext
 import click
 
 from desdl_scrapy.cli.options import database_option, settings_option
+from desdl_scrapy.logs import printable
 
 _SAMPLES_SHOWN = 5
 
@@ -46,5 +47,4 @@ def command(
 
 
 def _say(message: str) -> None:
-    """A site's control characters are not passed on to the terminal."""
-    click.echo("".join(filter(str.isprintable, message)), err=True)
+    click.echo(printable(message), err=True)

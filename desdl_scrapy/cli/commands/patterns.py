@@ -1,4 +1,4 @@
-"""`desdl patterns`: the versions that repairs have made."""
+"""`desdl patterns`."""
 
 import difflib
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""desdl prune"""
+"""`desdl prune`."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -7,7 +7,7 @@ import click
 from desdl_scrapy.cli.options import database_option, open_database
 
 
-@click.command()
+@click.command("prune")
 @click.option("--keep", type=click.IntRange(min=1), metavar="N", help="Keep the last N runs.")
 @click.option(
     "--days", type=click.IntRange(0, 100_000), metavar="N", help="Keep the last N days' runs."

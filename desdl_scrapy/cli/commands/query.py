@@ -1,4 +1,4 @@
-"""`desdl query`: select, project, nest and unnest."""
+"""`desdl query`."""
 
 from pathlib import Path
 
@@ -22,6 +22,7 @@ class _InGivenOrder(click.Command):
 
 
 @click.command(
+    "query",
     cls=_InGivenOrder,
     epilog="""\b
 Example:

@@ -1,5 +1,6 @@
 """`desdl reextract`."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -32,9 +33,7 @@ from desdl_scrapy.cli.options import (
 @output_option
 @bom_option
 @database_option
-@click.pass_context
 def command(
-    context: click.Context,
     site: str,
     runs: tuple[int, ...],
     arguments: dict[str, str],
@@ -65,4 +64,4 @@ def command(
             click.echo(f"Run {plan.run.id}, read again:\n{plan.summary}", err=True)
 
     emit(records(), output, bom=bom)
-    context.exit(int(any(plan.exit_code for plan in plans)))
+    sys.exit(int(any(plan.exit_code for plan in plans)))

@@ -1,11 +1,11 @@
-"""`desdl retire`: ends a harvest that will not be run again."""
+"""`desdl retire`."""
 
 import click
 
 from desdl_scrapy.cli.options import database_option, open_database
 
 
-@click.command()
+@click.command("retire")
 @click.argument("run", type=int)
 @database_option
 def command(run: int, db: str | None) -> None:

@@ -1,4 +1,4 @@
-"""desdl runs"""
+"""`desdl runs`."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import click
 from desdl_scrapy.cli.options import database_option, open_database, output_option
 
 
-@click.command()
+@click.command("runs")
 @click.argument("site", required=False)
 @click.option("--run", type=int, metavar="N", help="Only this run, with its failed pages.")
 @click.option("--limit", type=click.IntRange(1, 2**31), metavar="N", help="Only the last N.")

@@ -14,14 +14,16 @@ from desdl_scrapy.cli.options import (
 
 @click.command("schedule")
 @click.argument("sites", metavar="[SITE]...", nargs=-1)
-@click.option("--nodes", type=click.IntRange(1, 1000), metavar="N", help="Workers for each site.")
+@click.option(
+    "--nodes", "workers", type=click.IntRange(1, 1000), metavar="N", help="Workers for each site."
+)
 @arguments_option
 @settings_option
 @database_option
 @click.option("--stop", is_flag=True, help="Give up the sites' open runs.")
 def command(
     sites: tuple[str, ...],
-    nodes: int | None,
+    workers: int | None,
     arguments: dict[str, str],
     settings: dict[str, str],
     db: str | None,
@@ -31,17 +33,19 @@ def command(
 
     They run on the cluster or, if the project has none, on this machine.
     """
+    from desdl_scrapy.cluster.agenda import Agenda
     from desdl_scrapy.cluster.dispatches import stop_site
     from desdl_scrapy.cluster.run_requests import ProjectSites, make_request
     from desdl_scrapy.cluster.scheduler import Scheduler
     from desdl_scrapy.cluster.service import log_to_stderr, stop_on_signals
     from desdl_scrapy.cluster.targets import find_nodes, find_targets
-    from desdl_scrapy.cluster.timetable import Timetable, timetable_file
+    from desdl_scrapy.cluster.timetable import timetable_file
     from desdl_scrapy.cluster.webhook import Webhook
+    from desdl_scrapy.script.parser import load_script
     from desdl_scrapy.store.database import Database
     from desdl_scrapy.store.urls import shared_database_url
 
-    if not sites and (nodes or arguments or settings or stop):
+    if not sites and (workers or arguments or settings or stop):
         raise click.UsageError("--nodes, -a, -s and --stop need a SITE")
     if stop:
         with open_database(db) as database:
@@ -51,13 +55,15 @@ def command(
         return
     log_to_stderr()
     scripts = dict.fromkeys(map(ProjectSites().script, sites))
-    requests = [make_request(script, nodes or 1, arguments, settings) for script in scripts]
-    timetable = None if sites else Timetable(timetable_file(), is_local=not find_targets())
+    requests = [
+        make_request(load_script(each), workers or 1, arguments, settings) for each in scripts
+    ]
+    agenda = None if sites else Agenda(timetable_file(), is_local=not find_targets())
     url = shared_database_url(db)
-    places, webhook = find_nodes(url), Webhook.of_project()
-    with Database(url) as database, Scheduler(database, places, webhook) as scheduler:
+    nodes, webhook = find_nodes(url), Webhook.of_project()
+    with Database(url) as database, Scheduler(database, nodes, webhook) as scheduler:
         stop_on_signals(scheduler.stopping)
-        if timetable:
-            scheduler.serve(timetable)
+        if agenda:
+            scheduler.serve(agenda)
         elif not scheduler.run_now(requests):
             sys.exit(1)

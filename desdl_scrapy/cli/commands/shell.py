@@ -1,5 +1,6 @@
 """`desdl shell`."""
 
+import sys
 from contextlib import closing
 
 import click
@@ -18,9 +19,7 @@ from desdl_scrapy.cli.options import arguments_option, find_site, settings_optio
 @click.option("--browser", is_flag=True, help="Read each page once its scripts have run.")
 @arguments_option
 @settings_option
-@click.pass_context
 def command(
-    context: click.Context,
     source: str | None,
     site_name: str | None,
     browser: bool,
@@ -43,5 +42,5 @@ def command(
     merged = project_settings() | dict(site.script.settings if site else {}) | settings
     with closing(Browsing(url, site, merged, renders=browser)) as browsing:
         browsing.open(url)
-        is_well = Dialogue(browsing, Steps(site)).hold()
-    context.exit(0 if is_well else 1)
+        is_ok = Dialogue(browsing, Steps(site)).run()
+    sys.exit(0 if is_ok else 1)

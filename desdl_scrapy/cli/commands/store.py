@@ -1,4 +1,4 @@
-"""desdl store"""
+"""`desdl store`."""
 
 import gc
 from contextlib import ExitStack
@@ -10,7 +10,7 @@ from desdl_scrapy.cli.options import database_option, open_database
 from desdl_scrapy.errors import DesdlError
 
 
-@click.command()
+@click.command("store")
 @click.argument("repository")
 @click.option("--table", metavar="NAME", help="The table. Default: the file's name.")
 @click.option("--key", metavar="A,B", help="The columns that identify an object from run to run.")
@@ -29,7 +29,7 @@ def command(repository: str, table: str | None, key: str | None, site: str, db: 
     from desdl_scrapy.tables.columns import parse_names
     from desdl_scrapy.tables.repository import FORMATS_WITH_SCHEME, format_of, read_repository
 
-    gc.set_threshold(200_000)  # rows make no cycles, and looking for some took a sixth of the time
+    gc.set_threshold(200_000)  # rows make no cycles, and looking for them is slow
     columns = parse_names(key)[0] if key else ()
     with ExitStack() as stack:
         if repository == "-":

@@ -19,8 +19,8 @@ def command(source: str, url: str | None, as_json: bool, output: Path | None) ->
 
     PAGE is a file, or an http or https URL.
     """
-    from desdl_scrapy.cli.batch import expand, open_page
     from desdl_scrapy.cli.output import emit
+    from desdl_scrapy.cli.pages import open_page, page_sources
     from desdl_scrapy.page import urls
     from desdl_scrapy.page.page import Page
     from desdl_scrapy.wrapper.suggest import suggest
@@ -29,7 +29,7 @@ def command(source: str, url: str | None, as_json: bool, output: Path | None) ->
         raise click.UsageError("--json prints to standard output, and does not go with -o")
     if url and not urls.resolve(url):
         raise InputError("is not a whole address", at=url, cure="start --url with https://")
-    if expand([source]) != [source]:
+    if page_sources([source]) != [source]:
         raise InputError("is a folder", at=source, cure="name one page")
     page = open_page(source)
     try:

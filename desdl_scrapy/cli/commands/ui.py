@@ -1,4 +1,4 @@
-"""`desdl ui`: the web interface."""
+"""`desdl ui`."""
 
 import sys
 
@@ -7,7 +7,7 @@ import click
 from desdl_scrapy.cli.options import database_option
 
 
-@click.command()
+@click.command("ui")
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),

@@ -1,4 +1,4 @@
-"""desdl why"""
+"""`desdl why`."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import click
 from desdl_scrapy.cli.options import database_option, open_database, output_option
 
 
-@click.command()
+@click.command("why")
 @click.argument("table")
 @click.argument("key", nargs=-1, required=True)
 @click.option("--site", metavar="NAME", help="Only this site's object.")

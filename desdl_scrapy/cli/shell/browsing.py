@@ -102,7 +102,7 @@ class Browsing:
         return self._tab
 
     async def _look(self, tab: "Tab", *, or_popup: bool) -> None:
-        """Takes the page that the tab shows, once it has gone wherever it had set out for."""
+        """Takes the page that the tab shows, after any redirects by its scripts."""
         for hop in range(_MAX_SCRIPTED_REDIRECTS):
             if (page := await tab.follow(or_popup=or_popup and hop == 0)) is None:
                 await tab.share_session()

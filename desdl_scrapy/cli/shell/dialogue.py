@@ -31,6 +31,7 @@ quit                    or Ctrl-D"""
 
 _MOST_SHOWN, _LONGEST_SHOWN = 20, 200  # on a terminal
 _COMMAND = re.compile(r"(?s)(css|json|html|open)\s+(\S.*)")
+_LANGUAGES = {"css": "CSS", "json": "JSON"}
 _TAG = re.compile(r"""<!--.*?-->|<(/?)(?:"[^"]*"|'[^']*'|[^'">])*?(/?)>""", re.DOTALL)
 
 
@@ -40,8 +41,8 @@ class Dialogue:
         self._steps = steps
         self._is_terminal = sys.stdin.isatty()
 
-    def hold(self) -> bool:
-        """Until the input ends. False if it came from a file or a pipe, and had an error."""
+    def run(self) -> bool:
+        """Answers until the input ends. False if it was not typed, and had an error."""
         has_failed = False
         self._note_page()
         if self._is_terminal:
@@ -97,7 +98,7 @@ class Dialogue:
             self._note_page()
         else:
             is_json = not command and page.is_json and not entry.startswith(("/", "$"))
-            language = "JSON" if is_json else command.upper().replace("HTML", "") or "PATH"
+            language = "JSON" if is_json else _LANGUAGES.get(command, "PATH")
             items = self._steps.query(language, rest, page)
             self._show([_describe(each, as_markup=command == "html") for each in items], "match")
 
@@ -138,7 +139,7 @@ class Dialogue:
 
 
 def first_address(source: str) -> str:
-    """For URL|FILE."""
+    """The address that a URL|FILE argument names."""
     if not re.match(r"(?i)https?://|file:", source):
         if not is_file(Path(source)):
             raise InputError(

@@ -45,6 +45,7 @@ def _answer(request: ShopRequest, day: int) -> ShopReply:
 
 
 def _home_page() -> ShopReply:
+    """Each shop is described by its module's docstring."""
     shops = "".join(
         f"<dt>{link(f'/{name}/', shop.NAME)}</dt><dd>{shop.__doc__}</dd>"
         for name, shop in _SHOPS.items()

@@ -12,7 +12,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class CatalogueItem:
+class Product:
     shelf: Section
     brand: str
     model: str
@@ -27,7 +27,7 @@ class StockItem:
     """A product in one shop."""
 
     number: int
-    product: CatalogueItem
+    product: Product
     dollars: float
 
 
@@ -76,11 +76,9 @@ _SHELVES = {
 }
 
 
-def _product(shelf: Section, line: str) -> CatalogueItem:
+def _product(shelf: Section, line: str) -> Product:
     brand, model, english, chinese, dollars, features = line.strip().split("|")
-    return CatalogueItem(
-        shelf, brand, model, english, chinese, int(dollars), (*features.split(";"),)
-    )
+    return Product(shelf, brand, model, english, chinese, int(dollars), (*features.split(";"),))
 
 
 PRODUCTS = [
@@ -88,8 +86,8 @@ PRODUCTS = [
 ]
 
 
-def listings(shop: str, day: int) -> list[StockItem]:
-    """A shop lacks one product in eight. Each day one of those comes, and another goes."""
+def stock_of(shop: str, day: int) -> list[StockItem]:
+    """What a shop sells on a day. It lacks three products, and one of those changes daily."""
     start = _stable_random(shop)
     lacking = {(start + 8 * step) % len(PRODUCTS) for step in range(2)}
     lacking.add((start + 16 + day % 7) % len(PRODUCTS))
@@ -100,7 +98,7 @@ def listings(shop: str, day: int) -> list[StockItem]:
     ]
 
 
-def _markup(shop: str, product: CatalogueItem, day: int) -> float:
+def _markup(shop: str, product: Product, day: int) -> float:
     """Shops differ by up to a tenth, and each has a different sale every day after the first."""
     usual = 0.95 + _stable_random(shop, product.model) % 11 / 100
     is_on_sale = day > 0 and _stable_random(shop, product.model, day) % 5 == 0

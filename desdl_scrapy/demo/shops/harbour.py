@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from desdl_scrapy.demo.shops.catalogue import DEPARTMENTS, Section, StockItem, listings
+from desdl_scrapy.demo.shops.catalogue import DEPARTMENTS, Section, StockItem, stock_of
 from desdl_scrapy.demo.shops.web import ShopReply, ShopRequest, document, link, list_page, missing
 
 NAME = "Harbour Supply"
@@ -34,7 +34,7 @@ def answer(path: list[str], request: ShopRequest, day: int) -> ShopReply:
     if _SESSION not in request.cookies:
         return _sign_in(request)
     words = request.fields.get("q", "")
-    stock = [each for each in listings("harbour", day) if _has_all(words, each)]
+    stock = [each for each in stock_of("harbour", day) if _has_all(words, each)]
     items = {str(each.number): each for each in stock}
     match path:
         case [""]:

@@ -1,6 +1,6 @@
 """One grid of cards, whose pager is a script: the later pages have no address of their own."""
 
-from desdl_scrapy.demo.shops.catalogue import StockItem, listings
+from desdl_scrapy.demo.shops.catalogue import StockItem, stock_of
 from desdl_scrapy.demo.shops.web import ShopReply, ShopRequest, document, link, list_page, missing
 
 NAME = "Kite and Cable"
@@ -26,7 +26,7 @@ button { padding: .5rem 1.2rem; border: 0; border-radius: 2rem; background: #4c2
 
 
 def answer(path: list[str], request: ShopRequest, day: int) -> ShopReply:
-    stock = sorted(listings("kite", day), key=_name)
+    stock = sorted(stock_of("kite", day), key=_name)
     items = {each.product.model.lower(): each for each in stock}
     match path:
         case [""]:

@@ -1,6 +1,6 @@
 """In Big5 and Taiwan dollars: categories, subcategories and paged lists, laid out in tables."""
 
-from desdl_scrapy.demo.shops.catalogue import DEPARTMENTS, Section, StockItem, listings
+from desdl_scrapy.demo.shops.catalogue import DEPARTMENTS, Section, StockItem, stock_of
 from desdl_scrapy.demo.shops.web import ShopReply, ShopRequest, document, link, list_page, missing
 
 NAME = "天燈購物 (Sky Lantern)"
@@ -21,7 +21,7 @@ th { background: #fbe9c6 } td b { color: #c2410c }
 
 def answer(path: list[str], request: ShopRequest, day: int) -> ShopReply:
     key = request.fields.get("id", "")
-    stock = listings("lantern", day)
+    stock = stock_of("lantern", day)
     items = {str(each.number): each for each in stock}
     match path:
         case [""]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from math import ceil
 from typing import Any, Generic, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
@@ -40,7 +41,7 @@ class ListPage(Generic[T]):
 
 def list_page(items: Sequence[T], request: ShopRequest, size: int) -> ListPage[T]:
     """The page that the request asks for, or else the first."""
-    numbers = range(1, max(1, -(-len(items) // size)) + 1)
+    numbers = range(1, max(1, ceil(len(items) / size)) + 1)
     number = next((each for each in numbers if str(each) == request.fields.get("page")), 1)
     return ListPage(items[(number - 1) * size : number * size], number, len(numbers))
 

@@ -52,7 +52,7 @@ Paging = NextAddress | Cursor | Count
 
 
 def guessed_pagings(call: ApiCall, answer: HttpResponse, rows: int) -> Iterator[Paging]:
-    """Those that a first call and its answer suggest."""
+    """The pagings that a first call and its answer suggest."""
     for keys, value in _about_page(answer).items():
         is_address = isinstance(value, str) and re.match(r"https?:|[/?]", value)
         if is_address and "next" in str(keys).lower() and not call.body_type:
@@ -69,7 +69,7 @@ def guessed_pagings(call: ApiCall, answer: HttpResponse, rows: int) -> Iterator[
 def seen_pagings(
     first: ApiCall, second: ApiCall, answer: HttpResponse, rows: int
 ) -> Iterator[Paging]:
-    """Those that lead from a first call, with its answer, to the one that the page made next."""
+    """The pagings that lead from a first call and its answer to the page's next call."""
     about = _about_page(answer)
     flag = next((k for k, v in about.items() if v is True and _HAS_MORE.fullmatch(str(k[-1]))), ())
     for slot, value in second.slots.items():

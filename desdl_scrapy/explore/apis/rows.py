@@ -54,7 +54,7 @@ class JsonTable:
         return [dict(scalars(row)) for row in dict(arrays(page.json)).get(self.keys, [])]
 
     def objects_in(self, page: Page) -> list[Object]:
-        """Their values are text."""
+        """The rows as objects, with every value as text."""
         columns = self.columns.items()
         values = (
             ((n, column.value_in(row)) for n, column in columns) for row in self.rows_in(page)
@@ -108,7 +108,7 @@ def _paired(column: SuggestedColumn, rows: Sequence[Row]) -> dict[int, Row]:
 
 
 def _column(shown: SuggestedColumn, paired: Mapping[int, Row]) -> JsonColumn | None:
-    """It must be right in every row: a price that is wrong only on sale is the worst kind."""
+    """Where the JSON has a shown column. It must be right in every row, also those on sale."""
     pairs = [(value.text, paired[number]) for number, value in shown.firsts if number in paired]
     rows = [row for _, row in pairs]
     for divisor in (1, 100) if shown.type == "price" else (1,):

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from lxml.builder import E
 from lxml.etree import _Element
 
-from desdl_scrapy.explore.apis import JsonApi
 from desdl_scrapy.explore.apis.calls import CallSlot
+from desdl_scrapy.explore.apis.discovery import JsonApi
 from desdl_scrapy.explore.apis.documents import query_of
 from desdl_scrapy.explore.apis.paging import Count, Cursor, NextAddress
 from desdl_scrapy.script.template import verbatim

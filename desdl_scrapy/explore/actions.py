@@ -1,10 +1,9 @@
-"""Which links an exploration may follow."""
+"""Tells by their words the links that log out, buy or delete. `buttons` needs no words."""
 
 import re
 from urllib.parse import unquote, urlsplit
 
 from desdl_scrapy.page.tree import Element, visible_text
-from desdl_scrapy.page.urls import scheme_of
 from desdl_scrapy.wrapper.suggest import vocabulary
 
 _ACTING_ADDRESS = re.compile(
@@ -29,16 +28,6 @@ _ACTING_WORDS = re.compile(
 _ACTING_NAME = re.compile(
     r"(?i)(?:log|sign)[-_]?(?:out|off)|add[-_]?to|wishlist|(?<![a-z])(?:cart|basket|buy)(?![a-z-])"
 )
-_FILE = re.compile(r"(?i)\.(?:pdf|docx?|xlsx?|pptx?|zip|gz|jpe?g|png|gif|webp|svg|mp[34]|rss|csv)$")
-
-
-def site_of(url: str) -> str:
-    """The host and port. A site is the same with and without "www."."""
-    return urlsplit(url).netloc.removeprefix("www.")
-
-
-def is_on_site(url: str, site: str) -> bool:
-    return scheme_of(url) in ("http", "https") and site_of(url) == site
 
 
 def is_action(url: str, link: Element | None = None) -> bool:
@@ -57,7 +46,3 @@ def is_action(url: str, link: Element | None = None) -> bool:
 
 def words_of(link: Element) -> str:
     return visible_text(link) or link.attr("aria-label") or link.attr("title") or ""
-
-
-def is_file(url: str) -> bool:
-    return bool(_FILE.search(urlsplit(url).path))
