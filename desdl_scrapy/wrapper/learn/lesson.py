@@ -139,9 +139,7 @@ class ColumnLesson:
             position = self.dom.position[place.element]
             base = self.frame.base_of(self.dom, position)
             look = self.looks.of(position, base)
-            if (
-                self.frame.has_row_elements
-            ):  # inside a record, a heading's rank is a matter of style
+            if self.frame.has_row_elements:  # inside one, a heading's rank is a matter of style
                 look = look._replace(tags=tuple(_RANK.sub("h", tag) for tag in look.tags))
             self._looks[place.element] = look
         return self._looks[place.element]
