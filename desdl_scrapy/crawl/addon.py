@@ -50,6 +50,7 @@ LIMITS = {
 }
 ENGINE = {
     "SCHEDULER": f"{_OURS}.scheduler.DatabaseScheduler",
+    "STATS_CLASS": f"{_OURS}.shortcuts.StatsCollector",
     "LOG_FORMATTER": f"{_OURS}.logs.QuietFormatter",
     # Records stay in the order of their page, and no idle task is started for each response.
     "CONCURRENT_ITEMS": 1,

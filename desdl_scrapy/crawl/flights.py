@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -31,6 +32,8 @@ class Flight:
     invocation: LeasedInvocation
     reader: Reader
     unchanged: Unchanged | None = None
+    # Takes a link as it is. None where a user's code waits to see each link as a request.
+    add_child: Callable[[PendingInvocation], None] | None = None
     sent: list[Request] = field(default_factory=list)
     waiting: int = 0  # follow-ups that the scheduler still has
     is_answered: bool = False

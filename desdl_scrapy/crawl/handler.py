@@ -8,6 +8,7 @@ from scrapy.http import Response
 
 from desdl_scrapy.crawl.internals import read_headers_as_a_browser
 from desdl_scrapy.crawl.responses import causes_of
+from desdl_scrapy.crawl.shortcuts import cache_host_names
 from desdl_scrapy.web.addresses import login_of, without_login
 from desdl_scrapy.web.messages import HeadersTooLargeError
 
@@ -16,6 +17,7 @@ class HttpHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         read_headers_as_a_browser(self)
+        cache_host_names()
 
     async def download_request(self, request: Request) -> Response:
         try:

@@ -1,6 +1,5 @@
-"""Every use of Scrapy's private parts. Each has a test, to run when Scrapy is upgraded."""
+"""What we need of Scrapy's private parts. Each has a test, to run when Scrapy is upgraded."""
 
-import asyncio
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -11,7 +10,6 @@ from scrapy.core.downloader.handlers import http11
 from scrapy.core.engine import ExecutionEngine
 from scrapy.http import Response
 from twisted.internet.defer import Deferred
-from twisted.python.failure import Failure
 
 from desdl_scrapy.web.messages import HEADER_NAME, MAX_HEADER_BYTES, HeadersTooLargeError
 
@@ -39,36 +37,6 @@ def wake(engine: ExecutionEngine) -> None:
 async def process_item(engine: ExecutionEngine, item: Any, response: Response | None) -> None:
     """Sends an item through all of the pipelines and the feeds, as if a spider had yielded it."""
     await engine.scraper.start_itemproc_async(item, response=response)
-
-
-def scrape(engine: ExecutionEngine, response: Response) -> asyncio.Task[None]:
-    """Gives the spider a response that was not downloaded, through the spider middlewares.
-
-    The engine counts it as under way. Its own route there costs several times as much.
-    """
-    request, scraper, slot = response.request, engine.scraper, engine._slot
-    assert request and slot and scraper.slot
-    active = scraper.slot.active
-
-    async def call_back(response: Any, request: Request) -> Any:
-        assert request.callback
-        return await request.callback(response)
-
-    async def run() -> None:
-        try:
-            output = await scraper.spidermw.scrape_response_async(call_back, response, request)
-            async for each in output:
-                await scraper._process_spidermw_output_async(each, response)
-        except Exception:  # noqa: BLE001 (as Scrapy treats a spider's error)
-            scraper.handle_spider_error(Failure(), request, response)  # type: ignore[no-untyped-call]
-        finally:
-            active.remove(request)
-            slot.remove_request(request)
-            slot.nextcall.schedule()
-
-    slot.add_request(request)
-    active.add(request)
-    return asyncio.create_task(run())
 
 
 def item_pipelines(engine: ExecutionEngine) -> Iterable[Any]:

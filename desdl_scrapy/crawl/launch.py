@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+# It looks through every loaded module as it loads, so it goes before ours.
+import scrapy.core.downloader.contextfactory  # noqa: F401
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
@@ -24,7 +26,7 @@ from desdl_scrapy.runs.report import Report
 from desdl_scrapy.script.settings import TUNING, check_setting
 
 # Most of what a crawl allocates is freed by reference counts, so collections can be rare.
-_COLLECT_EVERY = 20_000
+_COLLECT_EVERY = 50_000
 
 
 def run_script(
@@ -66,6 +68,10 @@ def run_to_end(
     gc.enable()
     asyncio.get_event_loop().call_soon(end_at_second_signal)
     process.start()
+    # So that Python flushes, as it exits, a file that a pipeline has left open. It frees nothing
+    # that is frozen, and closes a file before its buffer unless a collection has ordered them.
+    gc.collect()
+    gc.unfreeze()
     if crawling.done():
         crawling.result()
     assert isinstance(crawler.spider, ScriptSpider)

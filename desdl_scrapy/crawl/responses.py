@@ -58,11 +58,13 @@ def page_of(response: Response) -> Page:
 
 def headers_of(message: Request | Response) -> dict[str, str]:
     """By lower-case name."""
-    return read_headers((name, each) for name, values in message.headers.items() for each in values)
+    lines = dict.items(message.headers)  # Scrapy's own `items` respells each name to look it up
+    return read_headers((name, each) for name, values in lines for each in values)
 
 
 def message_of(response: Response) -> HttpResponse:
-    return HttpResponse(response.status, headers_of(response), page_of(response))
+    page = page_of(response)
+    return HttpResponse(response.status, page.headers, page)
 
 
 def is_readable(status: int, settings: BaseSettings) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from functools import partial
 from typing import Any, Self
 
 from scrapy import Request, Spider, signals
@@ -14,7 +15,7 @@ from scrapy.utils.misc import build_from_crawler
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from desdl_scrapy.crawl import internals
+from desdl_scrapy.crawl import internals, shortcuts
 from desdl_scrapy.crawl.file_store import FileStore
 from desdl_scrapy.crawl.flights import CHILD, FLIGHT, Flight, as_sent, request_for
 from desdl_scrapy.crawl.logs import quieten_closing
@@ -26,7 +27,7 @@ from desdl_scrapy.errors import DesdlError, Keep, PageError
 from desdl_scrapy.health.visits import Outcome
 from desdl_scrapy.runs.desdlets import Desdlets
 from desdl_scrapy.runs.downloads import Downloads
-from desdl_scrapy.runs.invocations import LeasedInvocation
+from desdl_scrapy.runs.invocations import LeasedInvocation, PendingInvocation
 from desdl_scrapy.runs.leases import MAX_LEASES
 from desdl_scrapy.runs.options import Options
 from desdl_scrapy.runs.queue import RunQueue
@@ -68,10 +69,9 @@ class DatabaseScheduler(BaseScheduler):
         flight: Flight | None = request.meta.get(FLIGHT)
         if flight and (child := request.meta.pop(CHILD, None)):
             try:
-                flight.invocation.children.append(as_sent(child, request))
+                self._add_child(flight.invocation, as_sent(child, request))
             except PageError as error:
                 flight.invocation.fail(error)
-            self._worker.unstored_children += 1
             return True
         if flight:
             flight.waiting += 1
@@ -91,7 +91,7 @@ class DatabaseScheduler(BaseScheduler):
             if flight.unchanged is None or flight.unchanged.conditions:
                 return request
             stand_in = Response(request.url, NOT_MODIFIED, request=request)  # by its STAMP
-            flight.task = internals.scrape(self._crawler.engine, stand_in)
+            flight.task = shortcuts.scrape(self._crawler.engine, stand_in)
         return None
 
     @property
@@ -143,13 +143,20 @@ class DatabaseScheduler(BaseScheduler):
         flight = self._flights[invocation] = Flight(
             invocation, self._reader, self._reader.carrier.recall(invocation)
         )
+        if not shortcuts.are_new_requests_watched(self._crawler.engine):
+            flight.add_child = partial(self._add_child, invocation)
         callbacks = {"callback": self._spider.read, "errback": self._spider.give_up}
         flight.sent.append(request_for(invocation.pending, {FLIGHT: flight}, **callbacks))
         return flight
 
+    def _add_child(self, invocation: LeasedInvocation, child: PendingInvocation) -> None:
+        invocation.children.append(child)
+        self._worker.unstored_children += 1
+
     async def _open(self) -> None:
         crawler, spider, site = self._crawler, self._spider, self._spider.site
         internals.count_transfers_at_once(crawler.engine.downloader)
+        shortcuts.take_shortcuts(crawler.engine)
         try:
             options = Options.from_settings(
                 crawler.settings, spider.scrapyd_job, SETTINGS_PRIORITIES["cmdline"]

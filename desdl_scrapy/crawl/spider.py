@@ -140,9 +140,12 @@ def _stored_objects(settings: BaseSettings, table: str) -> Iterator[Object]:
 
 
 def _for_scrapy(flight: Flight, outgoing: Outgoing) -> Any:
-    if isinstance(outgoing, PendingInvocation):
+    if not isinstance(outgoing, PendingInvocation):
+        return outgoing
+    if flight.add_child is None:
         return request_for(outgoing, {FLIGHT: flight, CHILD: outgoing})
-    return outgoing
+    flight.add_child(outgoing)
+    return None  # which Scrapy passes over
 
 
 def _note_error(invocation: LeasedInvocation, error: BaseException) -> None:

@@ -107,3 +107,18 @@ def test_a_file_that_scrapys_pipeline_finds_up_to_date_is_no_change(project, ser
     project.run(*files)
     assert [each["url"] for each in project.records()[0]["files"]] == [f"{site.url}/a.pdf"]
     assert (site.targets.count("/a.pdf"), project.stored("changes", "shop")) == (1, [])
+
+
+def test_a_file_that_a_pipeline_leaves_open_is_written_out_as_under_scrapy(project, serve):
+    (project.folder / "pipelines/own.py").write_text("""
+class Careless:
+    def __init__(self):
+        self.file = open("titles", "w")
+
+    def process_item(self, item):
+        self.file.write(item["T"])
+        return item
+""")
+    project.script(serve({"/": "<h1>Awl</h1>"}).url, '<VAR NAME="T" PATH="//h1"/>')
+    project.run('-sITEM_PIPELINES={"pipelines.own.Careless": 1}')
+    assert (project.folder / "titles").read_text() == "Awl"
